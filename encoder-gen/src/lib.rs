@@ -1,0 +1,1 @@
+//! Generates typed machine-code encoders from instruction tables.

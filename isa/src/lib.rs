@@ -1,0 +1,1 @@
+//! A typed machine-code encoder, generated from instruction tables.
