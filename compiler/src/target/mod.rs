@@ -1,0 +1,79 @@
+//! What the compiler's stages need to know about the machine they compile for.
+//!
+//! All targets are Linux with ELF objects. On each, `short`, `int` and `long long` have 2, 4 and
+//! 8 bytes, `long` is as wide as a pointer, and a scalar is aligned to its size.
+
+/// A processor architecture.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Arch {
+    X86_64,
+    Aarch64,
+    PowerPc,
+}
+
+/// The order of a scalar's bytes in memory.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Endian {
+    Little,
+    Big,
+}
+
+/// The representation of `long double`, which takes 16 bytes on every target.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum LongDouble {
+    /// The x87's 80-bit format, followed by padding.
+    X87,
+    /// IEEE 754 binary128.
+    Binary128,
+    /// The sum of two doubles, the larger one first.
+    DoubleDouble,
+}
+
+/// Whether a plain character type is signed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Signedness {
+    Signed,
+    Unsigned,
+}
+
+/// Where the code may be loaded, which decides how it reaches symbols.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) enum RelocationModel {
+    /// An executable at a fixed address (`-fno-pic`).
+    Static,
+    /// An executable at any address (`-fPIE`).
+    #[default]
+    Pie,
+    /// A shared library, whose exported symbols may be interposed (`-fPIC`).
+    Pic,
+}
+
+/// The description of one target.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Target {
+    pub(crate) arch: Arch,
+    /// The GNU triple, as in Debian's library directories.
+    pub(crate) triple: &'static str,
+    pub(crate) endian: Endian,
+    /// The bytes in a pointer, a `long` and a general register.
+    pub(crate) pointer_size: u8,
+    pub(crate) char_sign: Signedness,
+    /// The sign of `wchar_t`, which has 4 bytes.
+    pub(crate) wchar_sign: Signedness,
+    pub(crate) long_double: LongDouble,
+}
+
+impl Target {
+    pub(crate) const X86_64: Self = Self {
+        arch: Arch::X86_64,
+        triple: "x86_64-linux-gnu",
+        endian: Endian::Little,
+        pointer_size: 8,
+        char_sign: Signedness::Signed,
+        wchar_sign: Signedness::Signed,
+        long_double: LongDouble::X87,
+    };
+
+    /// The alignment of `max_align_t` and of the stack at a call.
+    pub(crate) const MAX_ALIGN: u32 = 16;
+}
