@@ -1,1 +1,20 @@
-//! The `ir` stage.
+//! The intermediate representation: flat lists of instructions that know nothing of C.
+//!
+//! A [`Function`] computes in virtual registers and keeps its variables in stack slots. It has no
+//! blocks and no phis: control flows through labels, and a register may be assigned on several
+//! paths. Calling conventions are already applied, so a call names the machine registers and stack
+//! offsets of its arguments. A [`Unit`] collects functions, data and symbols, and hands them on in
+//! batches that borrow nothing, so that another thread can generate their code.
+
+mod builder;
+pub(crate) mod fold;
+mod function;
+mod inst;
+mod operand;
+mod unit;
+
+pub(crate) use builder::{Builder, SlotMark};
+pub(crate) use function::*;
+pub(crate) use inst::*;
+pub(crate) use operand::*;
+pub(crate) use unit::*;

@@ -1,0 +1,383 @@
+//! Appends instructions to a function, and does the clean-ups that need no analysis.
+//!
+//! Operations on integer constants are folded, and code that follows a jump is dropped up to the
+//! next label. One builder serves a whole unit, so its buffers are allocated once.
+
+use super::*;
+use crate::source::Loc;
+
+pub(crate) struct Builder {
+    function: Function,
+    /// The type of an address.
+    word: Type,
+    is_reachable: bool,
+    /// For each label, whether anything jumps to it yet.
+    is_targeted: Vec<bool>,
+    /// The youngest slot that is still alive.
+    top_slot: Option<SlotId>,
+}
+
+/// The slots that were alive at some point; see [`Builder::release_slots`].
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct SlotMark(Option<SlotId>);
+
+impl Builder {
+    pub(crate) fn new(word: Type) -> Self {
+        Self {
+            function: Function::default(),
+            word,
+            is_reachable: true,
+            is_targeted: Vec::new(),
+            top_slot: None,
+        }
+    }
+
+    /// Takes the function built so far, and leaves the builder ready for the next.
+    pub(crate) fn finish(&mut self, traits: Traits, loc: Loc) -> Function {
+        fn drain<T: Clone>(buffer: &mut Vec<T>) -> Vec<T> {
+            let exact = buffer.clone();
+            buffer.clear();
+            exact
+        }
+        self.push(Inst::Unreachable);
+        self.is_reachable = true;
+        self.is_targeted.clear();
+        self.top_slot = None;
+        let built = &mut self.function;
+        Function {
+            insts: drain(&mut built.insts),
+            regs: drain(&mut built.regs),
+            slots: drain(&mut built.slots),
+            label_count: std::mem::take(&mut built.label_count),
+            constants: drain(&mut built.constants),
+            calls: drain(&mut built.calls),
+            transfers: drain(&mut built.transfers),
+            switches: std::mem::take(&mut built.switches),
+            parameters: std::mem::take(&mut built.parameters),
+            addressed_labels: std::mem::take(&mut built.addressed_labels),
+            traits: std::mem::take(&mut built.traits) | traits,
+            loc,
+        }
+    }
+
+    pub(crate) fn word(&self) -> Type {
+        self.word
+    }
+
+    /// Whether control can reach the next instruction.
+    pub(crate) fn is_reachable(&self) -> bool {
+        self.is_reachable
+    }
+
+    /// Appends an instruction that names no label.
+    #[inline]
+    pub(crate) fn push(&mut self, inst: Inst) {
+        if self.is_reachable {
+            self.is_reachable = inst.falls_through();
+            self.function.insts.push(inst);
+        }
+    }
+
+    #[inline]
+    fn define(&mut self, ty: Type, inst: impl FnOnce(Reg) -> Inst) -> Operand {
+        let dst = self.new_reg(ty);
+        self.push(inst(dst));
+        dst.into()
+    }
+
+    /// A register for [`Self::copy`] to assign, or to receive a parameter or a result.
+    pub(crate) fn new_reg(&mut self, ty: Type) -> Reg {
+        self.function.new_reg(ty)
+    }
+
+    /// The integer `value`, cut to `ty`, or the float with these bits.
+    #[inline]
+    pub(crate) fn constant(&mut self, ty: Type, value: i64) -> Operand {
+        self.function.constant(ty, value)
+    }
+
+    /// The operand's bits if it is a constant, sign-extended from the width of `ty`.
+    #[inline]
+    pub(crate) fn constant_value(&self, ty: Type, operand: Operand) -> Option<i64> {
+        self.function.constant_value(ty, operand)
+    }
+}
+
+/// Slots.
+impl Builder {
+    /// A slot that lives until an earlier mark is released.
+    pub(crate) fn new_slot(&mut self, size: u64, align: u32) -> SlotId {
+        let slot = self.add_slot(size, align, Area::Local { below: self.top_slot });
+        self.top_slot = Some(slot);
+        slot
+    }
+
+    /// The memory that the caller filled at a [`Place::Stack`] offset.
+    pub(crate) fn incoming_slot(&mut self, offset: u32, size: u64) -> SlotId {
+        self.add_slot(size, 1, Area::Incoming(offset))
+    }
+
+    fn add_slot(&mut self, size: u64, align: u32, area: Area) -> SlotId {
+        self.function.slots.push(Slot { size, align, area, is_register: false });
+        SlotId(self.function.slots.len() as u32 - 1)
+    }
+
+    /// Records that the slot's variable was declared `register`.
+    pub(crate) fn prefer_register(&mut self, slot: SlotId) {
+        self.function.slots[slot.index()].is_register = true;
+    }
+
+    pub(crate) fn mark_slots(&self) -> SlotMark {
+        SlotMark(self.top_slot)
+    }
+
+    /// Lets later slots reuse the memory of those made since `mark`.
+    pub(crate) fn release_slots(&mut self, mark: SlotMark) {
+        self.top_slot = mark.0;
+    }
+
+    pub(crate) fn alloca(&mut self, size: Operand, align: u32) -> Operand {
+        self.function.traits |= Traits::DYNAMIC_STACK;
+        self.define(self.word, |dst| Inst::Alloca { dst, size, align })
+    }
+
+    pub(crate) fn special(&mut self, which: Special) -> Operand {
+        self.function.traits |= match which {
+            Special::StackPointer => Traits::DYNAMIC_STACK,
+            Special::FrameAddress | Special::ReturnAddress => Traits::INSPECTS_FRAME,
+            Special::ThreadPointer => Traits::empty(),
+        };
+        self.define(self.word, |dst| Inst::Special { which, dst })
+    }
+}
+
+/// Arithmetic.
+impl Builder {
+    pub(crate) fn copy(&mut self, dst: Reg, src: Operand) {
+        let ty = self.function.regs[dst.index()];
+        self.push(Inst::Copy { ty, dst, src });
+    }
+
+    pub(crate) fn unary(&mut self, op: UnaryOp, ty: Type, src: Operand) -> Operand {
+        match self.constant_value(ty, src).and_then(|value| fold::unary(op, ty, value)) {
+            Some(folded) => self.constant(ty, folded),
+            None => self.define(ty, |dst| Inst::Unary { op, ty, dst, src }),
+        }
+    }
+
+    pub(crate) fn binary(&mut self, op: BinaryOp, ty: Type, lhs: Operand, rhs: Operand) -> Operand {
+        use BinaryOp::*;
+        if ty.is_integer() {
+            match (self.constant_value(ty, lhs), op, self.constant_value(ty, rhs)) {
+                (Some(left), _, Some(right)) => {
+                    if let Some(folded) = fold::binary(op, ty, left, right) {
+                        return self.constant(ty, folded);
+                    }
+                }
+                (Some(_), _, None) if op.commutes() => return self.binary(op, ty, rhs, lhs),
+                (_, Add | Sub | Or | Xor | Shl | Shr | Sar, Some(0))
+                | (_, Mul | Div | UDiv, Some(1))
+                | (_, And, Some(-1)) => return lhs,
+                (_, Mul | And | MulHigh | UMulHigh, Some(0)) => return Operand::ZERO,
+                (_, Mul | UDiv, Some(power @ 2..)) if power.count_ones() == 1 => {
+                    let shift = if op == Mul { Shl } else { Shr };
+                    return self.binary_constant(shift, ty, lhs, power.ilog2().into());
+                }
+                (_, URem, Some(power @ 1..)) if power.count_ones() == 1 => {
+                    return self.binary_constant(And, ty, lhs, power - 1);
+                }
+                _ => {}
+            }
+        }
+        self.define(ty, |dst| Inst::Binary { op, ty, dst, lhs, rhs })
+    }
+
+    pub(crate) fn binary_constant(&mut self, op: BinaryOp, ty: Type, lhs: Operand, rhs: i64) -> Operand {
+        let rhs = self.constant(ty, rhs);
+        self.binary(op, ty, lhs, rhs)
+    }
+
+    pub(crate) fn convert(&mut self, op: Conversion, from: Type, to: Type, src: Operand) -> Operand {
+        match self.constant_value(from, src).and_then(|value| fold::convert(op, to, value)) {
+            Some(folded) => self.constant(to, folded),
+            None => self.define(to, |dst| Inst::Convert { op, from, to, dst, src }),
+        }
+    }
+
+    pub(crate) fn compare(&mut self, cond: Cond, ty: Type, lhs: Operand, rhs: Operand) -> Operand {
+        match self.decide(cond, ty, lhs, rhs) {
+            Some(holds) => self.constant(Type::I32, holds.into()),
+            None => self.define(Type::I32, |dst| Inst::Compare { cond, ty, dst, lhs, rhs }),
+        }
+    }
+
+    fn decide(&self, cond: Cond, ty: Type, lhs: Operand, rhs: Operand) -> Option<bool> {
+        let (left, right) = (self.constant_value(ty, lhs)?, self.constant_value(ty, rhs)?);
+        ty.is_integer().then(|| fold::compare(cond, left, right))
+    }
+}
+
+/// Memory.
+impl Builder {
+    pub(crate) fn load(&mut self, stored: impl Into<Stored>, access: Access, address: Address) -> Operand {
+        let stored = stored.into();
+        self.define(stored.ty(), |dst| Inst::Load { stored, access, dst, address })
+    }
+
+    pub(crate) fn store(&mut self, stored: impl Into<Stored>, access: Access, address: Address, src: Operand) {
+        self.push(Inst::Store { stored: stored.into(), access, src, address });
+    }
+
+    /// `expected` matters to [`AtomicOp::CompareExchange`] alone.
+    pub(crate) fn atomic(&mut self, op: AtomicOp, stored: Stored, pointer: Operand, value: Operand, expected: Operand) -> Operand {
+        self.define(stored.ty(), |dst| Inst::Atomic { op, stored, dst, pointer, value, expected })
+    }
+
+    /// The address as a value.
+    pub(crate) fn address_of(&mut self, address: Address) -> Operand {
+        match address {
+            Address { base, index: None, offset } if offset == 0 || base.is_constant() => {
+                self.binary_constant(BinaryOp::Add, self.word, base, offset.into())
+            }
+            _ => self.define(self.word, |dst| Inst::AddressOf { dst, address }),
+        }
+    }
+
+    /// `address + bytes`.
+    pub(crate) fn offset_address(&mut self, address: Address, bytes: i64) -> Address {
+        // Beyond this, an offset might not fit once a slot's or symbol's own is added.
+        const MAX_OFFSET: u64 = 1 << 30;
+        let offset = bytes.wrapping_add(address.offset.into());
+        if offset.unsigned_abs() < MAX_OFFSET {
+            return Address { offset: offset as i32, ..address };
+        }
+        let base = self.address_of(address);
+        self.binary_constant(BinaryOp::Add, self.word, base, bytes).into()
+    }
+
+    /// `address + index * scale`, for a word-sized `index`.
+    pub(crate) fn index_address(&mut self, address: Address, index: Operand, scale: i64) -> Address {
+        if let Some(index) = self.constant_value(self.word, index) {
+            return self.offset_address(address, index.wrapping_mul(scale));
+        }
+        let shift = if matches!(scale, 2 | 4 | 8) { scale.ilog2() } else { 0 };
+        let index = self.binary_constant(BinaryOp::Mul, self.word, index, scale >> shift);
+        let index = index.reg().unwrap_or_else(|| {
+            let reg = self.new_reg(self.word);
+            self.copy(reg, index);
+            reg
+        });
+        let address = match address.index {
+            None => address,
+            Some(_) => Address::at(self.address_of(Address { offset: 0, ..address }), address.offset),
+        };
+        Address { index: Some(Index::new(index, shift)), ..address }
+    }
+
+    pub(crate) fn symbol_address(&mut self, symbol: SymbolId, reach: Reach) -> Operand {
+        self.define(self.word, |dst| Inst::SymbolAddress { reach, dst, symbol })
+    }
+}
+
+/// Control flow.
+impl Builder {
+    pub(crate) fn new_label(&mut self) -> Label {
+        self.is_targeted.push(false);
+        self.function.new_label()
+    }
+
+    /// Places a label that later instructions may jump to.
+    pub(crate) fn place(&mut self, label: Label) {
+        if self.function.insts.last() == Some(&Inst::Jump(label)) {
+            self.function.insts.pop();
+        }
+        self.is_reachable = true;
+        self.push(Inst::Label(label));
+    }
+
+    /// Places a label that only earlier instructions jump to. If none does, it revives no dead code.
+    pub(crate) fn join(&mut self, label: Label) {
+        if self.is_targeted[label.index()] {
+            self.place(label);
+        }
+    }
+
+    fn push_jump(&mut self, inst: Inst) {
+        if self.is_reachable {
+            self.function.for_each_target(&inst, |label| self.is_targeted[label.index()] = true);
+            self.push(inst);
+        }
+    }
+
+    pub(crate) fn jump(&mut self, target: Label) {
+        self.push_jump(Inst::Jump(target));
+    }
+
+    /// Jumps to `target` if the test holds, else goes on.
+    pub(crate) fn branch(&mut self, cond: Cond, ty: Type, lhs: Operand, rhs: Operand, target: Label) {
+        match self.decide(cond, ty, lhs, rhs) {
+            Some(true) => self.jump(target),
+            Some(false) => {}
+            None => self.push_jump(Inst::Branch { cond, ty, lhs, rhs, target }),
+        }
+    }
+
+    /// Jumps by `value`. The cases are disjoint and come in any order; the bounds are the bits of
+    /// numbers of type `ty`, signed or unsigned.
+    pub(crate) fn switch(&mut self, ty: Type, value: Operand, mut cases: Vec<Case>, default: Label) {
+        let (min, max) = (-1 << (ty.bits() - 1), !(-1 << (ty.bits() - 1)));
+        for index in 0..cases.len() {
+            let case = &mut cases[index];
+            (case.low, case.high) = (fold::wrap(ty, case.low), fold::wrap(ty, case.high));
+            // An unsigned range that spans the sign bit is two signed ones.
+            if case.low > case.high {
+                let negative = Case { low: min, ..*case };
+                case.high = max;
+                cases.push(negative);
+            }
+        }
+        cases.sort_unstable_by_key(|case| case.low);
+        let switch = Switch { cases, default };
+        if let Some(value) = self.constant_value(ty, value) {
+            return self.jump(switch.target_for(value));
+        }
+        self.function.switches.push(switch);
+        let switch = SwitchId(self.function.switches.len() as u32 - 1);
+        self.push_jump(Inst::Switch { ty, value, switch });
+    }
+
+    /// Makes `label` a target of indirect jumps, and `symbol`, if given, a name for its address.
+    pub(crate) fn expose_label(&mut self, label: Label, symbol: Option<SymbolId>) {
+        self.is_targeted[label.index()] = true;
+        self.function.addressed_labels.push((label, symbol));
+    }
+
+    pub(crate) fn label_address(&mut self, label: Label) -> Operand {
+        self.expose_label(label, None);
+        self.define(self.word, |dst| Inst::LabelAddress { dst, label })
+    }
+
+    /// Says which registers receive the parameters.
+    pub(crate) fn set_parameters(&mut self, parameters: &[Transfer]) {
+        self.function.parameters = self.function.add_transfers(parameters);
+    }
+
+    /// Each result's value is a register from [`Self::new_reg`].
+    pub(crate) fn call(&mut self, callee: Operand, arguments: &[Transfer], results: &[Transfer], shape: CallShape) {
+        if !self.is_reachable {
+            return;
+        }
+        if shape.returns_twice {
+            self.function.traits |= Traits::CALLS_RETURNS_TWICE;
+        }
+        let arguments = self.function.add_transfers(arguments);
+        let results = self.function.add_transfers(results);
+        self.function.calls.push(Call { callee, arguments, results, shape });
+        self.push(Inst::Call(CallId(self.function.calls.len() as u32 - 1)));
+    }
+
+    pub(crate) fn ret(&mut self, results: &[Transfer]) {
+        let results = self.function.add_transfers(results);
+        self.push(Inst::Return(results));
+    }
+}

@@ -1,0 +1,262 @@
+//! A function: its instructions and the tables that they refer to.
+
+use std::ops::Range;
+
+use super::{CallId, ConstantId, Inst, Label, Operand, PhysReg, Reg, RegSet, SlotId, SwitchId};
+use super::{SymbolId, Type, Value};
+use crate::source::Loc;
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Function {
+    pub(crate) insts: Vec<Inst>,
+    /// The type of each register.
+    pub(crate) regs: Vec<Type>,
+    pub(crate) slots: Vec<Slot>,
+    pub(crate) label_count: u32,
+    pub(crate) constants: Vec<i64>,
+    pub(crate) calls: Vec<Call>,
+    pub(crate) transfers: Vec<Transfer>,
+    pub(crate) switches: Vec<Switch>,
+    /// The transfers whose registers are set on entry.
+    pub(crate) parameters: Span,
+    /// The labels whose address is taken, each with the symbol by which static data names it.
+    pub(crate) addressed_labels: Vec<(Label, Option<SymbolId>)>,
+    pub(crate) traits: Traits,
+    /// Where the function is defined.
+    pub(crate) loc: Loc,
+}
+
+bitflags::bitflags! {
+    /// What the passes must know about a function as a whole.
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+    pub(crate) struct Traits: u16 {
+        /// Calls may be replaced by this body: no other module can interpose it, and nothing forbids it.
+        const INLINABLE = 1;
+        /// Declared `inline`.
+        const INLINE_HINT = 1 << 1;
+        /// Reads its own incoming arguments by address.
+        const VARIADIC = 1 << 2;
+        /// Calls `setjmp` or the like.
+        const CALLS_RETURNS_TWICE = 1 << 3;
+        /// Moves the stack pointer while it runs.
+        const DYNAMIC_STACK = 1 << 4;
+        /// Looks at its own frame.
+        const INSPECTS_FRAME = 1 << 5;
+    }
+}
+
+/// A run of [`Function::transfers`].
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub(crate) struct Span {
+    pub(crate) start: u32,
+    pub(crate) end: u32,
+}
+
+impl Span {
+    pub(crate) fn range(self) -> Range<usize> {
+        self.start as usize..self.end as usize
+    }
+}
+
+/// Memory in the frame.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Slot {
+    pub(crate) size: u64,
+    pub(crate) align: u32,
+    pub(crate) area: Area,
+    /// The variable was declared `register`, so even unoptimised code may keep it in one.
+    pub(crate) is_register: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Area {
+    /// A local, which lies on top of the youngest slot that was alive when it was made. Slots with
+    /// the same one below them are never alive together, and share memory.
+    Local { below: Option<SlotId> },
+    /// What the caller passed at this [`Place::Stack`] offset.
+    Incoming(u32),
+}
+
+/// Where a calling convention puts a value.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Place {
+    Reg(PhysReg),
+    /// `st0` or `st1`, for an `F80` result.
+    X87(u8),
+    /// This far above the stack pointer as it is just before the call.
+    Stack(u32),
+    /// An argument's value is the address of `size` bytes, which are copied to the stack.
+    StackBytes { offset: u32, size: u32 },
+}
+
+/// A value that crosses a call. On the receiving side, `value` is a register.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Transfer {
+    pub(crate) ty: Type,
+    pub(crate) place: Place,
+    pub(crate) value: Operand,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Call {
+    /// Any symbol can be called by name, wherever it is defined.
+    pub(crate) callee: Operand,
+    pub(crate) arguments: Span,
+    pub(crate) results: Span,
+    pub(crate) shape: CallShape,
+}
+
+/// What a call needs besides its operands.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct CallShape {
+    /// The end of the last argument or result on the stack.
+    pub(crate) stack_size: u32,
+    /// The alignment that the stack arguments need, if that is more than usual.
+    pub(crate) stack_align: u32,
+    /// Registers that the callee changes although the target's usual convention preserves them.
+    pub(crate) extra_clobbers: RegSet,
+    pub(crate) is_variadic: bool,
+    /// The callee is `setjmp`, `vfork` or the like.
+    pub(crate) returns_twice: bool,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Switch {
+    /// Sorted by value, and disjoint.
+    pub(crate) cases: Vec<Case>,
+    pub(crate) default: Label,
+}
+
+impl Switch {
+    pub(crate) fn target_for(&self, value: i64) -> Label {
+        let first = self.cases.partition_point(|case| case.high < value);
+        let case = self.cases.get(first).filter(|case| case.low <= value);
+        case.map_or(self.default, |case| case.target)
+    }
+}
+
+/// The values from `low` to `high`, which are compared as signed numbers of the switch's type.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Case {
+    pub(crate) low: i64,
+    pub(crate) high: i64,
+    pub(crate) target: Label,
+}
+
+impl Function {
+    pub(crate) fn new_reg(&mut self, ty: Type) -> Reg {
+        self.regs.push(ty);
+        Reg(self.regs.len() as u32 - 1)
+    }
+
+    pub(crate) fn new_label(&mut self) -> Label {
+        self.label_count += 1;
+        Label(self.label_count - 1)
+    }
+
+    /// The integer `value`, cut to `ty`, or the float with these bits.
+    #[inline]
+    pub(crate) fn constant(&mut self, ty: Type, value: i64) -> Operand {
+        let value = super::fold::wrap(ty, value);
+        Operand::small(value).unwrap_or_else(|| {
+            self.constants.push(value);
+            ConstantId(self.constants.len() as u32 - 1).into()
+        })
+    }
+
+    /// The operand's bits if it is a constant, sign-extended from the width of `ty`.
+    #[inline]
+    pub(crate) fn constant_value(&self, ty: Type, operand: Operand) -> Option<i64> {
+        match operand.value() {
+            Value::Small(value) => Some(value.into()),
+            Value::Large(id) => Some(super::fold::wrap(ty, self.constants[id.index()])),
+            _ => None,
+        }
+    }
+
+    pub(crate) fn call(&self, id: CallId) -> &Call {
+        &self.calls[id.index()]
+    }
+
+    pub(crate) fn switch(&self, id: SwitchId) -> &Switch {
+        &self.switches[id.index()]
+    }
+
+    pub(crate) fn transfers(&self, span: Span) -> &[Transfer] {
+        &self.transfers[span.range()]
+    }
+
+    pub(crate) fn add_transfers(&mut self, transfers: &[Transfer]) -> Span {
+        let start = self.transfers.len() as u32;
+        self.transfers.extend_from_slice(transfers);
+        Span { start, end: self.transfers.len() as u32 }
+    }
+
+    /// The transfers that `inst` reads and those that it writes.
+    #[inline]
+    pub(crate) fn transfers_of(&self, inst: &Inst) -> (Span, Span) {
+        match *inst {
+            Inst::Call(id) => (self.call(id).arguments, self.call(id).results),
+            Inst::Return(results) => (results, Span::default()),
+            _ => Default::default(),
+        }
+    }
+
+    /// Visits everything that `inst` reads, the parts of an address included.
+    #[inline]
+    pub(crate) fn for_each_input(&self, inst: &Inst, mut visit: impl FnMut(Operand)) {
+        let mut copy = *inst;
+        copy.for_each_operand_mut(|operand| visit(*operand));
+        if let Some(address) = copy.address_mut() {
+            visit(address.base);
+            address.index.inspect(|index| visit(index.reg().into()));
+            return;
+        }
+        match *inst {
+            Inst::CopyIf { dst, .. } => visit(dst.into()),
+            Inst::Call(id) => visit(self.call(id).callee),
+            _ => {}
+        }
+        for input in self.transfers(self.transfers_of(inst).0) {
+            visit(input.value);
+        }
+    }
+
+    /// Visits the registers that `inst` reads.
+    #[inline]
+    pub(crate) fn for_each_use(&self, inst: &Inst, mut visit: impl FnMut(Reg)) {
+        self.for_each_input(inst, |operand| operand.reg().map_or((), &mut visit));
+    }
+
+    /// Visits the registers that `inst` writes.
+    #[inline]
+    pub(crate) fn for_each_def(&self, inst: &Inst, mut visit: impl FnMut(Reg)) {
+        match inst.dst() {
+            Some(dst) => visit(dst),
+            None => self.received(self.transfers_of(inst).1).for_each(visit),
+        }
+    }
+
+    /// The registers that receive parameters or results.
+    #[inline]
+    pub(crate) fn received(&self, span: Span) -> impl Iterator<Item = Reg> {
+        self.transfers(span).iter().filter_map(|transfer| transfer.value.reg())
+    }
+
+    /// Visits the labels that `inst` may jump to.
+    #[inline]
+    pub(crate) fn for_each_target(&self, inst: &Inst, mut visit: impl FnMut(Label)) {
+        match *inst {
+            Inst::Jump(target) | Inst::Branch { target, .. } => visit(target),
+            Inst::Switch { switch, .. } => {
+                let switch = self.switch(switch);
+                switch.cases.iter().for_each(|case| visit(case.target));
+                visit(switch.default);
+            }
+            Inst::IndirectJump { .. } => {
+                self.addressed_labels.iter().for_each(|&(label, _)| visit(label));
+            }
+            _ => {}
+        }
+    }
+}

@@ -1,0 +1,336 @@
+//! The instructions.
+
+use super::{Address, CallId, Label, Operand, Reg, Span, Stored, SwitchId, SymbolId, Type};
+use crate::source::Loc;
+
+/// One instruction. It reads all its operands before it writes `dst`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[rustfmt::skip]
+pub(crate) enum Inst {
+    Nop,
+    Label(Label),
+    /// The code that follows comes from this place. Present only with debug information.
+    Line(Loc),
+
+    Copy { ty: Type, dst: Reg, src: Operand },
+    Unary { op: UnaryOp, ty: Type, dst: Reg, src: Operand },
+    Binary { op: BinaryOp, ty: Type, dst: Reg, lhs: Operand, rhs: Operand },
+    Convert { op: Conversion, from: Type, to: Type, dst: Reg, src: Operand },
+    /// Sets the `I32` `dst` to 1 if the test holds, else to 0.
+    Compare { cond: Cond, ty: Type, dst: Reg, lhs: Operand, rhs: Operand },
+    /// Copies the integer `src` to `dst` if the integer test holds; else `dst` keeps its value.
+    CopyIf { cond: Cond, ty: Type, dst: Reg, lhs: Operand, rhs: Operand, src: Operand },
+
+    AddressOf { dst: Reg, address: Address },
+    SymbolAddress { reach: Reach, dst: Reg, symbol: SymbolId },
+    /// The address of a label, for [`Inst::IndirectJump`].
+    LabelAddress { dst: Reg, label: Label },
+    /// A load. On x86-64 and AArch64 it needs no alignment.
+    Load { stored: Stored, access: Access, dst: Reg, address: Address },
+    Store { stored: Stored, access: Access, src: Operand, address: Address },
+    /// An atomic operation on an integer; `dst` gets the old value.
+    Atomic { op: AtomicOp, stored: Stored, dst: Reg, pointer: Operand, value: Operand, expected: Operand },
+    /// Keeps the compiler and the processor from moving memory accesses across it.
+    Fence(Ordering),
+    Prefetch { address: Address },
+
+    /// Allocates `size` bytes of stack, aligned to `align`, until a [`Inst::SetStack`] or a return.
+    Alloca { dst: Reg, size: Operand, align: u32 },
+    Special { which: Special, dst: Reg },
+    /// Frees the stack allocated since [`Special::StackPointer`] gave `src`.
+    SetStack { src: Operand },
+
+    Call(CallId),
+    /// Jumps if the test holds, else goes on.
+    Branch { cond: Cond, ty: Type, lhs: Operand, rhs: Operand, target: Label },
+    Jump(Label),
+    Switch { ty: Type, value: Operand, switch: SwitchId },
+    /// Jumps to one of the function's [`addressed_labels`](super::Function::addressed_labels).
+    IndirectJump { target: Operand },
+    /// Returns, with these [`transfers`](super::Function::transfers) as the result.
+    Return(Span),
+    /// Stops the program.
+    Trap,
+    /// A point that is never reached.
+    Unreachable,
+}
+
+const _: () = assert!(size_of::<Inst>() == 20);
+
+impl Inst {
+    /// Whether the next instruction can run right after this one.
+    pub(crate) fn falls_through(&self) -> bool {
+        !matches!(
+            self,
+            Self::Jump(_)
+                | Self::Switch { .. }
+                | Self::IndirectJump { .. }
+                | Self::Return(_)
+                | Self::Trap
+                | Self::Unreachable
+        )
+    }
+
+    /// The register that this instruction writes, unless it is a call.
+    #[inline]
+    pub(crate) fn dst_mut(&mut self) -> Option<&mut Reg> {
+        match self {
+            Self::Copy { dst, .. }
+            | Self::Unary { dst, .. }
+            | Self::Binary { dst, .. }
+            | Self::Convert { dst, .. }
+            | Self::Compare { dst, .. }
+            | Self::CopyIf { dst, .. }
+            | Self::AddressOf { dst, .. }
+            | Self::SymbolAddress { dst, .. }
+            | Self::LabelAddress { dst, .. }
+            | Self::Load { dst, .. }
+            | Self::Atomic { dst, .. }
+            | Self::Alloca { dst, .. }
+            | Self::Special { dst, .. } => Some(dst),
+            _ => None,
+        }
+    }
+
+    #[inline]
+    pub(crate) fn dst(mut self) -> Option<Reg> {
+        self.dst_mut().copied()
+    }
+
+    #[inline]
+    pub(crate) fn address_mut(&mut self) -> Option<&mut Address> {
+        match self {
+            Self::AddressOf { address, .. }
+            | Self::Load { address, .. }
+            | Self::Store { address, .. }
+            | Self::Prefetch { address } => Some(address),
+            _ => None,
+        }
+    }
+
+    /// Visits the operands that the instruction itself holds, apart from an address.
+    #[inline]
+    pub(crate) fn for_each_operand_mut(&mut self, mut visit: impl FnMut(&mut Operand)) {
+        match self {
+            Self::Copy { src, .. }
+            | Self::Unary { src, .. }
+            | Self::Convert { src, .. }
+            | Self::Store { src, .. }
+            | Self::SetStack { src }
+            | Self::Alloca { size: src, .. }
+            | Self::Switch { value: src, .. }
+            | Self::IndirectJump { target: src } => visit(src),
+            Self::Binary { lhs, rhs, .. }
+            | Self::Compare { lhs, rhs, .. }
+            | Self::Branch { lhs, rhs, .. } => {
+                visit(lhs);
+                visit(rhs);
+            }
+            Self::CopyIf { lhs: a, rhs: b, src: c, .. }
+            | Self::Atomic { pointer: a, value: b, expected: c, .. } => {
+                visit(a);
+                visit(b);
+                visit(c);
+            }
+            _ => {}
+        }
+    }
+
+    /// Whether writing `dst` is all that the instruction does.
+    pub(crate) fn is_pure(&self) -> bool {
+        match self {
+            Self::Load { access, .. } => *access == Access::Plain,
+            Self::Atomic { .. } | Self::Alloca { .. } => false,
+            other => other.dst().is_some(),
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum UnaryOp {
+    /// Negates an integer, or flips a float's sign.
+    Neg,
+    Not,
+    ByteSwap,
+    /// Undefined for zero.
+    LeadingZeros,
+    /// Undefined for zero.
+    TrailingZeros,
+    /// Only where the processor has the instruction.
+    PopCount,
+    /// Clears a float's sign.
+    Abs,
+    /// Not on PowerPC.
+    Sqrt,
+}
+
+/// Integer operations wrap around. The first four also apply to floats.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum BinaryOp {
+    Add,
+    Sub,
+    Mul,
+    Div,
+    UDiv,
+    Rem,
+    URem,
+    /// The upper half of the signed double-width product.
+    MulHigh,
+    UMulHigh,
+    And,
+    Or,
+    Xor,
+    /// Shifts and rotations read their count as an `I32`, which must be below the width.
+    Shl,
+    /// Shifts zeros in.
+    Shr,
+    /// Shifts the sign in.
+    Sar,
+    /// Unlike a shift, takes its count modulo the width.
+    RotateRight,
+}
+
+impl BinaryOp {
+    /// Whether the integer operation gives the same result with its operands exchanged.
+    pub(crate) fn commutes(self) -> bool {
+        use BinaryOp::*;
+        matches!(self, Add | Mul | MulHigh | UMulHigh | And | Or | Xor)
+    }
+
+    pub(crate) fn is_shift(self) -> bool {
+        matches!(self, Self::Shl | Self::Shr | Self::Sar | Self::RotateRight)
+    }
+
+    pub(crate) fn is_division(self) -> bool {
+        matches!(self, Self::Div | Self::UDiv | Self::Rem | Self::URem)
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Conversion {
+    /// Extends the low bits of an `I32` to an `I32` or `I64`.
+    SignExtend8,
+    ZeroExtend8,
+    SignExtend16,
+    ZeroExtend16,
+    /// From `I32` to `I64`.
+    SignExtend32,
+    ZeroExtend32,
+    SignedToFloat,
+    UnsignedToFloat,
+    /// Rounds towards zero.
+    FloatToSigned,
+    FloatToUnsigned,
+    FloatToFloat,
+    /// The same bits, between `I32` and `F32` or between `I64` and `F64`.
+    Bitcast,
+}
+
+/// A comparison. The plain orderings are signed for integers. For floats, only `Ne` and the
+/// orderings with a `U` hold when an operand is a NaN: there the `U` means "or unordered".
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Cond {
+    Eq,
+    Ne,
+    Lt,
+    Le,
+    Gt,
+    Ge,
+    ULt,
+    ULe,
+    UGt,
+    UGe,
+}
+
+impl Cond {
+    /// The condition that holds exactly when this one does not, for operands of type `ty`.
+    pub(crate) fn negated(self, ty: Type) -> Self {
+        use Cond::*;
+        let (of_integers, of_floats) = match self {
+            Eq => (Ne, Ne),
+            Ne => (Eq, Eq),
+            Lt => (Ge, UGe),
+            Le => (Gt, UGt),
+            Gt => (Le, ULe),
+            Ge => (Lt, ULt),
+            ULt => (UGe, Ge),
+            ULe => (UGt, Gt),
+            UGt => (ULe, Le),
+            UGe => (ULt, Lt),
+        };
+        if ty.is_integer() { of_integers } else { of_floats }
+    }
+
+    /// The same test with its operands exchanged.
+    pub(crate) fn swapped(self) -> Self {
+        use Cond::*;
+        match self {
+            Eq | Ne => self,
+            Lt => Gt,
+            Le => Ge,
+            Gt => Lt,
+            Ge => Le,
+            ULt => UGt,
+            ULe => UGe,
+            UGt => ULt,
+            UGe => ULe,
+        }
+    }
+
+    pub(crate) fn is_equality(self) -> bool {
+        matches!(self, Self::Eq | Self::Ne)
+    }
+
+    pub(crate) fn is_unsigned(self) -> bool {
+        matches!(self, Self::ULt | Self::ULe | Self::UGt | Self::UGe)
+    }
+}
+
+/// Whether a memory access may be merged, moved or removed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Access {
+    Plain,
+    /// Happens exactly as written. With fences around it, this is an atomic load or store.
+    Volatile,
+}
+
+/// A sequentially consistent read-modify-write. Others are loops around `CompareExchange`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum AtomicOp {
+    Exchange,
+    Add,
+    /// Stores `value` if the old value is `expected`, which is extended as a load would extend it.
+    CompareExchange,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Ordering {
+    /// Binds the compiler alone.
+    Compiler,
+    /// Orders everything but a store against a later load.
+    AcquireRelease,
+    Sequential,
+}
+
+/// How code finds a symbol that [`Value::Symbol`](super::Value::Symbol) cannot name.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Reach {
+    /// Through the global offset table, since another module may define it.
+    Got,
+    /// A thread-local of the executable itself.
+    TlsLocalExec,
+    /// A thread-local of a module loaded at start-up.
+    TlsInitialExec,
+    /// Any thread-local.
+    TlsGeneralDynamic,
+}
+
+/// A word that the machine keeps.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Special {
+    StackPointer,
+    /// The head of the chain of frames.
+    FrameAddress,
+    ReturnAddress,
+    ThreadPointer,
+}
