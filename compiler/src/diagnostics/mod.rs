@@ -1,1 +1,141 @@
-//! The `diagnostics` stage.
+//! Errors and warnings.
+//!
+//! A stage reports a message with its [`Loc`] and carries on. Lines, include chains, macro traces
+//! and the verdict on each warning are worked out at the end, by [`Diagnostics::emit`].
+
+mod catalogue;
+mod options;
+mod render;
+
+use std::fmt::Display;
+
+pub(crate) use catalogue::Warning;
+pub(crate) use options::{Color, Level, Options};
+
+use crate::source::{Loc, Names, Sources};
+
+/// One message, to which ranges and notes can be added.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Diagnostic {
+    /// `None` for an error.
+    warning: Option<Warning>,
+    loc: Loc,
+    message: String,
+    ranges: Vec<(Loc, Loc)>,
+    notes: Vec<(Loc, String)>,
+}
+
+impl Diagnostic {
+    /// Underlines the tokens from `first` to `last`, both included.
+    pub(crate) fn range(&mut self, first: Loc, last: Loc) -> &mut Self {
+        self.ranges.push((first, last));
+        self
+    }
+
+    /// Adds a remark about another place, or about none with [`Loc::NONE`].
+    pub(crate) fn note(&mut self, loc: Loc, message: impl Display) -> &mut Self {
+        self.notes.push((loc, message.to_string()));
+        self
+    }
+}
+
+/// What `#pragma GCC diagnostic` asks for.
+#[derive(Clone, Debug)]
+pub(crate) enum Control {
+    Push,
+    Pop,
+    Set(Warning, Level),
+}
+
+/// The messages about one translation unit.
+pub(crate) struct Diagnostics {
+    options: Options,
+    reported: Vec<Diagnostic>,
+    /// Takes the ranges and notes of a message that nobody will see.
+    discarded: Diagnostic,
+    controls: Vec<(Loc, Control)>,
+    /// The warnings that are on somewhere, by option or by pragma.
+    wanted: [bool; Warning::COUNT],
+    errors: usize,
+    stopped: bool,
+}
+
+impl Diagnostics {
+    pub(crate) fn new(options: Options) -> Self {
+        Self {
+            wanted: Warning::ALL.map(|warning| options.level(warning) != Level::Ignored),
+            options,
+            reported: Vec::new(),
+            discarded: Diagnostic::default(),
+            controls: Vec::new(),
+            errors: 0,
+            stopped: false,
+        }
+    }
+
+    #[cold]
+    pub(crate) fn error(&mut self, loc: Loc, message: impl Display) -> &mut Diagnostic {
+        if self.errors == self.options.max_errors && !self.stopped {
+            self.record(None, Loc::NONE, &"too many errors; stopping here");
+            self.stopped = true;
+        }
+        self.errors += 1;
+        self.record(None, loc, &message)
+    }
+
+    /// Reports an error after which no other message would make sense.
+    #[cold]
+    pub(crate) fn fatal(&mut self, loc: Loc, message: impl Display) {
+        self.error(loc, message);
+        self.stopped = true;
+    }
+
+    /// Reports a warning. The message is not formatted if the warning is off.
+    #[cold]
+    pub(crate) fn warning(&mut self, warning: Warning, loc: Loc, message: impl Display) -> &mut Diagnostic {
+        if self.is_enabled(warning) { self.record(Some(warning), loc, &message) } else { self.discard() }
+    }
+
+    /// Whether looking for the cause of a warning is worth the time.
+    #[inline]
+    pub(crate) fn is_enabled(&self, warning: Warning) -> bool {
+        self.wanted[warning as usize]
+    }
+
+    /// Whether an error was reported. Warnings that become errors count only in [`Self::emit`].
+    #[inline]
+    pub(crate) fn has_errors(&self) -> bool {
+        self.errors != 0
+    }
+
+    /// Whether further messages are dropped, so that the stages may as well stop.
+    #[inline]
+    pub(crate) fn is_stopped(&self) -> bool {
+        self.stopped
+    }
+
+    /// Applies a pragma to the text from `loc` on.
+    pub(crate) fn control(&mut self, loc: Loc, control: Control) {
+        if let Control::Set(warning, Level::Warning | Level::Error) = control {
+            self.wanted[warning as usize] |= !self.options.silent;
+        }
+        self.controls.push((loc, control));
+    }
+
+    /// Prints the messages so far on standard error, and returns how many are errors.
+    pub(crate) fn emit(&mut self, sources: &Sources, names: &Names) -> usize {
+        render::emit(self, sources, names)
+    }
+
+    fn record(&mut self, warning: Option<Warning>, loc: Loc, message: &dyn Display) -> &mut Diagnostic {
+        if self.stopped {
+            return self.discard();
+        }
+        self.reported.push_mut(Diagnostic { warning, loc, message: message.to_string(), ..Diagnostic::default() })
+    }
+
+    fn discard(&mut self) -> &mut Diagnostic {
+        self.discarded = Diagnostic::default();
+        &mut self.discarded
+    }
+}

@@ -1,5 +1,13 @@
-//! Source text and places in it.
+//! The vocabulary that every stage shares: source text, locations, names and tokens.
 
-/// A place in the translation unit's text.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(crate) struct Loc(pub(crate) u32);
+mod dialect;
+mod files;
+mod location;
+mod names;
+mod token;
+
+pub(crate) use dialect::{Dialect, Standard};
+pub(crate) use files::{FileId, FileKind, LineMarker, Position, Sources};
+pub(crate) use location::{Expansion, Loc};
+pub(crate) use names::{Bindings, Name, Names};
+pub(crate) use token::{Token, TokenFlags, TokenKind};

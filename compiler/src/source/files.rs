@@ -1,0 +1,243 @@
+//! The text of all files of one translation unit, and the way from a [`Loc`] back into them.
+//!
+//! All text lies in one buffer, so that a location is an offset and a spelling is a slice. A file
+//! that is included twice lies there twice, which gives each inclusion its own locations. Lines
+//! are counted only when somebody asks.
+
+use std::cell::{Cell, OnceCell};
+use std::io::{self, Read};
+use std::ops::Range;
+use std::path::Path;
+use std::sync::Arc;
+
+use super::location::Expansions;
+use super::{Expansion, Loc, Name};
+
+/// One inclusion of a file.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct FileId(u32);
+
+/// Whether warnings about a file are wanted.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum FileKind {
+    User,
+    System,
+}
+
+/// A location as people read it, with `#line` taken into account.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Position<'a> {
+    pub(crate) file: FileId,
+    pub(crate) path: &'a Path,
+    pub(crate) kind: FileKind,
+    pub(crate) line: u32,
+    /// Counts bytes from 1.
+    pub(crate) column: u32,
+}
+
+/// The effect of a `#line` directive on the text from `start` on.
+pub(crate) struct LineMarker {
+    pub(crate) start: Loc,
+    pub(crate) line: u32,
+    pub(crate) path: Arc<Path>,
+    pub(crate) kind: FileKind,
+}
+
+struct File {
+    text: Range<u32>,
+    path: Arc<Path>,
+    kind: FileKind,
+    included_at: Loc,
+    markers: Vec<LineMarker>,
+    line_starts: OnceCell<Vec<u32>>,
+    /// The index of the line last asked for; the next question is usually about the same one.
+    recent_line: Cell<usize>,
+}
+
+impl File {
+    /// The index and first offset of the line that holds `offset`.
+    fn line_of(&self, all_text: &[u8], offset: u32) -> (u32, u32) {
+        let starts = self.line_starts.get_or_init(|| {
+            let text = &all_text[self.text.start as usize..self.text.end as usize];
+            let ends = memchr::memchr_iter(b'\n', text).map(|at| self.text.start + at as u32 + 1);
+            std::iter::once(self.text.start).chain(ends).chain([u32::MAX]).collect()
+        });
+        let mut index = self.recent_line.get();
+        if !(starts[index]..starts[index + 1]).contains(&offset) {
+            index = starts.partition_point(|&start| start <= offset) - 1;
+            self.recent_line.set(index);
+        }
+        (index as u32, starts[index])
+    }
+
+    fn marker_at(&self, loc: Loc) -> Option<&LineMarker> {
+        let passed = self.markers.partition_point(|marker| marker.start.raw() <= loc.raw());
+        self.markers[..passed].last()
+    }
+}
+
+/// The files and macro expansions of one translation unit.
+pub(crate) struct Sources {
+    text: Vec<u8>,
+    files: Vec<File>,
+    expansions: Expansions,
+}
+
+impl Sources {
+    /// The zero bytes that follow every file, so that a scanner may read ahead in wide chunks.
+    pub(crate) const PADDING: usize = 32;
+    /// The most text that a translation unit may hold.
+    pub(crate) const MAX_TEXT: usize = 1 << 30;
+
+    pub(crate) fn new() -> Self {
+        // Untouched pages cost nothing, whereas growing from a small buffer copies it.
+        let mut text = Vec::with_capacity(1 << 20);
+        text.push(0);
+        Self { text, files: Vec::new(), expansions: Expansions::new() }
+    }
+
+    /// All text, which the raw value of an unexpanded [`Loc`] indexes.
+    #[inline]
+    pub(crate) fn text(&self) -> &[u8] {
+        &self.text
+    }
+
+    /// Appends text that lies in no file, such as a pasted token, and returns its offset.
+    pub(crate) fn append(&mut self, text: &[u8]) -> u32 {
+        let start = self.text.len() as u32;
+        self.text.extend_from_slice(text);
+        start
+    }
+
+    /// Appends a copy of a file's text and returns its offset.
+    pub(crate) fn append_copy(&mut self, file: FileId) -> u32 {
+        let (start, range) = (self.text.len() as u32, self.range(file));
+        self.text.extend_from_within(range.start as usize..range.end as usize);
+        start
+    }
+
+    /// Appends what `reader` holds, about `size` bytes, and returns its offset.
+    pub(crate) fn append_from(&mut self, reader: impl Read, size: u64) -> io::Result<u32> {
+        let start = self.text.len();
+        let room = Self::MAX_TEXT.saturating_sub(start) as u64;
+        let too_large = || io::Error::other("a translation unit is limited to 1 GiB of text");
+        if size >= room {
+            return Err(too_large());
+        }
+        self.text.reserve(size as usize + 2 * Self::PADDING);
+        let outcome = match reader.take(room).read_to_end(&mut self.text) {
+            Ok(read) if read as u64 == room => Err(too_large()),
+            outcome => outcome.map(|_| start as u32),
+        };
+        outcome.inspect_err(|_| self.text.truncate(start))
+    }
+
+    /// Drops the text from `start` on, which is not part of a file yet.
+    pub(crate) fn truncate(&mut self, start: u32) {
+        self.text.truncate(start as usize);
+    }
+
+    /// Makes a file of the text from `start` on, and gives it a last newline if it has none.
+    pub(crate) fn add_file(&mut self, start: u32, path: Arc<Path>, kind: FileKind, included_at: Loc) -> FileId {
+        if self.text[start as usize..].last() != Some(&b'\n') {
+            self.text.push(b'\n');
+        }
+        self.files.push(File {
+            text: start..self.text.len() as u32,
+            path,
+            kind,
+            included_at,
+            markers: Vec::new(),
+            line_starts: OnceCell::new(),
+            recent_line: Cell::new(0),
+        });
+        self.text.extend_from_slice(&[0; Self::PADDING]);
+        FileId(self.files.len() as u32 - 1)
+    }
+
+    /// Renumbers the rest of a file. Markers arrive in the order of the text.
+    pub(crate) fn add_line_marker(&mut self, file: FileId, marker: LineMarker) {
+        self.files[file.0 as usize].markers.push(marker);
+    }
+
+    /// Records where a macro's body is spelled, and returns a key for [`Self::add_expansion`].
+    pub(crate) fn add_macro_body(&mut self, name: Name, tokens: impl Iterator<Item = Loc>) -> u32 {
+        self.expansions.add_body(name, tokens)
+    }
+
+    /// Gives consecutive locations to the `tokens` of a body, unless there are too few left.
+    #[inline]
+    pub(crate) fn add_expansion(&mut self, body: u32, tokens: u32, call: Loc) -> Option<Loc> {
+        self.expansions.add_call(body, tokens, call)
+    }
+
+    pub(crate) fn expansion_count(&self) -> usize {
+        self.expansions.len()
+    }
+
+    pub(crate) fn file_count(&self) -> usize {
+        self.files.len()
+    }
+
+    /// The offsets of a file's text.
+    pub(crate) fn range(&self, file: FileId) -> Range<u32> {
+        self.files[file.0 as usize].text.clone()
+    }
+
+    /// The path by which a file was opened.
+    pub(crate) fn path(&self, file: FileId) -> &Arc<Path> {
+        &self.files[file.0 as usize].path
+    }
+
+    /// The `#include` that brought a file in, or [`Loc::NONE`].
+    pub(crate) fn included_at(&self, file: FileId) -> Loc {
+        self.files[file.0 as usize].included_at
+    }
+
+    /// The macros through which a token came, from the innermost outwards.
+    pub(crate) fn macro_trace(&self, loc: Loc) -> impl Iterator<Item = Expansion> {
+        std::iter::successors(self.expansions.find(loc), |inner| self.expansions.find(inner.call))
+    }
+
+    /// The place in a file at which a token entered the stream: that of its outermost macro.
+    pub(crate) fn expansion_site(&self, loc: Loc) -> Loc {
+        self.macro_trace(loc).last().map_or(loc, |outermost| outermost.call)
+    }
+
+    /// The place in a file at which a token is spelled.
+    pub(crate) fn spelling_site(&self, loc: Loc) -> Loc {
+        self.expansions.find(loc).map_or(loc, |innermost| innermost.definition)
+    }
+
+    /// The file of a token's expansion site; `None` for [`Loc::NONE`].
+    pub(crate) fn file_of(&self, loc: Loc) -> Option<FileId> {
+        let offset = self.expansion_site(loc).raw();
+        let passed = self.files.partition_point(|file| file.text.start <= offset);
+        Some(FileId(passed.checked_sub(1)? as u32))
+    }
+
+    /// Whether a token's expansion site lies in a system header. Counts no lines.
+    pub(crate) fn is_in_system_header(&self, loc: Loc) -> bool {
+        let loc = self.expansion_site(loc);
+        self.file_of(loc).is_some_and(|file| {
+            let file = &self.files[file.0 as usize];
+            file.marker_at(loc).map_or(file.kind, |marker| marker.kind) == FileKind::System
+        })
+    }
+
+    /// The file, line and column of a token's expansion site; `None` for [`Loc::NONE`].
+    pub(crate) fn position(&self, loc: Loc) -> Option<Position<'_>> {
+        let loc = self.expansion_site(loc);
+        let id = self.file_of(loc)?;
+        let file = &self.files[id.0 as usize];
+        let (index, line_start) = file.line_of(&self.text, loc.raw());
+        let (path, kind, line) = match file.marker_at(loc) {
+            None => (&file.path, file.kind, index + 1),
+            Some(marker) => {
+                let lines_since = index - file.line_of(&self.text, marker.start.raw()).0;
+                (&marker.path, marker.kind, marker.line.wrapping_add(lines_since))
+            }
+        };
+        Some(Position { file: id, path, kind, line, column: loc.raw() - line_start + 1 })
+    }
+}
