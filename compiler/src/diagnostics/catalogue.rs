@@ -85,7 +85,9 @@ warnings! {
 impl Warning {
     /// The warnings that `-Wname` stands for: one, a group, or none if the name is unknown.
     pub(crate) fn named(name: &str) -> impl Iterator<Item = Self> {
-        Self::ALL.into_iter().filter(move |&warning| warning.name() == name || warning.is_in_group(name))
+        Self::ALL
+            .into_iter()
+            .filter(move |&warning| warning.name() == name || warning.is_in_group(name))
     }
 
     fn is_in_group(self, name: &str) -> bool {
@@ -95,7 +97,10 @@ impl Warning {
             "unused" => self.group() == Group::Unused,
             "implicit" => matches!(self, Self::ImplicitInt | Self::ImplicitFunctionDeclaration),
             "format" | "format=1" => matches!(self, Self::Format | Self::FormatExtraArgs),
-            "format=2" => matches!(self, Self::Format | Self::FormatExtraArgs | Self::FormatSecurity),
+            "format=2" => matches!(
+                self,
+                Self::Format | Self::FormatExtraArgs | Self::FormatSecurity
+            ),
             _ => false,
         }
     }

@@ -92,8 +92,17 @@ impl Diagnostics {
 
     /// Reports a warning. The message is not formatted if the warning is off.
     #[cold]
-    pub(crate) fn warning(&mut self, warning: Warning, loc: Loc, message: impl Display) -> &mut Diagnostic {
-        if self.is_enabled(warning) { self.record(Some(warning), loc, &message) } else { self.discard() }
+    pub(crate) fn warning(
+        &mut self,
+        warning: Warning,
+        loc: Loc,
+        message: impl Display,
+    ) -> &mut Diagnostic {
+        if self.is_enabled(warning) {
+            self.record(Some(warning), loc, &message)
+        } else {
+            self.discard()
+        }
     }
 
     /// Whether looking for the cause of a warning is worth the time.
@@ -127,11 +136,21 @@ impl Diagnostics {
         render::emit(self, sources, names)
     }
 
-    fn record(&mut self, warning: Option<Warning>, loc: Loc, message: &dyn Display) -> &mut Diagnostic {
+    fn record(
+        &mut self,
+        warning: Option<Warning>,
+        loc: Loc,
+        message: &dyn Display,
+    ) -> &mut Diagnostic {
         if self.stopped {
             return self.discard();
         }
-        self.reported.push_mut(Diagnostic { warning, loc, message: message.to_string(), ..Diagnostic::default() })
+        self.reported.push_mut(Diagnostic {
+            warning,
+            loc,
+            message: message.to_string(),
+            ..Diagnostic::default()
+        })
     }
 
     fn discard(&mut self) -> &mut Diagnostic {

@@ -107,7 +107,13 @@ impl Builder {
 impl Builder {
     /// A slot that lives until an earlier mark is released.
     pub(crate) fn new_slot(&mut self, size: u64, align: u32) -> SlotId {
-        let slot = self.add_slot(size, align, Area::Local { below: self.top_slot });
+        let slot = self.add_slot(
+            size,
+            align,
+            Area::Local {
+                below: self.top_slot,
+            },
+        );
         self.top_slot = Some(slot);
         slot
     }
@@ -118,7 +124,12 @@ impl Builder {
     }
 
     fn add_slot(&mut self, size: u64, align: u32, area: Area) -> SlotId {
-        self.function.slots.push(Slot { size, align, area, is_register: false });
+        self.function.slots.push(Slot {
+            size,
+            align,
+            area,
+            is_register: false,
+        });
         SlotId(self.function.slots.len() as u32 - 1)
     }
 
@@ -159,7 +170,10 @@ impl Builder {
     }
 
     pub(crate) fn unary(&mut self, op: UnaryOp, ty: Type, src: Operand) -> Operand {
-        match self.constant_value(ty, src).and_then(|value| fold::unary(op, ty, value)) {
+        match self
+            .constant_value(ty, src)
+            .and_then(|value| fold::unary(op, ty, value))
+        {
             Some(folded) => self.constant(ty, folded),
             None => self.define(ty, |dst| Inst::Unary { op, ty, dst, src }),
         }
@@ -168,7 +182,11 @@ impl Builder {
     pub(crate) fn binary(&mut self, op: BinaryOp, ty: Type, lhs: Operand, rhs: Operand) -> Operand {
         use BinaryOp::*;
         if ty.is_integer() {
-            match (self.constant_value(ty, lhs), op, self.constant_value(ty, rhs)) {
+            match (
+                self.constant_value(ty, lhs),
+                op,
+                self.constant_value(ty, rhs),
+            ) {
                 (Some(left), _, Some(right)) => {
                     if let Some(folded) = fold::binary(op, ty, left, right) {
                         return self.constant(ty, folded);
@@ -189,25 +207,58 @@ impl Builder {
                 _ => {}
             }
         }
-        self.define(ty, |dst| Inst::Binary { op, ty, dst, lhs, rhs })
+        self.define(ty, |dst| Inst::Binary {
+            op,
+            ty,
+            dst,
+            lhs,
+            rhs,
+        })
     }
 
-    pub(crate) fn binary_constant(&mut self, op: BinaryOp, ty: Type, lhs: Operand, rhs: i64) -> Operand {
+    pub(crate) fn binary_constant(
+        &mut self,
+        op: BinaryOp,
+        ty: Type,
+        lhs: Operand,
+        rhs: i64,
+    ) -> Operand {
         let rhs = self.constant(ty, rhs);
         self.binary(op, ty, lhs, rhs)
     }
 
-    pub(crate) fn convert(&mut self, op: Conversion, from: Type, to: Type, src: Operand) -> Operand {
-        match self.constant_value(from, src).and_then(|value| fold::convert(op, to, value)) {
+    pub(crate) fn convert(
+        &mut self,
+        op: Conversion,
+        from: Type,
+        to: Type,
+        src: Operand,
+    ) -> Operand {
+        match self
+            .constant_value(from, src)
+            .and_then(|value| fold::convert(op, to, value))
+        {
             Some(folded) => self.constant(to, folded),
-            None => self.define(to, |dst| Inst::Convert { op, from, to, dst, src }),
+            None => self.define(to, |dst| Inst::Convert {
+                op,
+                from,
+                to,
+                dst,
+                src,
+            }),
         }
     }
 
     pub(crate) fn compare(&mut self, cond: Cond, ty: Type, lhs: Operand, rhs: Operand) -> Operand {
         match self.decide(cond, ty, lhs, rhs) {
             Some(holds) => self.constant(Type::I32, holds.into()),
-            None => self.define(Type::I32, |dst| Inst::Compare { cond, ty, dst, lhs, rhs }),
+            None => self.define(Type::I32, |dst| Inst::Compare {
+                cond,
+                ty,
+                dst,
+                lhs,
+                rhs,
+            }),
         }
     }
 
@@ -219,24 +270,63 @@ impl Builder {
 
 /// Memory.
 impl Builder {
-    pub(crate) fn load(&mut self, stored: impl Into<Stored>, access: Access, address: Address) -> Operand {
+    pub(crate) fn load(
+        &mut self,
+        stored: impl Into<Stored>,
+        access: Access,
+        address: Address,
+    ) -> Operand {
         let stored = stored.into();
-        self.define(stored.ty(), |dst| Inst::Load { stored, access, dst, address })
+        self.define(stored.ty(), |dst| Inst::Load {
+            stored,
+            access,
+            dst,
+            address,
+        })
     }
 
-    pub(crate) fn store(&mut self, stored: impl Into<Stored>, access: Access, address: Address, src: Operand) {
-        self.push(Inst::Store { stored: stored.into(), access, src, address });
+    pub(crate) fn store(
+        &mut self,
+        stored: impl Into<Stored>,
+        access: Access,
+        address: Address,
+        src: Operand,
+    ) {
+        self.push(Inst::Store {
+            stored: stored.into(),
+            access,
+            src,
+            address,
+        });
     }
 
     /// `expected` matters to [`AtomicOp::CompareExchange`] alone.
-    pub(crate) fn atomic(&mut self, op: AtomicOp, stored: Stored, pointer: Operand, value: Operand, expected: Operand) -> Operand {
-        self.define(stored.ty(), |dst| Inst::Atomic { op, stored, dst, pointer, value, expected })
+    pub(crate) fn atomic(
+        &mut self,
+        op: AtomicOp,
+        stored: Stored,
+        pointer: Operand,
+        value: Operand,
+        expected: Operand,
+    ) -> Operand {
+        self.define(stored.ty(), |dst| Inst::Atomic {
+            op,
+            stored,
+            dst,
+            pointer,
+            value,
+            expected,
+        })
     }
 
     /// The address as a value.
     pub(crate) fn address_of(&mut self, address: Address) -> Operand {
         match address {
-            Address { base, index: None, offset } if offset == 0 || base.is_constant() => {
+            Address {
+                base,
+                index: None,
+                offset,
+            } if offset == 0 || base.is_constant() => {
                 self.binary_constant(BinaryOp::Add, self.word, base, offset.into())
             }
             _ => self.define(self.word, |dst| Inst::AddressOf { dst, address }),
@@ -249,18 +339,31 @@ impl Builder {
         const MAX_OFFSET: u64 = 1 << 30;
         let offset = bytes.wrapping_add(address.offset.into());
         if offset.unsigned_abs() < MAX_OFFSET {
-            return Address { offset: offset as i32, ..address };
+            return Address {
+                offset: offset as i32,
+                ..address
+            };
         }
         let base = self.address_of(address);
-        self.binary_constant(BinaryOp::Add, self.word, base, bytes).into()
+        self.binary_constant(BinaryOp::Add, self.word, base, bytes)
+            .into()
     }
 
     /// `address + index * scale`, for a word-sized `index`.
-    pub(crate) fn index_address(&mut self, address: Address, index: Operand, scale: i64) -> Address {
+    pub(crate) fn index_address(
+        &mut self,
+        address: Address,
+        index: Operand,
+        scale: i64,
+    ) -> Address {
         if let Some(index) = self.constant_value(self.word, index) {
             return self.offset_address(address, index.wrapping_mul(scale));
         }
-        let shift = if matches!(scale, 2 | 4 | 8) { scale.ilog2() } else { 0 };
+        let shift = if matches!(scale, 2 | 4 | 8) {
+            scale.ilog2()
+        } else {
+            0
+        };
         let index = self.binary_constant(BinaryOp::Mul, self.word, index, scale >> shift);
         let index = index.reg().unwrap_or_else(|| {
             let reg = self.new_reg(self.word);
@@ -269,9 +372,18 @@ impl Builder {
         });
         let address = match address.index {
             None => address,
-            Some(_) => Address::at(self.address_of(Address { offset: 0, ..address }), address.offset),
+            Some(_) => Address::at(
+                self.address_of(Address {
+                    offset: 0,
+                    ..address
+                }),
+                address.offset,
+            ),
         };
-        Address { index: Some(Index::new(index, shift)), ..address }
+        Address {
+            index: Some(Index::new(index, shift)),
+            ..address
+        }
     }
 
     pub(crate) fn symbol_address(&mut self, symbol: SymbolId, reach: Reach) -> Operand {
@@ -304,7 +416,8 @@ impl Builder {
 
     fn push_jump(&mut self, inst: Inst) {
         if self.is_reachable {
-            self.function.for_each_target(&inst, |label| self.is_targeted[label.index()] = true);
+            self.function
+                .for_each_target(&inst, |label| self.is_targeted[label.index()] = true);
             self.push(inst);
         }
     }
@@ -314,17 +427,36 @@ impl Builder {
     }
 
     /// Jumps to `target` if the test holds, else goes on.
-    pub(crate) fn branch(&mut self, cond: Cond, ty: Type, lhs: Operand, rhs: Operand, target: Label) {
+    pub(crate) fn branch(
+        &mut self,
+        cond: Cond,
+        ty: Type,
+        lhs: Operand,
+        rhs: Operand,
+        target: Label,
+    ) {
         match self.decide(cond, ty, lhs, rhs) {
             Some(true) => self.jump(target),
             Some(false) => {}
-            None => self.push_jump(Inst::Branch { cond, ty, lhs, rhs, target }),
+            None => self.push_jump(Inst::Branch {
+                cond,
+                ty,
+                lhs,
+                rhs,
+                target,
+            }),
         }
     }
 
     /// Jumps by `value`. The cases are disjoint and come in any order; the bounds are the bits of
     /// numbers of type `ty`, signed or unsigned.
-    pub(crate) fn switch(&mut self, ty: Type, value: Operand, mut cases: Vec<Case>, default: Label) {
+    pub(crate) fn switch(
+        &mut self,
+        ty: Type,
+        value: Operand,
+        mut cases: Vec<Case>,
+        default: Label,
+    ) {
         let (min, max) = (-1 << (ty.bits() - 1), !(-1 << (ty.bits() - 1)));
         for index in 0..cases.len() {
             let case = &mut cases[index];
@@ -363,7 +495,13 @@ impl Builder {
     }
 
     /// Each result's value is a register from [`Self::new_reg`].
-    pub(crate) fn call(&mut self, callee: Operand, arguments: &[Transfer], results: &[Transfer], shape: CallShape) {
+    pub(crate) fn call(
+        &mut self,
+        callee: Operand,
+        arguments: &[Transfer],
+        results: &[Transfer],
+        shape: CallShape,
+    ) {
         if !self.is_reachable {
             return;
         }
@@ -372,7 +510,12 @@ impl Builder {
         }
         let arguments = self.function.add_transfers(arguments);
         let results = self.function.add_transfers(results);
-        self.function.calls.push(Call { callee, arguments, results, shape });
+        self.function.calls.push(Call {
+            callee,
+            arguments,
+            results,
+            shape,
+        });
         self.push(Inst::Call(CallId(self.function.calls.len() as u32 - 1)));
     }
 

@@ -86,7 +86,10 @@ pub(crate) enum Place {
     /// This far above the stack pointer as it is just before the call.
     Stack(u32),
     /// An argument's value is the address of `size` bytes, which are copied to the stack.
-    StackBytes { offset: u32, size: u32 },
+    StackBytes {
+        offset: u32,
+        size: u32,
+    },
 }
 
 /// A value that crosses a call. On the receiving side, `value` is a register.
@@ -189,7 +192,10 @@ impl Function {
     pub(crate) fn add_transfers(&mut self, transfers: &[Transfer]) -> Span {
         let start = self.transfers.len() as u32;
         self.transfers.extend_from_slice(transfers);
-        Span { start, end: self.transfers.len() as u32 }
+        Span {
+            start,
+            end: self.transfers.len() as u32,
+        }
     }
 
     /// The transfers that `inst` reads and those that it writes.
@@ -240,7 +246,9 @@ impl Function {
     /// The registers that receive parameters or results.
     #[inline]
     pub(crate) fn received(&self, span: Span) -> impl Iterator<Item = Reg> {
-        self.transfers(span).iter().filter_map(|transfer| transfer.value.reg())
+        self.transfers(span)
+            .iter()
+            .filter_map(|transfer| transfer.value.reg())
     }
 
     /// Visits the labels that `inst` may jump to.
@@ -254,7 +262,9 @@ impl Function {
                 visit(switch.default);
             }
             Inst::IndirectJump { .. } => {
-                self.addressed_labels.iter().for_each(|&(label, _)| visit(label));
+                self.addressed_labels
+                    .iter()
+                    .for_each(|&(label, _)| visit(label));
             }
             _ => {}
         }

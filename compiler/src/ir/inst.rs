@@ -126,8 +126,18 @@ impl Inst {
                 visit(lhs);
                 visit(rhs);
             }
-            Self::CopyIf { lhs: a, rhs: b, src: c, .. }
-            | Self::Atomic { pointer: a, value: b, expected: c, .. } => {
+            Self::CopyIf {
+                lhs: a,
+                rhs: b,
+                src: c,
+                ..
+            }
+            | Self::Atomic {
+                pointer: a,
+                value: b,
+                expected: c,
+                ..
+            } => {
                 visit(a);
                 visit(b);
                 visit(c);
@@ -258,7 +268,11 @@ impl Cond {
             UGt => (ULe, Le),
             UGe => (ULt, Lt),
         };
-        if ty.is_integer() { of_integers } else { of_floats }
+        if ty.is_integer() {
+            of_integers
+        } else {
+            of_floats
+        }
     }
 
     /// The same test with its operands exchanged.

@@ -49,18 +49,39 @@ pub(crate) enum Retention {
 /// A definition, or something else that goes into the object.
 #[derive(Debug)]
 pub(crate) enum Item {
-    Function { symbol: SymbolId, placement: Placement, body: Function },
-    Data { symbol: SymbolId, placement: Placement, data: Data },
+    Function {
+        symbol: SymbolId,
+        placement: Placement,
+        body: Function,
+    },
+    Data {
+        symbol: SymbolId,
+        placement: Placement,
+        data: Data,
+    },
     /// A tentative definition that the linker merges with others (`-fcommon`).
-    Common { symbol: SymbolId, size: u64, align: u32 },
+    Common {
+        symbol: SymbolId,
+        size: u64,
+        align: u32,
+    },
     /// Another name for `target`, which the unit defines.
     Alias { symbol: SymbolId, target: SymbolId },
     /// A function that the dynamic linker chooses by calling `resolver`.
-    Indirect { symbol: SymbolId, resolver: SymbolId },
+    Indirect {
+        symbol: SymbolId,
+        resolver: SymbolId,
+    },
     /// Runs `function` before `main`.
-    Constructor { function: SymbolId, priority: Option<u16> },
+    Constructor {
+        function: SymbolId,
+        priority: Option<u16>,
+    },
     /// Runs `function` at exit.
-    Destructor { function: SymbolId, priority: Option<u16> },
+    Destructor {
+        function: SymbolId,
+        priority: Option<u16>,
+    },
     /// A file-scope `asm`.
     Assembly { text: Box<[u8]>, loc: Loc },
 }
@@ -119,7 +140,10 @@ impl SymbolNames {
     }
 
     pub(crate) fn get(&self, symbol: SymbolId) -> &[u8] {
-        let start = symbol.index().checked_sub(1).map_or(0, |previous| self.ends[previous]);
+        let start = symbol
+            .index()
+            .checked_sub(1)
+            .map_or(0, |previous| self.ends[previous]);
         &self.text[start as usize..self.ends[symbol.index()] as usize]
     }
 
@@ -227,7 +251,10 @@ impl<'a> Unit<'a> {
         names.extend_from(&self.names, self.names_sent);
         self.names_sent = self.names.len();
         self.pending_insts = 0;
-        Batch { names, items: std::mem::take(&mut self.pending) }
+        Batch {
+            names,
+            items: std::mem::take(&mut self.pending),
+        }
     }
 
     /// The last batch, and the final state of every symbol.

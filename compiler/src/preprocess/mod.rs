@@ -5,7 +5,9 @@ mod options;
 use std::io::{self, Write};
 use std::path::Path;
 
-pub(crate) use options::{Definitions, Language, MacroOption, Optimize, Options, PrintOptions, Query};
+pub(crate) use options::{
+    Definitions, Language, MacroOption, Optimize, Options, PrintOptions, Query,
+};
 
 use crate::diagnostics::Diagnostics;
 use crate::source::{FileKind, Loc, Name, Names, Sources, Token, TokenKind};
@@ -36,7 +38,11 @@ pub(crate) struct Preprocessor {
 
 impl Preprocessor {
     pub(crate) fn new(options: Options, _target: Target, diagnostics: Diagnostics) -> Self {
-        Self { sources: Sources::new(), names: Names::new(options.dialect), diagnostics }
+        Self {
+            sources: Sources::new(),
+            names: Names::new(options.dialect),
+            diagnostics,
+        }
     }
 
     /// Reads the main file; the path `-` stands for standard input.

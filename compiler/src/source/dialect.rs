@@ -20,7 +20,10 @@ pub(crate) struct Dialect {
 
 impl Default for Dialect {
     fn default() -> Self {
-        Self { standard: Standard::C17, gnu: true }
+        Self {
+            standard: Standard::C17,
+            gnu: true,
+        }
     }
 }
 

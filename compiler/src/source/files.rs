@@ -60,7 +60,10 @@ impl File {
         let starts = self.line_starts.get_or_init(|| {
             let text = &all_text[self.text.start as usize..self.text.end as usize];
             let ends = memchr::memchr_iter(b'\n', text).map(|at| self.text.start + at as u32 + 1);
-            std::iter::once(self.text.start).chain(ends).chain([u32::MAX]).collect()
+            std::iter::once(self.text.start)
+                .chain(ends)
+                .chain([u32::MAX])
+                .collect()
         });
         let mut index = self.recent_line.get();
         if !(starts[index]..starts[index + 1]).contains(&offset) {
@@ -71,7 +74,9 @@ impl File {
     }
 
     fn marker_at(&self, loc: Loc) -> Option<&LineMarker> {
-        let passed = self.markers.partition_point(|marker| marker.start.raw() <= loc.raw());
+        let passed = self
+            .markers
+            .partition_point(|marker| marker.start.raw() <= loc.raw());
         self.markers[..passed].last()
     }
 }
@@ -93,7 +98,11 @@ impl Sources {
         // Untouched pages cost nothing, whereas growing from a small buffer copies it.
         let mut text = Vec::with_capacity(1 << 20);
         text.push(0);
-        Self { text, files: Vec::new(), expansions: Expansions::new() }
+        Self {
+            text,
+            files: Vec::new(),
+            expansions: Expansions::new(),
+        }
     }
 
     /// All text, which the raw value of an unexpanded [`Loc`] indexes.
@@ -112,7 +121,8 @@ impl Sources {
     /// Appends a copy of a file's text and returns its offset.
     pub(crate) fn append_copy(&mut self, file: FileId) -> u32 {
         let (start, range) = (self.text.len() as u32, self.range(file));
-        self.text.extend_from_within(range.start as usize..range.end as usize);
+        self.text
+            .extend_from_within(range.start as usize..range.end as usize);
         start
     }
 
@@ -138,7 +148,13 @@ impl Sources {
     }
 
     /// Makes a file of the text from `start` on, and gives it a last newline if it has none.
-    pub(crate) fn add_file(&mut self, start: u32, path: Arc<Path>, kind: FileKind, included_at: Loc) -> FileId {
+    pub(crate) fn add_file(
+        &mut self,
+        start: u32,
+        path: Arc<Path>,
+        kind: FileKind,
+        included_at: Loc,
+    ) -> FileId {
         if self.text[start as usize..].last() != Some(&b'\n') {
             self.text.push(b'\n');
         }
@@ -196,17 +212,23 @@ impl Sources {
 
     /// The macros through which a token came, from the innermost outwards.
     pub(crate) fn macro_trace(&self, loc: Loc) -> impl Iterator<Item = Expansion> {
-        std::iter::successors(self.expansions.find(loc), |inner| self.expansions.find(inner.call))
+        std::iter::successors(self.expansions.find(loc), |inner| {
+            self.expansions.find(inner.call)
+        })
     }
 
     /// The place in a file at which a token entered the stream: that of its outermost macro.
     pub(crate) fn expansion_site(&self, loc: Loc) -> Loc {
-        self.macro_trace(loc).last().map_or(loc, |outermost| outermost.call)
+        self.macro_trace(loc)
+            .last()
+            .map_or(loc, |outermost| outermost.call)
     }
 
     /// The place in a file at which a token is spelled.
     pub(crate) fn spelling_site(&self, loc: Loc) -> Loc {
-        self.expansions.find(loc).map_or(loc, |innermost| innermost.definition)
+        self.expansions
+            .find(loc)
+            .map_or(loc, |innermost| innermost.definition)
     }
 
     /// The file of a token's expansion site; `None` for [`Loc::NONE`].
@@ -235,9 +257,19 @@ impl Sources {
             None => (&file.path, file.kind, index + 1),
             Some(marker) => {
                 let lines_since = index - file.line_of(&self.text, marker.start.raw()).0;
-                (&marker.path, marker.kind, marker.line.wrapping_add(lines_since))
+                (
+                    &marker.path,
+                    marker.kind,
+                    marker.line.wrapping_add(lines_since),
+                )
             }
         };
-        Some(Position { file: id, path, kind, line, column: loc.raw() - line_start + 1 })
+        Some(Position {
+            file: id,
+            path,
+            kind,
+            line,
+            column: loc.raw() - line_start + 1,
+        })
     }
 }

@@ -52,7 +52,11 @@ pub(crate) struct Names {
 
 impl Names {
     pub(crate) fn new(dialect: Dialect) -> Self {
-        let mut names = Self { table: HashTable::with_capacity(7000), records: Vec::with_capacity(7000), spellings: String::new() };
+        let mut names = Self {
+            table: HashTable::with_capacity(7000),
+            records: Vec::with_capacity(7000),
+            spellings: String::new(),
+        };
         names.intern("");
         for &(spelling, kind, reserved) in KEYWORDS {
             if reserved.applies_to(dialect) {
@@ -69,12 +73,20 @@ impl Names {
             hasher.write(spelling.as_bytes());
             hasher.finish()
         };
-        if let Some(&name) = self.table.find(hash(spelling), |&name| self.text(name) == spelling) {
+        if let Some(&name) = self
+            .table
+            .find(hash(spelling), |&name| self.text(name) == spelling)
+        {
             return name;
         }
         let name = Name(self.records.len() as u32);
         let (start, length) = (self.spellings.len() as u32, spelling.len() as u32);
-        self.records.push(Record { start, length, kind: TokenKind::Identifier, bindings: Bindings::default() });
+        self.records.push(Record {
+            start,
+            length,
+            kind: TokenKind::Identifier,
+            bindings: Bindings::default(),
+        });
         self.spellings.push_str(spelling);
         self.table.insert_unique(hash(spelling), name, |name| {
             let record = &self.records[name.0 as usize];

@@ -17,7 +17,13 @@ pub(crate) struct Token {
 
 impl Token {
     pub(crate) const fn new(kind: TokenKind, loc: Loc) -> Self {
-        Self { kind, flags: TokenFlags::empty(), length: 0, data: 0, loc }
+        Self {
+            kind,
+            flags: TokenFlags::empty(),
+            length: 0,
+            data: 0,
+            loc,
+        }
     }
 
     /// The name of an identifier or keyword.

@@ -1,0 +1,1 @@
+//! Spells types as C does, for messages.
