@@ -1,6 +1,7 @@
 //! The C front end: from tokens to IR.
 
 pub(crate) mod ast;
+pub(crate) mod builtins;
 pub(crate) mod symbols;
 pub(crate) mod types;
 

@@ -6,6 +6,7 @@
 //! Operations on integer and real floating constants are already folded.
 
 use super::{ExprId, Id, Initializer, LabelId, List, LocalId, StmtId, Wide};
+use crate::front::builtins::Builtin;
 use crate::front::symbols::SymbolId;
 use crate::front::types::{FieldId, Type};
 use crate::source::Loc;
@@ -145,6 +146,10 @@ pub(crate) enum ExprKind {
     /// converted or promoted; one for a transparent union has the type of the union's first member.
     Call {
         callee: ExprId,
+        arguments: List<ExprId>,
+    },
+    Builtin {
+        builtin: Builtin,
         arguments: List<ExprId>,
     },
     /// The next variable argument. The operand points to the `va_list`'s structure.
