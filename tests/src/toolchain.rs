@@ -1,0 +1,88 @@
+//! The compiler under test, and for each target the reference compiler and the way to run programs.
+
+use std::env;
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+
+use crate::process::Process;
+
+/// The `tests` directory of the checkout.
+pub fn tests_directory() -> PathBuf {
+    env::var_os("CARGO_MANIFEST_DIR").unwrap_or(env!("CARGO_MANIFEST_DIR").into()).into()
+}
+
+/// The command in the variable `RCC`, which may have options; by default, the release build.
+/// A relative path starts at the root of the checkout.
+pub fn rcc() -> Process {
+    let command = env::var("RCC").unwrap_or("target/release/rcc".into());
+    let checkout = tests_directory().with_file_name("");
+    let (program, options) = match command.split_once(' ') {
+        Some(parts) if !checkout.join(&command).exists() => parts,
+        _ => (command.as_str(), ""),
+    };
+    let program: OsString = if program.contains('/') { checkout.join(program).into() } else { program.into() };
+    Process::new([program]).args(options.split_whitespace())
+}
+
+/// The options in the variable `RCC_LEVELS`; by default, each level that makes different code.
+pub fn optimization_levels() -> Vec<String> {
+    let levels = env::var("RCC_LEVELS").unwrap_or("-O0 -O1".into());
+    levels.split_whitespace().map(str::to_owned).collect()
+}
+
+/// Whether the tests that take minutes are wanted, as the variable `RCC_LONG` says.
+pub fn wants_long_tests() -> bool {
+    env::var_os("RCC_LONG").is_some_and(|value| !value.is_empty())
+}
+
+/// A processor that rcc compiles for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Target {
+    /// The first part of the triple.
+    pub name: &'static str,
+    emulator: &'static str,
+}
+
+impl Target {
+    pub const X86_64: Self = Self { name: "x86_64", emulator: "qemu-x86_64" };
+    pub const AARCH64: Self = Self { name: "aarch64", emulator: "qemu-aarch64" };
+    pub const POWERPC: Self = Self { name: "powerpc", emulator: "qemu-ppc" };
+    pub const ALL: [Self; 3] = [Self::X86_64, Self::AARCH64, Self::POWERPC];
+
+    pub fn named(name: &str) -> Result<Self, String> {
+        let found = Self::ALL.into_iter().find(|target| target.name == name);
+        found.ok_or_else(|| format!("there is no target called '{name}'"))
+    }
+
+    /// The targets in the variable `RCC_TARGETS`; by default, the host.
+    pub fn selected() -> Result<Vec<Self>, String> {
+        let names = env::var("RCC_TARGETS").unwrap_or(env::consts::ARCH.into());
+        names.split_whitespace().map(Self::named).collect()
+    }
+
+    pub fn triple(self) -> String {
+        format!("{}-linux-gnu", self.name)
+    }
+
+    pub fn is_host(self) -> bool {
+        self.name == env::consts::ARCH
+    }
+
+    /// The compiler under test, set to compile for this target.
+    pub fn rcc(self) -> Process {
+        rcc().args((!self.is_host()).then(|| format!("--target={}", self.triple())))
+    }
+
+    /// The reference compiler.
+    pub fn gcc(self) -> Process {
+        Process::new([format!("{}-gcc", self.triple())])
+    }
+
+    /// Runs a program of this target, in an emulator unless it is the host's.
+    pub fn program(self, path: &Path) -> Process {
+        if self.is_host() {
+            return Process::new([path]);
+        }
+        Process::new([self.emulator, "-L", &format!("/usr/{}", self.triple())]).arg(path)
+    }
+}
