@@ -8,19 +8,35 @@ use crate::process::Process;
 
 /// The `tests` directory of the checkout.
 pub fn tests_directory() -> PathBuf {
-    env::var_os("CARGO_MANIFEST_DIR").unwrap_or(env!("CARGO_MANIFEST_DIR").into()).into()
+    env::var_os("CARGO_MANIFEST_DIR")
+        .unwrap_or(env!("CARGO_MANIFEST_DIR").into())
+        .into()
 }
 
-/// The command in the variable `RCC`, which may have options; by default, the release build.
-/// A relative path starts at the root of the checkout.
+/// The command in the variable `RCC`, which may have options; by default, the build of the same
+/// profile as the running test. A relative path starts at the root of the checkout.
 pub fn rcc() -> Process {
-    let command = env::var("RCC").unwrap_or("target/release/rcc".into());
+    let Ok(command) = env::var("RCC") else {
+        let test = env::current_exe().unwrap_or_default();
+        let mut builds = test
+            .ancestors()
+            .skip(1)
+            .take(2)
+            .map(|directory| directory.join("rcc"));
+        return Process::new([builds
+            .find(|path| path.is_file())
+            .expect("run `cargo build` first")]);
+    };
     let checkout = tests_directory().with_file_name("");
     let (program, options) = match command.split_once(' ') {
         Some(parts) if !checkout.join(&command).exists() => parts,
         _ => (command.as_str(), ""),
     };
-    let program: OsString = if program.contains('/') { checkout.join(program).into() } else { program.into() };
+    let program: OsString = if program.contains('/') {
+        checkout.join(program).into()
+    } else {
+        program.into()
+    };
     Process::new([program]).args(options.split_whitespace())
 }
 
@@ -44,9 +60,18 @@ pub struct Target {
 }
 
 impl Target {
-    pub const X86_64: Self = Self { name: "x86_64", emulator: "qemu-x86_64" };
-    pub const AARCH64: Self = Self { name: "aarch64", emulator: "qemu-aarch64" };
-    pub const POWERPC: Self = Self { name: "powerpc", emulator: "qemu-ppc" };
+    pub const X86_64: Self = Self {
+        name: "x86_64",
+        emulator: "qemu-x86_64",
+    };
+    pub const AARCH64: Self = Self {
+        name: "aarch64",
+        emulator: "qemu-aarch64",
+    };
+    pub const POWERPC: Self = Self {
+        name: "powerpc",
+        emulator: "qemu-ppc",
+    };
     pub const ALL: [Self; 3] = [Self::X86_64, Self::AARCH64, Self::POWERPC];
 
     pub fn named(name: &str) -> Result<Self, String> {

@@ -1,0 +1,62 @@
+//! Makes the object that takes the place of gcc's `crtbegin.o` in a link.
+//!
+//! glibc's `atexit` refers to `__dso_handle` and leaves defining it to the compiler. In a program
+//! it is a null pointer; a shared library also needs the code in `startup.c`.
+
+use std::fs;
+
+use super::command::{Command, Source};
+use super::language::Language;
+use super::{Failure, compile};
+use crate::link::{Input, Product};
+use crate::object::{Binding, Definition, Object, SectionKind, SymbolKind, Visibility};
+use crate::output::Scratch;
+use crate::target::{RelocationModel, Target};
+
+const NAME: &str = "rcc-startup.c";
+
+/// The first input of the command's link, if it needs one.
+pub(super) fn object(command: &Command) -> Result<Option<Input>, Failure> {
+    let object = match command.link.product {
+        _ if command.link.no_start_files => None,
+        Product::Relocatable => None,
+        Product::Shared => for_library(command.target)?,
+        _ => Some(for_program(command.target)),
+    };
+    Ok(object.map(|object| Input::Compiled {
+        source: NAME.into(),
+        object: Box::new(object),
+    }))
+}
+
+fn for_program(target: Target) -> Object {
+    let mut object = Object::new(target);
+    let size = target.pointer_size.into();
+    let section = object.section(b".rodata", SectionKind::READ_ONLY);
+    let offset = object[section].align_to(size);
+    object[section].append_zeros(size);
+    let id = object.symbol(b"__dso_handle");
+    let handle = &mut object[id];
+    handle.definition = Definition::InSection { section, offset };
+    handle.binding = Binding::Weak;
+    handle.visibility = Visibility::Hidden;
+    handle.kind = SymbolKind::Data;
+    handle.size = size;
+    object
+}
+
+fn for_library(target: Target) -> Result<Option<Object>, Failure> {
+    let scratch = Scratch::new().map_err(Failure::writing(&std::env::temp_dir()))?;
+    let path = scratch.file(NAME);
+    fs::write(&path, include_str!("startup.c")).map_err(Failure::writing(&path))?;
+    let mut command = Command::new(target);
+    command.preprocess.relocation_model = RelocationModel::Pic;
+    command.share_settings();
+    compile::source(
+        &command,
+        &Source {
+            path,
+            language: Language::PreprocessedC,
+        },
+    )
+}
