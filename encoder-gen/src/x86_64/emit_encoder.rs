@@ -1,0 +1,506 @@
+//! Writes the typed encoder that [`Api`] plans, as Rust.
+
+use std::collections::BTreeSet;
+
+use proc_macro2::{Ident, Literal, TokenStream};
+use quote::{format_ident, quote};
+
+use super::Table;
+use super::api::{Api, Base, Body, Candidate, Method, Receiver, Recipe, Role, Shape, Signature};
+use super::encoding::Space;
+use super::form::Tier;
+use super::operand::Field;
+use crate::fold::Fold;
+
+/// The crate that the generated code will be part of.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Home {
+    /// `rcc-isa`, where the methods go on `Assembler` itself.
+    Isa,
+    /// Any other, where they go on a wrapper, `Encoder`.
+    Outside,
+}
+
+/// The encoder's items, for the forms up to `tier`.
+pub fn emit_encoder(table: &Table, tier: Tier, home: Home) -> Vec<TokenStream> {
+    let api = Api::new(table, tier);
+    let mut items = vec![preamble(home)];
+    let folds: BTreeSet<_> = api
+        .methods
+        .iter()
+        .flat_map(|method| &method.folds)
+        .collect();
+    items.extend(
+        folds
+            .into_iter()
+            .map(|&fold| enumeration(&table.folds[fold])),
+    );
+    items.extend(
+        api.methods
+            .iter()
+            .map(|it| method(table, it, &api.shapes[it.shape], home)),
+    );
+    let traits = api
+        .shapes
+        .iter()
+        .map(|(name, shape)| shape_trait(name, shape));
+    items.push(quote! {
+        /// One trait for each set of operand lists, named for the first method that takes it.
+        #[doc(hidden)]
+        pub mod shapes {
+            use super::isa;
+            #(#traits)*
+        }
+    });
+    for (name, shape) in &api.shapes {
+        items.extend(
+            shape
+                .signatures
+                .iter()
+                .map(|it| implementation(name, shape, it)),
+        );
+    }
+    items
+}
+
+fn preamble(home: Home) -> TokenStream {
+    let imports = quote! {
+        #[allow(unused_imports, reason = "which of them are used depends on the tables")]
+        use isa::raw::{self, Either as _, Encoding, Field as _, Fields};
+    };
+    match home {
+        Home::Isa => quote! { use crate::x86_64 as isa; #imports },
+        Home::Outside => quote! {
+            use rcc_isa::x86_64 as isa;
+            #imports
+
+            /// An assembler with a method for each mnemonic of this crate's tables.
+            pub struct Encoder<'a>(pub &'a mut isa::Assembler);
+
+            /// An [`Encoder`] about to emit an instruction whose size is known only at run time.
+            pub struct SizedEncoder<'a>(pub &'a mut isa::Assembler, pub isa::Size);
+
+            impl Encoder<'_> {
+                /// Gives the next instruction's operand size at run time.
+                #[inline]
+                pub fn sized(&mut self, size: isa::Size) -> SizedEncoder<'_> {
+                    SizedEncoder(self.0, size)
+                }
+            }
+        },
+    }
+}
+
+fn enumeration(fold: &Fold) -> TokenStream {
+    let (name, doc) = (format_ident!("{}", fold.name), format!(" {}", fold.doc));
+    let members: Vec<_> = fold
+        .members
+        .iter()
+        .map(|it| format_ident!("{}", it.name))
+        .collect();
+    let docs = fold
+        .members
+        .iter()
+        .map(|member| format!(" `{}`", member.values.join("`, `")));
+    let docs = docs.map(|doc| doc.split(',').next().unwrap_or_default().to_owned());
+    let count = Literal::usize_unsuffixed(members.len());
+    quote! {
+        #[doc = #doc]
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+        pub enum #name { #(#[doc = #docs] #members),* }
+
+        impl #name {
+            /// Every member, in the order of the tables.
+            pub const ALL: [Self; #count] = [#(Self::#members),*];
+        }
+    }
+}
+
+/// The names of an instruction's operands, and of their type parameters.
+pub(super) fn parameters(arity: usize) -> (Vec<Ident>, Vec<Ident>) {
+    let letters = ["a", "b", "c", "d"].into_iter().take(arity);
+    letters
+        .map(|it| {
+            (
+                format_ident!("{it}"),
+                format_ident!("{}", it.to_uppercase()),
+            )
+        })
+        .unzip()
+}
+
+pub(super) fn method_name(method: &Method) -> Ident {
+    // A raw identifier serves for `in` and `loop`, and means the same as a plain one elsewhere.
+    syn::parse_str(&method.name).unwrap_or_else(|_| format_ident!("r#{}", method.name))
+}
+
+fn method(table: &Table, method: &Method, shape: &(String, Shape), home: Home) -> TokenStream {
+    let (name, like) = (method_name(method), format_ident!("{}", shape.0));
+    let (operands, types) = parameters(shape.1.arity);
+    let folds = method.folds.iter().map(|&fold| &table.folds[fold]);
+    let enums = folds.clone().map(|fold| format_ident!("{}", fold.name));
+    let members: Vec<_> = folds
+        .clone()
+        .map(|it| format_ident!("{}", snake_case(&it.name)))
+        .collect();
+    let mut indices: Vec<_> = members
+        .iter()
+        .map(|member| quote!([#member as usize]))
+        .collect();
+    let mut extents: Vec<_> = folds.map(|fold| fold.members.len()).collect();
+    if method.receiver == Receiver::SizedAssembler {
+        indices.push(quote!([size as usize]));
+        extents.push(4);
+    }
+    let (owner, receiver, unwrap) = match (home, method.receiver) {
+        (Home::Isa, Receiver::Assembler) => (
+            quote!(isa::Assembler),
+            quote!(&mut self),
+            quote!(let asm = self;),
+        ),
+        (Home::Isa, _) => (
+            quote!(isa::SizedAssembler<'_>),
+            quote!(self),
+            quote!(let (asm, size) = raw::unsize(self);),
+        ),
+        (_, Receiver::Assembler) => (
+            quote!(Encoder<'_>),
+            quote!(&mut self),
+            quote!(let asm = &mut *self.0;),
+        ),
+        _ => (
+            quote!(SizedEncoder<'_>),
+            quote!(self),
+            quote!(let Self(asm, size) = self;),
+        ),
+    };
+    let forms = nested_table(&method.table, &extents);
+    let (generics, first) = match &types[..] {
+        [] => (quote!(), quote!((),)),
+        [first, rest @ ..] => (
+            quote!(<#first: shapes::#like<#(#rest),*> #(, #rest)*>),
+            quote!(),
+        ),
+    };
+    let docs = documentation(table, method);
+    quote! {
+        impl #owner {
+            #(#[doc = #docs])*
+            #[inline]
+            pub fn #name #generics(#receiver #(, #members: #enums)* #(, #operands: #types)*) {
+                #unwrap
+                shapes::#like::emit(#first #(#operands,)* asm, &(&#forms)#(#indices)*);
+            }
+        }
+    }
+}
+
+fn snake_case(name: &str) -> String {
+    let words = name.chars().map(|c| match c {
+        'A'..='Z' => format!("_{}", c.to_ascii_lowercase()),
+        _ => c.into(),
+    });
+    words.collect::<String>().trim_start_matches('_').into()
+}
+
+/// The rows of encoding words, as an array with one dimension for each of `extents`.
+fn nested_table(rows: &[Vec<u64>], extents: &[usize]) -> TokenStream {
+    let Some((extent, inner)) = extents.split_first() else {
+        let words = rows[0]
+            .iter()
+            .map(|word| format!("{word:#x}").parse::<Literal>().ok());
+        return quote!([#(#words),*]);
+    };
+    let parts = rows
+        .chunks(rows.len() / extent)
+        .map(|part| nested_table(part, inner));
+    quote!([#(#parts),*])
+}
+
+fn documentation(table: &Table, method: &Method) -> Vec<String> {
+    let forms = method
+        .entries
+        .iter()
+        .map(|entry| (entry.prefix, &table.forms[entry.form]));
+    if method.receiver == Receiver::SizedAssembler || !method.folds.is_empty() {
+        let names: BTreeSet<_> = forms.map(|(_, form)| format!("`{}`", form.name)).collect();
+        let names = names.into_iter().collect::<Vec<_>>().join(", ");
+        return vec![format!(" One of the forms of {names}, chosen at run time.")];
+    }
+    let lines = forms.map(|(prefix, form)| {
+        let prefix = prefix.map_or(String::new(), |prefix| format!("{} ", prefix.name()));
+        let needs = form
+            .needs
+            .iter()
+            .map(|&feature| format!(" {}", table.features[feature].0));
+        format!(" - `{prefix}{form}`{}", needs.collect::<String>())
+    });
+    lines.collect()
+}
+
+fn shape_trait(name: &str, shape: &Shape) -> TokenStream {
+    let name = format_ident!("{name}");
+    let (operands, types) = parameters(shape.arity);
+    let (operands, types) = (operands.iter().skip(1), types.get(1..).unwrap_or_default());
+    let listed: String = types.iter().map(|name| format!(", {{{name}}}")).collect();
+    let message = format!("the instruction has no form that takes `({{Self}}{listed})`");
+    let slots = Literal::usize_unsuffixed(shape.slots);
+    quote! {
+        #[diagnostic::on_unimplemented(message = #message, label = "wrong class or width")]
+        pub trait #name<#(#types),*> {
+            fn emit(self, #(#operands: #types,)* asm: &mut isa::Assembler, forms: &[u64; #slots]);
+        }
+    }
+}
+
+/// The Rust type of each operand.
+pub(super) fn rust_types(signature: &Signature) -> Vec<TokenStream> {
+    let class = |class| {
+        let class = format_ident!("{}", format!("{class:?}"));
+        quote!(isa::#class)
+    };
+    let generic = |name: &str, argument: TokenStream| {
+        let name = format_ident!("{name}");
+        quote!(isa::#name<#argument>)
+    };
+    let bits = |bits| {
+        Literal::u16_unsuffixed(bits)
+            .to_string()
+            .parse()
+            .unwrap_or_default()
+    };
+    let rust_type = |&base: &Base| match base {
+        Base::Reg(register) => class(register),
+        Base::Ptr(width) => generic("Ptr", bits(width)),
+        Base::Rm(width) => generic("Rm", bits(width)),
+        Base::Broadcast(width) => generic("Broadcast", bits(width)),
+        Base::Vsib(index) => generic("Vsib", class(index)),
+        Base::Rounded(register) => generic("Rounded", class(register)),
+        Base::Sae(register) => generic("Sae", class(register)),
+        Base::Imm => quote!(i64),
+        _ => {
+            let name = format_ident!("{}", format!("{base:?}"));
+            quote!(isa::#name)
+        }
+    };
+    let mut types: Vec<_> = signature.types.iter().map(rust_type).collect();
+    if signature.is_masked {
+        types[0] = generic("Masked", types[0].clone());
+    }
+    types
+}
+
+fn implementation(
+    name: &str,
+    shape: &Shape,
+    (signature, body): (&Signature, &Body),
+) -> TokenStream {
+    let name = format_ident!("{name}");
+    let (names, _) = parameters(shape.arity);
+    let mut operands: Vec<_> = names.iter().map(|name| quote!(#name)).collect();
+    let mut types = rust_types(signature);
+    let owner = if types.is_empty() {
+        quote!(())
+    } else {
+        types.remove(0)
+    };
+    if let Some(first) = operands.first_mut() {
+        *first = quote!(self);
+    }
+    let body = match body {
+        Body::Split(position) => {
+            let either = std::mem::replace(&mut operands[*position], quote!(it));
+            let call = quote!(shapes::#name::emit(#(#operands,)* asm, forms));
+            quote!(match #either.split() { Ok(it) => #call, Err(it) => #call })
+        }
+        Body::Candidates(candidates) => Call {
+            signature,
+            operands,
+        }
+        .body(candidates),
+    };
+    let (names, slots) = (names.iter().skip(1), Literal::usize_unsuffixed(shape.slots));
+    quote! {
+        impl shapes::#name<#(#types),*> for #owner {
+            #[inline]
+            fn emit(self, #(#names: #types,)* asm: &mut isa::Assembler, forms: &[u64; #slots]) {
+                #body
+            }
+        }
+    }
+}
+
+/// The operands of the function whose body is being written.
+struct Call<'a> {
+    signature: &'a Signature,
+    operands: Vec<TokenStream>,
+}
+
+fn encoding(candidate: &Candidate) -> TokenStream {
+    let slot = Literal::usize_unsuffixed(candidate.slot);
+    quote!(Encoding(forms[#slot]))
+}
+
+impl Call<'_> {
+    /// Candidates that are written like the last share one call, with the word picked without a
+    /// branch. The others return early.
+    fn body(&self, candidates: &[Candidate]) -> TokenStream {
+        let Some((last, earlier)) = candidates.split_last() else {
+            return quote!();
+        };
+        if let [Base::Label | Base::Symbol] = self.signature.types[..] {
+            return self.branch(&candidates[0], last);
+        }
+        let mut statements = Vec::new();
+        let mut picks = Vec::new();
+        for (index, candidate) in earlier.iter().enumerate() {
+            let conditions = [
+                self.requirements(candidate),
+                self.preferences(candidate, last),
+            ];
+            let conditions = conditions.concat();
+            let (fits, form) = (format_ident!("fits{index}"), encoding(candidate));
+            statements.push(quote!(let #fits = #(#conditions)&*;));
+            if candidate.recipe == last.recipe {
+                picks.push((fits, form));
+            } else {
+                let (better, write) = (picks.iter().map(|it| &it.0), self.write(candidate, &form));
+                statements.push(quote!(if #fits #(& !#better)* { #write return; }));
+            }
+        }
+        let requirements = self.requirements(last);
+        if !requirements.is_empty() {
+            let (better, all) = (
+                picks.iter().map(|it| &it.0),
+                candidates.iter().map(encoding),
+            );
+            let kind = match last
+                .recipe
+                .roles
+                .iter()
+                .any(|role| matches!(role, Role::Equals(_)))
+            {
+                true => quote!(WrongFixedOperand),
+                false => quote!(ImmediateOutOfRange),
+            };
+            statements.push(quote! {
+                if !(#(#requirements)&* #(| #better)*) {
+                    return raw::refuse(asm, &[#(#all),*], isa::ErrorKind::#kind);
+                }
+            });
+        }
+        let pick =
+            |other, (fits, form): &(Ident, TokenStream)| quote!(raw::pick(#fits, #form, #other));
+        let write = self.write(last, &picks.iter().rev().fold(encoding(last), pick));
+        quote!(#(#statements)* #write)
+    }
+
+    fn branch(&self, first: &Candidate, last: &Candidate) -> TokenStream {
+        let is_short = |candidate: &Candidate| candidate.recipe.roles == [Role::ShortJump];
+        let form = encoding(first);
+        match self.signature.types[0] {
+            Base::Symbol => quote!(raw::branch_to_symbol(asm, #form, self);),
+            _ if !is_short(first) => quote!(raw::branch_to_label(asm, #form, self);),
+            _ => {
+                let near = if is_short(last) {
+                    quote!(Encoding(0))
+                } else {
+                    encoding(last)
+                };
+                quote!(raw::jump(asm, #form, #near, self);)
+            }
+        }
+    }
+
+    /// What the writer does not check by itself.
+    fn requirements(&self, candidate: &Candidate) -> Vec<TokenStream> {
+        let form = encoding(candidate);
+        let mut conditions = Vec::from_iter(candidate.has_holes.then(|| quote!(#form.exists())));
+        for (role, operand) in candidate.recipe.roles.iter().zip(&self.operands) {
+            if let Role::Equals(value) = *role {
+                let value = Literal::u8_unsuffixed(value);
+                conditions.push(quote!(raw::equals(#operand.bits(), #value)));
+            }
+        }
+        conditions
+    }
+
+    /// What the writer would refuse or make too long, though a later candidate may do.
+    fn preferences(&self, candidate: &Candidate, last: &Candidate) -> Vec<TokenStream> {
+        let (recipe, form) = (&candidate.recipe, encoding(candidate));
+        let immediate = self.field(recipe, &[Field::Immediate]);
+        let mut conditions = Vec::from_iter(immediate.map(|value| quote!(#form.accepts(#value))));
+        if recipe.space == Space::Vex && last.recipe.space == Space::Evex {
+            let registers = self.signature.types.iter().zip(&self.operands);
+            let registers = registers.filter_map(|(base, operand)| match base {
+                Base::Reg(class) if class.is_vector() => Some(quote!(#operand.bits())),
+                _ => None,
+            });
+            conditions.push(quote!(raw::are_low(#(#registers)|*)));
+        }
+        if recipe.is_reversible {
+            let (reg, rm) = (
+                self.field(recipe, &[Field::Reg]),
+                self.field(recipe, &[Field::Rm]),
+            );
+            conditions.push(quote!(!raw::is_shorter_reversed(#reg, #rm)));
+        }
+        if conditions.is_empty() && self.requirements(candidate).is_empty() {
+            conditions.push(quote!(true));
+        }
+        conditions
+    }
+
+    /// The bits of the operand that goes to any of `fields`.
+    fn field(&self, recipe: &Recipe, fields: &[Field]) -> Option<TokenStream> {
+        let goes_there = |role: &Role| matches!(role, Role::Goes(field) if fields.contains(field));
+        let operand = &self.operands[recipe.roles.iter().position(goes_there)?];
+        Some(quote!(#operand.bits()))
+    }
+
+    fn write(&self, candidate: &Candidate, form: &TokenStream) -> TokenStream {
+        let recipe = &candidate.recipe;
+        let is4 = self.field(recipe, &[Field::Is4]);
+        let immediate = self.field(recipe, &[Field::Immediate]);
+        let immediate = immediate.or(is4.as_ref().map(|it| quote!(i64::from(#it) << 4)));
+        let immediate = immediate.map_or(quote!(None), |value| quote!(Some(#value)));
+        let call = if recipe.has_modrm {
+            let reg = self.field(recipe, &[Field::Reg, Field::RegAndRm]);
+            let reg = reg.unwrap_or(quote!(form.digit()));
+            let rm = self.field(recipe, &[Field::Rm, Field::RegAndRm]);
+            let vvvv = self.field(recipe, &[Field::Vvvv]).unwrap_or(quote!(0));
+            let vvvv = is4.map_or(vvvv.clone(), |is4| quote!(raw::with_bank_of(#vvvv, #is4)));
+            let (writer, decoration) = match recipe.space {
+                Space::Legacy => (quote!(legacy), quote!(0)),
+                Space::Vex => (quote!(vex), quote!(0)),
+                Space::Evex => (quote!(evex), self.decoration()),
+            };
+            quote!(raw::#writer(asm, form, Fields::new(#reg, #vvvv, #rm, #immediate, #decoration));)
+        } else if recipe.space == Space::Vex {
+            quote!(raw::plain_vex(asm, form);)
+        } else {
+            let register = self.field(recipe, &[Field::Opcode]).unwrap_or(quote!(0));
+            quote!(raw::plain(asm, form, #register, #immediate);)
+        };
+        let lead = recipe.lead.map(|byte| quote!(asm.bytes(&[#byte]);));
+        let second = self.field(recipe, &[Field::SecondImmediate]);
+        let second = second.map(|value| quote!(raw::second_immediate(asm, #value);));
+        quote!(let form = #form; #lead #call #second)
+    }
+
+    fn decoration(&self) -> TokenStream {
+        let operands = self.signature.types.iter().zip(&self.operands).enumerate();
+        let decorated = operands.filter(|&(index, (base, _))| {
+            let is_embedded = matches!(base, Base::Broadcast(_) | Base::Rounded(_) | Base::Sae(_));
+            is_embedded || index == 0 && self.signature.is_masked
+        });
+        let parts: Vec<_> = decorated
+            .map(|(_, (_, operand))| quote!(#operand.decoration()))
+            .collect();
+        if parts.is_empty() {
+            quote!(0)
+        } else {
+            quote!(#(#parts)|*)
+        }
+    }
+}

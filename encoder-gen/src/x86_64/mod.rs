@@ -1,0 +1,66 @@
+//! The x86-64 tables: rows are unfolded into [`Form`]s, from which all else is generated.
+
+pub mod api;
+mod effects;
+mod emit_encoder;
+mod encoding;
+mod form;
+mod operand;
+mod row;
+mod unfold;
+mod validate;
+
+pub use effects::{Flags, Implicit};
+pub use emit_encoder::{Home, emit_encoder};
+pub use encoding::{Embedded, Encoding, Masking, ModRm, Space};
+pub use form::{Form, Prefix, Tier};
+pub use operand::{Access, Class, Field, Kind, Operand};
+pub(crate) use row::File;
+
+use crate::fold::Fold;
+use crate::source::{Errors, Sources};
+
+/// Everything that the x86-64 tables say.
+pub struct Table {
+    /// The name and description of each CPU feature.
+    pub features: Vec<(String, String)>,
+    pub folds: Vec<Fold>,
+    /// Where several forms take the same operands, the earlier one is preferred.
+    pub forms: Vec<Form>,
+}
+
+impl Table {
+    pub(crate) fn build(sources: &Sources, files: &[File<'_>]) -> Result<Self, Errors> {
+        let mut errors = Errors::default();
+        let mut table = Self {
+            features: Vec::new(),
+            folds: Vec::new(),
+            forms: Vec::new(),
+        };
+        for file in files {
+            let features = file.features.0.iter();
+            table
+                .features
+                .extend(features.map(|&(name, doc)| (name.into(), doc.into())));
+            for (name, row) in &file.folds.0 {
+                match Fold::new(name, row, &table.folds) {
+                    Ok(fold) => table.folds.push(fold),
+                    Err(fault) => sources.report(&mut errors, fault),
+                }
+            }
+        }
+        let rows = files
+            .iter()
+            .flat_map(|file| file.rows.iter().map(move |row| (file, row)));
+        for (index, (file, row)) in rows.enumerate() {
+            match unfold::unfold(&table, sources, file, row, index) {
+                Ok(forms) => table.forms.extend(forms),
+                Err(fault) => sources.report(&mut errors, fault),
+            }
+        }
+        table.forms.sort_by_key(Form::rank);
+        form::mark_reversible(&mut table.forms);
+        validate::check(&table, &mut errors);
+        errors.or(table)
+    }
+}

@@ -1,0 +1,76 @@
+//! A row as it is written. `docs/tables.md` explains each field.
+
+use serde::Deserialize;
+
+use crate::fold::FoldRow;
+use crate::schema::{Pairs, Version};
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct File<'a> {
+    #[serde(rename = "schema")]
+    _version: Version,
+    #[serde(borrow, default)]
+    pub features: Pairs<'a, &'a str>,
+    #[serde(borrow, default)]
+    pub folds: Pairs<'a, FoldRow<'a>>,
+    /// For the rows that name no feature.
+    pub needs: Option<&'a str>,
+    #[serde(borrow, default)]
+    pub rows: Vec<Row<'a>>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Row<'a> {
+    pub name: Option<&'a str>,
+    #[serde(borrow, default)]
+    pub ops: Pairs<'a, &'a str>,
+    #[serde(default)]
+    pub sizes: Vec<u16>,
+    #[serde(default)]
+    pub lengths: Vec<u16>,
+    pub args: Option<&'a str>,
+    pub enc: Option<&'a str>,
+    #[serde(borrow, default)]
+    pub forms: Vec<(&'a str, &'a str)>,
+    pub needs: Option<&'a str>,
+    pub mmx: Option<&'a str>,
+    pub sse: Option<&'a str>,
+    pub vex: Option<&'a str>,
+    pub evex: Option<&'a str>,
+    pub flags: Option<&'a str>,
+    pub uses: Option<&'a str>,
+    pub prefix: Option<&'a str>,
+    pub att: Option<&'a str>,
+    pub also: Option<&'a str>,
+    pub shorthands: Option<&'a str>,
+    pub method: Option<&'a str>,
+    pub family: Option<&'a str>,
+    #[serde(default)]
+    pub alias: bool,
+}
+
+impl<'a> Row<'a> {
+    /// The strings whose variables decide which folds the row is repeated over.
+    pub(super) fn texts(&self) -> Vec<&'a str> {
+        let naming = [self.name, self.att, self.also, self.method];
+        let encoding = [
+            self.args, self.enc, self.needs, self.mmx, self.sse, self.vex, self.evex,
+        ];
+        let effects = [self.flags, self.uses, self.prefix];
+        let pairs = self
+            .ops
+            .0
+            .iter()
+            .chain(&self.forms)
+            .flat_map(|&(a, b)| [a, b]);
+        naming
+            .into_iter()
+            .chain(encoding)
+            .chain(effects)
+            .flatten()
+            .chain(pairs)
+            .collect()
+    }
+}

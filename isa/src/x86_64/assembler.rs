@@ -1,0 +1,222 @@
+//! The code buffer. The generator adds a method to it for every mnemonic.
+
+use alloc::vec::Vec;
+
+use super::encoding::Encoding;
+use super::layout::{Layout, Links, Reference};
+use super::memory::{Mem, traits};
+use super::register::Size;
+use super::writer::{Window, Writer};
+use crate::{Error, ErrorKind, Label, Labels, Symbol};
+
+const MAX_ALIGNMENT: u32 = 1 << 16;
+
+/// Collects instructions, labels and data, and turns them into machine code.
+///
+/// Each mnemonic is a method that takes its operands in Intel's order, destination first, and
+/// picks the shortest encoding. No method returns an error: the first is kept for
+/// [`finish`](Self::finish).
+#[derive(Default)]
+pub struct Assembler {
+    /// Zeroes or stale bytes lie past `len`, so that an instruction needs one check for room.
+    buffer: Vec<u8>,
+    len: usize,
+    error: Option<Error>,
+    links: Links,
+}
+
+/// An [`Assembler`] about to emit one instruction whose size is known only at run time.
+///
+/// Its methods take [`Gpr`](super::Gpr), [`Mem`] and [`RegMem`](super::RegMem) for the operands
+/// of that size. A size that the instruction lacks is [`ErrorKind::NoSuchForm`].
+pub struct SizedAssembler<'a> {
+    pub(super) asm: &'a mut Assembler,
+    pub(super) size: Size,
+}
+
+impl Assembler {
+    /// An empty assembler. Keep it for the next function: `finish` retains its memory.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Gives the next instruction's operand size at run time.
+    ///
+    /// ```
+    /// use rcc_isa::x86_64::{AluOp, Assembler, Gpr, Size};
+    ///
+    /// let mut asm = Assembler::new();
+    /// for size in [Size::Dword, Size::Qword] {
+    ///     asm.sized(size).alu(AluOp::Sub, Gpr::RCX, 1);
+    /// }
+    /// let mut code = Vec::new();
+    /// asm.finish(&mut code)?;
+    /// assert_eq!(code, [0x83, 0xE9, 0x01, 0x48, 0x83, 0xE9, 0x01]);
+    /// # Ok::<(), rcc_isa::Error>(())
+    /// ```
+    #[inline]
+    pub fn sized(&mut self, size: Size) -> SizedAssembler<'_> {
+        SizedAssembler { asm: self, size }
+    }
+
+    /// The bytes so far, with every jump short and every padding at its longest. For an offset
+    /// in the finished code, bind a label and ask the [`Layout`].
+    #[inline]
+    pub fn position(&self) -> u32 {
+        self.len as u32
+    }
+
+    /// Makes a label, to be bound once.
+    #[inline]
+    pub fn label(&mut self) -> Label {
+        self.links.new_labels(1).get(0)
+    }
+
+    /// Makes `count` labels.
+    pub fn labels(&mut self, count: u32) -> Labels {
+        self.links.new_labels(count)
+    }
+
+    /// Binds `label` to what is emitted next.
+    #[inline]
+    pub fn bind(&mut self, label: Label) {
+        if let Err(kind) = self.links.bind(label, self.position()) {
+            self.fail(kind);
+        }
+    }
+
+    /// Makes a label and binds it.
+    #[inline]
+    pub fn here(&mut self) -> Label {
+        let label = self.label();
+        self.bind(label);
+        label
+    }
+
+    /// Emits raw bytes.
+    pub fn bytes(&mut self, bytes: &[u8]) {
+        self.extend(bytes.len()).copy_from_slice(bytes);
+    }
+
+    /// Emits the 32-bit distance `to - from`, as a jump table holds it.
+    pub fn label_difference(&mut self, to: Label, from: Label) {
+        let field = self.position();
+        self.bytes(&[0; 4]);
+        self.links
+            .refer(field, field, Reference::Difference { to, from });
+    }
+
+    /// Pads with long `nop`s to a multiple of `boundary` bytes from the start of the vector that
+    /// `finish` is given. A jump across the padding is short if it would reach across the longest.
+    pub fn align(&mut self, boundary: u32) {
+        if !boundary.is_power_of_two() || boundary > MAX_ALIGNMENT {
+            self.fail(ErrorKind::InvalidAlignment);
+        } else if boundary > 1 {
+            self.links.align(self.position(), boundary);
+            self.extend(boundary as usize - 1);
+        }
+    }
+
+    /// Gives every jump its shortest form, appends the code to `output`, and empties the
+    /// assembler. The time is linear in the length of the code.
+    ///
+    /// # Errors
+    ///
+    /// The first mistake made since the last `finish`. `output` is then unchanged.
+    pub fn finish(&mut self, output: &mut Vec<u8>) -> Result<Layout<'_>, Error> {
+        let code = &self.buffer[..core::mem::take(&mut self.len)];
+        let start = output.len();
+        let outcome = match self.error.take() {
+            Some(error) => Err(error),
+            None => self.links.resolve(code, output),
+        };
+        self.links.clear();
+        outcome
+            .map(|()| self.links.layout())
+            .inspect_err(|_| output.truncate(start))
+    }
+
+    #[cold]
+    pub(super) fn fail(&mut self, kind: ErrorKind) {
+        let position = self.position();
+        self.error.get_or_insert(Error { kind, position });
+    }
+
+    #[inline(always)]
+    pub(super) fn write(
+        &mut self,
+        instruction: impl FnOnce(&mut Writer<'_>) -> Result<(), ErrorKind>,
+    ) {
+        let start = self.len;
+        let mut writer = Writer::new(self.window());
+        match instruction(&mut writer) {
+            Ok(()) => self.len = start + writer.len,
+            Err(kind) => self.fail(kind),
+        }
+    }
+
+    #[inline(always)]
+    fn window(&mut self) -> &mut Window {
+        // The narrowing spares a check for overflow; `finish` refuses code long enough to wrap.
+        let start = self.position() as usize;
+        let end = start + size_of::<Window>();
+        if end > self.buffer.len() {
+            return self.grown_window();
+        }
+        self.buffer[start..end]
+            .first_chunk_mut()
+            .expect("the range is a window long")
+    }
+
+    #[cold]
+    fn grown_window(&mut self) -> &mut Window {
+        self.make_room(size_of::<Window>());
+        self.buffer[self.len..]
+            .first_chunk_mut()
+            .expect("room was made")
+    }
+
+    fn make_room(&mut self, count: usize) {
+        // The vector's capacity doubles; zeroing only a step ahead leaves the rest untouched.
+        const STEP: usize = 2048;
+        if self.len + count > self.buffer.len() {
+            self.buffer.resize(self.len + count + STEP, 0);
+        }
+    }
+
+    fn extend(&mut self, count: usize) -> &mut [u8] {
+        self.make_room(count);
+        self.len += count;
+        &mut self.buffer[self.len - count..self.len]
+    }
+
+    /// Records that the last two bytes are a short jump.
+    #[inline]
+    pub(super) fn link_jump(&mut self, near: Encoding, target: Label) {
+        self.links
+            .jump(self.position().wrapping_sub(2), near, target);
+    }
+
+    /// Records that the 32 bits at `field`, in the instruction just written from `start`, stand
+    /// for the label or symbol of `address`.
+    pub(super) fn link_field(&mut self, start: u32, field: u32, address: &Mem) {
+        self.buffer[field as usize..][..4].fill(0);
+        let mut addend = i64::from(address.displacement);
+        if address.has(traits::RIP) {
+            addend -= i64::from(self.position().wrapping_sub(field));
+        }
+        let reference = if address.has(traits::LABEL) {
+            Reference::Label {
+                target: Label(address.target),
+                addend,
+            }
+        } else {
+            let symbol = Symbol {
+                id: address.target,
+                kind: address.symbol_kind,
+            };
+            Reference::Symbol { symbol, addend }
+        };
+        self.links.refer(start, field, reference);
+    }
+}

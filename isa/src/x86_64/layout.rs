@@ -1,0 +1,403 @@
+//! Decides the length of every jump, then lays the code out and fills in what refers to labels.
+//!
+//! Jumps are emitted short. One that cannot reach grows, which can only push out of reach the
+//! short jumps across it, and those lie within 128 bytes. So each jump grows at most once and
+//! looks at a bounded number of neighbours: the result is the shortest, in linear time.
+
+use alloc::vec::Vec;
+
+use super::encoding::Encoding;
+use crate::{Error, ErrorKind, Label, Labels, Relocation, Symbol};
+
+const UNBOUND: u32 = u32::MAX;
+const SHORT_JUMP_LEN: u32 = 2;
+/// No short jump that starts farther than this from a byte passes over it.
+const SHORT_REACH: u32 = 128 + SHORT_JUMP_LEN;
+
+/// The one-byte `nop`, for gaps in code that are filled a byte at a time.
+pub const FILLER: u8 = 0x90;
+
+/// The `nop`s that the processor manuals recommend, from one byte to ten.
+const NOPS: [&[u8]; 10] = [
+    &[FILLER],
+    &[0x66, 0x90],
+    &[0x0F, 0x1F, 0x00],
+    &[0x0F, 0x1F, 0x40, 0x00],
+    &[0x0F, 0x1F, 0x44, 0x00, 0x00],
+    &[0x66, 0x0F, 0x1F, 0x44, 0x00, 0x00],
+    &[0x0F, 0x1F, 0x80, 0x00, 0x00, 0x00, 0x00],
+    &[0x0F, 0x1F, 0x84, 0x00, 0x00, 0x00, 0x00, 0x00],
+    &[0x66, 0x0F, 0x1F, 0x84, 0x00, 0x00, 0x00, 0x00, 0x00],
+    &[0x66, 0x2E, 0x0F, 0x1F, 0x84, 0x00, 0x00, 0x00, 0x00, 0x00],
+];
+
+/// Appends `count` bytes of long `nop`s to `output`.
+pub fn pad_with_nops(output: &mut Vec<u8>, mut count: usize) {
+    while count > 0 {
+        let nop = NOPS[count.min(NOPS.len()) - 1];
+        output.extend_from_slice(nop);
+        count -= nop.len();
+    }
+}
+
+/// Where things ended up in the code that [`finish`](super::Assembler::finish) appended.
+#[derive(Clone, Copy, Debug)]
+pub struct Layout<'a> {
+    offsets: &'a [u32],
+    relocations: &'a [Relocation],
+}
+
+impl<'a> Layout<'a> {
+    /// The label's offset in the output vector, if it was bound.
+    #[inline]
+    pub fn offset(&self, label: Label) -> Option<u32> {
+        self.offsets
+            .get(label.0 as usize)
+            .copied()
+            .filter(|&offset| offset != UNBOUND)
+    }
+
+    /// The references to outside symbols, in order of offset.
+    #[inline]
+    pub fn relocations(&self) -> &'a [Relocation] {
+        self.relocations
+    }
+}
+
+/// A position in the buffer, and how many stretches lie before it.
+#[derive(Clone, Copy)]
+struct Mark {
+    position: u32,
+    stretches: u32,
+}
+
+/// A part of the buffer whose final length is not known yet.
+#[derive(Clone, Copy)]
+struct Stretch {
+    position: u32,
+    kind: StretchKind,
+}
+
+#[derive(Clone, Copy)]
+enum StretchKind {
+    Short {
+        near: Encoding,
+        target: Label,
+        distance: i32,
+    },
+    Near {
+        near: Encoding,
+        target: Label,
+    },
+    Padding {
+        boundary: u32,
+    },
+}
+
+/// What a 32-bit field stands for. Addends count from the start of the field.
+#[derive(Clone, Copy)]
+pub(super) enum Reference {
+    Label { target: Label, addend: i64 },
+    Difference { to: Label, from: Label },
+    Symbol { symbol: Symbol, addend: i64 },
+}
+
+struct Fixup {
+    instruction: u32,
+    field: Mark,
+    reference: Reference,
+}
+
+/// Everything in the buffer that depends on the final layout.
+#[derive(Default)]
+pub(super) struct Links {
+    labels: Vec<Mark>,
+    stretches: Vec<Stretch>,
+    fixups: Vec<Fixup>,
+    /// The jumps that have grown, and whose neighbours do not know yet.
+    grown: Vec<u32>,
+    /// Output offset minus buffer position, wrapping, after each number of stretches.
+    shifts: Vec<u32>,
+    offsets: Vec<u32>,
+    relocations: Vec<Relocation>,
+}
+
+impl Links {
+    #[inline]
+    pub(super) fn new_labels(&mut self, count: u32) -> Labels {
+        let first = self.labels.len();
+        self.labels.resize(
+            first + count as usize,
+            Mark {
+                position: UNBOUND,
+                stretches: 0,
+            },
+        );
+        Labels {
+            first: first as u32,
+            count,
+        }
+    }
+
+    #[inline]
+    pub(super) fn bind(&mut self, label: Label, position: u32) -> Result<(), ErrorKind> {
+        let here = self.mark(position);
+        let mark = self
+            .labels
+            .get_mut(label.0 as usize)
+            .filter(|mark| mark.position == UNBOUND);
+        *mark.ok_or(ErrorKind::InvalidLabel)? = here;
+        Ok(())
+    }
+
+    #[inline]
+    pub(super) fn jump(&mut self, position: u32, near: Encoding, target: Label) {
+        let kind = StretchKind::Short {
+            near,
+            target,
+            distance: 0,
+        };
+        self.stretches.push(Stretch { position, kind });
+    }
+
+    pub(super) fn align(&mut self, position: u32, boundary: u32) {
+        self.stretches.push(Stretch {
+            position,
+            kind: StretchKind::Padding { boundary },
+        });
+    }
+
+    pub(super) fn refer(&mut self, instruction: u32, field: u32, reference: Reference) {
+        self.fixups.push(Fixup {
+            instruction,
+            field: self.mark(field),
+            reference,
+        });
+    }
+
+    #[inline]
+    fn mark(&self, position: u32) -> Mark {
+        Mark {
+            position,
+            stretches: self.stretches.len() as u32,
+        }
+    }
+
+    pub(super) fn clear(&mut self) {
+        self.labels.clear();
+        self.stretches.clear();
+        self.fixups.clear();
+        self.grown.clear();
+    }
+
+    pub(super) fn layout(&self) -> Layout<'_> {
+        Layout {
+            offsets: &self.offsets,
+            relocations: &self.relocations,
+        }
+    }
+
+    /// Appends the final form of `code` to `output`.
+    pub(super) fn resolve(&mut self, code: &[u8], output: &mut Vec<u8>) -> Result<(), Error> {
+        let check_length = |length: usize| match i32::try_from(length) {
+            Ok(_) => Ok(()),
+            Err(_) => Err(Error {
+                kind: ErrorKind::CodeTooLarge,
+                position: 0,
+            }),
+        };
+        check_length(code.len())?;
+        self.measure_jumps()?;
+        while let Some(jump) = self.grown.pop() {
+            self.push_neighbours(jump as usize)?;
+        }
+        self.copy(code, output);
+        check_length(output.len())?;
+        self.offsets.clear();
+        self.offsets
+            .extend(self.labels.iter().map(|&label| match label.position {
+                UNBOUND => UNBOUND,
+                _ => offset_of(label, &self.shifts),
+            }));
+        self.fill_jumps(output);
+        self.fill_references(output)
+    }
+
+    fn measure_jumps(&mut self) -> Result<(), Error> {
+        for index in 0..self.stretches.len() {
+            let Stretch {
+                position,
+                kind: StretchKind::Short { target, .. },
+            } = self.stretches[index]
+            else {
+                continue;
+            };
+            let label = self
+                .labels
+                .get(target.0 as usize)
+                .filter(|mark| mark.position != UNBOUND);
+            let label = label.ok_or(Error {
+                kind: ErrorKind::UnboundLabel,
+                position,
+            })?;
+            self.lengthen(
+                index,
+                label.position.wrapping_sub(position + SHORT_JUMP_LEN) as i32,
+            )?;
+        }
+        Ok(())
+    }
+
+    /// Adds `change` to a short jump's distance, and makes it near if that is too far.
+    #[inline]
+    fn lengthen(&mut self, index: usize, change: i32) -> Result<(), Error> {
+        let Stretch { position, kind } = &mut self.stretches[index];
+        if let StretchKind::Short {
+            near,
+            target,
+            distance,
+        } = kind
+        {
+            *distance += change;
+            if i8::try_from(*distance).is_err() {
+                if !near.exists() {
+                    return Err(Error {
+                        kind: ErrorKind::JumpOutOfRange,
+                        position: *position,
+                    });
+                }
+                *kind = StretchKind::Near {
+                    near: *near,
+                    target: *target,
+                };
+                self.grown.push(index as u32);
+            }
+        }
+        Ok(())
+    }
+
+    /// Lengthens the short jumps across the one that has grown.
+    fn push_neighbours(&mut self, grown: usize) -> Result<(), Error> {
+        let Stretch {
+            position,
+            kind: StretchKind::Near { near, .. },
+        } = self.stretches[grown]
+        else {
+            return Ok(());
+        };
+        let growth = (near.opcode_len() + near.immediate_len()) as i32 - SHORT_JUMP_LEN as i32;
+        for index in (0..grown).rev() {
+            if position - self.stretches[index].position > SHORT_REACH {
+                break;
+            }
+            if self
+                .short_target(index)
+                .is_some_and(|target| target > grown)
+            {
+                self.lengthen(index, growth)?;
+            }
+        }
+        for index in grown + 1..self.stretches.len() {
+            if self.stretches[index].position - position > SHORT_REACH {
+                break;
+            }
+            if self
+                .short_target(index)
+                .is_some_and(|target| target <= grown)
+            {
+                self.lengthen(index, -growth)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// How many stretches lie before the target of a jump that is still short.
+    fn short_target(&self, index: usize) -> Option<usize> {
+        let StretchKind::Short { target, .. } = self.stretches[index].kind else {
+            return None;
+        };
+        Some(self.labels[target.0 as usize].stretches as usize)
+    }
+
+    /// Copies the code with every stretch at its final length, and records the shifts.
+    fn copy(&mut self, code: &[u8], output: &mut Vec<u8>) {
+        let mut copied = 0;
+        self.shifts.clear();
+        self.shifts.push(output.len() as u32);
+        for stretch in &self.stretches {
+            let position = stretch.position as usize;
+            match stretch.kind {
+                StretchKind::Short { .. } => {}
+                StretchKind::Near { near, .. } => {
+                    output.extend_from_slice(&code[copied..position]);
+                    let end = output.len() + near.opcode_len() + near.immediate_len();
+                    output.extend_from_slice(&u64::from(near.opcode()).to_le_bytes());
+                    output.truncate(end);
+                    copied = position + SHORT_JUMP_LEN as usize;
+                }
+                StretchKind::Padding { boundary } => {
+                    output.extend_from_slice(&code[copied..position]);
+                    let boundary = boundary as usize;
+                    pad_with_nops(
+                        output,
+                        output.len().next_multiple_of(boundary) - output.len(),
+                    );
+                    copied = position + boundary - 1;
+                }
+            }
+            self.shifts.push(output.len().wrapping_sub(copied) as u32);
+        }
+        output.extend_from_slice(&code[copied..]);
+    }
+
+    fn fill_jumps(&self, output: &mut [u8]) {
+        for (stretch, shift_after) in self.stretches.iter().zip(&self.shifts[1..]) {
+            let end = (stretch.position + SHORT_JUMP_LEN).wrapping_add(*shift_after);
+            let distance = |target: Label| self.offsets[target.0 as usize].wrapping_sub(end);
+            match stretch.kind {
+                StretchKind::Short { target, .. } => {
+                    output[end as usize - 1] = distance(target) as u8;
+                }
+                StretchKind::Near { target, .. } => {
+                    output[end as usize - 4..][..4]
+                        .copy_from_slice(&distance(target).to_le_bytes());
+                }
+                StretchKind::Padding { .. } => {}
+            }
+        }
+    }
+
+    fn fill_references(&mut self, output: &mut [u8]) -> Result<(), Error> {
+        self.relocations.clear();
+        for fixup in &self.fixups {
+            let offset = offset_of(fixup.field, &self.shifts);
+            let fault = |kind| Error {
+                kind,
+                position: fixup.instruction,
+            };
+            let bound = |label: Label| {
+                let offset = self.layout().offset(label);
+                offset.map(i64::from).ok_or(fault(ErrorKind::UnboundLabel))
+            };
+            let value = match fixup.reference {
+                Reference::Label { target, addend } => bound(target)? + addend - i64::from(offset),
+                Reference::Difference { to, from } => bound(to)? - bound(from)?,
+                Reference::Symbol { symbol, addend } => {
+                    self.relocations.push(Relocation {
+                        offset,
+                        symbol,
+                        addend,
+                    });
+                    continue;
+                }
+            };
+            let value = i32::try_from(value).or(Err(fault(ErrorKind::DisplacementOutOfRange)))?;
+            output[offset as usize..][..4].copy_from_slice(&value.to_le_bytes());
+        }
+        Ok(())
+    }
+}
+
+fn offset_of(mark: Mark, shifts: &[u32]) -> u32 {
+    mark.position.wrapping_add(shifts[mark.stretches as usize])
+}

@@ -1,0 +1,51 @@
+//! The x86-64 encoder.
+
+mod assembler;
+mod decoration;
+mod encoding;
+mod layout;
+mod memory;
+#[doc(hidden)]
+pub mod raw;
+mod register;
+pub mod regs;
+mod writer;
+
+mod generated {
+    include!(concat!(env!("OUT_DIR"), "/x86_64_encoder.rs"));
+}
+
+pub use crate::{Error, ErrorKind, Label, Labels, Relocation, Symbol};
+pub use assembler::{Assembler, SizedAssembler};
+pub use decoration::{Broadcast, Masked, Rounded, Rounding, Sae};
+pub use generated::*;
+pub use layout::{FILLER, Layout, pad_with_nops};
+pub use memory::{Absolute, Mem, Ptr, RegMem, Rm, Vsib, XmmMem};
+pub use register::{
+    Cr, Dr, Gpr, Gpr8, Gpr16, Gpr32, Gpr64, Kreg, Mmx, Segment, Size, St, Xmm, Ymm, Zmm,
+};
+
+impl Cond {
+    /// The condition that holds exactly when this one does not.
+    #[inline]
+    pub const fn negate(self) -> Self {
+        Self::ALL[self as usize ^ 1]
+    }
+
+    /// The condition to test after comparing the same operands the other way round. Those that
+    /// express no order are returned as they are.
+    #[inline]
+    pub const fn swap(self) -> Self {
+        match self {
+            Self::B => Self::A,
+            Self::A => Self::B,
+            Self::Ae => Self::Be,
+            Self::Be => Self::Ae,
+            Self::L => Self::G,
+            Self::G => Self::L,
+            Self::Ge => Self::Le,
+            Self::Le => Self::Ge,
+            other => other,
+        }
+    }
+}

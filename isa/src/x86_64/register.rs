@@ -1,0 +1,170 @@
+//! One type for each class of register, so that a wrong class or width does not compile.
+
+use super::raw::Field;
+
+/// Marks `ah`, `ch`, `dh` and `bh`, which share the numbers 4 to 7 with `spl` to `dil`.
+pub(super) const HIGH_BYTE: u8 = 0x80;
+
+macro_rules! register_classes {
+    ($($(#[$doc:meta])* $class:ident[$count:literal];)*) => {$(
+        $(#[$doc])*
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+        pub struct $class(pub(super) u8);
+
+        impl $class {
+            /// The registers of this class, by their number in the hardware.
+            pub const ALL: [Self; $count] = {
+                let mut all = [Self(0); $count];
+                let mut number = 0;
+                while number < $count {
+                    all[number] = Self(number as u8);
+                    number += 1;
+                }
+                all
+            };
+
+            /// The register's number in the hardware.
+            #[inline]
+            pub const fn number(self) -> u8 {
+                self.0 & !HIGH_BYTE
+            }
+        }
+
+        impl Field for $class {
+            type Bits = u8;
+
+            #[inline]
+            fn bits(self) -> u8 {
+                self.0
+            }
+        }
+    )*};
+}
+
+register_classes! {
+    /// A general register without a width, for addresses and for [`Assembler::sized`].
+    ///
+    /// [`Assembler::sized`]: super::Assembler::sized
+    Gpr[16];
+    /// An 8-bit register. `ALL` has the low bytes; `ah` to `bh` are in [`regs`](super::regs).
+    Gpr8[16];
+    /// A 16-bit register.
+    Gpr16[16];
+    /// A 32-bit register.
+    Gpr32[16];
+    /// A 64-bit register.
+    Gpr64[16];
+    /// A register of the x87 stack.
+    St[8];
+    /// An MMX register.
+    Mmx[8];
+    /// A 128-bit vector register.
+    Xmm[32];
+    /// A 256-bit vector register.
+    Ymm[32];
+    /// A 512-bit vector register.
+    Zmm[32];
+    /// An AVX-512 mask register.
+    Kreg[8];
+    /// A segment register.
+    Segment[6];
+    /// A control register.
+    Cr[16];
+    /// A debug register.
+    Dr[16];
+}
+
+macro_rules! general_registers {
+    ($($name:ident = $number:literal),*) => {$(
+        #[doc = concat!("`", stringify!($name), "`, without a width.")]
+        pub const $name: Self = Self($number);
+    )*};
+}
+
+impl Gpr {
+    general_registers!(
+        RAX = 0,
+        RCX = 1,
+        RDX = 2,
+        RBX = 3,
+        RSP = 4,
+        RBP = 5,
+        RSI = 6,
+        RDI = 7,
+        R8 = 8,
+        R9 = 9,
+        R10 = 10,
+        R11 = 11,
+        R12 = 12,
+        R13 = 13,
+        R14 = 14,
+        R15 = 15
+    );
+
+    /// The low 8 bits.
+    #[inline]
+    pub const fn byte(self) -> Gpr8 {
+        Gpr8(self.0)
+    }
+
+    /// The low 16 bits.
+    #[inline]
+    pub const fn word(self) -> Gpr16 {
+        Gpr16(self.0)
+    }
+
+    /// The low 32 bits.
+    #[inline]
+    pub const fn dword(self) -> Gpr32 {
+        Gpr32(self.0)
+    }
+
+    /// All 64 bits.
+    #[inline]
+    pub const fn qword(self) -> Gpr64 {
+        Gpr64(self.0)
+    }
+}
+
+impl From<Gpr64> for Gpr {
+    #[inline]
+    fn from(register: Gpr64) -> Self {
+        Self(register.0)
+    }
+}
+
+/// The width of an integer operation.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Size {
+    /// 8 bits.
+    Byte,
+    /// 16 bits.
+    Word,
+    /// 32 bits.
+    Dword,
+    /// 64 bits.
+    Qword,
+}
+
+impl Size {
+    /// Every size, smallest first.
+    pub const ALL: [Self; 4] = [Self::Byte, Self::Word, Self::Dword, Self::Qword];
+
+    /// The size that is `bytes` long, if there is one.
+    #[inline]
+    pub const fn from_bytes(bytes: u64) -> Option<Self> {
+        match bytes {
+            1 => Some(Self::Byte),
+            2 => Some(Self::Word),
+            4 => Some(Self::Dword),
+            8 => Some(Self::Qword),
+            _ => None,
+        }
+    }
+
+    /// The length in bytes.
+    #[inline]
+    pub const fn bytes(self) -> u8 {
+        1 << self as u8
+    }
+}

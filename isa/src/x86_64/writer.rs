@@ -1,0 +1,310 @@
+//! Writes one instruction: the prefix, ModR/M and SIB rules, and every check on operands.
+//!
+//! An optional byte is always stored and the position then moves by zero or one. Operands differ
+//! from one instruction to the next, so a branch on them would often be mispredicted.
+
+use super::decoration::{EMBEDDED, MASK_NUMBER, MASKED, ROUNDING_SHIFT, ZEROING};
+use super::encoding::Encoding;
+use super::memory::{Mem, NO_INDEX, traits};
+use super::register::HIGH_BYTE;
+use crate::ErrorKind;
+
+/// Room for the longest instruction and for the stores that run past its end.
+pub(super) type Window = [u8; 32];
+
+pub(super) const SEGMENT_PREFIXES: [u8; 6] = [0x26, 0x2E, 0x36, 0x3E, 0x64, 0x65];
+pub(super) const ADDRESS_SIZE_PREFIX: u8 = 0x67;
+pub(super) const REX: u8 = 0x40;
+pub(super) const VEX2: u8 = 0xC5;
+pub(super) const VEX3: u8 = 0xC4;
+pub(super) const EVEX: u8 = 0x62;
+/// The bit of a register's number that only EVEX can hold.
+const UPPER_BANK: u8 = 16;
+/// In `r/m`, "a SIB byte follows".
+const SIB: u8 = 4;
+/// In `r/m` with mod=00, "relative to rip"; as a SIB's base, "none".
+const DISP32_ONLY: u8 = 5;
+
+type Outcome = Result<(), ErrorKind>;
+
+/// What fills the `r/m` field: a register's number or an address.
+#[doc(hidden)]
+pub trait RmField: Copy {
+    /// The register's number, or zero for an address.
+    fn register(&self) -> u8;
+    fn address(&self) -> Option<&Mem>;
+}
+
+impl RmField for u8 {
+    #[inline(always)]
+    fn register(&self) -> u8 {
+        *self
+    }
+
+    #[inline(always)]
+    fn address(&self) -> Option<&Mem> {
+        None
+    }
+}
+
+impl RmField for Mem {
+    #[inline(always)]
+    fn register(&self) -> u8 {
+        0
+    }
+
+    #[inline(always)]
+    fn address(&self) -> Option<&Mem> {
+        Some(self)
+    }
+}
+
+/// The operands of one instruction, by the field that each goes to.
+#[derive(Clone, Copy)]
+#[doc(hidden)]
+pub struct Fields<R> {
+    pub reg: u8,
+    pub vvvv: u8,
+    pub rm: R,
+    pub immediate: Option<i64>,
+    pub decoration: u8,
+}
+
+/// Whether a VEX prefix may take its two-byte form.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum VexLength {
+    Shortest,
+}
+
+pub(super) struct Writer<'a> {
+    window: &'a mut Window,
+    pub(super) len: usize,
+    /// Where the displacement starts, once an address has been written.
+    pub(super) displacement_at: usize,
+}
+
+impl<'a> Writer<'a> {
+    #[inline(always)]
+    pub(super) fn new(window: &'a mut Window) -> Self {
+        Self {
+            window,
+            len: 0,
+            displacement_at: 0,
+        }
+    }
+
+    /// Stores all of `bytes` and keeps the first `count`.
+    #[inline(always)]
+    fn put<const N: usize>(&mut self, bytes: [u8; N], count: usize) {
+        // No field starts past byte 15; the mask says so to the optimiser.
+        self.window[self.len & 15..][..N].copy_from_slice(&bytes);
+        self.len += count;
+    }
+
+    /// An instruction without ModR/M; `register` is added to its opcode.
+    #[inline(always)]
+    pub(super) fn plain(&mut self, form: Encoding, register: u8, imm: Option<i64>) -> Outcome {
+        self.prefixes_and_rex(form, 0, register)?;
+        let last_byte = 8 * (form.opcode_len() as u32).wrapping_sub(1);
+        let opcode = form.opcode() | u32::from(register & 7).wrapping_shl(last_byte);
+        self.put(opcode.to_le_bytes(), form.opcode_len());
+        self.immediate(form, imm)
+    }
+
+    #[inline(always)]
+    pub(super) fn legacy(&mut self, form: Encoding, fields: &Fields<impl RmField>) -> Outcome {
+        self.address_prefixes(&fields.rm)?;
+        self.prefixes_and_rex(form, fields.reg, fields.rm)?;
+        self.put(form.opcode().to_le_bytes(), form.opcode_len());
+        self.modrm(fields.reg, &fields.rm, 0);
+        self.immediate(form, fields.immediate)
+    }
+
+    #[inline(always)]
+    pub(super) fn vex(
+        &mut self,
+        form: Encoding,
+        fields: &Fields<impl RmField>,
+        length: VexLength,
+    ) -> Outcome {
+        let Fields { reg, vvvv, rm, .. } = fields;
+        let index = rm.address().map_or(0, |address| address.index);
+        if (reg | vvvv | rm.register() | index) & UPPER_BANK != 0 {
+            return Err(ErrorKind::RegisterNeedsEvex);
+        }
+        if form.is_gather() && (*reg == index || *vvvv == index || reg == vvvv) {
+            return Err(ErrorKind::OverlappingRegisters);
+        }
+        self.address_prefixes(rm)?;
+        self.vex_opcode(form, extension_bits(*reg, rm), *vvvv, length);
+        self.modrm(*reg, rm, 0);
+        self.immediate(form, fields.immediate)
+    }
+
+    /// The VEX prefix and the opcode, which is all of an instruction without operands.
+    #[inline(always)]
+    pub(super) fn vex_opcode(&mut self, form: Encoding, rxb: u8, vvvv: u8, length: VexLength) {
+        let last = form.w_pp() | (!vvvv & 15) << 3 | form.vector_length() << 2;
+        let opcode = form.opcode() as u8;
+        let fits_two_bytes = (rxb & 3 == 0) & (form.map() == 1) & (last & 0x80 == 0);
+        let short = fits_two_bytes & (length == VexLength::Shortest);
+        let bytes = if short {
+            u32::from_le_bytes([VEX2, (!rxb & 4) << 5 | last, opcode, 0])
+        } else {
+            u32::from_le_bytes([VEX3, !rxb << 5 | form.map(), last, opcode])
+        };
+        self.put(bytes.to_le_bytes(), 4 - usize::from(short));
+    }
+
+    #[inline(always)]
+    pub(super) fn evex(&mut self, form: Encoding, fields: &Fields<impl RmField>) -> Outcome {
+        let Fields {
+            reg,
+            vvvv,
+            rm,
+            decoration,
+            immediate,
+        } = fields;
+        check_mask(form, *decoration)?;
+        let index = rm.address().map_or(0, |address| address.index);
+        if form.is_gather() && *reg == index {
+            return Err(ErrorKind::OverlappingRegisters);
+        }
+        let embedded = decoration & EMBEDDED != 0;
+        // Rounding implies the full length, and takes the length's bits for its mode.
+        let rounds = embedded && rm.address().is_none();
+        let length = if rounds {
+            0
+        } else {
+            form.vector_length() << ROUNDING_SHIFT
+        };
+        let rxb = extension_bits(*reg, rm) | (rm.register() & UPPER_BANK) >> 3;
+        let prefix = [
+            EVEX,
+            !rxb << 5 | !reg & UPPER_BANK | form.map(),
+            form.w_pp() | (!vvvv & 15) << 3 | 4,
+            decoration & !MASKED | length | (!(vvvv | index) & UPPER_BANK) >> 1,
+            form.opcode() as u8,
+        ];
+        self.address_prefixes(rm)?;
+        self.put(prefix, prefix.len());
+        self.modrm(
+            *reg,
+            rm,
+            if embedded {
+                form.broadcast_shift()
+            } else {
+                form.disp8_shift()
+            },
+        );
+        self.immediate(form, *immediate)
+    }
+
+    #[inline(always)]
+    fn address_prefixes(&mut self, rm: &impl RmField) -> Outcome {
+        let Some(address) = rm.address() else {
+            return Ok(());
+        };
+        if address.has(traits::FAULTY) {
+            return Err(address.fault);
+        }
+        if let Some(segment) = address.segment.checked_sub(1) {
+            self.put([SEGMENT_PREFIXES[usize::from(segment)]], 1);
+        }
+        if address.has(traits::ADDRESS32) {
+            self.put([ADDRESS_SIZE_PREFIX], 1);
+        }
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn prefixes_and_rex(&mut self, form: Encoding, reg: u8, rm: impl RmField) -> Outcome {
+        // Without a REX prefix, the numbers of spl to dil mean ah to bh.
+        let is_low_byte = |register: u8| register & (HIGH_BYTE | 4) == 4;
+        let bits = form.rex_w() | extension_bits(reg, &rm);
+        let needed = (bits != 0)
+            | (form.has_byte_reg() & is_low_byte(reg))
+            | (form.has_byte_rm() & is_low_byte(rm.register()));
+        let unusual = (reg | rm.register()) & (HIGH_BYTE | UPPER_BANK);
+        if unusual != 0 {
+            core::hint::cold_path();
+            if unusual & UPPER_BANK != 0 {
+                return Err(ErrorKind::RegisterNeedsEvex);
+            } else if needed {
+                return Err(ErrorKind::HighByteWithRex);
+            }
+        }
+        if form.prefix_len() != 0 {
+            self.put(form.prefixes(), form.prefix_len());
+        }
+        self.put([REX | bits], usize::from(needed));
+        Ok(())
+    }
+
+    /// ModR/M, SIB and displacement. A one-byte displacement counts units of `1 << shift` bytes.
+    #[inline(always)]
+    fn modrm(&mut self, reg: u8, rm: &impl RmField, shift: u8) {
+        let reg = (reg & 7) << 3;
+        let Some(address) = rm.address() else {
+            return self.put([0xC0 | reg | rm.register() & 7], 1);
+        };
+        let base = address.base & 7;
+        let sib = address.scale_log2 << 6 | (address.index & 7) << 3 | base;
+        if address.has(traits::RIP) {
+            self.put([reg | DISP32_ONLY], 1);
+            return self.displacement(address.displacement, 4);
+        }
+        if address.has(traits::ABSOLUTE) {
+            self.put([reg | SIB, sib], 2);
+            return self.displacement(address.displacement, 4);
+        }
+        // With mod=00, the number of rbp and r13 means no base, so they need an explicit zero.
+        let present = (address.displacement != 0)
+            | (base == DISP32_ONLY)
+            | address.has(traits::DISP8 | traits::DISP32);
+        let units = address.displacement >> shift;
+        let long =
+            (i32::from(units as i8) << shift != address.displacement) | address.has(traits::DISP32);
+        let mode = u8::from(present) + u8::from(long);
+        let has_sib = (address.index != NO_INDEX) | (base == SIB);
+        let rm = if has_sib { SIB } else { base };
+        self.put([mode << 6 | reg | rm, sib], 1 + usize::from(has_sib));
+        let value = if long { address.displacement } else { units };
+        self.displacement(value, usize::from(mode * mode));
+    }
+
+    #[inline(always)]
+    fn displacement(&mut self, value: i32, count: usize) {
+        self.displacement_at = self.len;
+        self.put(value.to_le_bytes(), count);
+    }
+
+    #[inline(always)]
+    fn immediate(&mut self, form: Encoding, value: Option<i64>) -> Outcome {
+        let Some(value) = value else { return Ok(()) };
+        if !form.accepts(value) {
+            return Err(ErrorKind::ImmediateOutOfRange);
+        }
+        self.put(value.to_le_bytes(), form.immediate_len());
+        Ok(())
+    }
+}
+
+/// The R, X and B bits, as REX holds them.
+#[inline(always)]
+fn extension_bits(reg: u8, rm: &impl RmField) -> u8 {
+    let (index, base) = rm
+        .address()
+        .map_or((0, rm.register()), |mem| (mem.index, mem.base));
+    (reg & 8) >> 1 | (index & 8) >> 2 | (base & 8) >> 3
+}
+
+#[inline(always)]
+fn check_mask(form: Encoding, decoration: u8) -> Outcome {
+    let wants_mask = decoration & MASKED != 0 || form.needs_mask();
+    let lacks_mask = wants_mask && decoration & MASK_NUMBER == 0;
+    if lacks_mask || decoration & ZEROING != 0 && !form.can_zero() {
+        return Err(ErrorKind::InvalidMask);
+    }
+    Ok(())
+}
