@@ -1,1 +1,125 @@
-//! The `codegen` stage.
+//! The code generator: IR in, object out.
+//!
+//! Each function goes through three steps. An allocator gives every virtual register a home
+//! ([`allocate`]), [`frame`] lays out the stack, and the target's selector emits instructions that
+//! reach those homes. The code waits in a [`code::Store`] until the unit ends; only then is it known
+//! which definitions are used, and [`place`] puts those into the object.
+
+mod allocate;
+mod backend;
+mod code;
+mod frame;
+mod place;
+mod switch;
+mod transfer;
+mod x86_64;
+
+use std::sync::mpsc;
+use std::thread;
+
+use backend::Backend;
+
+use crate::ir::{Batch, Unit};
+use crate::object::Object;
+use crate::source::Loc;
+use crate::target::{RelocationModel, Target};
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Options {
+    pub(crate) target: Target,
+    pub(crate) level: Level,
+    pub(crate) relocation_model: RelocationModel,
+    /// Gives each function a section of its own.
+    pub(crate) function_sections: bool,
+    /// Gives each static object a section of its own.
+    pub(crate) data_sections: bool,
+    /// Keeps the chain of frame pointers in optimised code too.
+    pub(crate) keep_frame_pointer: bool,
+    /// Lets a function that calls nothing use the memory just below the stack pointer.
+    pub(crate) red_zone: bool,
+    /// Fills [`Output::ir`].
+    pub(crate) print_ir: bool,
+    /// Lets a large unit's code be generated beside its parsing. The output is the same.
+    pub(crate) second_thread: bool,
+}
+
+impl Options {
+    pub(crate) fn new(target: Target) -> Self {
+        Self {
+            target,
+            level: Level::SpillEverything,
+            relocation_model: RelocationModel::default(),
+            function_sections: false,
+            data_sections: false,
+            keep_frame_pointer: false,
+            red_zone: true,
+            print_ir: false,
+            second_thread: true,
+        }
+    }
+}
+
+/// How hard the code generator tries.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Level {
+    /// `-O0`: variables live in the frame.
+    SpillEverything,
+    /// `-O1`.
+    Optimise,
+}
+
+/// Something in the source that no code can be generated for.
+#[derive(Debug)]
+pub(crate) struct Error {
+    pub(crate) loc: Loc,
+    pub(crate) message: String,
+}
+
+pub(crate) struct Output {
+    /// Incomplete if there are errors.
+    pub(crate) object: Object,
+    pub(crate) errors: Vec<Error>,
+    pub(crate) ir: String,
+    /// The time spent generating code, on whichever thread.
+    pub(crate) elapsed: std::time::Duration,
+}
+
+/// Generates code for what `front_end` adds to a unit.
+pub(crate) fn compile(options: &Options, front_end: impl FnOnce(&mut Unit)) -> Output {
+    /// Bounds the memory that waiting IR takes when the front end is the faster thread.
+    const WAITING_BATCHES: usize = 32;
+
+    thread::scope(|scope| {
+        let mut local = Some(Backend::new(options));
+        let mut worker = None;
+        // A small unit never fills a batch, and so never pays for a thread.
+        let mut consume = |batch: Batch| {
+            if let Some(mut backend) = local.take_if(|_| options.second_thread) {
+                let (sender, batches) = mpsc::sync_channel(WAITING_BATCHES);
+                let handle = scope.spawn(move || {
+                    batches.iter().for_each(|batch| backend.consume(batch));
+                    backend
+                });
+                worker = Some((sender, handle));
+            }
+            match (&mut local, &worker) {
+                (Some(backend), _) => backend.consume(batch),
+                (None, worker) => {
+                    let sent = worker.as_ref().map(|(sender, _)| sender.send(batch));
+                    assert!(matches!(sent, Some(Ok(()))), "the code generator has stopped");
+                }
+            }
+        };
+        let mut unit = Unit::new(&mut consume);
+        front_end(&mut unit);
+        let (last, symbols) = unit.finish();
+
+        let from_worker = worker.and_then(|(sender, handle)| {
+            drop(sender);
+            handle.join().ok()
+        });
+        let mut backend = local.or(from_worker).expect("the code generator has stopped");
+        backend.consume(last);
+        backend.finish(&symbols)
+    })
+}

@@ -107,13 +107,7 @@ impl Builder {
 impl Builder {
     /// A slot that lives until an earlier mark is released.
     pub(crate) fn new_slot(&mut self, size: u64, align: u32) -> SlotId {
-        let slot = self.add_slot(
-            size,
-            align,
-            Area::Local {
-                below: self.top_slot,
-            },
-        );
+        let slot = self.add_slot(size, align, Area::Local { below: self.top_slot });
         self.top_slot = Some(slot);
         slot
     }
@@ -124,12 +118,7 @@ impl Builder {
     }
 
     fn add_slot(&mut self, size: u64, align: u32, area: Area) -> SlotId {
-        self.function.slots.push(Slot {
-            size,
-            align,
-            area,
-            is_register: false,
-        });
+        self.function.slots.push(Slot { size, align, area, is_register: false });
         SlotId(self.function.slots.len() as u32 - 1)
     }
 
@@ -170,10 +159,7 @@ impl Builder {
     }
 
     pub(crate) fn unary(&mut self, op: UnaryOp, ty: Type, src: Operand) -> Operand {
-        match self
-            .constant_value(ty, src)
-            .and_then(|value| fold::unary(op, ty, value))
-        {
+        match self.constant_value(ty, src).and_then(|value| fold::unary(op, ty, value)) {
             Some(folded) => self.constant(ty, folded),
             None => self.define(ty, |dst| Inst::Unary { op, ty, dst, src }),
         }
@@ -182,11 +168,7 @@ impl Builder {
     pub(crate) fn binary(&mut self, op: BinaryOp, ty: Type, lhs: Operand, rhs: Operand) -> Operand {
         use BinaryOp::*;
         if ty.is_integer() {
-            match (
-                self.constant_value(ty, lhs),
-                op,
-                self.constant_value(ty, rhs),
-            ) {
+            match (self.constant_value(ty, lhs), op, self.constant_value(ty, rhs)) {
                 (Some(left), _, Some(right)) => {
                     if let Some(folded) = fold::binary(op, ty, left, right) {
                         return self.constant(ty, folded);
@@ -207,13 +189,7 @@ impl Builder {
                 _ => {}
             }
         }
-        self.define(ty, |dst| Inst::Binary {
-            op,
-            ty,
-            dst,
-            lhs,
-            rhs,
-        })
+        self.define(ty, |dst| Inst::Binary { op, ty, dst, lhs, rhs })
     }
 
     pub(crate) fn binary_constant(
@@ -234,31 +210,16 @@ impl Builder {
         to: Type,
         src: Operand,
     ) -> Operand {
-        match self
-            .constant_value(from, src)
-            .and_then(|value| fold::convert(op, to, value))
-        {
+        match self.constant_value(from, src).and_then(|value| fold::convert(op, to, value)) {
             Some(folded) => self.constant(to, folded),
-            None => self.define(to, |dst| Inst::Convert {
-                op,
-                from,
-                to,
-                dst,
-                src,
-            }),
+            None => self.define(to, |dst| Inst::Convert { op, from, to, dst, src }),
         }
     }
 
     pub(crate) fn compare(&mut self, cond: Cond, ty: Type, lhs: Operand, rhs: Operand) -> Operand {
         match self.decide(cond, ty, lhs, rhs) {
             Some(holds) => self.constant(Type::I32, holds.into()),
-            None => self.define(Type::I32, |dst| Inst::Compare {
-                cond,
-                ty,
-                dst,
-                lhs,
-                rhs,
-            }),
+            None => self.define(Type::I32, |dst| Inst::Compare { cond, ty, dst, lhs, rhs }),
         }
     }
 
@@ -277,12 +238,7 @@ impl Builder {
         address: Address,
     ) -> Operand {
         let stored = stored.into();
-        self.define(stored.ty(), |dst| Inst::Load {
-            stored,
-            access,
-            dst,
-            address,
-        })
+        self.define(stored.ty(), |dst| Inst::Load { stored, access, dst, address })
     }
 
     pub(crate) fn store(
@@ -292,12 +248,7 @@ impl Builder {
         address: Address,
         src: Operand,
     ) {
-        self.push(Inst::Store {
-            stored: stored.into(),
-            access,
-            src,
-            address,
-        });
+        self.push(Inst::Store { stored: stored.into(), access, src, address });
     }
 
     /// `expected` matters to [`AtomicOp::CompareExchange`] alone.
@@ -309,24 +260,13 @@ impl Builder {
         value: Operand,
         expected: Operand,
     ) -> Operand {
-        self.define(stored.ty(), |dst| Inst::Atomic {
-            op,
-            stored,
-            dst,
-            pointer,
-            value,
-            expected,
-        })
+        self.define(stored.ty(), |dst| Inst::Atomic { op, stored, dst, pointer, value, expected })
     }
 
     /// The address as a value.
     pub(crate) fn address_of(&mut self, address: Address) -> Operand {
         match address {
-            Address {
-                base,
-                index: None,
-                offset,
-            } if offset == 0 || base.is_constant() => {
+            Address { base, index: None, offset } if offset == 0 || base.is_constant() => {
                 self.binary_constant(BinaryOp::Add, self.word, base, offset.into())
             }
             _ => self.define(self.word, |dst| Inst::AddressOf { dst, address }),
@@ -339,14 +279,10 @@ impl Builder {
         const MAX_OFFSET: u64 = 1 << 30;
         let offset = bytes.wrapping_add(address.offset.into());
         if offset.unsigned_abs() < MAX_OFFSET {
-            return Address {
-                offset: offset as i32,
-                ..address
-            };
+            return Address { offset: offset as i32, ..address };
         }
         let base = self.address_of(address);
-        self.binary_constant(BinaryOp::Add, self.word, base, bytes)
-            .into()
+        self.binary_constant(BinaryOp::Add, self.word, base, bytes).into()
     }
 
     /// `address + index * scale`, for a word-sized `index`.
@@ -359,11 +295,7 @@ impl Builder {
         if let Some(index) = self.constant_value(self.word, index) {
             return self.offset_address(address, index.wrapping_mul(scale));
         }
-        let shift = if matches!(scale, 2 | 4 | 8) {
-            scale.ilog2()
-        } else {
-            0
-        };
+        let shift = if matches!(scale, 2 | 4 | 8) { scale.ilog2() } else { 0 };
         let index = self.binary_constant(BinaryOp::Mul, self.word, index, scale >> shift);
         let index = index.reg().unwrap_or_else(|| {
             let reg = self.new_reg(self.word);
@@ -372,18 +304,11 @@ impl Builder {
         });
         let address = match address.index {
             None => address,
-            Some(_) => Address::at(
-                self.address_of(Address {
-                    offset: 0,
-                    ..address
-                }),
-                address.offset,
-            ),
+            Some(_) => {
+                Address::at(self.address_of(Address { offset: 0, ..address }), address.offset)
+            }
         };
-        Address {
-            index: Some(Index::new(index, shift)),
-            ..address
-        }
+        Address { index: Some(Index::new(index, shift)), ..address }
     }
 
     pub(crate) fn symbol_address(&mut self, symbol: SymbolId, reach: Reach) -> Operand {
@@ -416,8 +341,7 @@ impl Builder {
 
     fn push_jump(&mut self, inst: Inst) {
         if self.is_reachable {
-            self.function
-                .for_each_target(&inst, |label| self.is_targeted[label.index()] = true);
+            self.function.for_each_target(&inst, |label| self.is_targeted[label.index()] = true);
             self.push(inst);
         }
     }
@@ -438,13 +362,7 @@ impl Builder {
         match self.decide(cond, ty, lhs, rhs) {
             Some(true) => self.jump(target),
             Some(false) => {}
-            None => self.push_jump(Inst::Branch {
-                cond,
-                ty,
-                lhs,
-                rhs,
-                target,
-            }),
+            None => self.push_jump(Inst::Branch { cond, ty, lhs, rhs, target }),
         }
     }
 
@@ -510,12 +428,7 @@ impl Builder {
         }
         let arguments = self.function.add_transfers(arguments);
         let results = self.function.add_transfers(results);
-        self.function.calls.push(Call {
-            callee,
-            arguments,
-            results,
-            shape,
-        });
+        self.function.calls.push(Call { callee, arguments, results, shape });
         self.push(Inst::Call(CallId(self.function.calls.len() as u32 - 1)));
     }
 

@@ -42,6 +42,8 @@ bitflags::bitflags! {
         const DYNAMIC_STACK = 1 << 4;
         /// Looks at its own frame.
         const INSPECTS_FRAME = 1 << 5;
+        /// Its first slot is a canary, which must lie above the others.
+        const GUARDS_STACK = 1 << 6;
     }
 }
 
@@ -121,6 +123,8 @@ pub(crate) struct CallShape {
     pub(crate) is_variadic: bool,
     /// The callee is `setjmp`, `vfork` or the like.
     pub(crate) returns_twice: bool,
+    /// The callee returns in this function's stead. Only the optimiser sets this.
+    pub(crate) is_tail: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -192,10 +196,7 @@ impl Function {
     pub(crate) fn add_transfers(&mut self, transfers: &[Transfer]) -> Span {
         let start = self.transfers.len() as u32;
         self.transfers.extend_from_slice(transfers);
-        Span {
-            start,
-            end: self.transfers.len() as u32,
-        }
+        Span { start, end: self.transfers.len() as u32 }
     }
 
     /// The transfers that `inst` reads and those that it writes.
@@ -246,9 +247,7 @@ impl Function {
     /// The registers that receive parameters or results.
     #[inline]
     pub(crate) fn received(&self, span: Span) -> impl Iterator<Item = Reg> {
-        self.transfers(span)
-            .iter()
-            .filter_map(|transfer| transfer.value.reg())
+        self.transfers(span).iter().filter_map(|transfer| transfer.value.reg())
     }
 
     /// Visits the labels that `inst` may jump to.
@@ -262,9 +261,7 @@ impl Function {
                 visit(switch.default);
             }
             Inst::IndirectJump { .. } => {
-                self.addressed_labels
-                    .iter()
-                    .for_each(|&(label, _)| visit(label));
+                self.addressed_labels.iter().for_each(|&(label, _)| visit(label));
             }
             _ => {}
         }

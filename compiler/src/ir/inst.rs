@@ -126,18 +126,8 @@ impl Inst {
                 visit(lhs);
                 visit(rhs);
             }
-            Self::CopyIf {
-                lhs: a,
-                rhs: b,
-                src: c,
-                ..
-            }
-            | Self::Atomic {
-                pointer: a,
-                value: b,
-                expected: c,
-                ..
-            } => {
+            Self::CopyIf { lhs: a, rhs: b, src: c, .. }
+            | Self::Atomic { pointer: a, value: b, expected: c, .. } => {
                 visit(a);
                 visit(b);
                 visit(c);
@@ -268,11 +258,7 @@ impl Cond {
             UGt => (ULe, Le),
             UGe => (ULt, Lt),
         };
-        if ty.is_integer() {
-            of_integers
-        } else {
-            of_floats
-        }
+        if ty.is_integer() { of_integers } else { of_floats }
     }
 
     /// The same test with its operands exchanged.
@@ -288,6 +274,17 @@ impl Cond {
             ULe => UGe,
             UGt => ULt,
             UGe => ULe,
+        }
+    }
+
+    /// The same ordering of unsigned integers.
+    pub(crate) fn as_unsigned(self) -> Self {
+        match self {
+            Self::Lt => Self::ULt,
+            Self::Le => Self::ULe,
+            Self::Gt => Self::UGt,
+            Self::Ge => Self::UGe,
+            other => other,
         }
     }
 

@@ -11,10 +11,14 @@ pub(crate) mod fold;
 mod function;
 mod inst;
 mod operand;
+mod print;
 mod unit;
+mod verify;
 
 pub(crate) use builder::{Builder, SlotMark};
 pub(crate) use function::*;
 pub(crate) use inst::*;
 pub(crate) use operand::*;
+pub(crate) use print::Printer;
 pub(crate) use unit::*;
+pub(crate) use verify::verify;

@@ -261,11 +261,7 @@ pub(crate) struct Address {
 
 impl Address {
     pub(crate) fn at(base: impl Into<Operand>, offset: i32) -> Self {
-        Self {
-            base: base.into(),
-            index: None,
-            offset,
-        }
+        Self { base: base.into(), index: None, offset }
     }
 }
 
@@ -291,9 +287,15 @@ impl PhysReg {
         Self(Self::FLOAT_BASE + number)
     }
 
-    /// The register with this [`index`](Self::index).
-    pub(crate) const fn from_index(index: usize) -> Self {
-        Self(index as u8)
+    /// Consecutive registers, from `first` up.
+    pub(crate) const fn run<const N: usize>(first: Self) -> [Self; N] {
+        let mut run = [first; N];
+        let mut next = 0;
+        while next < N {
+            run[next].0 += next as u8;
+            next += 1;
+        }
+        run
     }
 
     pub(crate) const fn is_general(self) -> bool {
@@ -366,11 +368,31 @@ impl RegSet {
     }
 
     /// The registers in ascending order.
-    pub(crate) fn iter(mut self) -> impl Iterator<Item = PhysReg> {
-        std::iter::from_fn(move || {
-            let lowest = (self.0 != 0).then(|| PhysReg(self.0.trailing_zeros() as u8))?;
-            self.0 &= self.0 - 1;
-            Some(lowest)
-        })
+    pub(crate) fn iter(self) -> Members {
+        Members(self.0)
+    }
+}
+
+/// The registers of a [`RegSet`] that are yet to be visited.
+pub(crate) struct Members(u64);
+
+impl Members {
+    fn take_out(&mut self, number: u32) -> PhysReg {
+        self.0 &= !(1 << number);
+        PhysReg(number as u8)
+    }
+}
+
+impl Iterator for Members {
+    type Item = PhysReg;
+
+    fn next(&mut self) -> Option<PhysReg> {
+        (self.0 != 0).then(|| self.take_out(self.0.trailing_zeros()))
+    }
+}
+
+impl DoubleEndedIterator for Members {
+    fn next_back(&mut self) -> Option<PhysReg> {
+        self.0.checked_ilog2().map(|highest| self.take_out(highest))
     }
 }

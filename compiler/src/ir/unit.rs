@@ -52,7 +52,7 @@ pub(crate) enum Item {
     Function {
         symbol: SymbolId,
         placement: Placement,
-        body: Function,
+        body: Box<Function>,
     },
     Data {
         symbol: SymbolId,
@@ -66,7 +66,10 @@ pub(crate) enum Item {
         align: u32,
     },
     /// Another name for `target`, which the unit defines.
-    Alias { symbol: SymbolId, target: SymbolId },
+    Alias {
+        symbol: SymbolId,
+        target: SymbolId,
+    },
     /// A function that the dynamic linker chooses by calling `resolver`.
     Indirect {
         symbol: SymbolId,
@@ -83,7 +86,10 @@ pub(crate) enum Item {
         priority: Option<u16>,
     },
     /// A file-scope `asm`.
-    Assembly { text: Box<[u8]>, loc: Loc },
+    Assembly {
+        text: Box<[u8]>,
+        loc: Loc,
+    },
 }
 
 /// Where a definition goes.
@@ -140,10 +146,7 @@ impl SymbolNames {
     }
 
     pub(crate) fn get(&self, symbol: SymbolId) -> &[u8] {
-        let start = symbol
-            .index()
-            .checked_sub(1)
-            .map_or(0, |previous| self.ends[previous]);
+        let start = symbol.index().checked_sub(1).map_or(0, |previous| self.ends[previous]);
         &self.text[start as usize..self.ends[symbol.index()] as usize]
     }
 
@@ -251,10 +254,7 @@ impl<'a> Unit<'a> {
         names.extend_from(&self.names, self.names_sent);
         self.names_sent = self.names.len();
         self.pending_insts = 0;
-        Batch {
-            names,
-            items: std::mem::take(&mut self.pending),
-        }
+        Batch { names, items: std::mem::take(&mut self.pending) }
     }
 
     /// The last batch, and the final state of every symbol.

@@ -60,10 +60,7 @@ impl File {
         let starts = self.line_starts.get_or_init(|| {
             let text = &all_text[self.text.start as usize..self.text.end as usize];
             let ends = memchr::memchr_iter(b'\n', text).map(|at| self.text.start + at as u32 + 1);
-            std::iter::once(self.text.start)
-                .chain(ends)
-                .chain([u32::MAX])
-                .collect()
+            std::iter::once(self.text.start).chain(ends).chain([u32::MAX]).collect()
         });
         let mut index = self.recent_line.get();
         if !(starts[index]..starts[index + 1]).contains(&offset) {
@@ -74,15 +71,9 @@ impl File {
     }
 
     fn marker_at(&self, loc: Loc) -> Option<&LineMarker> {
-        let passed = self
-            .markers
-            .partition_point(|marker| marker.start.raw() <= loc.raw());
+        let passed = self.markers.partition_point(|marker| marker.start.raw() <= loc.raw());
         self.markers[..passed].last()
     }
-}
-
-fn too_large() -> io::Error {
-    io::Error::other("a translation unit is limited to 512 MiB of text")
 }
 
 /// The files and macro expansions of one translation unit.
@@ -96,17 +87,13 @@ impl Sources {
     /// The zero bytes that follow every file, so that a scanner may read ahead in wide chunks.
     pub(crate) const PADDING: usize = 32;
     /// The most text that a translation unit may hold.
-    pub(crate) const MAX_TEXT: usize = 1 << 29;
+    pub(crate) const MAX_TEXT: usize = 1 << 30;
 
     pub(crate) fn new() -> Self {
         // Untouched pages cost nothing, whereas growing from a small buffer copies it.
         let mut text = Vec::with_capacity(1 << 20);
-        text.extend_from_slice(&[0; Self::PADDING]);
-        Self {
-            text,
-            files: Vec::new(),
-            expansions: Expansions::new(),
-        }
+        text.push(0);
+        Self { text, files: Vec::new(), expansions: Expansions::new() }
     }
 
     /// All text, which the raw value of an unexpanded [`Loc`] indexes.
@@ -123,20 +110,17 @@ impl Sources {
     }
 
     /// Appends a copy of a file's text and returns its offset.
-    pub(crate) fn append_copy(&mut self, file: FileId) -> io::Result<u32> {
+    pub(crate) fn append_copy(&mut self, file: FileId) -> u32 {
         let (start, range) = (self.text.len() as u32, self.range(file));
-        if self.text.len() + range.len() > Self::MAX_TEXT {
-            return Err(too_large());
-        }
-        self.text
-            .extend_from_within(range.start as usize..range.end as usize);
-        Ok(start)
+        self.text.extend_from_within(range.start as usize..range.end as usize);
+        start
     }
 
     /// Appends what `reader` holds, about `size` bytes, and returns its offset.
     pub(crate) fn append_from(&mut self, reader: impl Read, size: u64) -> io::Result<u32> {
         let start = self.text.len();
         let room = Self::MAX_TEXT.saturating_sub(start) as u64;
+        let too_large = || io::Error::other("a translation unit is limited to 1 GiB of text");
         if size >= room {
             return Err(too_large());
         }
@@ -218,23 +202,17 @@ impl Sources {
 
     /// The macros through which a token came, from the innermost outwards.
     pub(crate) fn macro_trace(&self, loc: Loc) -> impl Iterator<Item = Expansion> {
-        std::iter::successors(self.expansions.find(loc), |inner| {
-            self.expansions.find(inner.call)
-        })
+        std::iter::successors(self.expansions.find(loc), |inner| self.expansions.find(inner.call))
     }
 
     /// The place in a file at which a token entered the stream: that of its outermost macro.
     pub(crate) fn expansion_site(&self, loc: Loc) -> Loc {
-        self.macro_trace(loc)
-            .last()
-            .map_or(loc, |outermost| outermost.call)
+        self.macro_trace(loc).last().map_or(loc, |outermost| outermost.call)
     }
 
     /// The place in a file at which a token is spelled.
     pub(crate) fn spelling_site(&self, loc: Loc) -> Loc {
-        self.expansions
-            .find(loc)
-            .map_or(loc, |innermost| innermost.definition)
+        self.expansions.find(loc).map_or(loc, |innermost| innermost.definition)
     }
 
     /// The file of a token's expansion site; `None` for [`Loc::NONE`].
@@ -242,11 +220,6 @@ impl Sources {
         let offset = self.expansion_site(loc).raw();
         let passed = self.files.partition_point(|file| file.text.start <= offset);
         Some(FileId(passed.checked_sub(1)? as u32))
-    }
-
-    /// Whether a token's expansion site lies in the file that was read first: the main file.
-    pub(crate) fn is_in_first_file(&self, loc: Loc) -> bool {
-        self.file_of(loc) == Some(FileId(0))
     }
 
     /// Whether a token's expansion site lies in a system header. Counts no lines.
@@ -268,19 +241,9 @@ impl Sources {
             None => (&file.path, file.kind, index + 1),
             Some(marker) => {
                 let lines_since = index - file.line_of(&self.text, marker.start.raw()).0;
-                (
-                    &marker.path,
-                    marker.kind,
-                    marker.line.wrapping_add(lines_since),
-                )
+                (&marker.path, marker.kind, marker.line.wrapping_add(lines_since))
             }
         };
-        Some(Position {
-            file: id,
-            path,
-            kind,
-            line,
-            column: loc.raw() - line_start + 1,
-        })
+        Some(Position { file: id, path, kind, line, column: loc.raw() - line_start + 1 })
     }
 }

@@ -17,13 +17,7 @@ pub(crate) struct Token {
 
 impl Token {
     pub(crate) const fn new(kind: TokenKind, loc: Loc) -> Self {
-        Self {
-            kind,
-            flags: TokenFlags::empty(),
-            length: 0,
-            data: 0,
-            loc,
-        }
+        Self { kind, flags: TokenFlags::empty(), length: 0, data: 0, loc }
     }
 
     /// The name of an identifier or keyword.
@@ -48,8 +42,6 @@ bitflags::bitflags! {
         const PASTE = 8;
         /// In the body of a macro, `#` precedes the token.
         const STRINGIZE = 16;
-        /// The token is the first of its line.
-        const LINE_START = 32;
     }
 }
 
@@ -133,8 +125,6 @@ token_kinds! {
         Verbatim "text",
         /// The end of a directive or macro argument. It never leaves the preprocessor.
         End "end of line",
-        /// The end of a macro's expansion. It never leaves the preprocessor.
-        EndOfMacro "end of macro",
         /// A parameter in the body of a macro. It never leaves the preprocessor.
         Parameter "macro parameter",
         /// `__VA_OPT__` in the body of a macro. It never leaves the preprocessor.

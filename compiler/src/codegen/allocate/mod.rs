@@ -1,0 +1,174 @@
+//! Gives each virtual register a home for its whole life.
+//!
+//! There are two policies. [`temporaries`] is for unoptimised code, whose variables stay in their
+//! slots. Both know a target only through its [`Machine`], and the selectors do not know which ran.
+
+mod temporaries;
+
+use super::Level;
+use crate::ir::{Function, Inst, Operand, PhysReg, Place, Reg, RegSet, SlotId, Type};
+use crate::object::elf::RelocationType;
+
+/// What the shared code needs to know about a target.
+pub(super) struct Machine {
+    /// The general and the float registers that a call may change, best first. A selector's
+    /// scratch registers are left out.
+    pub(super) volatile: [&'static [PhysReg]; 2],
+    /// The general and the float registers that a call preserves. A preserved float register holds
+    /// no more than a `double`.
+    pub(super) preserved: [&'static [PhysReg]; 2],
+    /// Says which registers an instruction other than a call is tied to.
+    pub(super) constraints: fn(&Function, &Inst) -> Constraints,
+    pub(super) instruction_align: u32,
+    /// The byte between functions.
+    pub(super) code_filler: u8,
+    /// The relocation for an address in data.
+    pub(super) word_relocation: RelocationType,
+    /// The relocation for four bytes that hold the distance to an address.
+    pub(super) relative_relocation: RelocationType,
+}
+
+/// How an instruction is tied to machine registers. A selector copes with any homes for its
+/// operands and result; following the wishes only saves moves.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Constraints {
+    /// Registers that keep no value across the instruction.
+    pub(super) clobbers: RegSet,
+    pub(super) operand_wish: Option<(Operand, PhysReg)>,
+    pub(super) result_wish: Option<PhysReg>,
+}
+
+/// Where a virtual register lives.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(super) enum Home {
+    /// Nothing reads it.
+    #[default]
+    Nowhere,
+    Reg(PhysReg),
+    /// At this offset in the frame's spill area.
+    Spill(u32),
+    /// In the slot that it is loaded from, so that its load needs no code.
+    Slot(SlotId, i16),
+}
+
+/// A value that a call would destroy, and that waits in the spill area meanwhile.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Save {
+    /// The call's position among the instructions.
+    pub(super) position: u32,
+    pub(super) ty: Type,
+    pub(super) reg: PhysReg,
+    pub(super) spill: u32,
+}
+
+#[derive(Default)]
+pub(super) struct Allocation {
+    homes: Vec<Home>,
+    /// How many operands read each register.
+    use_counts: Vec<u32>,
+    /// Sorted by position.
+    saves: Vec<Save>,
+    pub(super) spill_size: u32,
+    /// Every register that the function may change.
+    pub(super) written: RegSet,
+}
+
+impl Allocation {
+    #[inline]
+    pub(super) fn home(&self, reg: Reg) -> Home {
+        self.homes[reg.index()]
+    }
+
+    /// The machine register that holds `operand`, if one does.
+    #[inline]
+    pub(super) fn register_of(&self, operand: Operand) -> Option<PhysReg> {
+        match self.home(operand.reg()?) {
+            Home::Reg(reg) => Some(reg),
+            _ => None,
+        }
+    }
+
+    pub(super) fn is_used(&self, reg: Reg) -> bool {
+        self.home(reg) != Home::Nowhere
+    }
+
+    #[inline]
+    pub(super) fn is_used_once(&self, reg: Reg) -> bool {
+        self.use_counts[reg.index()] == 1
+    }
+
+    pub(super) fn saves_at(&self, position: usize) -> &[Save] {
+        let first = self.saves.partition_point(|save| (save.position as usize) < position);
+        let rest = &self.saves[first..];
+        &rest[..rest.iter().take_while(|save| save.position as usize == position).count()]
+    }
+
+    fn reset(&mut self, function: &Function) {
+        refill(&mut self.homes, function.regs.len(), Home::Nowhere);
+        refill(&mut self.use_counts, function.regs.len(), 0);
+        self.saves.clear();
+        self.spill_size = 0;
+        self.written = RegSet::EMPTY;
+    }
+
+    /// Extends the spill area, and returns the new room's offset.
+    fn grow_spill_area(&mut self, size: u32) -> u32 {
+        let offset = self.spill_size.next_multiple_of(size.min(16));
+        self.spill_size = offset + size;
+        offset
+    }
+}
+
+/// The allocators' buffers, which serve one function after another.
+pub(super) struct Allocator {
+    machine: &'static Machine,
+    level: Level,
+    allocation: Allocation,
+    temporaries: temporaries::Buffers,
+}
+
+impl Allocator {
+    pub(super) fn new(machine: &'static Machine, level: Level) -> Self {
+        Self { machine, level, allocation: Allocation::default(), temporaries: Default::default() }
+    }
+
+    /// Allocates from all of the machine's registers but the `reserved` preserved ones.
+    pub(super) fn allocate(&mut self, function: &Function, reserved: RegSet) -> &Allocation {
+        let _ = (reserved, self.level);
+        self.allocation.reset(function);
+        temporaries::allocate(self.machine, function, &mut self.temporaries, &mut self.allocation);
+        &self.allocation
+    }
+}
+
+/// The index into [`Machine::volatile`] and [`Machine::preserved`]; the x87's values have none.
+fn bank_of(ty: Type) -> Option<usize> {
+    (ty != Type::F80).then_some(usize::from(!ty.is_integer()))
+}
+
+/// Visits the virtual registers among `transfers` with the machine registers that they cross in.
+fn for_each_wish(
+    function: &Function,
+    transfers: crate::ir::Span,
+    mut visit: impl FnMut(Reg, PhysReg),
+) {
+    for transfer in function.transfers(transfers) {
+        if let (Some(reg), Place::Reg(wish)) = (transfer.value.reg(), transfer.place) {
+            visit(reg, wish);
+        }
+    }
+}
+
+/// The operand that is best kept where the result goes, so that the result can replace it.
+fn tied_operand(inst: &Inst) -> Option<Reg> {
+    match *inst {
+        Inst::Copy { src, .. } | Inst::Unary { src, .. } | Inst::Convert { src, .. } => src.reg(),
+        Inst::Binary { lhs, .. } => lhs.reg(),
+        _ => None,
+    }
+}
+
+fn refill<T: Clone>(buffer: &mut Vec<T>, len: usize, value: T) {
+    buffer.clear();
+    buffer.resize(len, value);
+}

@@ -1,0 +1,101 @@
+//! Takes a unit's items in order, and sends each function through the pipeline.
+
+use std::time::{Duration, Instant};
+
+use super::allocate::{Allocator, Machine};
+use super::code::Store;
+use super::place::{self, Definition};
+use super::{Error, Level, Options, Output, x86_64};
+use crate::ir::{self, Batch, Function, Item, Printer, Symbol, SymbolId, SymbolNames};
+use crate::target::Arch;
+
+/// A target's instruction selector.
+pub(super) trait Selector: Send {
+    fn machine(&self) -> &'static Machine;
+
+    /// Appends the function's code to `store`; an error is a message about the function.
+    fn emit(
+        &mut self,
+        function: &Function,
+        allocator: &mut Allocator,
+        store: &mut Store,
+    ) -> Result<(), String>;
+}
+
+pub(super) struct Backend<'a> {
+    options: &'a Options,
+    names: SymbolNames,
+    allocator: Allocator,
+    selector: Box<dyn Selector>,
+    store: Store,
+    definitions: Vec<Definition>,
+    errors: Vec<Error>,
+    ir: String,
+    elapsed: Duration,
+}
+
+impl<'a> Backend<'a> {
+    pub(super) fn new(options: &'a Options) -> Self {
+        let selector: Box<dyn Selector> = match options.target.arch {
+            Arch::X86_64 | Arch::Aarch64 | Arch::PowerPc => {
+                Box::new(x86_64::Selector::new(options))
+            }
+        };
+        Self {
+            options,
+            names: SymbolNames::default(),
+            allocator: Allocator::new(selector.machine(), options.level),
+            selector,
+            store: Store::default(),
+            definitions: Vec::new(),
+            errors: Vec::new(),
+            ir: String::new(),
+            elapsed: Duration::ZERO,
+        }
+    }
+
+    pub(super) fn consume(&mut self, batch: Batch) {
+        let start = Instant::now();
+        self.names.extend_from(&batch.names, 0);
+        for item in batch.items {
+            let definition = match item {
+                Item::Function { symbol, placement, body } => {
+                    let Some(code) = self.function(symbol, *body) else { continue };
+                    Definition::Code { symbol, placement, code }
+                }
+                other => Definition::Other(other),
+            };
+            self.definitions.push(definition);
+        }
+        self.elapsed += start.elapsed();
+    }
+
+    /// Returns the index of the function's code in the store.
+    fn function(&mut self, symbol: SymbolId, function: Function) -> Option<usize> {
+        ir::verify(&function, "lowering");
+        if self.options.print_ir {
+            self.ir += &Printer { symbol, function: &function, names: &self.names }.to_string();
+        }
+        match self.selector.emit(&function, &mut self.allocator, &mut self.store) {
+            Ok(()) => Some(self.store.len() - 1),
+            Err(message) => {
+                self.errors.push(Error { loc: function.loc, message });
+                None
+            }
+        }
+    }
+
+    pub(super) fn finish(mut self, symbols: &[Symbol]) -> Output {
+        let start = Instant::now();
+        let unit = place::Unit {
+            options: self.options,
+            machine: self.selector.machine(),
+            names: &self.names,
+            symbols,
+            store: &self.store,
+            definitions: &self.definitions,
+        };
+        let object = unit.into_object(&mut self.errors);
+        Output { object, errors: self.errors, ir: self.ir, elapsed: self.elapsed + start.elapsed() }
+    }
+}

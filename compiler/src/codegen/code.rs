@@ -1,0 +1,202 @@
+//! Holds finished machine code until it is known where it goes.
+//!
+//! The code of all functions lies in a few shared vectors, of which each [`Code`] names its runs.
+
+use std::ops::Range;
+
+use rustc_hash::FxHashMap;
+
+use crate::ir::{Function, Label, SymbolId};
+use crate::object::CfaOp;
+use crate::source::Loc;
+
+/// What a relocation refers to.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Referent {
+    Symbol(SymbolId),
+    /// The start of the function's own constants.
+    Constants,
+    /// The start of the function's own code.
+    Text,
+    /// `__tls_get_addr`.
+    TlsResolver,
+}
+
+impl Referent {
+    const OTHERS: [Self; 3] = [Self::Constants, Self::Text, Self::TlsResolver];
+
+    /// The referent as the 32-bit id that an encoder carries.
+    pub(super) fn pack(self) -> u32 {
+        match self {
+            Self::Symbol(symbol) => symbol.0,
+            Self::Constants => !0,
+            Self::Text => !1,
+            Self::TlsResolver => !2,
+        }
+    }
+
+    pub(super) fn unpack(id: u32) -> Self {
+        Self::OTHERS.get(!id as usize).copied().unwrap_or(Self::Symbol(SymbolId(id)))
+    }
+}
+
+/// A relocation within a function's code.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Fixup {
+    pub(super) offset: u32,
+    /// A packed [`Referent`].
+    pub(super) referent: u32,
+    /// The ELF relocation type.
+    pub(super) kind: u32,
+    pub(super) addend: i32,
+}
+
+/// A jump table's entry: four bytes of the constants, which get `target - table`.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct TableEntry<Target> {
+    pub(super) offset: u32,
+    pub(super) table: u32,
+    pub(super) target: Target,
+}
+
+/// What a selector gathers beside a function's instructions, while places are still labels.
+#[derive(Default)]
+pub(super) struct Annex {
+    constants: Vec<u8>,
+    constant_offsets: FxHashMap<(u128, u8), u32>,
+    table_entries: Vec<TableEntry<Label>>,
+    pub(super) unwind: Vec<(Label, CfaOp)>,
+    pub(super) lines: Vec<(Label, Loc)>,
+}
+
+impl Annex {
+    /// The alignment of every function's constants.
+    pub(super) const CONSTANTS_ALIGN: u64 = 16;
+
+    /// The offset of a constant with these bytes, at most 16, aligned to their number.
+    pub(super) fn constant(&mut self, bytes: &[u8]) -> u32 {
+        let mut key = [0; 16];
+        key[..bytes.len()].copy_from_slice(bytes);
+        let key = (u128::from_le_bytes(key), bytes.len() as u8);
+        *self.constant_offsets.entry(key).or_insert_with(|| {
+            let offset = self.constants.len().next_multiple_of(bytes.len());
+            self.constants.resize(offset, 0);
+            self.constants.extend_from_slice(bytes);
+            offset as u32
+        })
+    }
+
+    /// The offset of a new table that holds each target's distance from the table.
+    pub(super) fn jump_table(&mut self, targets: &[Label]) -> u32 {
+        const ENTRY_SIZE: usize = size_of::<i32>();
+        let table = self.constants.len().next_multiple_of(ENTRY_SIZE);
+        self.constants.resize(table + targets.len() * ENTRY_SIZE, 0);
+        let offsets = (table as u32..).step_by(ENTRY_SIZE);
+        let entry = |(offset, &target)| TableEntry { offset, table: table as u32, target };
+        self.table_entries.extend(offsets.zip(targets).map(entry));
+        table as u32
+    }
+
+    pub(super) fn clear(&mut self) {
+        self.constants.clear();
+        self.constant_offsets.clear();
+        self.table_entries.clear();
+        self.unwind.clear();
+        self.lines.clear();
+    }
+}
+
+/// One function's code. All offsets count from the start of its text or of its constants.
+pub(super) struct Code<'a> {
+    pub(super) text: &'a [u8],
+    pub(super) fixups: &'a [Fixup],
+    pub(super) constants: &'a [u8],
+    pub(super) table_entries: &'a [TableEntry<u32>],
+    pub(super) unwind: &'a [(u32, CfaOp)],
+    pub(super) lines: &'a [(u32, Loc)],
+    /// The symbols that name places inside the function.
+    pub(super) labels: &'a [(u32, SymbolId)],
+}
+
+#[derive(Default)]
+pub(super) struct Store {
+    /// Each function starts at a multiple of [`Self::ALIGN`], so that alignment inside it holds.
+    text: Vec<u8>,
+    fixups: Vec<Fixup>,
+    constants: Vec<u8>,
+    table_entries: Vec<TableEntry<u32>>,
+    unwind: Vec<(u32, CfaOp)>,
+    lines: Vec<(u32, Loc)>,
+    labels: Vec<(u32, SymbolId)>,
+    runs: Vec<Runs>,
+}
+
+struct Runs {
+    text: Range<usize>,
+    fixups: Range<usize>,
+    constants: Range<usize>,
+    table_entries: Range<usize>,
+    unwind: Range<usize>,
+    lines: Range<usize>,
+    labels: Range<usize>,
+}
+
+impl Store {
+    const ALIGN: usize = 16;
+
+    pub(super) fn len(&self) -> usize {
+        self.runs.len()
+    }
+
+    /// The vector that an encoder appends the next function's text to, and where that will start.
+    pub(super) fn begin_text(&mut self) -> (&mut Vec<u8>, u32) {
+        let start = self.text.len().next_multiple_of(Self::ALIGN);
+        self.text.resize(start, 0);
+        (&mut self.text, start as u32)
+    }
+
+    /// Completes the function whose text was appended from `start` on.
+    pub(super) fn commit(
+        &mut self,
+        start: u32,
+        function: &Function,
+        annex: &Annex,
+        fixups: impl Iterator<Item = Fixup>,
+        offset_of: impl Fn(Label) -> u32,
+    ) {
+        fn append<T>(all: &mut Vec<T>, more: impl Iterator<Item = T>) -> Range<usize> {
+            let start = all.len();
+            all.extend(more);
+            start..all.len()
+        }
+        let entries = annex.table_entries.iter().map(|&TableEntry { offset, table, target }| {
+            TableEntry { offset, table, target: offset_of(target) }
+        });
+        let unwind = annex.unwind.iter().map(|&(label, op)| (offset_of(label), op));
+        let lines = annex.lines.iter().map(|&(label, loc)| (offset_of(label), loc));
+        let labels = function.addressed_labels.iter();
+        let labels = labels.filter_map(|&(label, symbol)| symbol.map(|it| (offset_of(label), it)));
+        self.runs.push(Runs {
+            text: start as usize..self.text.len(),
+            fixups: append(&mut self.fixups, fixups),
+            constants: append(&mut self.constants, annex.constants.iter().copied()),
+            table_entries: append(&mut self.table_entries, entries),
+            unwind: append(&mut self.unwind, unwind),
+            lines: append(&mut self.lines, lines),
+            labels: append(&mut self.labels, labels),
+        });
+    }
+
+    pub(super) fn get(&self, index: usize) -> Code<'_> {
+        let runs = &self.runs[index];
+        Code {
+            text: &self.text[runs.text.clone()],
+            fixups: &self.fixups[runs.fixups.clone()],
+            constants: &self.constants[runs.constants.clone()],
+            table_entries: &self.table_entries[runs.table_entries.clone()],
+            unwind: &self.unwind[runs.unwind.clone()],
+            lines: &self.lines[runs.lines.clone()],
+            labels: &self.labels[runs.labels.clone()],
+        }
+    }
+}

@@ -1,0 +1,148 @@
+//! Calls and returns.
+
+use rcc_isa::x86_64::{Cond, Gpr, Mem, Size};
+
+use super::Emitter;
+use super::frame::Exit;
+use super::machine::{ADDRESS, FLOAT_VALUE, VALUE, gpr, phys, relocated, size, size_of_bytes, xmm};
+use crate::codegen::code::Referent;
+use crate::codegen::transfer::{self, Mover, Side};
+use crate::ir::{Call, Operand, PhysReg, Place, Span, Transfer, Type};
+use crate::object::elf;
+
+impl Emitter<'_> {
+    pub(super) fn call(&mut self, call: &Call, position: usize) {
+        let (function, allocation) = (self.function, self.allocation);
+        let (arguments, saves) =
+            (function.transfers(call.arguments), allocation.saves_at(position));
+        transfer::save(self, saves);
+
+        let callee_home = allocation.register_of(call.callee).map(Place::Reg);
+        let is_in_the_way =
+            call.shape.is_tail || arguments.iter().any(|it| Some(it.place) == callee_home);
+        let moved_callee =
+            Transfer { ty: Type::I64, place: Place::Reg(phys(ADDRESS)), value: call.callee };
+        let moved_callee =
+            (is_in_the_way && call.callee.symbol().is_none()).then_some(&moved_callee);
+        transfer::send(self, allocation, arguments.iter().chain(moved_callee));
+
+        let by_name =
+            call.callee.symbol().map(|it| relocated(Referent::Symbol(it), elf::R_X86_64_PLT32));
+        match by_name {
+            _ if call.shape.is_tail => return self.epilogue(Exit::Jump(by_name), position),
+            Some(symbol) => self.asm.call(symbol),
+            None if is_in_the_way => self.asm.call(ADDRESS.qword()),
+            None => {
+                let callee = self.reg_mem(Type::I64, call.callee, ADDRESS);
+                self.asm.call(callee.qword());
+            }
+        }
+        transfer::receive(self, allocation, function.transfers(call.results), Side::Caller);
+        transfer::restore(self, saves);
+    }
+
+    /// All returns share the last one's epilogue, unless that is shorter than a jump.
+    pub(super) fn ret(&mut self, results: Span, position: usize, last_return: Option<usize>) {
+        transfer::send(self, self.allocation, self.function.transfers(results).iter());
+        if Some(position) == last_return {
+            self.asm.bind(self.epilogue);
+        } else if !self.frame.is_empty() {
+            return self.asm.jmp(self.epilogue);
+        }
+        self.epilogue(Exit::Return, position);
+    }
+
+    /// Copies an argument that is passed in memory.
+    fn copy_to_stack(&mut self, offset: i64, src: Operand, size: u32) {
+        const CHUNK: i64 = 16;
+        const MAX_UNROLLED: i64 = 8 * CHUNK;
+        let src = self.address(src.into());
+        let (dst, mut left) = (Mem::at(Gpr::RSP, offset), i64::from(size));
+        if left > MAX_UNROLLED {
+            let again = self.asm.label();
+            self.asm.lea(ADDRESS.qword(), src);
+            self.load_constant(Type::I64, VALUE, left - CHUNK);
+            self.asm.bind(again);
+            self.asm.movups(FLOAT_VALUE, Mem::at(ADDRESS, 0).index(VALUE, 1));
+            self.asm.movups(dst.index(VALUE, 1), FLOAT_VALUE);
+            self.asm.sized(Size::Qword).sub(VALUE, CHUNK);
+            self.asm.j(Cond::G, again);
+            left = CHUNK;
+        }
+        let mut done = 0;
+        while left > 0 {
+            let piece = CHUNK.min(1 << left.ilog2());
+            if piece == CHUNK {
+                self.asm.movups(FLOAT_VALUE, src.offset(done));
+                self.asm.movups(dst.offset(done), FLOAT_VALUE);
+            } else {
+                self.asm.sized(size_of_bytes(piece as u32)).mov(VALUE, src.offset(done));
+                self.asm.sized(size_of_bytes(piece as u32)).mov(dst.offset(done), VALUE);
+            }
+            (done, left) = (done + piece, left - piece);
+        }
+    }
+}
+
+impl Mover for Emitter<'_> {
+    const SCRATCH: [PhysReg; 2] = [phys(VALUE), PhysReg::float(FLOAT_VALUE.number())];
+
+    fn move_register(&mut self, ty: Type, dst: PhysReg, src: PhysReg) {
+        if ty.is_integer() {
+            self.asm.sized(size(ty)).mov(gpr(dst), gpr(src));
+        } else {
+            self.move_float(ty, xmm(dst), xmm(src));
+        }
+    }
+
+    fn load_operand(&mut self, ty: Type, dst: PhysReg, src: Operand) {
+        if ty.is_integer() {
+            self.load(ty, gpr(dst), src)
+        } else {
+            self.load_float(ty, xmm(dst), src)
+        }
+    }
+
+    fn store_spill(&mut self, ty: Type, offset: u32, src: PhysReg) {
+        let spill = self.frame.spill(offset);
+        if ty.is_integer() {
+            self.asm.sized(size(ty)).mov(spill, gpr(src));
+        } else {
+            self.write_float(ty, spill, xmm(src));
+        }
+    }
+
+    fn load_spill(&mut self, ty: Type, dst: PhysReg, offset: u32) {
+        let spill = self.frame.spill(offset);
+        if ty.is_integer() {
+            self.asm.sized(size(ty)).mov(gpr(dst), spill);
+        } else {
+            self.read_float(ty, xmm(dst), spill);
+        }
+    }
+
+    fn send_indirectly(&mut self, &Transfer { ty, place, value }: &Transfer) {
+        match place {
+            Place::Stack(offset) => self.store(ty.into(), Mem::at(Gpr::RSP, offset.into()), value),
+            Place::StackBytes { offset, size } => self.copy_to_stack(offset.into(), value, size),
+            Place::X87(_) | Place::Reg(_) => self.x87_push(value),
+        }
+    }
+
+    fn receive_indirectly(&mut self, &Transfer { ty, place, value }: &Transfer, side: Side) {
+        let Some(dst) = value.reg() else { return };
+        match (place, side) {
+            (Place::X87(_), _) => self.x87_pop(dst),
+            _ if !self.allocation.is_used(dst) => {}
+            (Place::Stack(offset), Side::Callee) => {
+                self.read(ty.into(), dst, self.frame.incoming(offset))
+            }
+            (Place::Stack(offset), Side::Caller) => {
+                self.read(ty.into(), dst, Mem::at(Gpr::RSP, offset.into()))
+            }
+            (Place::Reg(_) | Place::StackBytes { .. }, _) => {
+                unreachable!("a value cannot arrive in {place:?}")
+            }
+        }
+    }
+}

@@ -1,0 +1,114 @@
+//! The x86-64's registers, and the instructions that insist on some of them.
+
+use rcc_isa::x86_64::regs::{XMM14, XMM15};
+use rcc_isa::x86_64::{Gpr, Precision, Size, Symbol, Xmm};
+
+use crate::codegen::allocate::{Constraints, Machine};
+use crate::codegen::code::Referent;
+use crate::ir::{AtomicOp, BinaryOp, Function, Inst, PhysReg, Reach, RegSet, Type};
+use crate::object::{DwarfRegister, elf};
+
+/// The scratch register for a value. Computing an address may use it on the way, so that comes first.
+pub(super) const VALUE: Gpr = Gpr::R10;
+/// The scratch register for an address, or for a second value.
+pub(super) const ADDRESS: Gpr = Gpr::R11;
+pub(super) const FLOAT_VALUE: Xmm = XMM15;
+pub(super) const SECOND_FLOAT: Xmm = XMM14;
+
+const VOLATILE_GENERAL: [PhysReg; 7] =
+    phys_all([Gpr::RAX, Gpr::RCX, Gpr::RDX, Gpr::RSI, Gpr::RDI, Gpr::R8, Gpr::R9]);
+const PRESERVED_GENERAL: [PhysReg; 6] =
+    phys_all([Gpr::RBX, Gpr::RBP, Gpr::R14, Gpr::R15, Gpr::R13, Gpr::R12]);
+const VOLATILE_FLOAT: [PhysReg; 14] = PhysReg::run(PhysReg::float(0));
+
+pub(super) const PRESERVED: RegSet = RegSet::of(&PRESERVED_GENERAL);
+const VOLATILE: RegSet = RegSet::of(&VOLATILE_GENERAL).union(RegSet::of(&VOLATILE_FLOAT));
+
+pub(super) static MACHINE: Machine = Machine {
+    volatile: [&VOLATILE_GENERAL, &VOLATILE_FLOAT],
+    preserved: [&PRESERVED_GENERAL, &[]],
+    constraints,
+    instruction_align: 1,
+    code_filler: rcc_isa::x86_64::FILLER,
+    word_relocation: elf::R_X86_64_64,
+    relative_relocation: elf::R_X86_64_PC32,
+};
+
+fn constraints(_: &Function, inst: &Inst) -> Constraints {
+    const RAX: PhysReg = phys(Gpr::RAX);
+    const RCX: PhysReg = phys(Gpr::RCX);
+    const RDX: PhysReg = phys(Gpr::RDX);
+    let tied = |clobbers: &[PhysReg], operand_wish, result_wish| Constraints {
+        clobbers: RegSet::of(clobbers),
+        operand_wish: Some(operand_wish),
+        result_wish,
+    };
+    match *inst {
+        Inst::Binary { op, ty: Type::I32 | Type::I64, lhs, rhs, .. } => match op {
+            BinaryOp::Div | BinaryOp::UDiv => tied(&[RAX, RDX], (lhs, RAX), Some(RAX)),
+            BinaryOp::Rem | BinaryOp::URem | BinaryOp::MulHigh | BinaryOp::UMulHigh => {
+                tied(&[RAX, RDX], (lhs, RAX), Some(RDX))
+            }
+            _ if op.is_shift() && !rhs.is_constant() => tied(&[RCX], (rhs, RCX), None),
+            _ => Constraints::default(),
+        },
+        Inst::Atomic { op: AtomicOp::CompareExchange, expected, .. } => {
+            tied(&[RAX], (expected, RAX), Some(RAX))
+        }
+        Inst::SymbolAddress { reach: Reach::TlsGeneralDynamic, .. } => {
+            Constraints { clobbers: VOLATILE, operand_wish: None, result_wish: Some(RAX) }
+        }
+        _ => Constraints::default(),
+    }
+}
+
+pub(super) const fn phys(reg: Gpr) -> PhysReg {
+    PhysReg::general(reg.number())
+}
+
+const fn phys_all<const N: usize>(regs: [Gpr; N]) -> [PhysReg; N] {
+    let mut all = [PhysReg::general(0); N];
+    let mut next = 0;
+    while next < N {
+        all[next] = phys(regs[next]);
+        next += 1;
+    }
+    all
+}
+
+#[inline]
+pub(super) fn gpr(reg: PhysReg) -> Gpr {
+    Gpr::ALL[usize::from(reg.number()) % 16]
+}
+
+#[inline]
+pub(super) fn xmm(reg: PhysReg) -> Xmm {
+    Xmm::ALL[usize::from(reg.number()) % 16]
+}
+
+/// The register's number in unwind tables (psABI 3.6.2).
+pub(super) fn dwarf(reg: Gpr) -> DwarfRegister {
+    const ORDER: [Gpr; 8] =
+        [Gpr::RAX, Gpr::RDX, Gpr::RCX, Gpr::RBX, Gpr::RSI, Gpr::RDI, Gpr::RBP, Gpr::RSP];
+    DwarfRegister(ORDER.iter().position(|&it| it == reg).unwrap_or(reg.number().into()) as u16)
+}
+
+/// The operand size for the bits of a value of at most 8 bytes.
+#[inline]
+pub(super) fn size(ty: Type) -> Size {
+    if matches!(ty, Type::I32 | Type::F32) { Size::Dword } else { Size::Qword }
+}
+
+#[inline]
+pub(super) fn size_of_bytes(bytes: u32) -> Size {
+    Size::from_bytes(bytes.into()).unwrap_or(Size::Qword)
+}
+
+#[inline]
+pub(super) fn precision(ty: Type) -> Precision {
+    if ty == Type::F32 { Precision::Single } else { Precision::Double }
+}
+
+pub(super) fn relocated(referent: Referent, kind: elf::RelocationType) -> Symbol {
+    Symbol { id: referent.pack(), kind: kind.0 as u8 }
+}

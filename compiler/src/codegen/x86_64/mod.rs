@@ -1,0 +1,213 @@
+//! Selects x86-64 instructions.
+//!
+//! Each IR instruction becomes a few machine instructions that work on its operands' homes
+//! directly where they can, and through the scratch registers where they cannot.
+
+mod branch;
+mod call;
+mod float;
+mod frame;
+mod fuse;
+mod integer;
+mod machine;
+mod memory;
+mod operand;
+mod x87;
+
+use rcc_isa::x86_64::{self as isa, Assembler};
+
+use super::allocate::{Allocation, Allocator, Home, Machine};
+use super::code::{Annex, Fixup, Store};
+use super::frame::Layout;
+use super::{Options, backend, transfer};
+use crate::ir::{Function, Inst, Label, Type};
+use frame::Frame;
+
+/// The buffers that serve one function after another.
+pub(super) struct Selector {
+    options: Options,
+    asm: Assembler,
+    labels: Vec<isa::Label>,
+    layout: Layout,
+    annex: Annex,
+}
+
+impl Selector {
+    pub(super) fn new(options: &Options) -> Self {
+        Self {
+            options: *options,
+            asm: Assembler::new(),
+            labels: Vec::new(),
+            layout: Layout::default(),
+            annex: Annex::default(),
+        }
+    }
+}
+
+impl backend::Selector for Selector {
+    fn machine(&self) -> &'static Machine {
+        &machine::MACHINE
+    }
+
+    fn emit(
+        &mut self,
+        function: &Function,
+        allocator: &mut Allocator,
+        store: &mut Store,
+    ) -> Result<(), String> {
+        let style = frame::Style::choose(function, &self.options);
+        let allocation = allocator.allocate(function, style.reserved());
+        let frame = Frame::new(style, function, allocation, &mut self.layout)?;
+        self.annex.clear();
+        self.labels.clear();
+        self.labels.extend((0..function.label_count).map(|_| self.asm.label()));
+        let mut emitter = Emitter {
+            epilogue: self.asm.label(),
+            asm: &mut self.asm,
+            labels: &mut self.labels,
+            annex: &mut self.annex,
+            function,
+            allocation,
+            frame,
+            folded: None,
+        };
+        emitter.function();
+
+        let (text, start) = store.begin_text();
+        let code = self.asm.finish(text).map_err(|error| format!("cannot encode: {error}"))?;
+        let fixups = code.relocations().iter().map(|relocation| Fixup {
+            offset: relocation.offset - start,
+            referent: relocation.symbol.id,
+            kind: relocation.symbol.kind.into(),
+            addend: relocation.addend as i32,
+        });
+        let offset_of =
+            |label: Label| code.offset(self.labels[label.index()]).map_or(0, |at| at - start);
+        store.commit(start, function, &self.annex, fixups, offset_of);
+        Ok(())
+    }
+}
+
+/// Emits one function.
+struct Emitter<'a> {
+    asm: &'a mut Assembler,
+    /// The encoder's label for each of the function's, and for those made here.
+    labels: &'a mut Vec<isa::Label>,
+    annex: &'a mut Annex,
+    function: &'a Function,
+    allocation: &'a Allocation,
+    frame: Frame<'a>,
+    epilogue: isa::Label,
+    folded: Option<operand::FoldedLoad>,
+}
+
+impl Emitter<'_> {
+    fn function(&mut self) {
+        let function = self.function;
+        self.prologue();
+        let parameters = function.transfers(function.parameters);
+        transfer::receive(self, self.allocation, parameters, transfer::Side::Callee);
+        let last_return = function.insts.iter().rposition(|inst| matches!(inst, Inst::Return(_)));
+        let mut position = 0;
+        while let rest @ [inst, ..] = &function.insts[position..] {
+            if let Some(count) = self.fuse(rest) {
+                position += count;
+                continue;
+            }
+            match *inst {
+                Inst::Call(id) => self.call(function.call(id), position),
+                Inst::Return(results) => self.ret(results, position, last_return),
+                _ => self.inst(inst),
+            }
+            position += 1;
+        }
+    }
+
+    fn inst(&mut self, inst: &Inst) {
+        if let Some(dst) = inst.dst()
+            && matches!(self.allocation.home(dst), Home::Nowhere | Home::Slot(..))
+            && inst.is_pure()
+        {
+            return;
+        }
+        match *inst {
+            Inst::Nop | Inst::Unreachable | Inst::Call(_) | Inst::Return(_) => {}
+            Inst::Label(label) => self.asm.bind(self.label(label)),
+            Inst::Line(loc) => {
+                let here = self.mark();
+                self.annex.lines.push((here, loc));
+            }
+            Inst::Copy { ty, dst, src } => self.copy(ty, dst, src),
+            Inst::Unary { op, ty: Type::F80, dst, src } => self.x87_unary(op, dst, src),
+            Inst::Unary { op, ty, dst, src } if ty.is_integer() => self.unary(op, ty, dst, src),
+            Inst::Unary { op, ty, dst, src } => self.float_unary(op, ty, dst, src),
+            Inst::Binary { op, ty, dst, lhs, rhs } => match ty {
+                Type::I32 | Type::I64 => self.binary(op, ty, dst, lhs, rhs),
+                Type::F80 => self.x87_binary(op, dst, lhs, rhs),
+                _ => self.float_binary(op, ty, dst, lhs, rhs),
+            },
+            Inst::Convert { op, from, to, dst, src } => match (from, to) {
+                (Type::F80, _) => self.convert_from_x87(op, to, dst, src),
+                (_, Type::F80) => self.convert_to_x87(op, from, dst, src),
+                _ if from.is_integer() && to.is_integer() => self.extend(op, to, dst, src),
+                _ => self.convert_float(op, (from, to), dst, src),
+            },
+            Inst::Compare { cond, ty, dst, lhs, rhs } => {
+                let flags = self.compare(cond, ty, lhs, rhs);
+                self.set_from(flags, dst);
+            }
+            Inst::CopyIf { cond, ty, dst, lhs, rhs, src } => {
+                let cond = self.compare_integers(cond, ty, lhs, rhs);
+                self.copy_if(cond, dst, src);
+            }
+            Inst::AddressOf { dst, address } => self.address_of(dst, address),
+            Inst::SymbolAddress { reach, dst, symbol } => self.symbol_address(reach, dst, symbol),
+            Inst::LabelAddress { dst, label } => self.lea(dst, isa::Mem::label(self.label(label))),
+            Inst::Load { stored, dst, address, .. } => self.load_memory(stored, dst, address),
+            Inst::Store { stored, src, address, .. } => {
+                let memory = self.address(address);
+                self.store(stored, memory, src);
+            }
+            Inst::Atomic { op, stored, dst, pointer, value, expected } => {
+                self.atomic(op, stored, dst, [pointer, value, expected]);
+            }
+            Inst::Fence(ordering) => self.fence(ordering),
+            Inst::Prefetch { address } => {
+                let memory = self.address(address);
+                self.asm.prefetcht0(memory);
+            }
+            Inst::Alloca { dst, size, align } => self.alloca(dst, size, align),
+            Inst::Special { which, dst } => self.special(which, dst),
+            Inst::SetStack { src } => self.load(Type::I64, isa::Gpr::RSP, src),
+            Inst::Branch { cond, ty, lhs, rhs, target } => {
+                let flags = self.compare(cond, ty, lhs, rhs);
+                self.jump_on(flags, target);
+            }
+            Inst::Jump(target) => self.asm.jmp(self.label(target)),
+            Inst::Switch { ty, value, switch } => {
+                self.switch(ty, value, self.function.switch(switch))
+            }
+            Inst::IndirectJump { target } => {
+                let target = self.reg_mem(Type::I64, target, machine::VALUE);
+                self.asm.jmp(target.qword());
+            }
+            Inst::Trap => self.asm.ud2(),
+        }
+    }
+
+    fn label(&self, label: Label) -> isa::Label {
+        self.labels[label.index()]
+    }
+
+    fn new_label(&mut self) -> Label {
+        self.labels.push(self.asm.label());
+        Label(self.labels.len() as u32 - 1)
+    }
+
+    /// A label for the next instruction.
+    fn mark(&mut self) -> Label {
+        let label = self.new_label();
+        self.asm.bind(self.label(label));
+        label
+    }
+}
