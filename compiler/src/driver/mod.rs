@@ -7,6 +7,7 @@ mod build;
 mod command;
 mod compile;
 mod failure;
+mod heap;
 mod language;
 mod options;
 mod queries;
@@ -21,6 +22,7 @@ use failure::Failure;
 
 /// Carries out a command line, whose first word is the program's name. Returns the exit status.
 pub(crate) fn run(arguments: Vec<OsString>) -> u8 {
+    heap::use_huge_pages();
     std::panic::set_hook(Box::new(|panic| {
         eprintln!("rcc: internal compiler error: {panic}")
     }));
