@@ -56,6 +56,15 @@ impl Base {
         )
     }
 
+    /// Whether this is an enum, and `part` one of the two types that it holds.
+    pub fn holds(self, part: Self) -> bool {
+        match (self, part) {
+            (Self::RegMem | Self::XmmMem, Self::Mem) => true,
+            (Self::Rm(bits), Self::Ptr(other)) => bits == other,
+            _ => part.union().is_some_and(|(union, _)| union == self),
+        }
+    }
+
     /// The type that holds this register or memory, and the type of that memory.
     fn union(self) -> Option<(Self, Self)> {
         match self {
@@ -180,8 +189,11 @@ fn trait_name(method: &Method) -> String {
     }
 }
 
-/// The methods that a form belongs to, each with the members of folds that it takes as arguments.
-fn homes(form: &Form) -> Vec<(Receiver, &str, &[(usize, usize)])> {
+/// A method's receiver and name, and the members of folds that select a form through it.
+type Place<'a> = (Receiver, &'a str, &'a [(usize, usize)]);
+
+/// The methods that a form belongs to.
+fn homes(form: &Form) -> Vec<Place<'_>> {
     let mut homes = vec![(Receiver::Assembler, form.method.as_str(), &[][..])];
     homes.extend(
         form.family
@@ -336,7 +348,8 @@ fn types(form: &Form, operand: &Operand, receiver: Receiver) -> Vec<Base> {
     types
 }
 
-/// The entries that fit each signature, best first, within one variant of a method.
+/// The entries that fit each signature, best first, within one variant of a method. There are none
+/// where a plain `Mem` would leave the width open.
 type Choices = BTreeMap<Signature, Vec<Entry>>;
 
 fn choices(table: &Table, method: &Method, variant: usize) -> Choices {
@@ -352,14 +365,14 @@ fn choices(table: &Table, method: &Method, variant: usize) -> Choices {
             choices.entry(signature).or_default().push(*entry);
         }
     }
-    choices.retain(|signature, entries| {
+    for (signature, entries) in &mut choices {
         let width = |entry: &Entry| table.forms[entry.form].memory();
         let has_one_width = entries
             .iter()
             .all(|entry| width(entry) == width(&entries[0]));
-        has_one_width || !signature.types.contains(&Base::Mem)
-    });
-    for entries in choices.values_mut() {
+        if !has_one_width && signature.types.contains(&Base::Mem) {
+            entries.clear();
+        }
         let all = entries.clone();
         entries.retain(|entry| {
             let mut earlier = all.iter().take_while(|other| other.form != entry.form);
@@ -400,7 +413,15 @@ fn plan(table: &Table, method: &mut Method) -> Shape {
         // A type that only some members take, such as `Ptr<32>` with a precision, is left out.
         let peers = variants.iter().skip(variant % sizes).step_by(sizes);
         let is_common = |it: &Signature| peers.clone().all(|p| p.is_empty() || p.contains_key(it));
-        for (signature, entries) in choices.iter().filter(|(it, _)| is_common(it)) {
+        let is_clear = |it: &Signature| {
+            variants
+                .iter()
+                .all(|v| v.get(it).is_none_or(|e| !e.is_empty()))
+        };
+        for (signature, entries) in choices
+            .iter()
+            .filter(|(it, _)| is_common(it) && is_clear(it))
+        {
             for entry in entries {
                 let form = &table.forms[entry.form];
                 let key = (form.rank(), recipe(form, signature));

@@ -182,6 +182,7 @@ fn method(table: &Table, method: &Method, shape: &(String, Shape), home: Home) -
             quote!(),
         ),
     };
+    let borrow = (!indices.is_empty()).then(|| quote!(&));
     let docs = documentation(table, method);
     quote! {
         impl #owner {
@@ -189,7 +190,8 @@ fn method(table: &Table, method: &Method, shape: &(String, Shape), home: Home) -
             #[inline]
             pub fn #name #generics(#receiver #(, #members: #enums)* #(, #operands: #types)*) {
                 #unwrap
-                shapes::#like::emit(#first #(#operands,)* asm, &(&#forms)#(#indices)*);
+                let forms = &#forms;
+                shapes::#like::emit(#first #(#operands,)* asm, #borrow forms #(#indices)*);
             }
         }
     }
@@ -365,7 +367,7 @@ impl Call<'_> {
                 picks.push((fits, form));
             } else {
                 let (better, write) = (picks.iter().map(|it| &it.0), self.write(candidate, &form));
-                statements.push(quote!(if #fits #(& !#better)* { #write return; }));
+                statements.push(quote!(if #fits #(& !#better)* { #write return; };));
             }
         }
         let requirements = self.requirements(last);
@@ -436,7 +438,9 @@ impl Call<'_> {
                 Base::Reg(class) if class.is_vector() => Some(quote!(#operand.bits())),
                 _ => None,
             });
-            conditions.push(quote!(raw::are_low(#(#registers)|*)));
+            let registers: Vec<_> = registers.collect();
+            conditions
+                .extend((!registers.is_empty()).then(|| quote!(raw::are_low(#(#registers)|*))));
         }
         if recipe.is_reversible {
             let (reg, rm) = (

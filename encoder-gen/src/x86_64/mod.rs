@@ -1,7 +1,10 @@
 //! The x86-64 tables: rows are unfolded into [`Form`]s, from which all else is generated.
 
 pub mod api;
+#[cfg(feature = "cross-check")]
+pub mod check;
 mod effects;
+mod emit_driver;
 mod emit_encoder;
 mod encoding;
 mod form;
@@ -11,6 +14,7 @@ mod unfold;
 mod validate;
 
 pub use effects::{Flags, Implicit};
+pub use emit_driver::emit_driver;
 pub use emit_encoder::{Home, emit_encoder};
 pub use encoding::{Embedded, Encoding, Masking, ModRm, Space};
 pub use form::{Form, Prefix, Tier};

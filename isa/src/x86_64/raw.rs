@@ -35,8 +35,8 @@ impl Field for i64 {
 /// Defines the entry point for one kind of prefix. The common addresses are written in line; the
 /// rest, which have prefixes or refer to labels and symbols, share one copy of the code.
 macro_rules! with_modrm {
-    ($($name:ident($($argument:expr)?);)*) => {$(
-        #[inline(always)]
+    ($(#[$inlining:meta] $name:ident($($argument:expr)?);)*) => {$(
+        #[$inlining]
         pub fn $name<R: RmField>(asm: &mut Assembler, form: Encoding, fields: Fields<R>) {
             #[inline(never)]
             fn unusual(asm: &mut Assembler, form: Encoding, fields: &Fields<Mem>) {
@@ -59,9 +59,9 @@ macro_rules! with_modrm {
 }
 
 with_modrm! {
-    legacy();
-    vex(VexLength::Shortest);
-    evex();
+    #[inline(always)] legacy();
+    #[inline] vex(VexLength::Shortest);
+    #[inline] evex();
 }
 
 impl<R> Fields<R> {

@@ -1,0 +1,137 @@
+//! Writes a case in AT&T syntax. No opcode or prefix of the row has a part in the text.
+
+use std::fmt::Write;
+
+use super::case::{Address, AddressBase, Case, HIGH_BYTE, Standing, Value};
+use crate::x86_64::{Class, Embedded, Field, Form, Kind, Operand, Space};
+
+const ROUNDINGS: [&str; 4] = ["{rn-sae}", "{rd-sae}", "{ru-sae}", "{rz-sae}"];
+
+/// The instruction, with a hint if one is needed, and a jump's label and padding.
+pub(super) fn line(form: &Form, case: &Case, out: &mut String) {
+    if let Value::Behind(gap) = case.values[0] {
+        let _ = write!(out, "1: .skip {gap}; ");
+    }
+    if case.standing == Standing::NeedsEvexHint {
+        out.push_str("{evex} ");
+    } else if tempts_a_swap(form, case) {
+        out.push_str("{vex3} ");
+    }
+    instruction(form, case, out);
+    if let Value::Ahead(gap) = case.values[0] {
+        let _ = write!(out, "; .skip {gap}; 1:");
+    }
+}
+
+/// llvm-mc exchanges commutative sources if that shortens the VEX prefix. That changes which NaN
+/// survives, so the encoder does not, and has three bytes there in any case.
+fn tempts_a_swap(form: &Form, case: &Case) -> bool {
+    let sources = matches!(case.values[1..3], [Value::Reg(_, 0..8), Value::Reg(_, 8..)]);
+    let is_move = form.is_reversible
+        || form
+            .operands
+            .first()
+            .is_some_and(|it| it.field == Field::Rm);
+    sources && form.encoding.space == Space::Vex && !is_move
+}
+
+pub(super) fn instruction(form: &Form, case: &Case, out: &mut String) {
+    if let Some(prefix) = case.prefix {
+        out.extend([prefix.name(), " "]);
+    }
+    out.push_str(&form.att);
+    if form
+        .operands
+        .iter()
+        .any(|operand| matches!(operand.kind, Kind::Indirect(..)))
+    {
+        return;
+    }
+    let count = form.operands.len();
+    // Two immediates keep Intel's order.
+    let is_reversed = !matches!(case.values[..2], [Value::Imm(_), Value::Imm(_)]);
+    let mut embedded = match case.embedded {
+        Embedded::None => None,
+        Embedded::Rounding => Some(ROUNDINGS[usize::from(case.rounding)]),
+        Embedded::Sae => Some("{sae}"),
+    };
+    for step in 0..count {
+        let position = if is_reversed { count - 1 - step } else { step };
+        let value = case.values[position];
+        out.push_str(if step == 0 { " " } else { ", " });
+        if matches!(value, Value::Reg(class, _) if class.is_vector()) {
+            out.extend(embedded.take().into_iter().flat_map(|text| [text, ", "]));
+        }
+        operand(form, &form.operands[position], case, value, out);
+    }
+    if case.mask != 0 {
+        let _ = write!(
+            out,
+            " {{%k{}}}{}",
+            case.mask,
+            if case.zeroes { " {z}" } else { "" }
+        );
+    }
+}
+
+fn operand(form: &Form, operand: &Operand, case: &Case, value: Value, out: &mut String) {
+    if operand.is_indirect {
+        out.push('*');
+    }
+    let _ = match value {
+        Value::Reg(class, number) => register(class, number, out),
+        Value::Mem(memory) => address(&memory, out),
+        Value::Imm(value) => write!(out, "${value}"),
+        Value::Absolute(address) => write!(out, "{}", address.cast_signed()),
+        Value::Ahead(_) => write!(out, "1f"),
+        Value::Behind(_) => write!(out, "1b"),
+        Value::Symbol => write!(out, "outside"),
+        Value::None => Ok(()),
+    };
+    if let Some(bits) = operand.kind.memory().filter(|_| case.broadcasts) {
+        let _ = write!(out, "{{1to{}}}", bits / form.encoding.element_bits());
+    }
+}
+
+fn register(class: Class, number: u8, out: &mut String) -> std::fmt::Result {
+    match number.checked_sub(HIGH_BYTE + 4) {
+        Some(high) => write!(out, "%{}", ["ah", "ch", "dh", "bh"][usize::from(high)]),
+        None if class == Class::St => write!(out, "%st({number})"),
+        None => write!(out, "%{}", class.register_name(number)),
+    }
+}
+
+fn address(address: &Address, out: &mut String) -> std::fmt::Result {
+    let general = if address.is_32_bit {
+        Class::Gpr32
+    } else {
+        Class::Gpr64
+    };
+    if let Some(segment) = address.segment {
+        register(Class::Segment, segment, out)?;
+        out.push(':');
+    }
+    let has_registers = address.base != AddressBase::None || address.index.is_some();
+    if address.displacement != 0 || !has_registers {
+        write!(out, "{}", address.displacement)?;
+    }
+    if !has_registers {
+        return Ok(());
+    }
+    out.push('(');
+    match address.base {
+        AddressBase::None => {}
+        AddressBase::Rip => out.push_str("%rip"),
+        AddressBase::Reg(number) => register(general, number, out)?,
+    }
+    if let Some((class, number)) = address.index {
+        out.push(',');
+        register(
+            if class.is_general() { general } else { class },
+            number,
+            out,
+        )?;
+        write!(out, ",{}", address.scale)?;
+    }
+    out.write_char(')')
+}
