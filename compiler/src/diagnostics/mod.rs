@@ -4,8 +4,10 @@
 //! and the verdict on each warning are worked out at the end, by [`Diagnostics::emit`].
 
 mod catalogue;
+mod excerpt;
 mod options;
 mod render;
+mod verdict;
 
 use std::fmt::Display;
 
@@ -14,11 +16,19 @@ pub(crate) use options::{Color, Level, Options};
 
 use crate::source::{Loc, Names, Sources};
 
+#[derive(Clone, Copy, Debug, Default)]
+enum Severity {
+    #[default]
+    Error,
+    Warning(Warning),
+    /// Something that the source asked to have printed.
+    Remark,
+}
+
 /// One message, to which ranges and notes can be added.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Diagnostic {
-    /// `None` for an error.
-    warning: Option<Warning>,
+    severity: Severity,
     loc: Loc,
     message: String,
     ranges: Vec<(Loc, Loc)>,
@@ -76,11 +86,11 @@ impl Diagnostics {
     #[cold]
     pub(crate) fn error(&mut self, loc: Loc, message: impl Display) -> &mut Diagnostic {
         if self.errors == self.options.max_errors && !self.stopped {
-            self.record(None, Loc::NONE, &"too many errors; stopping here");
+            self.record(Severity::Error, Loc::NONE, &"too many errors; stopping here");
             self.stopped = true;
         }
         self.errors += 1;
-        self.record(None, loc, &message)
+        self.record(Severity::Error, loc, &message)
     }
 
     /// Reports an error after which no other message would make sense.
@@ -99,10 +109,15 @@ impl Diagnostics {
         message: impl Display,
     ) -> &mut Diagnostic {
         if self.is_enabled(warning) {
-            self.record(Some(warning), loc, &message)
+            self.record(Severity::Warning(warning), loc, &message)
         } else {
             self.discard()
         }
+    }
+
+    /// Reports something that is neither an error nor a warning.
+    pub(crate) fn remark(&mut self, loc: Loc, message: impl Display) {
+        self.record(Severity::Remark, loc, &message);
     }
 
     /// Whether looking for the cause of a warning is worth the time.
@@ -133,20 +148,18 @@ impl Diagnostics {
 
     /// Prints the messages so far on standard error, and returns how many are errors.
     pub(crate) fn emit(&mut self, sources: &Sources, names: &Names) -> usize {
-        render::emit(self, sources, names)
+        if !self.reported.is_empty() {
+            self.errors += render::emit(self, sources, names);
+        }
+        self.errors
     }
 
-    fn record(
-        &mut self,
-        warning: Option<Warning>,
-        loc: Loc,
-        message: &dyn Display,
-    ) -> &mut Diagnostic {
+    fn record(&mut self, severity: Severity, loc: Loc, message: &dyn Display) -> &mut Diagnostic {
         if self.stopped {
             return self.discard();
         }
         self.reported.push_mut(Diagnostic {
-            warning,
+            severity,
             loc,
             message: message.to_string(),
             ..Diagnostic::default()

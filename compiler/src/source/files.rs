@@ -76,6 +76,10 @@ impl File {
     }
 }
 
+fn too_large() -> io::Error {
+    io::Error::other("a translation unit is limited to 512 MiB of text")
+}
+
 /// The files and macro expansions of one translation unit.
 pub(crate) struct Sources {
     text: Vec<u8>,
@@ -87,12 +91,12 @@ impl Sources {
     /// The zero bytes that follow every file, so that a scanner may read ahead in wide chunks.
     pub(crate) const PADDING: usize = 32;
     /// The most text that a translation unit may hold.
-    pub(crate) const MAX_TEXT: usize = 1 << 30;
+    pub(crate) const MAX_TEXT: usize = 1 << 29;
 
     pub(crate) fn new() -> Self {
         // Untouched pages cost nothing, whereas growing from a small buffer copies it.
         let mut text = Vec::with_capacity(1 << 20);
-        text.push(0);
+        text.extend_from_slice(&[0; Self::PADDING]);
         Self { text, files: Vec::new(), expansions: Expansions::new() }
     }
 
@@ -110,17 +114,19 @@ impl Sources {
     }
 
     /// Appends a copy of a file's text and returns its offset.
-    pub(crate) fn append_copy(&mut self, file: FileId) -> u32 {
+    pub(crate) fn append_copy(&mut self, file: FileId) -> io::Result<u32> {
         let (start, range) = (self.text.len() as u32, self.range(file));
+        if self.text.len() + range.len() > Self::MAX_TEXT {
+            return Err(too_large());
+        }
         self.text.extend_from_within(range.start as usize..range.end as usize);
-        start
+        Ok(start)
     }
 
     /// Appends what `reader` holds, about `size` bytes, and returns its offset.
     pub(crate) fn append_from(&mut self, reader: impl Read, size: u64) -> io::Result<u32> {
         let start = self.text.len();
         let room = Self::MAX_TEXT.saturating_sub(start) as u64;
-        let too_large = || io::Error::other("a translation unit is limited to 1 GiB of text");
         if size >= room {
             return Err(too_large());
         }
@@ -220,6 +226,11 @@ impl Sources {
         let offset = self.expansion_site(loc).raw();
         let passed = self.files.partition_point(|file| file.text.start <= offset);
         Some(FileId(passed.checked_sub(1)? as u32))
+    }
+
+    /// Whether a token's expansion site lies in the file that was read first: the main file.
+    pub(crate) fn is_in_first_file(&self, loc: Loc) -> bool {
+        self.file_of(loc) == Some(FileId(0))
     }
 
     /// Whether a token's expansion site lies in a system header. Counts no lines.

@@ -3,10 +3,6 @@
 //! A name's record points straight at whatever the name means at the moment: its keyword, macro,
 //! declaration, tag and label. No stage needs a map of its own.
 
-use std::hash::Hasher;
-
-use hashbrown::HashTable;
-
 use super::token::KEYWORDS;
 use super::{Dialect, TokenKind};
 
@@ -36,28 +32,64 @@ pub(crate) struct Bindings {
     pub(crate) label: u32,
 }
 
+/// The bytes of a spelling that its record holds, so that most comparisons need nothing else.
+const HEAD: usize = 16;
+
+/// For each length, the bits of a head that belong to the spelling.
+static HEAD_MASKS: [u128; HEAD + 1] = {
+    let mut masks = [u128::MAX; HEAD + 1];
+    let mut length = 0;
+    while length < HEAD {
+        masks[length] = (1 << (8 * length)) - 1;
+        length += 1;
+    }
+    masks
+};
+
 struct Record {
+    /// The start of the spelling, filled up with zeros.
+    head: [u8; HEAD],
+    bindings: Bindings,
+    /// The next name in the same bucket.
+    next: Name,
+    kind: TokenKind,
     start: u32,
     length: u32,
-    kind: TokenKind,
-    bindings: Bindings,
 }
 
 /// All identifiers of a translation unit.
 pub(crate) struct Names {
-    table: HashTable<Name>,
+    /// Chains that end in [`Name::EMPTY`]. Their number is a power of two.
+    buckets: Vec<Name>,
     records: Vec<Record>,
     spellings: String,
+}
+
+#[inline]
+fn hash(head: u128, spelling: &[u8]) -> usize {
+    let mix = |bits: u128| {
+        let (low, high) =
+            (bits as u64 ^ 0x9e37_79b9_7f4a_7c15, (bits >> 64) as u64 ^ 0xd6e8_feb8_6659_fd93);
+        let product = u128::from(low) * u128::from(high);
+        product as u64 ^ (product >> 64) as u64
+    };
+    let mut hash = mix(head);
+    if let (true, Some(last)) = (spelling.len() > HEAD, spelling.last_chunk()) {
+        for chunk in spelling[HEAD..].as_chunks().0.iter().chain([last]) {
+            hash = mix(u128::from_le_bytes(*chunk) ^ u128::from(hash));
+        }
+    }
+    (hash >> 24) as usize
 }
 
 impl Names {
     pub(crate) fn new(dialect: Dialect) -> Self {
         let mut names = Self {
-            table: HashTable::with_capacity(7000),
-            records: Vec::with_capacity(7000),
-            spellings: String::new(),
+            buckets: vec![Name::EMPTY; 1 << 13],
+            records: Vec::with_capacity(1 << 13),
+            spellings: String::with_capacity(1 << 17),
         };
-        names.intern("");
+        names.insert(0, b"", 0);
         for &(spelling, kind, reserved) in KEYWORDS {
             if reserved.applies_to(dialect) {
                 let name = names.intern(spelling);
@@ -68,28 +100,56 @@ impl Names {
     }
 
     pub(crate) fn intern(&mut self, spelling: &str) -> Name {
-        let hash = |spelling: &str| {
-            let mut hasher = rustc_hash::FxHasher::default();
-            hasher.write(spelling.as_bytes());
-            hasher.finish()
-        };
-        if let Some(&name) = self.table.find(hash(spelling), |&name| self.text(name) == spelling) {
-            return name;
-        }
-        let name = Name(self.records.len() as u32);
-        let (start, length) = (self.spellings.len() as u32, spelling.len() as u32);
-        self.records.push(Record {
-            start,
-            length,
-            kind: TokenKind::Identifier,
-            bindings: Bindings::default(),
-        });
-        self.spellings.push_str(spelling);
-        self.table.insert_unique(hash(spelling), name, |name| {
+        let mut head = [0; HEAD];
+        let length = spelling.len().min(HEAD);
+        head[..length].copy_from_slice(&spelling.as_bytes()[..length]);
+        if length == 0 { Name::EMPTY } else { self.intern_scanned(&head, spelling.as_bytes()) }
+    }
+
+    /// Interns a spelling in UTF-8. `window` starts as the spelling does and goes on with anything.
+    #[inline(always)]
+    pub(crate) fn intern_scanned(&mut self, window: &[u8; HEAD], spelling: &[u8]) -> Name {
+        let head = u128::from_le_bytes(*window) & HEAD_MASKS[spelling.len().min(HEAD)];
+        let bucket = hash(head, spelling) & (self.buckets.len() - 1);
+        let mut name = self.buckets[bucket];
+        while name != Name::EMPTY {
             let record = &self.records[name.0 as usize];
-            hash(&self.spellings[record.start as usize..][..record.length as usize])
+            if u128::from_le_bytes(record.head) == head
+                && (spelling.len() < HEAD || self.text(name).as_bytes() == spelling)
+            {
+                return name;
+            }
+            name = record.next;
+        }
+        self.insert(head, spelling, bucket)
+    }
+
+    #[inline(never)]
+    fn insert(&mut self, head: u128, spelling: &[u8], bucket: usize) -> Name {
+        let name = Name(self.records.len() as u32);
+        self.records.push(Record {
+            head: head.to_le_bytes(),
+            bindings: Bindings::default(),
+            next: std::mem::replace(&mut self.buckets[bucket], name),
+            kind: TokenKind::Identifier,
+            start: self.spellings.len() as u32,
+            length: spelling.len() as u32,
         });
+        self.spellings.push_str(str::from_utf8(spelling).expect("the lexer admits only UTF-8"));
+        if self.records.len() > self.buckets.len() {
+            self.grow();
+        }
         name
+    }
+
+    #[cold]
+    fn grow(&mut self) {
+        self.buckets = vec![Name::EMPTY; self.buckets.len() * 8];
+        for name in self.all() {
+            let head = u128::from_le_bytes(self.records[name.0 as usize].head);
+            let bucket = hash(head, self.text(name).as_bytes()) & (self.buckets.len() - 1);
+            self.records[name.0 as usize].next = std::mem::replace(&mut self.buckets[bucket], name);
+        }
     }
 
     /// The spelling of a name, with universal character names turned into UTF-8.

@@ -42,6 +42,8 @@ bitflags::bitflags! {
         const PASTE = 8;
         /// In the body of a macro, `#` precedes the token.
         const STRINGIZE = 16;
+        /// The token is the first of its line.
+        const LINE_START = 32;
     }
 }
 
@@ -125,6 +127,8 @@ token_kinds! {
         Verbatim "text",
         /// The end of a directive or macro argument. It never leaves the preprocessor.
         End "end of line",
+        /// The end of a macro's expansion. It never leaves the preprocessor.
+        EndOfMacro "end of macro",
         /// A parameter in the body of a macro. It never leaves the preprocessor.
         Parameter "macro parameter",
         /// `__VA_OPT__` in the body of a macro. It never leaves the preprocessor.

@@ -1,0 +1,17 @@
+/* Alternative spellings (C23 7.9). */
+#ifndef __RCC_ISO646_H
+#define __RCC_ISO646_H
+
+#define and &&
+#define and_eq &=
+#define bitand &
+#define bitor |
+#define compl ~
+#define not !
+#define not_eq !=
+#define or ||
+#define or_eq |=
+#define xor ^
+#define xor_eq ^=
+
+#endif

@@ -1,0 +1,33 @@
+/* The macros of 32-bit PowerPC. */
+#define __powerpc__ 1
+#define __powerpc 1
+#define __PPC__ 1
+#define __PPC 1
+#define _ARCH_PPC 1
+#define _CALL_SYSV 1
+#define __BIG_ENDIAN__ 1
+#define _BIG_ENDIAN 1
+#define __BYTE_ORDER__ __ORDER_BIG_ENDIAN__
+#define __GNUC_WIDE_EXECUTION_CHARSET_NAME "UTF-32BE"
+#define __LONG_DOUBLE_128__ 1
+#define __LONG_DOUBLE_IBM128__ 1
+#define __LONGDOUBLE128 1
+#define __WCHAR_TYPE__ long int
+#define __WCHAR_MIN__ (-__WCHAR_MAX__ - 1)
+#define __WCHAR_MAX__ 0x7fffffffL
+#define __DECIMAL_DIG__ 33
+#define __LDBL_MANT_DIG__ 106
+#define __LDBL_DIG__ 31
+#define __LDBL_DECIMAL_DIG__ 33
+#define __LDBL_MIN_EXP__ (-968)
+#define __LDBL_MIN_10_EXP__ (-291)
+#define __LDBL_MAX_EXP__ 1024
+#define __LDBL_MAX_10_EXP__ 308
+#define __LDBL_MAX__ 1.79769313486231580793728971405301e+308L
+#define __LDBL_EPSILON__ 4.94065645841246544176568792868221e-324L
+#define __LDBL_MIN__ 2.00416836000897277799610805135016e-292L
+#define __LDBL_DENORM_MIN__ 4.94065645841246544176568792868221e-324L
+#define __LDBL_NORM_MAX__ 8.98846567431157953864652595394501e+307L
+#define __LDBL_HAS_DENORM__ 1
+#define __LDBL_HAS_INFINITY__ 1
+#define __LDBL_HAS_QUIET_NAN__ 1
