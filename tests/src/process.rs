@@ -31,6 +31,12 @@ impl Process {
         self
     }
 
+    /// Lets another command, such as `prlimit`, run this one.
+    pub fn under(mut self, words: impl IntoIterator<Item = impl AsRef<OsStr>>) -> Self {
+        self.words.splice(..0, words.into_iter().map(|word| word.as_ref().to_owned()));
+        self
+    }
+
     pub fn in_directory(self, directory: &Path) -> Self {
         Self { directory: Some(directory.to_owned()), ..self }
     }
@@ -59,7 +65,11 @@ impl Process {
         }
         let output = command.output().map_err(|error| format!("cannot run timeout: {error}"))?;
         if output.status.code() == Some(TIMED_OUT) {
-            return Err(format!("no result after {} s from {}", self.seconds, self.describe(&output)));
+            return Err(format!(
+                "no result after {} s from {}",
+                self.seconds,
+                self.describe(&output)
+            ));
         }
         Ok(output)
     }
@@ -75,7 +85,8 @@ impl Process {
 
     /// The command line, its status and all that it printed.
     pub fn describe(&self, output: &Output) -> String {
-        let [stdout, stderr] = [&output.stdout, &output.stderr].map(|text| String::from_utf8_lossy(text));
+        let [stdout, stderr] =
+            [&output.stdout, &output.stderr].map(|text| String::from_utf8_lossy(text));
         format!("{}\n{}\n{stdout}{stderr}", self.command_line().display(), output.status)
     }
 }

@@ -26,12 +26,7 @@ pub(crate) struct Placer {
 
 impl Placer {
     pub(crate) fn new(convention: &'static Convention) -> Self {
-        Self {
-            convention,
-            used: [0; 3],
-            stack_end: convention.stack_start.into(),
-            stack_align: 0,
-        }
+        Self { convention, used: [0; 3], stack_end: convention.stack_start.into(), stack_align: 0 }
     }
 
     /// Places the address of a result in memory, before any argument.
@@ -53,10 +48,7 @@ impl Placer {
         match &plan.passing {
             Passing::Reference => Location::Reference(self.pointer()),
             Passing::Pieces(pieces) if self.make_room(plan) => Location::Registers(
-                pieces
-                    .iter()
-                    .filter_map(|piece| self.next_register(Bank::of(piece.ty)))
-                    .collect(),
+                pieces.iter().filter_map(|piece| self.next_register(Bank::of(piece.ty))).collect(),
             ),
             Passing::Pieces(_) | Passing::Memory => {
                 Location::Stack(self.reserve(plan.size, plan.stack_align))
@@ -85,10 +77,7 @@ impl Placer {
 
     #[inline]
     fn next_register(&mut self, bank: Bank) -> Option<Place> {
-        let register = self
-            .convention
-            .argument_registers(bank)
-            .get(self.used(bank))?;
+        let register = self.convention.argument_registers(bank).get(self.used(bank))?;
         self.used[bank as usize] += 1;
         Some(Place::Reg(*register))
     }
@@ -110,16 +99,28 @@ impl Placer {
     fn reserve(&mut self, size: u64, align: u32) -> u32 {
         let offset = self.stack_end.next_multiple_of(align.into());
         // The cap keeps the sums from wrapping; lowering refuses far less.
-        self.stack_end = offset
-            + size
-                .min(u32::MAX.into())
-                .next_multiple_of(self.convention.stack_unit.into());
+        self.stack_end =
+            offset + size.min(u32::MAX.into()).next_multiple_of(self.convention.stack_unit.into());
         self.stack_align = self.stack_align.max(align);
         offset as u32
     }
 }
 
 impl Convention {
+    /// The place of a result of one register.
+    #[inline]
+    pub(crate) fn result_place(&self, ty: Type) -> Place {
+        self.result_register(Bank::of(ty), 0)
+    }
+
+    fn result_register(&self, bank: Bank, index: usize) -> Place {
+        match bank {
+            Bank::General => Place::Reg(self.general.results[index]),
+            Bank::Float => Place::Reg(self.float.results[index]),
+            Bank::X87 => Place::X87(index as u8),
+        }
+    }
+
     /// The places of a result's pieces, given their types.
     #[inline]
     pub(crate) fn result_places(
@@ -129,13 +130,8 @@ impl Convention {
         let mut used = [0; 3];
         pieces.into_iter().map(move |ty| {
             let bank = Bank::of(ty);
-            let index = used[bank as usize];
             used[bank as usize] += 1;
-            match bank {
-                Bank::General => Place::Reg(self.general.results[index]),
-                Bank::Float => Place::Reg(self.float.results[index]),
-                Bank::X87 => Place::X87(index as u8),
-            }
+            self.result_register(bank, used[bank as usize] - 1)
         })
     }
 }

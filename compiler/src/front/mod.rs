@@ -2,6 +2,7 @@
 
 pub(crate) mod ast;
 pub(crate) mod builtins;
+mod lower;
 pub(crate) mod symbols;
 pub(crate) mod types;
 

@@ -323,6 +323,11 @@ impl Builder {
         self.function.new_label()
     }
 
+    /// Whether anything jumps to `label` yet.
+    pub(crate) fn is_targeted(&self, label: Label) -> bool {
+        self.is_targeted[label.index()]
+    }
+
     /// Places a label that later instructions may jump to.
     pub(crate) fn place(&mut self, label: Label) {
         if self.function.insts.last() == Some(&Inst::Jump(label)) {
@@ -435,5 +440,47 @@ impl Builder {
     pub(crate) fn ret(&mut self, results: &[Transfer]) {
         let results = self.function.add_transfers(results);
         self.push(Inst::Return(results));
+    }
+}
+
+/// The state of a reachable builder, to return to.
+pub(crate) struct Checkpoint {
+    insts: usize,
+    calls: usize,
+    switches: usize,
+    addressed_labels: usize,
+    traits: Traits,
+}
+
+/// Trial runs.
+impl Builder {
+    /// The number of instructions so far.
+    pub(crate) fn len(&self) -> usize {
+        self.function.insts.len()
+    }
+
+    pub(crate) fn checkpoint(&self) -> Checkpoint {
+        let Function { insts, calls, switches, addressed_labels, traits, .. } = &self.function;
+        Checkpoint {
+            insts: insts.len(),
+            calls: calls.len(),
+            switches: switches.len(),
+            addressed_labels: addressed_labels.len(),
+            traits: *traits,
+        }
+    }
+
+    pub(crate) fn since(&self, checkpoint: &Checkpoint) -> &[Inst] {
+        &self.function.insts[checkpoint.insts..]
+    }
+
+    /// Forgets the code that was added since `checkpoint`.
+    pub(crate) fn roll_back(&mut self, checkpoint: Checkpoint) {
+        self.function.insts.truncate(checkpoint.insts);
+        self.function.calls.truncate(checkpoint.calls);
+        self.function.switches.truncate(checkpoint.switches);
+        self.function.addressed_labels.truncate(checkpoint.addressed_labels);
+        self.function.traits = checkpoint.traits;
+        self.is_reachable = true;
     }
 }

@@ -225,6 +225,10 @@ impl<'a> Unit<'a> {
         self.names.push(b"")
     }
 
+    pub(crate) fn symbol_ids(&self) -> impl Iterator<Item = SymbolId> + use<> {
+        (0..self.symbols.len() as u32).map(SymbolId)
+    }
+
     pub(crate) fn name(&self, symbol: SymbolId) -> &[u8] {
         self.names.get(symbol)
     }

@@ -1,0 +1,247 @@
+//! The caller's side of a call, and the moves between a value and the registers of its pieces.
+
+use smallvec::SmallVec;
+
+use super::*;
+use crate::abi::{Bank, Location, Passing, Piece, Placer};
+use crate::ir::{CallShape, SlotId, Stored, Transfer};
+
+/// The most bytes that the arguments of one call may take on the stack.
+const MAX_ARGUMENT_BYTES: u64 = 1 << 30;
+
+pub(super) type Transfers = SmallVec<[Transfer; 8]>;
+
+/// A function to call.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Callee {
+    pub(crate) address: Operand,
+    pub(crate) result: Type,
+    pub(crate) shape: CallShape,
+    /// Memory that nothing else can reach, where a result in memory may be built.
+    pub(crate) destination: Option<Address>,
+}
+
+impl Emitter<'_, '_> {
+    pub(crate) fn call(&mut self, callee: Callee, arguments: &[Typed]) -> Value {
+        let repr = self.repr(callee.result);
+        if let Some(ty) = repr.register() {
+            let value = self.ir.new_reg(ty).into();
+            let place = self.convention.result_place(ty);
+            self.transfer_control(callee, None, arguments, &[Transfer { ty, place, value }]);
+            // Only the bits of a narrow result's own type can be trusted.
+            return if let Repr::Integer(integer) = repr {
+                self.wrap(integer, value.into())
+            } else {
+                value.into()
+            };
+        }
+        if repr == Repr::Void {
+            self.transfer_control(callee, None, arguments, &[]);
+            return Value::Void;
+        }
+        let plan = self.plan(callee.result, Role::Result);
+        if plan.passing == Passing::Memory {
+            let address = callee.destination.unwrap_or_else(|| self.temporary(callee.result));
+            self.transfer_control(callee, Some(address), arguments, &[]);
+            return Value::Memory(address);
+        }
+        let places = self.convention.result_places(plan.pieces().iter().map(|piece| piece.ty));
+        let results = self.receive_pieces(plan.pieces(), places);
+        self.transfer_control(callee, None, arguments, &results);
+        if let Repr::Wide(integer) = repr {
+            let [low, high] = self.in_memory_order([results[0].value, results[1].value]);
+            return self.wrap(integer, Pair { low, high }.into());
+        }
+        let slot =
+            self.assemble(plan.pieces(), &results, plan.size, self.types.align_of(callee.result));
+        Value::Memory(slot.into())
+    }
+
+    /// Calls a function of the C library or of libgcc.
+    pub(crate) fn call_named(&mut self, name: &str, arguments: &[Typed], result: Type) -> Value {
+        let address = self.cx.unit.named_symbol(name.as_bytes()).into();
+        self.call(
+            Callee { address, result, shape: CallShape::default(), destination: None },
+            arguments,
+        )
+    }
+
+    pub(super) fn call_runtime(
+        &mut self,
+        library: Library,
+        name: &str,
+        arguments: &[Typed],
+        result: Type,
+    ) -> Value {
+        let name = self.shared.runtime.request(library, name);
+        self.call_named(&name, arguments, result)
+    }
+
+    /// Calls the instance for `format` of a routine that every floating type has.
+    pub(super) fn call_numeric(
+        &mut self,
+        format: FloatFormat,
+        name: &str,
+        arguments: &[Typed],
+        result: Type,
+    ) -> Value {
+        let name = format!("{}_{name}", Library::name_of(format));
+        self.call_runtime(Library::Numeric(format), &name, arguments, result)
+    }
+
+    fn transfer_control(
+        &mut self,
+        callee: Callee,
+        result: Option<Address>,
+        arguments: &[Typed],
+        results: &[Transfer],
+    ) {
+        let (mut placer, mut transfers) = (Placer::new(self.convention), Transfers::new());
+        if let Some(address) = result {
+            transfers.push(Transfer {
+                ty: self.word,
+                place: placer.result_address(),
+                value: self.ir.address_of(address),
+            });
+        }
+        for &argument in arguments {
+            match self.repr(argument.ty).register() {
+                Some(ty) => transfers.push(Transfer {
+                    ty,
+                    place: placer.scalar(ty),
+                    value: argument.value.scalar(),
+                }),
+                None => self.pass_composite(argument, &mut placer, &mut transfers),
+            }
+        }
+        if let Some(register) = self.convention.float_count.filter(|_| callee.shape.is_variadic) {
+            let value = self.ir.constant(ir::Type::I32, placer.used(Bank::Float) as i64);
+            transfers.push(Transfer { ty: ir::Type::I32, place: ir::Place::Reg(register), value });
+        }
+        let shape = CallShape {
+            stack_size: self.stack_size(&placer),
+            stack_align: placer.stack_align(),
+            ..callee.shape
+        };
+        self.ir.call(callee.address, &transfers, results, shape);
+    }
+
+    pub(super) fn stack_size(&mut self, placer: &Placer) -> u32 {
+        if placer.stack_end() > MAX_ARGUMENT_BYTES {
+            self.error(
+                self.loc,
+                format_args!(
+                    "the arguments take more than {MAX_ARGUMENT_BYTES} bytes of the stack"
+                ),
+            );
+        }
+        placer.stack_end() as u32
+    }
+
+    fn pass_composite(&mut self, argument: Typed, placer: &mut Placer, transfers: &mut Transfers) {
+        let plan = self.plan(argument.ty, Role::Argument);
+        match (placer.place(&plan), argument.value) {
+            (Location::Registers(places), value) => {
+                transfers.extend(self.send_pieces(value, plan.pieces(), places))
+            }
+            (Location::Stack(start), Value::Pair(_)) => {
+                let places = plan
+                    .pieces()
+                    .iter()
+                    .map(|piece| ir::Place::Stack(start + u32::from(piece.offset)));
+                transfers.extend(self.send_pieces(argument.value, plan.pieces(), places));
+            }
+            (Location::Stack(offset), value) => {
+                let place = ir::Place::StackBytes { offset, size: plan.size as u32 };
+                transfers.push(Transfer {
+                    ty: self.word,
+                    place,
+                    value: self.ir.address_of(value.address()),
+                });
+            }
+            (Location::Reference(place), _) => {
+                let copy = self.spill(argument);
+                transfers.push(Transfer { ty: self.word, place, value: self.ir.address_of(copy) });
+            }
+        }
+    }
+
+    /// Exchanges the low and the high word of a wide integer if the high one comes first in memory.
+    fn in_memory_order(&self, [first, second]: [Operand; 2]) -> [Operand; 2] {
+        if self.endian() == Endian::Little { [first, second] } else { [second, first] }
+    }
+
+    pub(super) fn send_pieces(
+        &mut self,
+        value: Value,
+        pieces: &[Piece],
+        places: impl IntoIterator<Item = ir::Place>,
+    ) -> Transfers {
+        let transfers = pieces.iter().zip(places).map(|(piece, place)| {
+            let value = match value {
+                Value::Pair(Pair { low, high }) => {
+                    self.in_memory_order([low, high])[usize::from(piece.offset != 0)]
+                }
+                _ => {
+                    let at = self.offset(value.address(), piece.offset.into());
+                    if piece.ty.is_integer() {
+                        self.load_bytes(at, piece.size.into(), Access::Plain)
+                    } else {
+                        self.ir.load(piece.ty, Access::Plain, at)
+                    }
+                }
+            };
+            Transfer { ty: piece.ty, place, value }
+        });
+        transfers.collect()
+    }
+
+    pub(super) fn receive_pieces(
+        &mut self,
+        pieces: &[Piece],
+        places: impl IntoIterator<Item = ir::Place>,
+    ) -> Transfers {
+        let receive = |(piece, place): (&Piece, _)| Transfer {
+            ty: piece.ty,
+            place,
+            value: self.ir.new_reg(piece.ty).into(),
+        };
+        pieces.iter().zip(places).map(receive).collect()
+    }
+
+    /// A new slot that holds the value of `size` bytes whose pieces were `received`.
+    pub(super) fn assemble(
+        &mut self,
+        pieces: &[Piece],
+        received: &[Transfer],
+        size: u64,
+        align: u32,
+    ) -> SlotId {
+        let slot = self.slot_for_pieces(pieces, size, align);
+        for (&piece, transfer) in pieces.iter().zip(received) {
+            self.ir.store(
+                stored_piece(piece),
+                Access::Plain,
+                Address::at(slot, piece.offset.into()),
+                transfer.value,
+            );
+        }
+        slot
+    }
+
+    /// A slot with room for [`stored_piece`] to overshoot the end of the value.
+    pub(super) fn slot_for_pieces(&mut self, pieces: &[Piece], size: u64, align: u32) -> SlotId {
+        let end =
+            pieces.last().map_or(0, |&piece| u32::from(piece.offset) + stored_piece(piece).size());
+        self.ir.new_slot(size.max(end.into()), align)
+    }
+}
+
+/// The smallest access that covers a piece.
+pub(super) fn stored_piece(piece: Piece) -> Stored {
+    if piece.ty.is_integer() {
+        integer::stored(integer::unsigned_of_size(piece.size.into()))
+    } else {
+        piece.ty.into()
+    }
+}

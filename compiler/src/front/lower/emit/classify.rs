@@ -1,0 +1,63 @@
+//! Describes C types to the calling convention.
+
+use super::*;
+use crate::abi::{Form, Layout, Member, Members};
+use crate::front::types::{Field, Length, RecordKind};
+
+/// The bytes in the widest vector register.
+const VECTOR_REGISTER: u64 = 16;
+
+impl Emitter<'_, '_> {
+    /// How a value of type `ty` crosses a call.
+    pub(super) fn plan(&mut self, ty: Type, role: Role) -> Plan {
+        let classify = || self.convention.classify(&layout(self.types, ty), role);
+        match self.types.kind(ty) {
+            Kind::Record(id) => {
+                self.shared.plans.entry((id, role)).or_insert_with(classify).clone()
+            }
+            _ => classify(),
+        }
+    }
+}
+
+fn layout(types: &Types, ty: Type) -> Layout {
+    let size = types.size_of(ty);
+    let form = match types.kind(ty) {
+        _ if size > Layout::MAX_DESCRIBED => Form::Opaque,
+        Kind::Float(kind) => match types.format_of(kind) {
+            FloatFormat::X87 => Form::X87,
+            FloatFormat::DoubleDouble => Form::DoubleDouble,
+            FloatFormat::Single | FloatFormat::Double | FloatFormat::Quad => Form::Float,
+        },
+        Kind::Complex(part) => Form::Complex(Box::new(layout(types, part))),
+        Kind::Vector { .. } if size <= VECTOR_REGISTER => Form::Vector,
+        Kind::Vector { .. } => Form::Opaque,
+        Kind::Record(id) => {
+            let record = types.record(id);
+            let list = types.fields(record).iter().map(|field| member(types, field)).collect();
+            let members = Members { list, align: record.member_align };
+            if record.kind == RecordKind::Union {
+                Form::Union(members)
+            } else {
+                Form::Struct(members)
+            }
+        }
+        _ => match types.array(ty) {
+            Some(array) if array.length == Length::Unknown => Form::Flexible,
+            Some(array) => Form::Array(Box::new(layout(types, array.element))),
+            None => Form::Integer,
+        },
+    };
+    Layout { size, align: types.natural_align(ty), form }
+}
+
+fn member(types: &Types, field: &Field) -> Member {
+    let layout = match field.bits {
+        None => layout(types, field.ty),
+        Some(bits) => {
+            let size = (u64::from(bits.start) + u64::from(bits.width)).div_ceil(8);
+            Layout { size, align: 1, form: Form::BitField }
+        }
+    };
+    Member { offset: field.offset, layout }
+}

@@ -1,0 +1,293 @@
+//! Arithmetic on real floating values, and their conversions.
+//!
+//! The processor does the work for `float`, `double` and the x87's format. Binary128 calls rcc's own
+//! routines, and PowerPC's double-double calls libgcc's.
+
+use super::*;
+use crate::front::types::FloatKind;
+use crate::ir::{BinaryOp as Op, Conversion};
+use FloatFormat::{Double, DoubleDouble, Quad, Single, X87};
+
+/// The bits of the result of `__rcc_quad_compare`, which is 0 for unordered operands.
+const LESS: i64 = 1;
+const EQUAL: i64 = 2;
+const GREATER: i64 = 4;
+
+/// A C type that has `format`.
+pub(super) fn type_of(format: FloatFormat) -> Type {
+    match format {
+        Single => Type::FLOAT,
+        Double => Type::DOUBLE,
+        X87 | DoubleDouble => Type::LONG_DOUBLE,
+        Quad => Type::float(FloatKind::Float128),
+    }
+}
+
+/// The register type of a format that the processor computes in.
+fn native(format: FloatFormat) -> Option<ir::Type> {
+    Repr::Float(format).register().filter(|ty| !ty.is_vector())
+}
+
+impl Emitter<'_, '_> {
+    pub(super) fn float_constant(&mut self, format: FloatFormat, bits: u128) -> Value {
+        let bytes = match format {
+            Single => return self.ir.constant(ir::Type::F32, bits as i64).into(),
+            Double => return self.ir.constant(ir::Type::F64, bits as i64).into(),
+            X87 | Quad => bits.to_le_bytes(),
+            DoubleDouble => bits.rotate_left(64).to_be_bytes(),
+        };
+        let unit = &mut *self.cx.unit;
+        let symbol = *self.shared.constants.entry(bytes).or_insert_with(|| {
+            let symbol = unit.anonymous_symbol();
+            let chunks = vec![(0, bytes.to_vec())];
+            let data =
+                ir::Data { kind: ir::DataKind::ReadOnly, size: 16, chunks, references: Vec::new() };
+            unit.add(ir::Item::Data {
+                symbol,
+                placement: ir::Placement { align: 16, ..Default::default() },
+                data,
+            });
+            symbol
+        });
+        self.load_at(symbol.into(), type_of(format))
+    }
+
+    pub(super) fn float_binary(
+        &mut self,
+        op: BinaryOp,
+        format: FloatFormat,
+        left: Value,
+        right: Value,
+    ) -> Value {
+        let (op, own_name, libgcc_name) = match op {
+            BinaryOp::Add => (Op::Add, "quad_add", "__gcc_qadd"),
+            BinaryOp::Subtract => (Op::Sub, "quad_subtract", "__gcc_qsub"),
+            BinaryOp::Multiply => (Op::Mul, "quad_multiply", "__gcc_qmul"),
+            _ => (Op::Div, "quad_divide", "__gcc_qdiv"),
+        };
+        let ty = type_of(format);
+        match native(format) {
+            Some(register) => self.ir.binary(op, register, left.scalar(), right.scalar()).into(),
+            None if format == Quad => {
+                self.call_runtime(Library::Quad, own_name, &[left.typed(ty), right.typed(ty)], ty)
+            }
+            None => self.call_named(libgcc_name, &[left.typed(ty), right.typed(ty)], ty),
+        }
+    }
+
+    pub(super) fn float_negate(&mut self, format: FloatFormat, value: Value) -> Value {
+        match format {
+            Quad => self.change_sign_byte(value, Op::Xor, 0x80),
+            DoubleDouble => {
+                let [high, low] = self
+                    .doubles(value)
+                    .map(|part| self.ir.unary(ir::UnaryOp::Neg, ir::Type::F64, part));
+                self.make_double_double(high, low)
+            }
+            _ => self.float_unary(ir::UnaryOp::Neg, format, value),
+        }
+    }
+
+    pub(super) fn float_abs(&mut self, format: FloatFormat, value: Value) -> Value {
+        match format {
+            Quad => self.change_sign_byte(value, Op::And, 0x7f),
+            DoubleDouble => {
+                let is_negative = self.sign_bit(format, value);
+                self.negate_if(is_negative, format, value)
+            }
+            _ => self.float_unary(ir::UnaryOp::Abs, format, value),
+        }
+    }
+
+    pub(crate) fn float_unary(
+        &mut self,
+        op: ir::UnaryOp,
+        format: FloatFormat,
+        value: Value,
+    ) -> Value {
+        self.ir
+            .unary(op, native(format).expect("the processor has the format"), value.scalar())
+            .into()
+    }
+
+    pub(super) fn negate_if(&mut self, test: Test, format: FloatFormat, value: Value) -> Value {
+        let (ty, end) = (type_of(format), self.ir.new_label());
+        let result = self.new_merged(ty);
+        self.set_merged(result, value.typed(ty));
+        self.branch(test.negated(), end);
+        let negated = self.float_negate(format, value);
+        self.set_merged(result, negated.typed(ty));
+        self.ir.join(end);
+        result
+    }
+
+    /// The address of the byte whose top bit is the sign of a float in memory.
+    pub(super) fn sign_byte(&mut self, format: FloatFormat, address: Address) -> Address {
+        match (self.endian(), format) {
+            (Endian::Big, _) => address,
+            (Endian::Little, X87) => self.offset(address, 9),
+            (Endian::Little, _) => self.offset(address, u64::from(format.size()) - 1),
+        }
+    }
+
+    fn change_sign_byte(&mut self, quad: Value, op: Op, mask: i64) -> Value {
+        let address = self.spill(quad.typed(type_of(Quad)));
+        let at = self.sign_byte(Quad, address);
+        let byte = self.ir.load(ir::Stored::U8, Access::Plain, at);
+        let byte = self.ir.binary_constant(op, ir::Type::I32, byte, mask);
+        self.ir.store(ir::Stored::U8, Access::Plain, at, byte);
+        self.load_at(address, type_of(Quad))
+    }
+
+    /// The larger and the smaller part of a double-double.
+    pub(super) fn doubles(&mut self, value: Value) -> [Operand; 2] {
+        [0, 8].map(|offset| {
+            let at = self.offset(value.address(), offset);
+            self.ir.load(ir::Type::F64, Access::Plain, at)
+        })
+    }
+
+    fn make_double_double(&mut self, high: Operand, low: Operand) -> Value {
+        let address = self.temporary(Type::LONG_DOUBLE);
+        for (offset, part) in [(0, high), (8, low)] {
+            let at = self.offset(address, offset);
+            self.ir.store(ir::Type::F64, Access::Plain, at, part);
+        }
+        Value::Memory(address)
+    }
+
+    pub(super) fn float_compare(
+        &mut self,
+        op: CompareOp,
+        format: FloatFormat,
+        left: Value,
+        right: Value,
+    ) -> Test {
+        let cond = integer::condition(op, Integer { bits: 32, signed: true });
+        match native(format) {
+            Some(register) => Test::new(cond, register, left.scalar(), right.scalar()),
+            None if op == CompareOp::NotEqual => {
+                self.float_compare(CompareOp::Equal, format, left, right).negated()
+            }
+            None if format == Quad => {
+                let operands = [left, right].map(|operand| operand.typed(type_of(Quad)));
+                let order =
+                    self.call_runtime(Library::Quad, "quad_compare", &operands, Type::INT).scalar();
+                let accepted = match cond {
+                    Cond::Lt => LESS,
+                    Cond::Le => LESS | EQUAL,
+                    Cond::Gt => GREATER,
+                    Cond::Ge => GREATER | EQUAL,
+                    _ => EQUAL,
+                };
+                Test::nonzero(
+                    ir::Type::I32,
+                    self.ir.binary_constant(Op::And, ir::Type::I32, order, accepted),
+                )
+            }
+            None => {
+                let (left, right) = (self.doubles(left), self.doubles(right));
+                let [by_high, by_low] = [0, 1]
+                    .map(|part| self.ir.compare(cond, ir::Type::F64, left[part], right[part]));
+                let is_tie = Test::new(Cond::Eq, ir::Type::F64, left[0], right[0]);
+                Test::nonzero(ir::Type::I32, is_tie.select(self.ir, ir::Type::I32, by_low, by_high))
+            }
+        }
+    }
+
+    pub(super) fn convert_float(
+        &mut self,
+        value: Value,
+        from: FloatFormat,
+        to: FloatFormat,
+    ) -> Value {
+        if from == to {
+            return value;
+        }
+        if let (Some(from), Some(to)) = (native(from), native(to)) {
+            return self.ir.convert(Conversion::FloatToFloat, from, to, value.scalar()).into();
+        }
+        match (from, to) {
+            (DoubleDouble, _) => {
+                let [high, _] = self.doubles(value);
+                self.convert_float(high.into(), Double, to)
+            }
+            (Single, _) => {
+                let double = self.convert_float(value, Single, Double);
+                self.convert_float(double, Double, to)
+            }
+            (_, DoubleDouble) => self.make_double_double(value.scalar(), Operand::ZERO),
+            _ => {
+                let name = format!("{}_to_{}", Library::name_of(from), Library::name_of(to));
+                self.call_runtime(Library::Quad, &name, &[value.typed(type_of(from))], type_of(to))
+            }
+        }
+    }
+
+    pub(super) fn integer_to_float(
+        &mut self,
+        value: Value,
+        from: Integer,
+        to: FloatFormat,
+    ) -> Value {
+        if let (Value::Scalar(operand), Some(register)) = (value, native(to)) {
+            let ty = integer::container(from);
+            let fits_signed = from.signed || u32::from(from.bits) < ty.bits();
+            let op =
+                if fits_signed { Conversion::SignedToFloat } else { Conversion::UnsignedToFloat };
+            return self.ir.convert(op, ty, register, operand).into();
+        }
+        let wide = self.wide_type(from);
+        let argument = [self.convert_integer(value, from, self.integer(wide)).typed(wide)];
+        if to == DoubleDouble {
+            return self.call_named(
+                if from.signed { "__floatditf" } else { "__floatunditf" },
+                &argument,
+                type_of(to),
+            );
+        }
+        let name = format!(
+            "{}_to_{}",
+            if from.signed { "signed" } else { "unsigned" },
+            Library::name_of(to)
+        );
+        self.call_runtime(
+            if to == Quad { Library::Quad } else { Library::Wide },
+            &name,
+            &argument,
+            type_of(to),
+        )
+    }
+
+    pub(super) fn float_to_integer(
+        &mut self,
+        value: Value,
+        from: FloatFormat,
+        to: Integer,
+    ) -> Value {
+        if let (true, Some(register)) = (to.bits <= self.unsigned_word().bits, native(from)) {
+            let ty = integer::container(to);
+            let fits_signed = to.signed || u32::from(to.bits) < ty.bits();
+            let op =
+                if fits_signed { Conversion::FloatToSigned } else { Conversion::FloatToUnsigned };
+            let result = self.ir.convert(op, register, ty, value.scalar());
+            return self.wrap(to, result.into());
+        }
+        let (wide, argument) = (self.wide_type(to), [value.typed(type_of(from))]);
+        let result = match from {
+            DoubleDouble => self.call_named(
+                if to.signed { "__fixtfdi" } else { "__fixunstfdi" },
+                &argument,
+                wide,
+            ),
+            Quad => self.call_runtime(Library::Quad, "quad_to_wide", &argument, wide),
+            _ => self.call_runtime(
+                Library::Wide,
+                &format!("{}_to_wide", Library::name_of(from)),
+                &argument,
+                wide,
+            ),
+        };
+        self.convert_integer(result, self.integer(wide), to)
+    }
+}

@@ -1,0 +1,108 @@
+//! Calls into the C library that something cheaper can stand in for.
+
+use super::*;
+use crate::target::Arch;
+
+impl Emitter<'_, '_> {
+    /// The result of the library's function `name`, if it takes no call to that function.
+    #[inline]
+    pub(crate) fn library_call(
+        &mut self,
+        name: &str,
+        arguments: &[Typed],
+        result: Type,
+    ) -> Option<Value> {
+        if self.cx.options.no_builtin {
+            return None;
+        }
+        match (name, arguments) {
+            ("memcpy" | "memmove" | "memset", &[to, source, size]) => {
+                self.small_block(name, [to, source, size], result)
+            }
+            ("sqrt" | "sqrtf", &[operand]) => self.square_root(name, operand, result),
+            (_, [unchecked @ .., room]) if name.ends_with("_chk") => {
+                self.fortified(name, unchecked, *room, result)
+            }
+            _ => None,
+        }
+    }
+
+    fn is_word(&self, ty: Type) -> bool {
+        self.repr(ty) == Repr::Integer(self.unsigned_word())
+    }
+
+    fn constant_size(&self, size: Typed) -> Option<u64> {
+        let value = self
+            .is_word(size.ty)
+            .then(|| self.ir.constant_value(self.word, size.value.scalar()))?;
+        value.map(|value| ir::fold::unsigned(self.word, value))
+    }
+
+    fn small_block(
+        &mut self,
+        name: &str,
+        [to, source, size]: [Typed; 3],
+        result: Type,
+    ) -> Option<Value> {
+        let size = self.constant_size(size).filter(|&size| self.is_unrolled(size))?;
+        let (Value::Scalar(source_word), true) =
+            (source.value, self.is_word(to.ty) && self.is_word(result))
+        else {
+            return None;
+        };
+        // One load and one store cannot be upset by an overlap.
+        let is_single = size.is_power_of_two() && size <= self.word.size().into();
+        let target = to.value.scalar().into();
+        match name {
+            "memset" if source_word == Operand::ZERO => self.zero_bytes(target, size),
+            "memcpy" | "memmove" if self.is_word(source.ty) && (name == "memcpy" || is_single) => {
+                self.copy_bytes(target, source_word.into(), size, Access::Plain);
+            }
+            _ => return None,
+        }
+        Some(to.value)
+    }
+
+    /// The instruction, and the function only for the `errno` that goes with a NaN.
+    fn square_root(&mut self, name: &str, operand: Typed, result: Type) -> Option<Value> {
+        let format = if name == "sqrt" { FloatFormat::Double } else { FloatFormat::Single };
+        let has_type = [operand.ty, result].iter().all(|&ty| self.repr(ty) == Repr::Float(format));
+        if !has_type || !self.cx.options.optimize || self.types.target.arch == Arch::PowerPc {
+            return None;
+        }
+        let (root, end) =
+            (self.float_unary(ir::UnaryOp::Sqrt, format, operand.value), self.ir.new_label());
+        let is_number = self.float_compare(CompareOp::Equal, format, root, root);
+        self.branch(is_number, end);
+        self.call_named(name, &[operand], result);
+        self.ir.join(end);
+        Some(root)
+    }
+
+    /// Drops the check from a function behind `_FORTIFY_SOURCE` if it cannot fail.
+    fn fortified(
+        &mut self,
+        name: &str,
+        arguments: &[Typed],
+        room: Typed,
+        result: Type,
+    ) -> Option<Value> {
+        let name = name.strip_prefix("__")?.strip_suffix("_chk")?;
+        let length = match (name, arguments) {
+            (
+                "memcpy" | "memmove" | "mempcpy" | "memset" | "strncpy" | "stpncpy",
+                &[_, _, length],
+            ) => self.constant_size(length),
+            ("strcpy" | "stpcpy" | "strcat", [_, _]) | ("strncat", [_, _, _]) => None,
+            _ => return None,
+        };
+        let unlimited = ir::fold::unsigned(self.word, -1);
+        if length.unwrap_or(unlimited) > self.constant_size(room)? {
+            return None;
+        }
+        Some(
+            self.library_call(name, arguments, result)
+                .unwrap_or_else(|| self.call_named(name, arguments, result)),
+        )
+    }
+}

@@ -1,0 +1,60 @@
+//! How code reaches a function or a static object, given the relocation model.
+
+use super::*;
+use crate::front::symbols::{Linkage, Symbol, SymbolFlags, SymbolId};
+use crate::ir::{Reach, Visibility};
+use crate::target::{Arch, RelocationModel};
+
+impl Emitter<'_, '_> {
+    pub(crate) fn object_symbol(&mut self, id: SymbolId) -> ir::SymbolId {
+        self.cx.symbols.object_symbol(id, self.cx.names, self.cx.unit)
+    }
+
+    pub(crate) fn symbol_address(&mut self, id: SymbolId) -> Address {
+        let symbol = self.object_symbol(id);
+        match self.reach(&self.cx.symbols[id]) {
+            None => symbol.into(),
+            Some(reach) => self.ir.symbol_address(symbol, reach).into(),
+        }
+    }
+
+    /// `None` for a symbol at a fixed distance from the code.
+    fn reach(&self, symbol: &Symbol) -> Option<Reach> {
+        let model = self.cx.options.relocation_model;
+        if symbol.is(SymbolFlags::THREAD_LOCAL) {
+            return Some(match model {
+                RelocationModel::Pic => Reach::TlsGeneralDynamic,
+                _ if self.binds_locally(symbol) => Reach::TlsLocalExec,
+                _ => Reach::TlsInitialExec,
+            });
+        }
+        // For an executable, the linker can bring another module's symbol within reach, by a copy of
+        // the object or a stub for the function. It cannot do that for one that may stay undefined.
+        let is_brought_near = match model {
+            _ if symbol.is(SymbolFlags::WEAK | SymbolFlags::WEAK_REFERENCE) => false,
+            RelocationModel::Static => true,
+            RelocationModel::Pie => {
+                self.types.target.arch == Arch::X86_64 && !self.types.is_function(symbol.ty)
+            }
+            RelocationModel::Pic => false,
+        };
+        (!is_brought_near && !self.binds_locally(symbol)).then_some(Reach::Got)
+    }
+
+    /// Whether the symbol's definition is sure to lie in the module that this unit becomes part of.
+    pub(crate) fn binds_locally(&self, symbol: &Symbol) -> bool {
+        let is_hidden =
+            |visibility| matches!(visibility, Visibility::Hidden | Visibility::Internal);
+        if symbol.linkage != Linkage::External {
+            return !symbol.is(SymbolFlags::WEAK_REFERENCE);
+        }
+        if symbol.is(SymbolFlags::DEFINED | SymbolFlags::TENTATIVE)
+            && !symbol.is(SymbolFlags::INLINE_ONLY)
+        {
+            let options = self.cx.options;
+            return options.relocation_model != RelocationModel::Pic
+                || is_hidden(symbol.visibility.unwrap_or(options.visibility));
+        }
+        symbol.visibility.is_some_and(is_hidden) && !symbol.is(SymbolFlags::WEAK)
+    }
+}

@@ -1,0 +1,104 @@
+//! Calls: the order of their arguments, and which of them need no call after all.
+
+use super::super::emit::Callee;
+use super::*;
+use crate::front::symbols::Linkage;
+use crate::source::Loc;
+use crate::target::Arch;
+
+impl Walker<'_, '_> {
+    /// A result in memory may be built at `destination`, which the callee cannot otherwise reach.
+    pub(super) fn call(&mut self, expr: ExprId, destination: Option<Address>) -> Value {
+        let Expr { kind: ExprKind::Call { callee, arguments }, ty: result, loc } = self.tree[expr]
+        else {
+            unreachable!("the expression is a call")
+        };
+        if !self.emit.ir.is_reachable() {
+            return self.emit.new_merged(result);
+        }
+        let (types, arguments) = (self.emit.types, &self.tree[arguments]);
+        let signature =
+            types.pointee(self.tree[callee].ty).and_then(|function| types.signature(function));
+        let is_variadic = signature.is_none_or(|signature| signature.arity != Arity::Fixed);
+        let shape = ir::CallShape { is_variadic, ..Default::default() };
+        let symbol = self.named_function(callee);
+        let address = if symbol.is_none() { self.value(callee).scalar() } else { Operand::ZERO };
+        let first = self.push_arguments(arguments);
+        let callee = Callee { address, result, shape, destination };
+        let value = match symbol {
+            Some(symbol) => self.call_symbol(symbol, callee, arguments, first, loc),
+            None => self.emit.call(callee, &self.stacks.arguments[first..]),
+        };
+        self.stacks.arguments.truncate(first);
+        value
+    }
+
+    pub(super) fn named_function(&self, callee: ExprId) -> Option<SymbolId> {
+        let ExprKind::Address(function) = self.tree[callee].kind else { return None };
+        let ExprKind::Global(symbol) = self.tree[function].kind else { return None };
+        Some(symbol)
+    }
+
+    /// Evaluates arguments onto their stack, and gives the index of the first.
+    pub(super) fn push_arguments(&mut self, mut arguments: &[ExprId]) -> usize {
+        let (first, mut pack) = (self.stacks.arguments.len(), 0..0);
+        if let (Some(inlined), [named @ .., last]) = (&self.frame.inlined, arguments)
+            && let ExprKind::Builtin { builtin: Builtin::VaArgPack, .. } = self.tree[*last].kind
+        {
+            (arguments, pack) = (named, inlined.pack.clone());
+        }
+        // C leaves the order open, but programs that were tested with gcc may depend on gcc's.
+        let is_backwards = self.emit.types.target.arch == Arch::X86_64;
+        for index in 0..arguments.len() {
+            let argument = self
+                .typed(arguments[if is_backwards { arguments.len() - 1 - index } else { index }]);
+            self.stacks.arguments.push(argument);
+        }
+        if is_backwards {
+            self.stacks.arguments[first..].reverse();
+        }
+        self.stacks.arguments.extend_from_within(pack);
+        first
+    }
+
+    fn call_symbol(
+        &mut self,
+        id: SymbolId,
+        mut callee: Callee,
+        written: &[ExprId],
+        first: usize,
+        loc: Loc,
+    ) -> Value {
+        let symbol = self.emit.cx.symbols[id];
+        if symbol.is(SymbolFlags::ALWAYS_INLINE)
+            && let Some(value) = self.inline(id, written, first, callee.result)
+        {
+            return value;
+        }
+        let arguments = &self.stacks.arguments[first..];
+        let details = self.emit.cx.symbols.details(id);
+        let name = self.emit.cx.names.text(symbol.name);
+        let is_own = symbol.is(SymbolFlags::DEFINED) && !symbol.is(SymbolFlags::INLINE_ONLY);
+        if symbol.linkage == Linkage::External
+            && !is_own
+            && details.link_name.is_none()
+            && let Some(value) = self.emit.library_call(name, arguments, callee.result)
+        {
+            return value;
+        }
+        if let Some(message) = details.call_error {
+            let message = self.emit.cx.names.text(message);
+            self.emit.error(
+                loc,
+                format_args!("call to '{name}' declared with attribute error: {message}"),
+            );
+        }
+        callee.address = self.emit.object_symbol(id).into();
+        callee.shape.returns_twice = symbol.is(SymbolFlags::RETURNS_TWICE);
+        let value = self.emit.call(callee, arguments);
+        if symbol.is(SymbolFlags::NORETURN) {
+            self.emit.ir.push(Inst::Unreachable);
+        }
+        value
+    }
+}

@@ -1,0 +1,231 @@
+//! Evaluates expressions, for their values or only for their effects.
+
+use super::condition::When;
+use super::*;
+use crate::front::ast::{BinaryOp, Update};
+
+impl Walker<'_, '_> {
+    #[inline]
+    pub(super) fn typed(&mut self, expr: ExprId) -> Typed {
+        self.value(expr).typed(self.tree[expr].ty)
+    }
+
+    /// Goes down the left operands in a loop, since a generated sum may have any number of terms.
+    pub(super) fn value(&mut self, expr: ExprId) -> Value {
+        let base = self.stacks.spine.len();
+        let mut next = expr;
+        while let ExprKind::Convert(left)
+        | ExprKind::Binary { left, .. }
+        | ExprKind::Compare { left, .. } = self.tree[next].kind
+        {
+            self.stacks.spine.push(next);
+            next = left;
+        }
+        let mut left = self.leftmost(next).typed(self.tree[next].ty);
+        while let Some(outer) = self.pop_spine(base) {
+            left = self.apply(outer, left).typed(self.tree[outer].ty);
+        }
+        left.value
+    }
+
+    /// The innermost waiting expression above `base`.
+    #[inline]
+    pub(super) fn pop_spine(&mut self, base: usize) -> Option<ExprId> {
+        if self.stacks.spine.len() > base { self.stacks.spine.pop() } else { None }
+    }
+
+    /// Finishes an operation whose left operand is evaluated.
+    #[inline]
+    fn apply(&mut self, expr: ExprId, left: Typed) -> Value {
+        let Expr { kind, ty, .. } = self.tree[expr];
+        match kind {
+            ExprKind::Binary { op, right, .. } => {
+                let right = self.typed(right);
+                self.emit.binary(op, ty, left, right)
+            }
+            ExprKind::Compare { op, right, .. } => {
+                let right = self.typed(right);
+                if self.emit.repr(ty) == Repr::Vector {
+                    return self.emit.vector_compare(op, ty, left, right);
+                }
+                let test = self.emit.compare(op, left.ty, left.value, right.value);
+                self.emit.materialize(test).into()
+            }
+            _ => self.emit.convert(left, ty),
+        }
+    }
+
+    #[inline]
+    fn leftmost(&mut self, expr: ExprId) -> Value {
+        let Expr { kind, ty, .. } = self.tree[expr];
+        match kind {
+            ExprKind::Constant(bits) => self.emit.constant(ty, bits.into()),
+            ExprKind::Load(place) => self.load(place),
+            ExprKind::Call { .. } => self.call(expr, None),
+            _ => self.other_value(expr),
+        }
+    }
+
+    #[inline(never)]
+    fn other_value(&mut self, expr: ExprId) -> Value {
+        let Expr { kind, ty, loc } = self.tree[expr];
+        match kind {
+            ExprKind::Wide(wide) => self.emit.constant(ty, self.tree[wide].0),
+            ExprKind::Address(_) | ExprKind::Offset { .. } => {
+                let address = self.pointee(expr);
+                self.emit.ir.address_of(address).into()
+            }
+            ExprKind::LabelAddress(label) => {
+                let label = self.label(label);
+                self.emit.ir.label_address(label).into()
+            }
+            ExprKind::Part { part, complex } => {
+                let complex = self.typed(complex);
+                self.emit.part(complex, part)
+            }
+            ExprKind::Reinterpret(operand) => {
+                let operand = self.typed(operand);
+                self.emit.reinterpret(operand, ty)
+            }
+            ExprKind::MakeComplex { real, imaginary } => {
+                let (real, imaginary) = (self.value(real), self.value(imaginary));
+                self.emit.make_complex(ty, real, imaginary)
+            }
+            ExprKind::Unary { op, operand } => {
+                let operand = self.typed(operand);
+                self.emit.unary(op, operand)
+            }
+            ExprKind::Distance { left, right, scale } => {
+                let (left, right) = (self.value(left).scalar(), self.value(right).scalar());
+                self.emit.distance(left, right, scale).into()
+            }
+            ExprKind::Not(_) | ExprKind::And { .. } | ExprKind::Or { .. } => {
+                self.truth_value(expr).into()
+            }
+            ExprKind::Conditional { .. } => self.conditional(expr, ty, Self::value),
+            ExprKind::Comma { left, right } => {
+                self.effects(left);
+                self.value(right)
+            }
+            ExprKind::Assign { place, value } => {
+                let (value, place) = (self.value(value), self.place(place));
+                self.emit.store(place, value);
+                self.emit.stored_value(place, value)
+            }
+            ExprKind::Update { op, yields, place, operand, operation } => {
+                self.update(place, op, operation, operand, Some(yields))
+            }
+            ExprKind::Builtin { builtin, arguments } => {
+                self.builtin(builtin, &self.tree[arguments], ty, loc)
+            }
+            ExprKind::VaArg(list) => {
+                let list = self.pointee(list);
+                self.emit.va_arg(list, ty)
+            }
+            ExprKind::Statements { block, value } => match self.tree[block].kind {
+                StmtKind::Block { statements, scope } if self.emit.ir.is_reachable() => {
+                    self.block(&self.tree[statements], scope, value)
+                }
+                _ => self.emit.new_merged(ty),
+            },
+            _ => unreachable!("{kind:?} is not a value"),
+        }
+    }
+
+    #[inline]
+    fn load(&mut self, place: ExprId) -> Value {
+        if self.frame.inlined.is_some()
+            && let ExprKind::Local(local) = self.tree[place].kind
+            && let Some(constant) = self.variable(local).constant
+        {
+            return constant.into();
+        }
+        let place = self.place(place);
+        self.emit.load(place)
+    }
+
+    /// A value that is only stored, so bits beyond the size of its type do not matter.
+    pub(super) fn value_to_store(&mut self, expr: ExprId) -> Value {
+        let ExprKind::Convert(operand) = self.tree[expr].kind else { return self.value(expr) };
+        let operand = self.typed(operand);
+        self.emit.convert_for_store(operand, self.tree[expr].ty)
+    }
+
+    /// Evaluates an expression whose value nothing needs.
+    pub(super) fn effects(&mut self, expr: ExprId) {
+        let base = self.stacks.spine.len();
+        let mut next = Some(expr);
+        while let Some(expr) = next {
+            next = match self.tree[expr].kind {
+                ExprKind::Comma { left, right } => {
+                    self.stacks.spine.push(right);
+                    Some(left)
+                }
+                ExprKind::Convert(operand) => Some(operand),
+                _ => {
+                    self.single_effect(expr);
+                    self.pop_spine(base)
+                }
+            };
+        }
+    }
+
+    fn single_effect(&mut self, expr: ExprId) {
+        match self.tree[expr].kind {
+            ExprKind::Assign { place, value } => {
+                let (value, place) = (self.value_to_store(value), self.place(place));
+                self.emit.store(place, value);
+            }
+            ExprKind::Update { op, place, operand, operation, .. } => {
+                self.update(place, op, operation, operand, None);
+            }
+            ExprKind::Load(place)
+                if !self.tree[place].ty.is_volatile() && !self.tree[place].ty.is_atomic() =>
+            {
+                self.place(place);
+            }
+            ExprKind::And { left, right } => self.logical_effects(left, When::False, right),
+            ExprKind::Or { left, right } => self.logical_effects(left, When::True, right),
+            ExprKind::Conditional { .. } => {
+                self.conditional(expr, Type::VOID, |walker, arm| {
+                    walker.effects(arm);
+                    Value::Void
+                });
+            }
+            _ => {
+                self.value(expr);
+            }
+        }
+    }
+
+    /// `place op= operand`, whose value is needed if `yields` says which.
+    fn update(
+        &mut self,
+        place: ExprId,
+        op: BinaryOp,
+        operation: Type,
+        operand: ExprId,
+        yields: Option<Update>,
+    ) -> Value {
+        let (operand, place) = (self.typed(operand), self.place(place));
+        let ty = place.ty.unqualified();
+        if place.ty.is_atomic() {
+            let pointer = self.emit.ir.address_of(place.address);
+            let [old, new] = self.emit.atomic_update(pointer, ty, op, operation, operand);
+            return if yields == Some(Update::Old) { old } else { new };
+        }
+        let mut old = self.emit.load(place);
+        if yields == Some(Update::Old) {
+            old = self.emit.detach(old.typed(ty));
+        }
+        let result = self.emit.operate(old.typed(ty), op, operation, operand);
+        if yields != Some(Update::New) {
+            let new = self.emit.convert_for_store(result, ty);
+            self.emit.store(place, new);
+            return old;
+        }
+        let new = self.emit.convert(result, ty);
+        self.emit.store(place, new);
+        self.emit.stored_value(place, new)
+    }
+}

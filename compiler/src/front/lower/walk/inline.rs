@@ -1,0 +1,137 @@
+//! Expands calls to `always_inline` functions from their kept trees, at every optimisation level.
+//!
+//! A parameter that the body never changes stands for its argument if that is a constant, so the
+//! body's `__builtin_constant_p`, its branches and its immediate operands all see through it.
+
+use super::object_size::Extent;
+use super::scope::Origin;
+use super::*;
+
+/// How deep inlined calls may nest, and how many instructions a function may grow to through them.
+/// Beyond either, a call stays a call.
+const MAX_DEPTH: usize = 64;
+const MAX_INSTS: usize = 4_000_000;
+
+impl<'a> Walker<'a, '_> {
+    /// Expands a call whose `written` arguments are on their stack from `first` on, if it can be.
+    pub(super) fn inline(
+        &mut self,
+        symbol: SymbolId,
+        written: &[ExprId],
+        first: usize,
+        result: Type,
+    ) -> Option<Value> {
+        let body = self.emit.cx.inline_bodies.get(&symbol)?;
+        if !self.can_inline(symbol, body, first) {
+            return None;
+        }
+        let extents: smallvec::SmallVec<[Extent; 4]> =
+            written.iter().map(|&argument| self.extent(argument)).collect();
+        let pack = first + body.parameters.len()..self.stacks.arguments.len();
+        let (merged, end) = (self.emit.new_merged(result), self.emit.ir.new_label());
+        let mark = self.emit.ir.mark_slots();
+        let frame =
+            self.stacks.push_frame(symbol, body, Some(Inlined { result: merged, end, pack }));
+        let caller = (
+            std::mem::replace(&mut self.tree, body),
+            std::mem::replace(&mut self.frame, frame),
+            self.emit.loc,
+        );
+        for (index, &parameter) in body.parameters.iter().enumerate() {
+            self.pass(
+                parameter,
+                self.stacks.arguments[first + index],
+                extents.get(index).copied().unwrap_or_default(),
+            );
+        }
+        let value = self.inlined_body(merged.typed(result), end);
+        self.stacks.pop_frame(&self.frame);
+        (self.tree, self.frame, self.emit.loc) = caller;
+        self.emit.ir.release_slots(mark);
+        Some(value)
+    }
+
+    fn can_inline(&self, symbol: SymbolId, body: &ast::Function, first: usize) -> bool {
+        let (types, arguments) = (self.emit.types, &self.stacks.arguments[first..]);
+        let is_variadic = types
+            .signature(self.emit.cx.symbols[symbol].ty)
+            .is_some_and(|signature| signature.arity == Arity::Variadic);
+        // A call without a prototype may not match the definition.
+        let matches = |(&parameter, argument): (&LocalId, &Typed)| {
+            let ty = body[parameter].ty;
+            self.emit.repr(ty) == self.emit.repr(argument.ty)
+                && types.size_of(ty) == types.size_of(argument.ty)
+        };
+        self.emit.ir.is_reachable()
+            && self.emit.ir.len() < MAX_INSTS
+            && self.stacks.functions.len() < MAX_DEPTH
+            && !self.stacks.functions.contains(&symbol)
+            && body.parameters.len() <= arguments.len()
+            && body.parameters.iter().zip(arguments).all(matches)
+            && !body.all::<ast::Label>().iter().any(|label| label.address_taken)
+            && !(is_variadic && uses(body, Builtin::VaStart))
+    }
+
+    fn pass(&mut self, parameter: LocalId, argument: Typed, extent: Extent) {
+        self.give_storage(parameter);
+        let constant = match argument.value {
+            Value::Scalar(operand) if operand.reg().is_none() => Some(operand),
+            _ => None,
+        };
+        if (constant.is_some() || extent != Extent::default())
+            && self.origin(parameter) == Origin::Untouched
+        {
+            let variable = self.variable(parameter);
+            (variable.constant, variable.extent) = (constant, extent);
+            // Only an `asm` operand could still ask for the parameter's memory.
+            if constant.is_some() && self.tree.all::<ast::Asm>().is_empty() {
+                return;
+            }
+        }
+        let address = self.local_address(parameter);
+        self.emit.store_at(address, argument);
+    }
+
+    /// If only the last statement returns, its value is the result as it is, constant or not.
+    fn inlined_body(&mut self, merged: Typed, end: ir::Label) -> Value {
+        let Some(StmtKind::Block { statements, scope }) =
+            self.tree.body.map(|body| self.tree[body].kind)
+        else {
+            return merged.value;
+        };
+        let statements = &self.tree[statements];
+        if let [before @ .., last] = statements
+            && let StmtKind::Return(Some(value)) = self.tree[*last].kind
+        {
+            let value = self.block(before, scope, Some(value));
+            if !self.emit.ir.is_targeted(end) && !matches!(value, Value::Memory(_)) {
+                return value;
+            }
+            self.emit.set_merged(merged.value, value.typed(merged.ty));
+        } else {
+            self.block(statements, scope, None);
+            self.emit.set_merged_to_anything(merged);
+        }
+        self.emit.ir.join(end);
+        merged.value
+    }
+
+    /// Whether `expr` comes to a constant without any effect, given the constants that were passed.
+    pub(super) fn is_constant(&mut self, expr: ExprId) -> bool {
+        if self.frame.inlined.is_none() || !self.emit.ir.is_reachable() {
+            return false;
+        }
+        let checkpoint = self.emit.ir.checkpoint();
+        let is_constant = match self.value(expr) {
+            Value::Scalar(operand) => operand.is_constant(),
+            Value::Pair(pair) => pair.low.is_constant() && pair.high.is_constant(),
+            Value::Memory(_) | Value::Void => false,
+        };
+        let is_harmless = |inst: &Inst| {
+            inst.is_pure() || matches!(inst, Inst::Label(_) | Inst::Jump(_) | Inst::Line(_))
+        };
+        let is_constant = is_constant && self.emit.ir.since(&checkpoint).iter().all(is_harmless);
+        self.emit.ir.roll_back(checkpoint);
+        is_constant
+    }
+}

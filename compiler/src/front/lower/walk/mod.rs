@@ -1,0 +1,150 @@
+//! Walks a function's tree in the order of execution.
+//!
+//! The walker decides what is evaluated when, and where control goes; the [`Emitter`] computes. An
+//! inlined function gets a [`Frame`] of its own on the same [`Stacks`].
+
+mod atomic;
+mod builtin;
+mod call;
+mod condition;
+mod expression;
+mod inline;
+mod object_size;
+mod place;
+mod scope;
+mod statement;
+
+use std::ops::Range;
+
+use super::emit::{Emitter, Place, Repr, Storage, Test, Typed, Value};
+use crate::front::ast::{self, Expr, ExprId, ExprKind, LabelId, List, LocalId, StmtId, StmtKind};
+use crate::front::builtins::Builtin;
+use crate::front::symbols::{SymbolFlags, SymbolId};
+use crate::front::types::{Arity, Type};
+use crate::ir::{self, Address, Inst, Operand, Traits};
+use scope::Variable;
+
+/// The walker's tables, which keep their memory from one function to the next.
+#[derive(Default)]
+pub(super) struct Stacks {
+    variables: Vec<Variable>,
+    /// The IR's labels for those of the tree, made on first mention.
+    labels: Vec<Option<ir::Label>>,
+    /// Expressions that wait for their leftmost operand.
+    spine: Vec<ExprId>,
+    /// The arguments of the calls that are being set up or inlined.
+    arguments: Vec<Typed>,
+    /// The function at hand, and those that are being inlined into it.
+    functions: Vec<SymbolId>,
+}
+
+/// The state of the walk through one tree.
+struct Frame {
+    /// Where the tree's entries start in the [`Stacks`].
+    first_variable: usize,
+    first_label: usize,
+    /// The innermost guard in scope.
+    guard: Option<LocalId>,
+    /// Whether the [`Variable::origin`] of each local is filled in.
+    has_origins: bool,
+    inlined: Option<Inlined>,
+}
+
+/// The call that an inlined body stands for.
+#[derive(Clone)]
+struct Inlined {
+    /// Where a `return` puts its value, and where it goes.
+    result: Value,
+    end: ir::Label,
+    /// The variable arguments, within [`Stacks::arguments`].
+    pack: Range<usize>,
+}
+
+struct Walker<'a, 'unit> {
+    emit: Emitter<'a, 'unit>,
+    stacks: &'a mut Stacks,
+    tree: &'a ast::Function,
+    frame: Frame,
+}
+
+/// Lowers `tree`, the definition of `symbol`.
+pub(super) fn function<'a>(
+    emit: Emitter<'a, '_>,
+    stacks: &'a mut Stacks,
+    symbol: SymbolId,
+    tree: &'a ast::Function,
+) -> ir::Function {
+    let frame = stacks.push_frame(symbol, tree, None);
+    let mut walker = Walker { emit, stacks, tree, frame };
+    let loc = walker.emit.cx.symbols[symbol].loc;
+    walker.emit.loc = loc;
+    let traits = walker.traits(symbol);
+    walker.parameters(symbol, traits);
+    if let Some(body) = tree.body {
+        walker.statement(body);
+    }
+    walker.emit.leave();
+    walker.stacks.pop_frame(&walker.frame);
+    walker.emit.ir.finish(traits, loc)
+}
+
+impl Stacks {
+    fn push_frame(
+        &mut self,
+        symbol: SymbolId,
+        tree: &ast::Function,
+        inlined: Option<Inlined>,
+    ) -> Frame {
+        let (first_variable, first_label) = (self.variables.len(), self.labels.len());
+        self.variables.resize(first_variable + tree.all::<ast::Local>().len(), Variable::default());
+        self.labels.resize(first_label + tree.all::<ast::Label>().len(), None);
+        self.functions.push(symbol);
+        Frame { first_variable, first_label, guard: None, has_origins: false, inlined }
+    }
+
+    fn pop_frame(&mut self, frame: &Frame) {
+        self.variables.truncate(frame.first_variable);
+        self.labels.truncate(frame.first_label);
+        self.functions.pop();
+    }
+}
+
+impl Walker<'_, '_> {
+    fn traits(&self, id: SymbolId) -> Traits {
+        let symbol = &self.emit.cx.symbols[id];
+        let is_variadic = self
+            .emit
+            .types
+            .signature(symbol.ty)
+            .is_some_and(|signature| signature.arity == Arity::Variadic);
+        let is_final = symbol.is(SymbolFlags::INLINE) || self.emit.binds_locally(symbol);
+        let mut traits = Traits::empty();
+        traits.set(Traits::VARIADIC, is_variadic && uses(self.tree, Builtin::VaStart));
+        traits.set(
+            Traits::INLINABLE,
+            is_final && !symbol.is(SymbolFlags::NOINLINE | SymbolFlags::WEAK),
+        );
+        traits
+            .set(Traits::INLINE_HINT, symbol.is(SymbolFlags::INLINE | SymbolFlags::ALWAYS_INLINE));
+        traits
+    }
+
+    fn parameters(&mut self, symbol: SymbolId, traits: Traits) {
+        let signature = self.emit.types.signature(self.emit.cx.symbols[symbol].ty);
+        self.emit.begin_parameters(signature.map_or(Type::VOID, |signature| signature.result));
+        for &parameter in &self.tree.parameters {
+            let storage = self.emit.parameter(self.tree[parameter].ty, self.align_of(parameter));
+            self.bind(parameter, storage);
+        }
+        if traits.contains(Traits::VARIADIC) {
+            self.emit.save_variable_arguments();
+        }
+        self.emit.end_parameters();
+    }
+}
+
+fn uses(tree: &ast::Function, wanted: Builtin) -> bool {
+    tree.all::<Expr>()
+        .iter()
+        .any(|expr| matches!(expr.kind, ExprKind::Builtin { builtin, .. } if builtin == wanted))
+}

@@ -1,0 +1,82 @@
+//! Finds the addresses of places, and keeps them as base, index and offset for as long as it can.
+
+use super::*;
+
+impl Walker<'_, '_> {
+    #[inline]
+    pub(super) fn place(&mut self, expr: ExprId) -> Place {
+        let Expr { kind, ty, .. } = self.tree[expr];
+        match kind {
+            ExprKind::Local(local) => Place::new(self.local_address(local), ty),
+            _ => self.other_place(expr),
+        }
+    }
+
+    fn other_place(&mut self, expr: ExprId) -> Place {
+        let Expr { kind, ty, .. } = self.tree[expr];
+        let address = match kind {
+            ExprKind::Member { base, field } => {
+                let (field, record) = (self.emit.types.field(field), self.object(base));
+                return Place {
+                    address: self.emit.offset(record, field.offset),
+                    ty,
+                    bits: field.bits,
+                };
+            }
+            ExprKind::Deref(pointer) => self.pointee(pointer),
+            ExprKind::Global(symbol) => self.emit.symbol_address(symbol),
+            ExprKind::String(bytes) => {
+                let align = self.emit.types.align_of(ty);
+                self.emit
+                    .cx
+                    .symbols
+                    .string_symbol(&self.tree[bytes], align, self.emit.cx.unit)
+                    .into()
+            }
+            ExprKind::CompoundLiteral { local, initializer } => self.initialize(local, initializer),
+            ExprKind::Part { part, complex } => {
+                let whole = self.object(complex);
+                self.emit.part_address(whole, self.tree[complex].ty, part)
+            }
+            _ => unreachable!("{kind:?} is not a place"),
+        };
+        Place::new(address, ty)
+    }
+
+    /// The address of a place, or of the memory that holds a value.
+    fn object(&mut self, expr: ExprId) -> Address {
+        if self.tree[expr].kind.is_place() {
+            return self.place(expr).address;
+        }
+        let value = self.typed(expr);
+        self.emit.in_memory(value)
+    }
+
+    /// The address that a pointer holds.
+    pub(super) fn pointee(&mut self, pointer: ExprId) -> Address {
+        let base = self.stacks.spine.len();
+        let mut next = pointer;
+        let mut address = loop {
+            next = match self.tree[next].kind {
+                ExprKind::Offset { pointer, .. } => {
+                    self.stacks.spine.push(next);
+                    pointer
+                }
+                ExprKind::Convert(operand)
+                    if self.emit.types.pointee(self.tree[operand].ty).is_some() =>
+                {
+                    operand
+                }
+                ExprKind::Address(place) => break self.object(place),
+                _ => break self.value(next).scalar().into(),
+            };
+        };
+        while let Some(offset) = self.pop_spine(base) {
+            if let ExprKind::Offset { index, scale, .. } = self.tree[offset].kind {
+                let index = self.value(index).scalar();
+                address = self.emit.ir.index_address(address, index, scale.into());
+            }
+        }
+        address
+    }
+}

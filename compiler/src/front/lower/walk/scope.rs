@@ -1,0 +1,208 @@
+//! Local variables: their storage, their initialization, and what happens when their scope ends.
+
+use super::object_size::Extent;
+use super::*;
+use crate::front::ast::{Id, Initializer, ScopeId, StoreKind};
+use crate::ir::{SlotId, Special};
+
+/// What the walker knows about a local.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Variable {
+    storage: Option<Storage>,
+    /// For an array of variable size, holds the stack pointer from before its allocation.
+    saved_stack: Option<SlotId>,
+    /// The value of an inlined function's parameter, if it is constant and never changes.
+    pub(super) constant: Option<Operand>,
+    /// What is known of the object that such a parameter points to.
+    pub(super) extent: Extent,
+    pub(super) origin: Origin,
+}
+
+/// Where a local's value comes from.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub(super) enum Origin {
+    /// Nothing but the caller, for a parameter.
+    #[default]
+    Untouched,
+    /// Its initializer alone.
+    Initializer(ExprId),
+    Various,
+}
+
+impl Walker<'_, '_> {
+    #[inline]
+    pub(super) fn variable(&mut self, local: LocalId) -> &mut Variable {
+        &mut self.stacks.variables[self.frame.first_variable + local.index()]
+    }
+
+    pub(super) fn align_of(&self, local: LocalId) -> u32 {
+        self.tree[local].align.max(self.emit.types.align_of(self.tree[local].ty))
+    }
+
+    pub(super) fn bind(&mut self, local: LocalId, storage: Storage) {
+        if let (Storage::Direct(slot), true) = (storage, self.tree[local].declared_register) {
+            self.emit.ir.prefer_register(slot);
+        }
+        self.variable(local).storage = Some(storage);
+    }
+
+    pub(super) fn enter_scope(&mut self, scope: ScopeId) {
+        for &local in &self.tree[self.tree[scope].locals] {
+            self.give_storage(local);
+        }
+    }
+
+    pub(super) fn give_storage(&mut self, local: LocalId) {
+        let (types, ty, word) = (self.emit.types, self.tree[local].ty, self.emit.word.size());
+        let storage = if types.has_variable_size(ty) {
+            self.variable(local).saved_stack = Some(self.emit.ir.new_slot(word.into(), word));
+            Storage::Indirect(self.emit.ir.new_slot(word.into(), word))
+        } else {
+            let size = types.size_of(ty);
+            // The x86-64 psABI promises this for arrays, and vector code relies on it.
+            let least = if size >= 16 && types.is_array(ty) { 16 } else { 1 };
+            Storage::Direct(self.emit.ir.new_slot(size, self.align_of(local).max(least)))
+        };
+        self.bind(local, storage);
+    }
+
+    #[inline]
+    pub(super) fn local_address(&mut self, local: LocalId) -> Address {
+        match self.variable(local).storage.expect("a local is used only within its scope") {
+            Storage::Direct(slot) => slot.into(),
+            Storage::Indirect(slot) => self.emit.load_word(slot).into(),
+        }
+    }
+
+    /// Gives an array of variable size its memory.
+    pub(super) fn allocate(&mut self, local: LocalId, size: ExprId) {
+        let size = self.value(size).scalar();
+        let Variable {
+            storage: Some(Storage::Indirect(pointer)), saved_stack: Some(saved), ..
+        } = *self.variable(local)
+        else {
+            unreachable!("only an array of variable size is allocated")
+        };
+        let stack = self.emit.ir.special(Special::StackPointer);
+        self.emit.ir.store(self.emit.word, ir::Access::Plain, saved.into(), stack);
+        let memory = self.emit.ir.alloca(size, self.align_of(local));
+        self.emit.ir.store(self.emit.word, ir::Access::Plain, pointer.into(), memory);
+    }
+
+    /// `alloca`, whose memory lasts until the function returns, so the arrays below it must too.
+    pub(super) fn alloca(&mut self, size: Operand, align: u32) -> Operand {
+        for guard in self.tree.guards(self.frame.guard) {
+            self.variable(guard).saved_stack = None;
+        }
+        self.emit.ir.alloca(size, align)
+    }
+
+    /// Leaves the guards in scope, except for `target` and those around it.
+    #[inline]
+    pub(super) fn leave_guards(&mut self, mut target: Option<LocalId>) {
+        let mut next = self.frame.guard;
+        while let Some(guard) = next.filter(|_| next != target) {
+            // An inner guard is declared after an outer one.
+            match target {
+                Some(other) if other.index() > guard.index() => {
+                    target = self.tree[other].outer_guard
+                }
+                _ => {
+                    self.leave_guard(guard);
+                    next = self.tree[guard].outer_guard;
+                }
+            }
+        }
+    }
+
+    fn leave_guard(&mut self, guard: LocalId) {
+        if let Some(cleanup) = self.tree[guard].cleanup {
+            self.effects(cleanup);
+        }
+        if let Some(saved) = self.variable(guard).saved_stack {
+            let src = self.emit.load_word(saved);
+            self.emit.ir.push(Inst::SetStack { src });
+        }
+    }
+
+    /// Initializes a whole local with one value.
+    pub(super) fn initialize_with(&mut self, local: LocalId, value: ExprId) {
+        let (address, declared) = (self.local_address(local), self.tree[local]);
+        let value = match self.tree[value].kind {
+            ExprKind::Call { .. } if !declared.address_taken => self.call(value, Some(address)),
+            _ => self.value_to_store(value),
+        };
+        self.emit.store(
+            Place::new(address, declared.ty.without(crate::front::types::Qualifiers::ATOMIC)),
+            value,
+        );
+    }
+
+    pub(super) fn initialize(&mut self, local: LocalId, initializer: Id<Initializer>) -> Address {
+        let (start, ty) = (self.local_address(local), self.tree[local].ty);
+        for store in &self.tree[self.tree[initializer].stores] {
+            let (address, mark) =
+                (self.emit.offset(start, store.offset), self.emit.ir.mark_slots());
+            match store.kind {
+                StoreKind::Value(value) => {
+                    let place = Place::new(address, self.tree[value].ty);
+                    let value = self.value_to_store(value);
+                    self.emit.store(place, value);
+                }
+                StoreKind::Bits { value, bits } => {
+                    let place = Place { address, ty: self.tree[value].ty, bits: Some(bits) };
+                    let value = self.value(value);
+                    self.emit.store(place, value);
+                }
+                StoreKind::Bytes(bytes) => self.emit.store_bytes(address, &self.tree[bytes]),
+                StoreKind::Zero { size } if size == self.emit.types.size_of(ty) => {
+                    self.emit.zero(address, ty)
+                }
+                StoreKind::Zero { size } => self.emit.zero_bytes(address, size),
+                StoreKind::Repeat { size, copies } => self.emit.repeat(address, size, copies),
+            }
+            self.emit.ir.release_slots(mark);
+        }
+        start
+    }
+
+    /// Where the value of `local` comes from, anywhere in the tree.
+    pub(super) fn origin(&mut self, local: LocalId) -> Origin {
+        if !std::mem::replace(&mut self.frame.has_origins, true) {
+            self.find_origins();
+        }
+        let declared = self.tree[local];
+        if declared.address_taken || declared.ty.is_volatile() {
+            Origin::Various
+        } else {
+            self.variable(local).origin
+        }
+    }
+
+    fn find_origins(&mut self) {
+        let tree = self.tree;
+        for statement in tree.all::<ast::Stmt>() {
+            match statement.kind {
+                StmtKind::Assign { local, value } => {
+                    self.variable(local).origin = Origin::Initializer(value)
+                }
+                StmtKind::Initialize { local, .. } => self.variable(local).origin = Origin::Various,
+                _ => {}
+            }
+        }
+        let assigned = tree.all::<Expr>().iter().filter_map(|expr| match expr.kind {
+            ExprKind::Assign { place, .. } | ExprKind::Update { place, .. } => Some(place),
+            _ => None,
+        });
+        let outputs = tree
+            .all::<ast::Asm>()
+            .iter()
+            .flat_map(|asm| &tree[asm.outputs])
+            .map(|output| output.expr);
+        for place in assigned.chain(outputs) {
+            if let ExprKind::Local(local) = tree[place].kind {
+                self.variable(local).origin = Origin::Various;
+            }
+        }
+    }
+}
