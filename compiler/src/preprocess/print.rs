@@ -12,6 +12,7 @@ use crate::source::{FileKind, Loc, Position, Token, TokenFlags, TokenKind};
 
 /// A longer gap between lines gets a line marker instead of blank lines.
 const MAX_BLANK_LINES: u32 = 8;
+const MAX_INDENT: usize = 80;
 const BUFFER_SIZE: usize = 1 << 16;
 
 /// A change of file, with the place at which reading goes on.
@@ -202,9 +203,13 @@ impl Preprocessor {
                 if let Some(position) = self.sources.position(token.loc) {
                     printer.move_to(position);
                     // A `#` from a macro must not look like the start of a directive.
-                    let least = u32::from(token.kind == TokenKind::Hash && token.loc.is_expanded());
-                    let indent =
-                        if is_directive { 0 } else { (position.column - 1).clamp(least, 64) };
+                    let least =
+                        usize::from(token.kind == TokenKind::Hash && token.loc.is_expanded());
+                    let indent = if is_directive {
+                        0
+                    } else {
+                        self.indentation(token.loc, position).max(least)
+                    };
                     printer.text.extend((0..indent).map(|_| b' '));
                 }
             }
@@ -217,6 +222,13 @@ impl Preprocessor {
             printer.line =
                 printer.line.wrapping_add(memchr::memchr_iter(b'\n', spelling).count() as u32);
         }
+    }
+
+    /// The number of blanks that start the line of `loc`, which is at `position`.
+    fn indentation(&self, loc: Loc, position: Position) -> usize {
+        let line_start = self.sources.expansion_site(loc).raw() + 1 - position.column;
+        let line = self.sources.text()[line_start as usize..].iter();
+        line.take(MAX_INDENT).take_while(|byte| matches!(byte, b' ' | b'\t')).count()
     }
 
     fn check_quotes(&mut self, token: Token) {
