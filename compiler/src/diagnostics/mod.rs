@@ -16,6 +16,9 @@ pub(crate) use options::{Color, Level, Options};
 
 use crate::source::{Loc, Names, Sources};
 
+/// Warnings beyond this many are dropped, which bounds the time and memory that they take.
+const MAX_WARNINGS: usize = 100_000;
+
 #[derive(Clone, Copy, Debug, Default)]
 enum Severity {
     #[default]
@@ -108,7 +111,7 @@ impl Diagnostics {
         loc: Loc,
         message: impl Display,
     ) -> &mut Diagnostic {
-        if self.is_enabled(warning) {
+        if self.is_enabled(warning) && self.reported.len() < MAX_WARNINGS {
             self.record(Severity::Warning(warning), loc, &message)
         } else {
             self.discard()

@@ -44,7 +44,7 @@ pub(super) fn normalize(
     }
     let text = &sources.text()[start as usize..];
     let first_line_end = memchr::memchr2(b'\r', b'\n', text).map(|at| &text[at..]);
-    let ends_lines_with_cr = first_line_end.is_some_and(|rest| is_lone_cr(rest));
+    let ends_lines_with_cr = first_line_end.is_some_and(is_lone_cr);
     if ends_lines_with_cr
         || (trigraphs == Trigraphs::Replaced && memchr::memmem::find(text, b"??").is_some())
     {

@@ -112,7 +112,8 @@ impl Preprocessor {
         Ok(Some(match builtin {
             Builtin::File => self.string(self.remap(path()).as_os_str().as_bytes(), loc),
             Builtin::FileName => {
-                self.string(&path().file_name().unwrap_or_default().as_bytes().to_vec(), loc)
+                let name = path().file_name().unwrap_or_default().to_owned();
+                self.string(name.as_bytes(), loc)
             }
             Builtin::BaseFile => {
                 self.string(self.remap(self.files.main_path()).as_os_str().as_bytes(), loc)
