@@ -300,14 +300,23 @@ impl Emitter<'_, '_> {
         }
     }
 
-    /// Copies the `size` bytes at `address` into the `copies` elements that follow.
-    pub(crate) fn repeat(&mut self, address: Address, size: u64, copies: u64) {
-        let (mut filled, total) = (size, size * (copies + 1));
-        while filled < total {
-            let (next, length) = (self.offset(address, filled), filled.min(total - filled));
-            self.copy_bytes(next, address, length, Access::Plain);
-            filled += length;
+    /// Copies the `size` bytes at `address` to `copies` later places, each `stride` after the last.
+    pub(crate) fn repeat(&mut self, address: Address, size: u64, stride: u64, copies: u64) {
+        if copies == 0 || !self.ir.is_reachable() {
+            return;
         }
+        // No register survives a jump backwards.
+        let first = self.ir.address_of(address);
+        let last = self.ir.binary_constant(Op::Add, self.word, first, (stride * copies) as i64);
+        let (cursor, last, again) =
+            (self.keep_word(first), self.keep_word(last), self.ir.new_label());
+        self.ir.place(again);
+        let from = self.load_word(cursor);
+        let to = self.ir.binary_constant(Op::Add, self.word, from, stride as i64);
+        self.copy_bytes(to.into(), from.into(), size, Access::Plain);
+        self.ir.store(self.word, Access::Plain, cursor.into(), to);
+        let last = self.load_word(last);
+        self.ir.branch(Cond::Ne, self.word, to, last, again);
     }
 
     fn call_on_bytes(&mut self, function: &str, to: Address, source: Typed, size: u64) {

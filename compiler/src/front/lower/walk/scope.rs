@@ -159,7 +159,7 @@ impl Walker<'_, '_> {
                     self.emit.zero(address, ty)
                 }
                 StoreKind::Zero { size } => self.emit.zero_bytes(address, size),
-                StoreKind::Repeat { size, copies } => self.emit.repeat(address, size, copies),
+                StoreKind::Repeat { size, copies } => self.emit.repeat(address, size, size, copies),
             }
             self.emit.ir.release_slots(mark);
         }
