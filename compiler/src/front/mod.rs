@@ -1,14 +1,29 @@
 //! The C front end: from tokens to IR.
+//!
+//! [`parse`] follows the grammar and calls [`check`] for the meaning of each construct, which builds
+//! the typed tree of one function ([`ast`]). [`emit`] hands that tree to [`lower`], and its vectors are
+//! reused for the next function. Static data goes from [`initializer`] straight to the unit.
 
 pub(crate) mod ast;
 pub(crate) mod builtins;
+mod check;
+mod constant;
+mod context;
+mod emit;
+mod initializer;
+mod literal;
 mod lower;
+mod parse;
+mod scopes;
 pub(crate) mod symbols;
 pub(crate) mod types;
 
+use self::check::attributes::Attribute;
+use self::context::Context;
 use crate::ir;
+use crate::preprocess::{Preprocessor, Query};
 use crate::source::Dialect;
-use crate::target::RelocationModel;
+use crate::target::{RelocationModel, Target};
 
 /// What the command line tells the front end.
 #[derive(Clone, Copy, Debug, Default)]
@@ -32,4 +47,25 @@ pub(crate) struct Options {
     pub(crate) syntax_only: bool,
     pub(crate) optimize: bool,
     pub(crate) relocation_model: RelocationModel,
+}
+
+/// Compiles the file that `pp` has open into `unit`. Mistakes go to the preprocessor's diagnostics.
+pub(crate) fn compile(
+    pp: &mut Preprocessor,
+    target: Target,
+    options: &Options,
+    unit: &mut ir::Unit,
+) {
+    parse::translation_unit(Context::new(pp, target, options, unit));
+}
+
+/// Answers the preprocessor's `__has_builtin` and its relatives.
+pub(crate) fn answer(query: Query, name: &str) -> u32 {
+    match query {
+        Query::Builtin => builtins::lookup(name.as_bytes()).is_some().into(),
+        Query::GnuAttribute => {
+            (!matches!(Attribute::gnu(name), Attribute::Refused | Attribute::Unknown)).into()
+        }
+        Query::StandardAttribute => Attribute::standard(name).1,
+    }
 }

@@ -66,6 +66,10 @@ bitflags! {
         const NO_STACK_PROTECTOR = 1 << 24;
         /// The `weakref` attribute: [`Details::link_name`] is the symbol that it weakly refers to.
         const WEAK_REFERENCE = 1 << 25;
+        /// It declares a function that is built in, such as `alloca`.
+        const INTRINSIC = 1 << 26;
+        /// The `unavailable` attribute.
+        const UNAVAILABLE = 1 << 27;
     }
 }
 
@@ -87,15 +91,7 @@ pub(crate) struct Symbol {
 
 impl Symbol {
     pub(crate) fn new(name: Name, ty: Type, loc: Loc, linkage: Linkage) -> Self {
-        Self {
-            name,
-            ty,
-            loc,
-            flags: SymbolFlags::empty(),
-            linkage,
-            visibility: None,
-            details: 0,
-        }
+        Self { name, ty, loc, flags: SymbolFlags::empty(), linkage, visibility: None, details: 0 }
     }
 
     pub(crate) fn is(&self, flags: SymbolFlags) -> bool {
@@ -164,10 +160,7 @@ impl Symbols {
     }
 
     pub(crate) fn details(&self, id: SymbolId) -> Details {
-        self.details
-            .get((self[id].details as usize).wrapping_sub(1))
-            .copied()
-            .unwrap_or_default()
+        self.details.get((self[id].details as usize).wrapping_sub(1)).copied().unwrap_or_default()
     }
 
     pub(crate) fn details_mut(&mut self, id: SymbolId) -> &mut Details {
@@ -177,6 +170,11 @@ impl Symbols {
         }
         let index = self[id].details as usize - 1;
         &mut self.details[index]
+    }
+
+    /// Whether something has defined `id` in the unit or referred to it there.
+    pub(crate) fn has_object_symbol(&self, id: SymbolId) -> bool {
+        self[id].details != 0 && self.details(id).object.is_some()
     }
 
     /// The object file's symbol for `id`. Its binding and visibility are settled when the unit ends.
@@ -222,12 +220,7 @@ impl Symbols {
         let literal = entry.or_insert_with(|| {
             let start = stored.len();
             stored.extend_from_slice(bytes);
-            Literal {
-                start,
-                len: bytes.len(),
-                align,
-                symbol: define_string(bytes, align, unit),
-            }
+            Literal { start, len: bytes.len(), align, symbol: define_string(bytes, align, unit) }
         });
         literal.get().symbol
     }
@@ -237,24 +230,13 @@ fn define_string(bytes: &[u8], align: u32, unit: &mut ir::Unit) -> ir::SymbolId 
     let is_mergeable =
         align == 1 && memchr::memchr(0, bytes).is_some_and(|end| end + 1 == bytes.len());
     let data = ir::Data {
-        kind: if is_mergeable {
-            ir::DataKind::String
-        } else {
-            ir::DataKind::ReadOnly
-        },
+        kind: if is_mergeable { ir::DataKind::String } else { ir::DataKind::ReadOnly },
         size: bytes.len() as u64,
         chunks: vec![(0, bytes.to_vec())],
         references: Vec::new(),
     };
     let symbol = unit.anonymous_symbol();
-    unit.add(ir::Item::Data {
-        symbol,
-        placement: ir::Placement {
-            section: None,
-            align,
-        },
-        data,
-    });
+    unit.add(ir::Item::Data { symbol, placement: ir::Placement { section: None, align }, data });
     symbol
 }
 

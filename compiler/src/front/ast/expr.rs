@@ -17,6 +17,8 @@ pub(crate) struct Expr {
     pub(crate) ty: Type,
     /// The operator, or the expression's only token.
     pub(crate) loc: Loc,
+    /// Its first and last token, parentheses included.
+    pub(crate) span: (Loc, Loc),
 }
 
 #[derive(Clone, Copy, Debug)]

@@ -68,11 +68,7 @@ pub(crate) struct List<T> {
 }
 
 impl<T> List<T> {
-    pub(crate) const EMPTY: Self = Self {
-        start: 0,
-        len: 0,
-        item: PhantomData,
-    };
+    pub(crate) const EMPTY: Self = Self { start: 0, len: 0, item: PhantomData };
 
     pub(crate) fn len(&self) -> usize {
         self.len as usize
@@ -80,6 +76,11 @@ impl<T> List<T> {
 
     pub(crate) fn is_empty(&self) -> bool {
         self.len == 0
+    }
+
+    /// The first `len` items, or all if there are fewer.
+    pub(crate) fn prefix(self, len: u64) -> Self {
+        Self { len: len.min(self.len.into()) as u32, ..self }
     }
 }
 
@@ -109,6 +110,23 @@ pub(crate) struct Local {
     /// If this local is a guard, the innermost other guard in scope at its declaration. A guard is a
     /// local whose scope cannot be left silently: one with a cleanup, or of variable size.
     pub(crate) outer_guard: Option<LocalId>,
+}
+
+impl Local {
+    pub(crate) fn new(name: Option<Name>, ty: Type, loc: Loc) -> Self {
+        Self {
+            name,
+            ty,
+            loc,
+            align: 0,
+            address_taken: false,
+            used: false,
+            declared_register: false,
+            register: None,
+            cleanup: None,
+            outer_guard: None,
+        }
+    }
 }
 
 /// A place to jump to: a named label, a `case`, or the target of `break` or `continue`.
@@ -221,11 +239,7 @@ impl Function {
         let all = T::all_mut(&mut self.nodes);
         let start = all.len() as u32;
         all.extend_from_slice(items);
-        List {
-            start,
-            len: items.len() as u32,
-            item: PhantomData,
-        }
+        List { start, len: items.len() as u32, item: PhantomData }
     }
 
     /// Every node of one kind, in the order of [`Id::index`].

@@ -118,9 +118,10 @@ pub(crate) enum StoreKind {
     Zero {
         size: u64,
     },
-    /// Copies the `size` bytes at the offset into each of the `copies` elements that follow them.
+    /// Copies the `size` bytes at the offset to `copies` later places, each `stride` after the last.
     Repeat {
         size: u64,
+        stride: u64,
         copies: u64,
     },
 }

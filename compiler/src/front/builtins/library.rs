@@ -3,9 +3,7 @@
 use super::{Scalar, Signature};
 
 pub(super) fn signature(name: &[u8]) -> Option<Signature> {
-    let plain = strings(name)
-        .or_else(|| services(name))
-        .or_else(|| fortified(name));
+    let plain = strings(name).or_else(|| services(name)).or_else(|| fortified(name));
     plain.map(Signature::new).or_else(|| {
         Scalar::floating_stems(name)
             .find_map(|(stem, ty)| Some(Signature::of_family(mathematics(stem)?, ty)))

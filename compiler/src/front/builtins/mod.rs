@@ -14,15 +14,9 @@ pub(crate) use signature::{Code, Scalar, Signature};
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Entry<'name> {
     /// The C library's function `name`.
-    Library {
-        name: &'name [u8],
-        signature: Signature,
-    },
+    Library { name: &'name [u8], signature: Signature },
     /// An operation that is expanded in place.
-    Intrinsic {
-        builtin: Builtin,
-        signature: Signature,
-    },
+    Intrinsic { builtin: Builtin, signature: Signature },
     /// A form that the parser reads or evaluates itself.
     Special(Special),
 }

@@ -103,10 +103,7 @@ impl Signature {
     }
 
     pub(crate) fn parameters(self) -> impl ExactSizeIterator<Item = Code> + Clone {
-        self.text[2..]
-            .trim_end_matches('.')
-            .bytes()
-            .map(move |letter| self.decode(letter))
+        self.text[2..].trim_end_matches('.').bytes().map(move |letter| self.decode(letter))
     }
 
     /// Whether further arguments may follow, which get the default promotions.

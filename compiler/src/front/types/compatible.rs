@@ -24,16 +24,9 @@ impl Types {
                 let enumeration = self.enumeration(id);
                 enumeration.complete && self.kind(enumeration.underlying) == other
             }
-            (
-                Kind::Vector {
-                    element: a,
-                    lanes: m,
-                },
-                Kind::Vector {
-                    element: b,
-                    lanes: n,
-                },
-            ) => m == n && self.compatible(a, b),
+            (Kind::Vector { element: a, lanes: m }, Kind::Vector { element: b, lanes: n }) => {
+                m == n && self.compatible(a, b)
+            }
             (Kind::Array(a), Kind::Array(b)) => {
                 let (a, b) = (self.arrays[a.0 as usize], self.arrays[b.0 as usize]);
                 !matches!((a.length, b.length), (Length::Fixed(m), Length::Fixed(n)) if m != n)
@@ -53,9 +46,7 @@ impl Types {
         }
         let (a, b) = (self.parameters(left), self.parameters(right));
         let survive_promotion = |parameters: &[Type]| {
-            parameters
-                .iter()
-                .all(|&ty| self.compatible(ty, self.promoted_argument(ty)))
+            parameters.iter().all(|&ty| self.compatible(ty, self.promoted_argument(ty)))
         };
         match (left.arity, right.arity) {
             (Arity::Unspecified, Arity::Unspecified) => true,
@@ -64,9 +55,7 @@ impl Types {
             (m, n) => {
                 m == n
                     && a.len() == b.len()
-                    && a.iter()
-                        .zip(b)
-                        .all(|(&a, &b)| self.compatible_parameters(a, b))
+                    && a.iter().zip(b).all(|(&a, &b)| self.compatible_parameters(a, b))
             }
         }
     }
@@ -76,10 +65,7 @@ impl Types {
         let stands_for = |union: Type, other: Type| {
             self.as_record(union).is_some_and(|record| {
                 record.transparent
-                    && self
-                        .fields(record)
-                        .iter()
-                        .any(|field| self.compatible(field.ty, other))
+                    && self.fields(record).iter().any(|field| self.compatible(field.ty, other))
             })
         };
         self.compatible(left, right) || stands_for(left, right) || stands_for(right, left)

@@ -69,10 +69,9 @@ impl Types {
             Kind::Vector { element, lanes } => u64::from(lanes) * self.size_of(element),
             Kind::Record(id) => self.record(id).size,
             Kind::Array(id) => match self.arrays[id.0 as usize] {
-                super::Array {
-                    element,
-                    length: Length::Fixed(length),
-                } => length.saturating_mul(self.size_of(element)),
+                super::Array { element, length: Length::Fixed(length) } => {
+                    length.saturating_mul(self.size_of(element))
+                }
                 _ => 0,
             },
         }
@@ -108,6 +107,16 @@ impl Types {
         }
     }
 
+    /// What the ABI promises of a variable beyond its type: on x86-64, arrays of 16 bytes or more
+    /// are aligned for vector instructions (psABI 3.1.2).
+    pub(crate) fn least_variable_align(&self, ty: Type) -> u32 {
+        if self.target.arch == Arch::X86_64 && self.is_array(ty) && self.size_of(ty) >= 16 {
+            16
+        } else {
+            1
+        }
+    }
+
     /// Places `members` and completes the record. Its size saturates, for the caller to check.
     pub(crate) fn define_record(&mut self, id: RecordId, members: &[Member], packing: Packing) {
         let kind = self.record(id).kind;
@@ -116,10 +125,9 @@ impl Types {
         for member in members {
             let next = if kind == RecordKind::Struct { end } else { 0 };
             let (Placement { bit, align }, bits) = match member.width {
-                Some(width) => (
-                    self.place_bit_field(member, width, next, packing),
-                    u128::from(width),
-                ),
+                Some(width) => {
+                    (self.place_bit_field(member, width, next, packing), u128::from(width))
+                }
                 None => (
                     self.place_member(member, next, packing),
                     u128::from(self.size_of(member.ty)) * 8,
@@ -128,25 +136,9 @@ impl Types {
             end = end.max(bit + bits);
             member_align = member_align.max(align);
             has_const_member |= self.has_const_part(member.ty);
-            let Member {
-                name,
-                ty,
-                loc,
-                width,
-                ..
-            } = *member;
-            let bits = width.map(|width| BitField {
-                start: (bit % 8) as u8,
-                width,
-            });
-            self.fields.push(Field {
-                name,
-                ty,
-                loc,
-                offset: (bit / 8) as u64,
-                align,
-                bits,
-            });
+            let Member { name, ty, loc, width, .. } = *member;
+            let bits = width.map(|width| BitField { start: (bit % 8) as u8, width });
+            self.fields.push(Field { name, ty, loc, offset: (bit / 8) as u64, align, bits });
         }
         let fields = first..self.fields.len() as u32;
         let record = self.record_mut(id);
@@ -163,23 +155,13 @@ impl Types {
         while let Some(array) = self.array(ty) {
             ty = array.element;
         }
-        ty.is_const()
-            || self
-                .as_record(ty)
-                .is_some_and(|record| record.has_const_member)
+        ty.is_const() || self.as_record(ty).is_some_and(|record| record.has_const_member)
     }
 
     fn place_member(&self, member: &Member, next: u128, packing: Packing) -> Placement {
-        let of_type = if member.packed || packing.packed {
-            1
-        } else {
-            self.align_of(member.ty)
-        };
+        let of_type = if member.packed || packing.packed { 1 } else { self.align_of(member.ty) };
         let align = packing.limited(of_type.max(member.align));
-        Placement {
-            bit: round_up(next, align),
-            align,
-        }
+        Placement { bit: round_up(next, align), align }
     }
 
     fn place_bit_field(
@@ -200,11 +182,8 @@ impl Types {
             };
         }
         let packed = member.packed || packing.packed;
-        let mut bit = if member.align == 0 {
-            next
-        } else {
-            round_up(next, packing.limited(member.align))
-        };
+        let mut bit =
+            if member.align == 0 { next } else { round_up(next, packing.limited(member.align)) };
         if !packed && packing.limit.is_none() {
             // It may span no more units of its type's alignment than the type itself does.
             let unit = u128::from(of_type) * 8;
@@ -213,18 +192,10 @@ impl Types {
                 bit = round_up(bit, of_type);
             }
         }
-        let of_type = if packed && packing.limit.is_none() {
-            1
-        } else {
-            of_type
-        };
+        let of_type = if packed && packing.limit.is_none() { 1 } else { of_type };
         Placement {
             bit,
-            align: if aligns_record {
-                packing.limited(of_type.max(member.align))
-            } else {
-                1
-            },
+            align: if aligns_record { packing.limited(of_type.max(member.align)) } else { 1 },
         }
     }
 }

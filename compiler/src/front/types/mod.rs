@@ -223,13 +223,7 @@ impl Types {
             enums: Vec::new(),
             enumerators: Vec::with_capacity(512),
         };
-        let basic = [
-            Kind::Error,
-            Kind::Void,
-            Kind::Bool,
-            Kind::NullPtr,
-            Kind::Pointer(Type::VOID),
-        ];
+        let basic = [Kind::Error, Kind::Void, Kind::Bool, Kind::NullPtr, Kind::Pointer(Type::VOID)];
         for kind in basic
             .into_iter()
             .chain(IntKind::ALL.map(Kind::Int))
@@ -242,11 +236,7 @@ impl Types {
     }
 
     fn add(&mut self, kind: Kind) -> Type {
-        self.entries.push(Entry {
-            kind,
-            pointer: Type::ERROR,
-            alias: 0,
-        });
+        self.entries.push(Entry { kind, pointer: Type::ERROR, alias: 0 });
         Type::at(self.entries.len() - 1)
     }
 
@@ -267,12 +257,8 @@ impl Types {
     }
 
     pub(crate) fn array_of(&mut self, element: Type, length: Length) -> Type {
-        self.arrays.push(Array {
-            element: element.unqualified(),
-            length,
-        });
-        self.add(Kind::Array(ArrayId(self.arrays.len() as u32 - 1)))
-            .with(element.qualifiers())
+        self.arrays.push(Array { element: element.unqualified(), length });
+        self.add(Kind::Array(ArrayId(self.arrays.len() as u32 - 1))).with(element.qualifiers())
     }
 
     pub(crate) fn complex_of(&mut self, part: Type) -> Type {
@@ -280,11 +266,7 @@ impl Types {
     }
 
     pub(crate) fn vector_of(&mut self, element: Type, lanes: u16) -> Type {
-        self.add(Kind::Vector {
-            element: element.unqualified(),
-            lanes,
-        })
-        .with(element.qualifiers())
+        self.add(Kind::Vector { element: element.unqualified(), lanes }).with(element.qualifiers())
     }
 
     pub(crate) fn bit_int(&mut self, integer: Integer) -> Type {
@@ -307,9 +289,7 @@ impl Types {
             first_parameter: first as u32,
             parameter_count,
         });
-        self.add(Kind::Function(SignatureId(
-            self.signatures.len() as u32 - 1,
-        )))
+        self.add(Kind::Function(SignatureId(self.signatures.len() as u32 - 1)))
     }
 
     /// The type that `typedef of name;` declares, or an unnamed variant with another alignment.
@@ -329,8 +309,7 @@ impl Types {
     /// The typedef through which `ty` was named. The qualifiers of `ty` are the whole truth: they
     /// may be more or fewer than those of [`Alias::of`].
     pub(crate) fn alias(&self, ty: Type) -> Option<&Alias> {
-        self.aliases
-            .get((self.entries[ty.index()].alias as usize).wrapping_sub(1))
+        self.aliases.get((self.entries[ty.index()].alias as usize).wrapping_sub(1))
     }
 
     pub(crate) fn pointee(&self, ty: Type) -> Option<Type> {
@@ -346,10 +325,7 @@ impl Types {
             return None;
         };
         let Array { element, length } = self.arrays[id.0 as usize];
-        Some(Array {
-            element: element.with(ty.qualifiers()),
-            length,
-        })
+        Some(Array { element: element.with(ty.qualifiers()), length })
     }
 
     /// The signature of a function type.
@@ -398,10 +374,7 @@ impl Types {
                 Kind::Pointer(pointee) => pointee,
                 Kind::Function(id) => self.signatures[id.0 as usize].result,
                 Kind::Array(id) => match self.arrays[id.0 as usize] {
-                    Array {
-                        length: Length::Variable(_) | Length::Unspecified,
-                        ..
-                    } => return true,
+                    Array { length: Length::Variable(_) | Length::Unspecified, .. } => return true,
                     Array { element, .. } => element,
                 },
                 _ => return false,

@@ -20,6 +20,8 @@ pub(crate) struct Record {
     pub(crate) kind: RecordKind,
     pub(crate) tag: Option<Name>,
     pub(crate) loc: Loc,
+    /// Its definition has begun.
+    pub(crate) has_body: bool,
     pub(crate) complete: bool,
     /// A union that is passed as its first member is.
     pub(crate) transparent: bool,
@@ -38,6 +40,14 @@ impl Record {
         &self,
     ) -> impl DoubleEndedIterator<Item = FieldId> + ExactSizeIterator + use<> {
         self.fields.clone().map(FieldId)
+    }
+
+    pub(crate) fn field_at(&self, position: usize) -> FieldId {
+        FieldId(self.fields.start + position as u32)
+    }
+
+    pub(crate) fn position_of(&self, field: FieldId) -> usize {
+        (field.0 - self.fields.start) as usize
     }
 }
 
@@ -89,12 +99,18 @@ pub(crate) struct Enumerator {
 
 impl Types {
     /// A new, incomplete record.
-    pub(crate) fn declare_record(&mut self, kind: RecordKind, tag: Option<Name>, loc: Loc) -> Type {
+    pub(crate) fn declare_record(
+        &mut self,
+        kind: RecordKind,
+        tag: Option<Name>,
+        loc: Loc,
+    ) -> (RecordId, Type) {
         self.records.push(Record {
             kind,
             tag,
             loc,
             complete: false,
+            has_body: false,
             transparent: false,
             has_const_member: false,
             size: 0,
@@ -102,7 +118,8 @@ impl Types {
             member_align: 1,
             fields: 0..0,
         });
-        self.add(Kind::Record(RecordId(self.records.len() as u32 - 1)))
+        let id = RecordId(self.records.len() as u32 - 1);
+        (id, self.add(Kind::Record(id)))
     }
 
     pub(crate) fn record(&self, id: RecordId) -> &Record {
@@ -131,10 +148,7 @@ impl Types {
 
     /// A new, incomplete enumeration.
     pub(crate) fn declare_enum(&mut self, tag: Option<Name>, loc: Loc) -> Type {
-        let range = Integer {
-            bits: 32,
-            signed: false,
-        };
+        let range = Integer { bits: 32, signed: false };
         self.enums.push(Enum {
             tag,
             loc,

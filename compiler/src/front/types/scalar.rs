@@ -58,9 +58,7 @@ pub(crate) enum FloatKind {
 impl FloatKind {
     pub(crate) const ALL: [Self; 8] = {
         use FloatKind::*;
-        [
-            Float, Float32, Float32x, Double, Float64, Float64x, LongDouble, Float128,
-        ]
+        [Float, Float32, Float32x, Double, Float64, Float64x, LongDouble, Float128]
     };
 }
 
@@ -97,6 +95,11 @@ impl Integer {
         u32::from(self.bits).div_ceil(8).next_power_of_two()
     }
 
+    /// Whether the number `value` lies in this range.
+    pub(crate) fn holds(self, value: i128) -> bool {
+        self.wrap(value) == value && (self.signed || value >= 0)
+    }
+
     /// Reduces `value` to this range, extending the result by its sign to 128 bits.
     pub(crate) fn wrap(self, value: i128) -> i128 {
         let spare = 128 - u32::from(self.bits);
@@ -110,19 +113,24 @@ impl Integer {
 
 impl Types {
     pub(crate) fn size_t(&self) -> Type {
-        if self.target.pointer_size == 8 {
-            Type::ULONG
-        } else {
-            Type::UINT
-        }
+        if self.target.pointer_size == 8 { Type::ULONG } else { Type::UINT }
     }
 
     pub(crate) fn ptrdiff_t(&self) -> Type {
-        if self.target.pointer_size == 8 {
-            Type::LONG
-        } else {
-            Type::INT
-        }
+        if self.target.pointer_size == 8 { Type::LONG } else { Type::INT }
+    }
+
+    pub(crate) fn has_int128(&self) -> bool {
+        self.target.pointer_size == 8
+    }
+
+    /// Whether the target has `_Float128` and `_Float64x`.
+    pub(crate) fn has_float128(&self) -> bool {
+        self.target.long_double != LongDouble::DoubleDouble
+    }
+
+    pub(crate) fn max_bit_int_width(&self) -> u32 {
+        16 * u32::from(self.target.pointer_size)
     }
 
     pub(crate) fn wchar_t(&self) -> Type {
@@ -137,10 +145,7 @@ impl Types {
     pub(crate) fn int_range(&self, kind: IntKind) -> Integer {
         let bits = match kind {
             IntKind::Char => {
-                return Integer {
-                    bits: 8,
-                    signed: self.target.char_sign == Signedness::Signed,
-                };
+                return Integer { bits: 8, signed: self.target.char_sign == Signedness::Signed };
             }
             IntKind::SChar | IntKind::UChar => 8,
             IntKind::Short | IntKind::UShort => 16,
@@ -149,10 +154,7 @@ impl Types {
             IntKind::LongLong | IntKind::ULongLong => 64,
             IntKind::Int128 | IntKind::UInt128 => 128,
         };
-        Integer {
-            bits,
-            signed: kind as u8 % 2 == 1,
-        }
+        Integer { bits, signed: kind as u8 % 2 == 1 }
     }
 
     /// The range of an integer type, which includes `_Bool`, `_BitInt` and enumerations.
@@ -160,10 +162,7 @@ impl Types {
     pub(crate) fn integer(&self, ty: Type) -> Option<Integer> {
         match self.kind(ty) {
             Kind::Int(kind) => Some(self.int_range(kind)),
-            Kind::Bool => Some(Integer {
-                bits: 1,
-                signed: false,
-            }),
+            Kind::Bool => Some(Integer { bits: 1, signed: false }),
             Kind::BitInt(integer) => Some(integer),
             Kind::Enum(id) => Some(self.enumeration(id).range),
             _ => None,
@@ -174,10 +173,9 @@ impl Types {
     #[inline]
     pub(crate) fn integer_or_address(&self, ty: Type) -> Option<Integer> {
         match self.kind(ty) {
-            Kind::Pointer(_) | Kind::NullPtr => Some(Integer {
-                bits: self.target.pointer_size * 8,
-                signed: false,
-            }),
+            Kind::Pointer(_) | Kind::NullPtr => {
+                Some(Integer { bits: self.target.pointer_size * 8, signed: false })
+            }
             _ => self.integer(ty),
         }
     }
@@ -210,11 +208,16 @@ impl Types {
         }
     }
 
+    /// Whether `ty` is `_Bool`, or an enumeration with that underlying type.
+    pub(crate) fn is_bool(&self, ty: Type) -> bool {
+        match self.kind(ty) {
+            Kind::Enum(id) => self.is_bool(self.enumeration(id).underlying),
+            kind => kind == Kind::Bool,
+        }
+    }
+
     pub(crate) fn is_integer(&self, ty: Type) -> bool {
-        matches!(
-            self.kind(ty),
-            Kind::Int(_) | Kind::Bool | Kind::BitInt(_) | Kind::Enum(_)
-        )
+        matches!(self.kind(ty), Kind::Int(_) | Kind::Bool | Kind::BitInt(_) | Kind::Enum(_))
     }
 
     /// Whether `ty` is an integer or real floating type.
@@ -253,10 +256,7 @@ impl Types {
     }
 
     fn promoted_underlying(&self, underlying: Type) -> Type {
-        if self
-            .integer(underlying)
-            .is_some_and(|range| range.bits < 32)
-        {
+        if self.integer(underlying).is_some_and(|range| range.bits < 32) {
             Type::INT
         } else {
             underlying

@@ -9,7 +9,8 @@ use crate::target::Arch;
 impl Walker<'_, '_> {
     /// A result in memory may be built at `destination`, which the callee cannot otherwise reach.
     pub(super) fn call(&mut self, expr: ExprId, destination: Option<Address>) -> Value {
-        let Expr { kind: ExprKind::Call { callee, arguments }, ty: result, loc } = self.tree[expr]
+        let Expr { kind: ExprKind::Call { callee, arguments }, ty: result, loc, .. } =
+            self.tree[expr]
         else {
             unreachable!("the expression is a call")
         };

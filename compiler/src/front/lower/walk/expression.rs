@@ -68,7 +68,7 @@ impl Walker<'_, '_> {
 
     #[inline(never)]
     fn other_value(&mut self, expr: ExprId) -> Value {
-        let Expr { kind, ty, loc } = self.tree[expr];
+        let Expr { kind, ty, loc, .. } = self.tree[expr];
         match kind {
             ExprKind::Wide(wide) => self.emit.constant(ty, self.tree[wide].0),
             ExprKind::Address(_) | ExprKind::Offset { .. } => {

@@ -159,7 +159,9 @@ impl Walker<'_, '_> {
                     self.emit.zero(address, ty)
                 }
                 StoreKind::Zero { size } => self.emit.zero_bytes(address, size),
-                StoreKind::Repeat { size, copies } => self.emit.repeat(address, size, size, copies),
+                StoreKind::Repeat { size, stride, copies } => {
+                    self.emit.repeat(address, size, stride, copies);
+                }
             }
             self.emit.ir.release_slots(mark);
         }

@@ -1,0 +1,386 @@
+//! Attributes: which ones exist, what their arguments mean, and what they do to a type.
+//!
+//! Each is honoured, or is a hint that may be dropped, or is refused because dropping it would change
+//! what the program does. One that gcc does not know either gets a warning.
+
+use super::builtin::literal_text;
+use crate::front::ast::ExprId;
+use crate::front::constant::evaluate;
+use crate::front::context::{Context, error, reject};
+use crate::front::symbols::{Format, FormatStyle, SymbolFlags};
+use crate::front::types::{FloatFormat, FloatKind, Kind, Type};
+use crate::ir::Visibility;
+use crate::source::{Loc, Name};
+use crate::target::Target;
+
+/// The largest alignment that ELF tools agree on.
+const MAX_ALIGNMENT: i128 = 1 << 28;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(in crate::front) enum Attribute {
+    /// Sets a flag; any arguments are dropped.
+    Flag(SymbolFlags),
+    Packed,
+    TransparentUnion,
+    Aligned,
+    Mode,
+    VectorSize,
+    Format,
+    Section,
+    Visibility,
+    Alias,
+    WeakReference,
+    Indirect,
+    Constructor,
+    Destructor,
+    Cleanup,
+    Target,
+    CallError,
+    Hint,
+    Refused,
+    Unknown,
+}
+
+impl Attribute {
+    /// The GNU attribute `name`, which has no `__` around it.
+    pub(in crate::front) fn gnu(name: &str) -> Self {
+        match name {
+            "always_inline" => Self::Flag(SymbolFlags::ALWAYS_INLINE),
+            "noinline" | "noipa" => Self::Flag(SymbolFlags::NOINLINE),
+            "gnu_inline" => Self::Flag(SymbolFlags::GNU_INLINE),
+            "noreturn" | "volatile" => Self::Flag(SymbolFlags::NORETURN),
+            "returns_twice" => Self::Flag(SymbolFlags::RETURNS_TWICE),
+            "weak" => Self::Flag(SymbolFlags::WEAK),
+            "used" => Self::Flag(SymbolFlags::KEEP),
+            "unused" => Self::Flag(SymbolFlags::MAYBE_UNUSED),
+            "deprecated" => Self::Flag(SymbolFlags::DEPRECATED),
+            "unavailable" => Self::Flag(SymbolFlags::UNAVAILABLE),
+            "warn_unused_result" => Self::Flag(SymbolFlags::WARN_UNUSED_RESULT),
+            "common" => Self::Flag(SymbolFlags::COMMON),
+            "nocommon" => Self::Flag(SymbolFlags::NO_COMMON),
+            "no_stack_protector" => Self::Flag(SymbolFlags::NO_STACK_PROTECTOR),
+            "packed" => Self::Packed,
+            "transparent_union" => Self::TransparentUnion,
+            "aligned" => Self::Aligned,
+            "mode" => Self::Mode,
+            "vector_size" => Self::VectorSize,
+            "format" => Self::Format,
+            "section" => Self::Section,
+            "visibility" => Self::Visibility,
+            "alias" => Self::Alias,
+            "weakref" => Self::WeakReference,
+            "ifunc" => Self::Indirect,
+            "constructor" => Self::Constructor,
+            "destructor" => Self::Destructor,
+            "cleanup" => Self::Cleanup,
+            "target" => Self::Target,
+            "error" => Self::CallError,
+            _ if HINTS.split(' ').any(|hint| hint == name) => Self::Hint,
+            _ if REFUSED.split(' ').any(|refused| refused == name) => Self::Refused,
+            _ => Self::Unknown,
+        }
+    }
+
+    /// The attribute `name` of C23, and the date that `__has_c_attribute` gives for it.
+    pub(in crate::front) fn standard(name: &str) -> (Self, u32) {
+        match name {
+            "deprecated" => (Self::Flag(SymbolFlags::DEPRECATED), 201_904),
+            "fallthrough" => (Self::Hint, 201_910),
+            "maybe_unused" => (Self::Flag(SymbolFlags::MAYBE_UNUSED), 202_106),
+            "nodiscard" => (Self::Flag(SymbolFlags::WARN_UNUSED_RESULT), 202_003),
+            "noreturn" | "_Noreturn" => (Self::Flag(SymbolFlags::NORETURN), 202_202),
+            "unsequenced" | "reproducible" => (Self::Hint, 202_207),
+            _ => (Self::Unknown, 0),
+        }
+    }
+
+    /// Whether its first argument is a word of its own rather than an expression.
+    pub(in crate::front) fn takes_word(self) -> bool {
+        matches!(self, Self::Mode | Self::Format)
+    }
+}
+
+const HINTS: &str = "nothrow leaf nonnull const pure malloc access alloc_size alloc_align format_arg artificial cold hot \
+    sentinel nonstring may_alias fallthrough returns_nonnull assume_aligned flatten noclone no_icf optimize warning \
+    externally_visible tls_model designated_init noplt no_reorder no_instrument_function no_profile_instrument_function \
+    no_sanitize no_sanitize_address no_sanitize_thread no_sanitize_undefined no_sanitize_coverage \
+    no_address_safety_analysis no_split_stack no_stack_limit stack_protect simd retain uninitialized tainted_args \
+    warn_if_not_aligned nocf_check sysv_abi gcc_struct cdecl stdcall fastcall regparm force_align_arg_pointer";
+
+const REFUSED: &str = "ms_abi ms_struct naked interrupt no_caller_saved_registers scalar_storage_order target_clones \
+    symver copy noinit persistent patchable_function_entry zero_call_used_regs ms_hook_prologue ext_vector_type \
+    overloadable address_space preserve_most preserve_all vectorcall aarch64_vector_pcs altivec hardbool";
+
+/// A name without the `__` that may surround it.
+pub(in crate::front) fn bare(name: &str) -> &str {
+    name.strip_prefix("__").and_then(|name| name.strip_suffix("__")).unwrap_or(name)
+}
+
+/// The attributes of one declaration or type.
+#[derive(Clone, Default)]
+pub(in crate::front) struct Attributes {
+    pub(in crate::front) flags: SymbolFlags,
+    /// The strictest alignment that is asked for, or 0.
+    pub(in crate::front) align: u32,
+    pub(in crate::front) packed: bool,
+    pub(in crate::front) transparent: bool,
+    pub(in crate::front) format: Option<Format>,
+    pub(in crate::front) rare: Option<Box<Rare>>,
+}
+
+/// The attributes that few declarations have, apart so that the others pay nothing for them.
+#[derive(Clone, Default)]
+pub(in crate::front) struct Rare {
+    mode: Option<(Name, Loc)>,
+    vector_size: Option<(i128, Loc)>,
+    pub(in crate::front) section: Option<Name>,
+    pub(in crate::front) visibility: Option<Visibility>,
+    pub(in crate::front) alias: Option<Name>,
+    pub(in crate::front) resolver: Option<Name>,
+    /// With its priority, if it has one.
+    pub(in crate::front) constructor: Option<Option<u16>>,
+    pub(in crate::front) destructor: Option<Option<u16>>,
+    pub(in crate::front) cleanup: Option<ExprId>,
+    pub(in crate::front) target: Option<Name>,
+    pub(in crate::front) call_error: Option<Name>,
+}
+
+/// An attribute as it is written.
+pub(in crate::front) struct Written<'a> {
+    pub(in crate::front) attribute: Attribute,
+    pub(in crate::front) name: Name,
+    pub(in crate::front) loc: Loc,
+    pub(in crate::front) word: Option<Name>,
+    /// Values.
+    pub(in crate::front) arguments: &'a [ExprId],
+}
+
+impl Attributes {
+    fn rare(&mut self) -> &mut Rare {
+        self.rare.get_or_insert_default()
+    }
+
+    /// Takes in an attribute that is more than a flag.
+    pub(in crate::front) fn add(&mut self, cx: &mut Context, written: &Written) -> Option<()> {
+        let loc = written.loc;
+        match (written.attribute, written.word, written.arguments) {
+            (Attribute::Packed, _, []) => self.packed = true,
+            (Attribute::TransparentUnion, _, []) => self.transparent = true,
+            (Attribute::Aligned, _, []) => self.align = self.align.max(Target::MAX_ALIGN),
+            (Attribute::Aligned, _, &[align]) => self.align = self.align.max(alignment(cx, align)?),
+            (Attribute::Mode, Some(mode), []) => self.rare().mode = Some((mode, loc)),
+            (Attribute::VectorSize, _, &[size]) => {
+                self.rare().vector_size =
+                    Some((evaluate::required_integer(cx, size, "vector size")?, loc));
+            }
+            (Attribute::Format, Some(style), &[string, first_value]) => {
+                self.format = format(cx, style, string, first_value)
+            }
+            (Attribute::Section, _, &[name]) => self.rare().section = Some(text(cx, name)?),
+            (Attribute::Visibility, _, &[name]) => {
+                let name = text(cx, name)?;
+                self.rare().visibility = Some(visibility(cx, name, loc)?);
+            }
+            (Attribute::Alias, _, &[target]) => self.rare().alias = Some(text(cx, target)?),
+            (Attribute::WeakReference, _, [] | [_]) => {
+                self.flags |= SymbolFlags::WEAK_REFERENCE;
+                self.rare().alias = Some(text(cx, *written.arguments.first()?)?);
+            }
+            (Attribute::Indirect, _, &[resolver]) => {
+                self.rare().resolver = Some(text(cx, resolver)?)
+            }
+            (Attribute::Constructor, _, [] | [_]) => {
+                self.rare().constructor = Some(priority(cx, written.arguments))
+            }
+            (Attribute::Destructor, _, [] | [_]) => {
+                self.rare().destructor = Some(priority(cx, written.arguments))
+            }
+            (Attribute::Cleanup, _, &[function]) => self.rare().cleanup = Some(function),
+            (Attribute::Target, _, [_, ..]) => {
+                self.rare().target = Some(joined_text(cx, written.arguments)?)
+            }
+            (Attribute::CallError, _, &[message]) => {
+                self.rare().call_error = Some(text(cx, message)?)
+            }
+            _ => {
+                _ = error!(
+                    cx,
+                    loc,
+                    "wrong arguments for the attribute '{}'",
+                    bare(cx.text(written.name))
+                )
+            }
+        }
+        Some(())
+    }
+
+    /// Applies `vector_size`, which changes the type that a declarator starts from.
+    #[inline]
+    pub(in crate::front) fn take_vector_size(&mut self, cx: &mut Context, element: Type) -> Type {
+        match self.rare.as_mut().and_then(|rare| rare.vector_size.take()) {
+            Some((size, loc)) => {
+                let element = self.take_mode(cx, element);
+                vector(cx, element, size, loc)
+            }
+            None => element,
+        }
+    }
+
+    /// Applies `mode`, which changes the declared type.
+    #[inline]
+    pub(in crate::front) fn take_mode(&mut self, cx: &mut Context, ty: Type) -> Type {
+        let Some((mode, loc)) = self.rare.as_mut().and_then(|rare| rare.mode.take()) else {
+            return ty;
+        };
+        let name = bare(cx.text(mode)).to_owned();
+        with_mode(cx, ty, &name, loc).map(|changed| changed.with(ty.qualifiers())).unwrap_or_else(
+            || {
+                error!(cx, loc, "the mode '{name}' is not supported for {}", cx.quote(ty));
+                Type::ERROR
+            },
+        )
+    }
+}
+
+/// The value of an alignment; 0 asks for nothing.
+pub(in crate::front) fn alignment(cx: &mut Context, expr: ExprId) -> Option<u32> {
+    let align = evaluate::required_integer(cx, expr, "alignment")?;
+    if !(0..=MAX_ALIGNMENT).contains(&align) || align.count_ones() > 1 {
+        reject!(
+            cx,
+            cx.tree[expr].span.0,
+            [expr],
+            "an alignment must be a power of two, at most {MAX_ALIGNMENT}"
+        );
+        return None;
+    }
+    Some(align as u32)
+}
+
+pub(in crate::front) fn visibility(cx: &mut Context, name: Name, loc: Loc) -> Option<Visibility> {
+    match cx.text(name) {
+        "default" => Some(Visibility::Default),
+        "hidden" => Some(Visibility::Hidden),
+        "protected" => Some(Visibility::Protected),
+        "internal" => Some(Visibility::Internal),
+        other => {
+            error!(
+                cx,
+                loc,
+                "unknown visibility '{other}'; use 'default', 'hidden', 'protected' or 'internal'"
+            );
+            None
+        }
+    }
+}
+
+fn text(cx: &mut Context, argument: ExprId) -> Option<Name> {
+    joined_text(cx, &[argument])
+}
+
+/// String arguments, joined by commas.
+fn joined_text(cx: &mut Context, arguments: &[ExprId]) -> Option<Name> {
+    let mut pieces = Vec::new();
+    for &argument in arguments {
+        let Some(bytes) = literal_text(cx, argument) else {
+            reject!(
+                cx,
+                cx.tree[argument].span.0,
+                [argument],
+                "this argument must be a string literal"
+            );
+            return None;
+        };
+        pieces.push(String::from_utf8_lossy(bytes).trim_end_matches('\0').to_owned());
+    }
+    Some(cx.pp.names.intern(&pieces.join(",")))
+}
+
+fn priority(cx: &mut Context, arguments: &[ExprId]) -> Option<u16> {
+    let &argument = arguments.first()?;
+    let priority = u16::try_from(evaluate::required_integer(cx, argument, "priority")?).ok();
+    if priority.is_none() {
+        reject!(cx, cx.tree[argument].span.0, [argument], "a priority must be from 0 to 65535");
+    }
+    priority
+}
+
+fn format(cx: &mut Context, style: Name, string: ExprId, first_value: ExprId) -> Option<Format> {
+    let style = match bare(cx.text(style)) {
+        "printf" | "gnu_printf" => FormatStyle::Printf,
+        "scanf" | "gnu_scanf" => FormatStyle::Scanf,
+        _ => return None,
+    };
+    let mut position =
+        |expr| u16::try_from(evaluate::required_integer(cx, expr, "argument position")?).ok();
+    Some(Format { style, string: position(string)?, first_value: position(first_value)? })
+}
+
+fn vector(cx: &mut Context, element: Type, size: i128, loc: Loc) -> Type {
+    let element_size = i128::from(cx.types.size_of(element));
+    let is_element =
+        matches!(cx.types.kind(element), Kind::Int(_) | Kind::Enum(_) | Kind::Float(_));
+    match is_element.then(|| u16::try_from(size / element_size)) {
+        Some(Ok(lanes)) if lanes.is_power_of_two() && size % element_size == 0 => {
+            cx.types.vector_of(element, lanes)
+        }
+        _ if cx.types.is_error(element) => element,
+        _ => {
+            error!(
+                cx,
+                loc,
+                "{size} bytes of {} make no vector: it takes a power of two of numbers, at most 32768",
+                cx.quote(element)
+            );
+            Type::ERROR
+        }
+    }
+}
+
+/// The type like `ty` that has one of gcc's machine modes.
+fn with_mode(cx: &mut Context, ty: Type, mode: &str, loc: Loc) -> Option<Type> {
+    if let Some(rest) = mode.strip_prefix('V') {
+        let (lanes, element) = rest.split_at(rest.find(|letter: char| !letter.is_ascii_digit())?);
+        let element = with_mode(cx, ty, element, loc)?;
+        return Some(vector(
+            cx,
+            element,
+            i128::from(lanes.parse::<u16>().ok()?) * i128::from(cx.types.size_of(element)),
+            loc,
+        ));
+    }
+    let size = match mode {
+        "QI" | "byte" => 1,
+        "HI" => 2,
+        "SI" => 4,
+        "DI" => 8,
+        "TI" if cx.types.has_int128() => 16,
+        "word" | "pointer" | "unwind_word" | "libgcc_cmp_return" | "libgcc_shift_count" => {
+            cx.types.target.pointer_size.into()
+        }
+        _ => return with_floating_mode(cx, ty, mode),
+    };
+    if cx.types.pointee(ty).is_some() {
+        return (cx.types.size_of(ty) == size).then_some(ty);
+    }
+    let kind = cx.types.int_of_size(size)?;
+    Some(Type::int(if cx.types.integer(ty)?.signed { kind } else { kind.unsigned() }))
+}
+
+fn with_floating_mode(cx: &mut Context, ty: Type, mode: &str) -> Option<Type> {
+    let is_x87 = cx.types.format_of(FloatKind::LongDouble) == FloatFormat::X87;
+    let (precision, class) = mode.split_at_checked(1)?;
+    let part = Type::float(match precision {
+        "S" => FloatKind::Float,
+        "D" => FloatKind::Double,
+        "X" if is_x87 => FloatKind::LongDouble,
+        "T" if is_x87 => FloatKind::Float128,
+        "T" => FloatKind::LongDouble,
+        _ => return None,
+    });
+    match (class, cx.types.kind(ty)) {
+        ("F", Kind::Float(_)) => Some(part),
+        ("C", Kind::Complex(_)) => Some(cx.types.complex_of(part)),
+        _ => None,
+    }
+}

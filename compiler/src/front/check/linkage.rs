@@ -1,0 +1,479 @@
+//! Symbols with linkage (C11 6.2.2, 6.9.2): merging their declarations, both models of `inline`, and
+//! what is settled when the unit ends.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::attributes::Rare;
+use super::declare::{self, Declaration, Storage};
+use super::lint;
+use crate::front::context::{Context, error, warning};
+use crate::front::initializer::{self, Image};
+use crate::front::scopes::Entity;
+use crate::front::symbols::{Linkage, Symbol, SymbolFlags, SymbolId};
+use crate::front::types::{Arity, Length, Type};
+use crate::ir::{self, Binding, Item, Retention, Visibility};
+use crate::source::{Loc, Name};
+
+/// What waits for the end of the unit, when all definitions are known.
+#[derive(Clone, Copy)]
+enum Late {
+    Alias(Name),
+    Indirect(Name),
+    Constructor(Option<u16>),
+    Destructor(Option<u16>),
+}
+
+/// What is known about symbols beyond the scopes.
+#[derive(Default)]
+pub(in crate::front) struct Linker {
+    /// The functions whose skipped bodies have turned out to be used.
+    pub(in crate::front) wanted: Vec<SymbolId>,
+    /// From `#pragma GCC visibility`.
+    pub(in crate::front) visibility: Option<Visibility>,
+    /// The symbols that were first declared in a block.
+    hidden: FxHashMap<Name, SymbolId>,
+    /// The C library's functions that were called by their built-in names.
+    library: FxHashMap<Name, SymbolId>,
+    /// What pragmas have said about names that were not yet declared.
+    weak_names: FxHashSet<Name>,
+    link_names: FxHashMap<Name, Name>,
+    late: Vec<(SymbolId, Late, Loc)>,
+}
+
+/// The symbol with linkage that `name` denotes in this unit, even if no declaration of it is visible.
+#[inline]
+pub(in crate::front) fn find(cx: &Context, name: Name) -> Option<SymbolId> {
+    let visible =
+        cx.scopes.shadow_chain(name, &cx.pp.names).find_map(|binding| match binding.entity {
+            Entity::Symbol(symbol) if cx.symbols[symbol].linkage != Linkage::None => Some(symbol),
+            _ => None,
+        });
+    visible.or_else(|| cx.linker.hidden.get(&name).copied())
+}
+
+/// A symbol that is declared for the first time.
+pub(in crate::front) fn add(
+    cx: &mut Context,
+    name: Name,
+    ty: Type,
+    loc: Loc,
+    linkage: Linkage,
+) -> SymbolId {
+    let mut symbol = Symbol::new(name, ty, loc, linkage);
+    symbol.visibility = cx.linker.visibility;
+    symbol.flags.set(SymbolFlags::WEAK, cx.linker.weak_names.contains(&name));
+    let id = cx.symbols.add(symbol);
+    if let Some(&link_name) = cx.linker.link_names.get(&name) {
+        cx.symbols.details_mut(id).link_name = Some(link_name);
+    }
+    if !cx.scopes.at_file_scope() {
+        cx.linker.hidden.insert(name, id);
+    }
+    id
+}
+
+/// The C library's function `name`, apart from any inline wrapper that a header puts in its place.
+pub(super) fn library_function(
+    cx: &mut Context,
+    name: Name,
+    loc: Loc,
+    ty: impl FnOnce(&mut Context) -> Type,
+) -> SymbolId {
+    if let Some(&symbol) = cx.linker.library.get(&name) {
+        return symbol;
+    }
+    let ty = ty(cx);
+    let symbol = cx.symbols.add(Symbol::new(name, ty, loc, Linkage::External));
+    if let Some(link_name) =
+        find(cx, name).and_then(|declared| cx.symbols.details(declared).link_name)
+    {
+        cx.symbols.details_mut(symbol).link_name = Some(link_name);
+    }
+    cx.linker.library.insert(name, symbol);
+    symbol
+}
+
+/// Declares a function, or an object with linkage.
+pub(in crate::front) fn declare(cx: &mut Context, declaration: &Declaration) -> SymbolId {
+    let Declaration { name, loc, ty, storage, .. } = *declaration;
+    let existing = find(cx, name).filter(|&existing| merge(cx, existing, declaration));
+    let linkage = if storage == Storage::Static || declaration.has(SymbolFlags::CONSTEXPR) {
+        Linkage::Internal
+    } else {
+        Linkage::External
+    };
+    let id = existing.unwrap_or_else(|| add(cx, name, ty, loc, linkage));
+    match cx.scopes.ordinary_in_innermost(name, &cx.pp.names).map(|binding| binding.entity) {
+        Some(Entity::Symbol(bound)) if bound == id => {}
+        // After a conflict, the new declaration takes over.
+        Some(Entity::Symbol(bound)) if cx.symbols[bound].linkage != Linkage::None => {
+            cx.bind(name, loc, Entity::Symbol(id))
+        }
+        _ if declare::is_new_name(cx, name, loc) => cx.bind(name, loc, Entity::Symbol(id)),
+        _ => {}
+    }
+    apply_attributes(cx, id, declaration);
+    if cx.types.is_function(ty) {
+        note_inline(cx, id, declaration);
+    } else if storage != Storage::Extern {
+        cx.symbols[id].flags |= SymbolFlags::TENTATIVE;
+    }
+    id
+}
+
+/// Adds what `declaration` says to an earlier symbol; reports a conflict instead if there is one.
+fn merge(cx: &mut Context, id: SymbolId, declaration: &Declaration) -> bool {
+    let (old, Declaration { name, loc, ty, storage, .. }) = (cx.symbols[id], declaration);
+    let (name, loc, ty) = (*name, *loc, *ty);
+    let is_function = cx.types.is_function(ty);
+    let returns_nothing =
+        cx.types.signature(ty).is_some_and(|signature| cx.types.is_void(signature.result));
+    if old.is(SymbolFlags::IMPLICIT) && is_function && (returns_nothing || !returns_int(cx, old.ty))
+    {
+        if !cx.types.compatible(old.ty, ty) {
+            warning!(
+                cx,
+                BuiltinDeclarationMismatch,
+                loc,
+                "'{}' conflicts with its implicit declaration",
+                cx.text(name)
+            )
+            .note(old.loc, "the call is here");
+        }
+        cx.symbols[id].ty = ty;
+    }
+    let old = cx.symbols[id];
+    let conflict = match (old.linkage, storage) {
+        _ if !cx.types.compatible(old.ty, ty) && !completes_old_style(cx, old.ty, declaration) => {
+            format!(
+                "conflicting types for '{}': {}, but it was {}",
+                cx.text(name),
+                cx.quote(ty),
+                cx.quote(old.ty)
+            )
+        }
+        (Linkage::External, Storage::Static) if !is_replaceable(cx, &old) => {
+            format!("static declaration of '{}' follows a non-static one", cx.text(name))
+        }
+        (Linkage::Internal, Storage::None)
+            if !is_function && !declaration.has(SymbolFlags::CONSTEXPR) =>
+        {
+            format!("non-static declaration of '{}' follows a static one", cx.text(name))
+        }
+        _ if old.is(SymbolFlags::THREAD_LOCAL) != declaration.has(SymbolFlags::THREAD_LOCAL) => {
+            format!("declarations of '{}' disagree on whether it is thread-local", cx.text(name))
+        }
+        _ if declaration.is_definition
+            && old.is(SymbolFlags::DEFINED)
+            && !is_replaceable(cx, &old) =>
+        {
+            format!("redefinition of '{}'", cx.text(name))
+        }
+        _ => {
+            let symbol = &mut cx.symbols[id];
+            symbol.ty = cx.types.composite(old.ty, ty);
+            symbol.flags -= SymbolFlags::IMPLICIT;
+            if *storage == Storage::Static {
+                symbol.linkage = Linkage::Internal;
+            }
+            return true;
+        }
+    };
+    error!(cx, loc, "{conflict}").note(old.loc, "previous declaration is here");
+    false
+}
+
+fn returns_int(cx: &Context, function: Type) -> bool {
+    cx.types.signature(function).is_some_and(|signature| {
+        signature.result == Type::INT && cx.types.parameters(signature).is_empty()
+    })
+}
+
+/// Whether `declaration` is a definition without a prototype, for which gcc lets an earlier one stand
+/// even if it has narrow parameters. The parameters are compared when they are known.
+fn completes_old_style(cx: &Context, old: Type, declaration: &Declaration) -> bool {
+    cx.types.signature(old).zip(cx.types.signature(declaration.ty)).is_some_and(|(old, new)| {
+        declaration.is_definition
+            && new.arity == Arity::Unspecified
+            && cx.types.compatible(old.result, new.result)
+    })
+}
+
+fn has_gnu_inline_model(cx: &Context, symbol: &Symbol) -> bool {
+    cx.options.gnu89_inline || symbol.is(SymbolFlags::GNU_INLINE)
+}
+
+/// Whether a function's body is a GNU `extern inline` one, which a real definition may follow.
+fn is_replaceable(cx: &Context, symbol: &Symbol) -> bool {
+    symbol.is(SymbolFlags::INLINE_ONLY) && has_gnu_inline_model(cx, symbol)
+}
+
+/// Decides, again at each declaration, whether a function's body here is also its external definition:
+/// by C11 6.7.4p7, or, in the GNU model, unless it is `extern inline`.
+#[inline]
+fn note_inline(cx: &mut Context, id: SymbolId, declaration: &Declaration) {
+    let this = match (declaration.has(SymbolFlags::INLINE), declaration.storage) {
+        _ if !cx.scopes.at_file_scope() => return,
+        (false, _) => SymbolFlags::DECLARED_PLAIN,
+        (true, Storage::Extern) => SymbolFlags::DECLARED_EXTERN_INLINE,
+        (true, _) => SymbolFlags::DECLARED_BARE_INLINE,
+    };
+    cx.symbols[id].flags |= this;
+    let symbol = cx.symbols[id];
+    if !symbol.is(SymbolFlags::INLINE) {
+        return;
+    }
+    let is_inline_only = if has_gnu_inline_model(cx, &symbol) {
+        let is_extern_inline = if declaration.is_definition {
+            this == SymbolFlags::DECLARED_EXTERN_INLINE
+        } else {
+            symbol.is(SymbolFlags::INLINE_ONLY)
+        };
+        is_extern_inline && !symbol.is(SymbolFlags::DECLARED_BARE_INLINE)
+    } else {
+        !symbol.is(SymbolFlags::DECLARED_PLAIN | SymbolFlags::DECLARED_EXTERN_INLINE)
+    };
+    cx.symbols[id]
+        .flags
+        .set(SymbolFlags::INLINE_ONLY, is_inline_only && symbol.linkage == Linkage::External);
+}
+
+#[inline]
+pub(super) fn apply_attributes(cx: &mut Context, id: SymbolId, declaration: &Declaration) {
+    let attributes = &declaration.attributes;
+    cx.symbols[id].flags |= attributes.flags;
+    if attributes.align != 0 || attributes.format.is_some() {
+        let details = cx.symbols.details_mut(id);
+        details.align = details.align.max(attributes.align);
+        details.format = attributes.format.or(details.format);
+    }
+    if let Some(label) = declaration.asm_label {
+        set_link_name(cx, id, label, declaration.loc);
+    }
+    if let Some(rare) = &attributes.rare {
+        apply_rare(cx, id, rare, declaration.loc);
+    }
+    if declaration.has(SymbolFlags::WEAK) && cx.symbols[id].linkage != Linkage::External {
+        error!(
+            cx,
+            declaration.loc,
+            "'{}' is weak, so it must have external linkage",
+            cx.text(declaration.name)
+        );
+    }
+}
+
+fn set_link_name(cx: &mut Context, id: SymbolId, link_name: Name, loc: Loc) {
+    let (details, name) = (cx.symbols.details(id), cx.symbols[id].name);
+    if details.object.is_some() && details.link_name.unwrap_or(name) != link_name {
+        error!(
+            cx,
+            loc,
+            "'{}' cannot be given another name in the object file after its first use",
+            cx.text(name)
+        );
+    } else {
+        cx.symbols.details_mut(id).link_name.get_or_insert(link_name);
+    }
+}
+
+fn apply_rare(cx: &mut Context, id: SymbolId, rare: &Rare, loc: Loc) {
+    cx.symbols[id].visibility = rare.visibility.or(cx.symbols[id].visibility);
+    let details = cx.symbols.details_mut(id);
+    details.section = rare.section.or(details.section);
+    details.target = rare.target.or(details.target);
+    details.call_error = rare.call_error.or(details.call_error);
+    if let Some(target) = rare.alias.filter(|_| cx.symbols[id].is(SymbolFlags::WEAK_REFERENCE)) {
+        cx.symbols[id].linkage = Linkage::External;
+        cx.symbols[id].flags |= SymbolFlags::WEAK;
+        return set_link_name(cx, id, target, loc);
+    }
+    let late = [
+        rare.alias.map(Late::Alias),
+        rare.resolver.map(Late::Indirect),
+        rare.constructor.map(Late::Constructor),
+        rare.destructor.map(Late::Destructor),
+    ];
+    late.into_iter().flatten().for_each(|late| postpone(cx, id, late, loc));
+}
+
+fn postpone(cx: &mut Context, id: SymbolId, late: Late, loc: Loc) {
+    let is_definition = matches!(late, Late::Alias(_) | Late::Indirect(_));
+    cx.symbols[id].flags |= if is_definition { SymbolFlags::DEFINED } else { SymbolFlags::KEEP };
+    cx.linker.late.push((id, late, loc));
+}
+
+/// `#pragma weak name` or `#pragma weak name = target`
+pub(in crate::front) fn pragma_weak(cx: &mut Context, name: Name, target: Option<Name>, loc: Loc) {
+    cx.linker.weak_names.insert(name);
+    let declared = find(cx, name);
+    if let Some(id) = declared {
+        cx.symbols[id].flags |= SymbolFlags::WEAK;
+    }
+    if let Some(target) = target {
+        let id = declared.unwrap_or_else(|| add(cx, name, Type::VOID, loc, Linkage::External));
+        postpone(cx, id, Late::Alias(target), loc);
+    }
+}
+
+/// `#pragma redefine_extname name link_name`
+pub(in crate::front) fn pragma_rename(cx: &mut Context, name: Name, link_name: Name, loc: Loc) {
+    cx.linker.link_names.insert(name, link_name);
+    if let Some(id) = find(cx, name) {
+        set_link_name(cx, id, link_name, loc);
+    }
+}
+
+/// Marks the targets of aliases as used, so that their definitions are kept.
+pub(in crate::front) fn use_alias_targets(cx: &mut Context) {
+    for (_, late, _) in cx.linker.late.clone() {
+        if let Late::Alias(target) | Late::Indirect(target) = late
+            && let Some(id) = find(cx, target)
+        {
+            cx.symbols[id].flags |= SymbolFlags::USED | SymbolFlags::KEEP;
+        }
+    }
+}
+
+/// Defines what is still tentative, and tells the unit all about each symbol.
+pub(in crate::front) fn finish(cx: &mut Context) {
+    for id in cx.symbols.ids() {
+        let symbol = &cx.symbols[id];
+        if symbol.is(SymbolFlags::TENTATIVE)
+            && !symbol.is(SymbolFlags::DEFINED | SymbolFlags::WEAK_REFERENCE)
+        {
+            define_tentative(cx, id);
+        }
+        if cx.symbols[id].is(SymbolFlags::DEFINED) {
+            lint::unused_symbol(cx, id);
+        }
+    }
+    add_late_items(cx);
+    // Several symbols may share a name in the object; the one that knows most about it comes last.
+    let mut emitted: Vec<_> =
+        cx.symbols.ids().filter(|&id| cx.symbols.has_object_symbol(id)).collect();
+    emitted.sort_by_key(|&id| {
+        let symbol = &cx.symbols[id];
+        let has_body = symbol.is(SymbolFlags::DEFINED);
+        (
+            !symbol.is(SymbolFlags::WEAK_REFERENCE),
+            has_body,
+            !symbol.is(SymbolFlags::INLINE_ONLY),
+            symbol.visibility.is_some(),
+            symbol.is(SymbolFlags::WEAK),
+        )
+    });
+    for id in emitted {
+        settle(cx, id);
+    }
+}
+
+fn define_tentative(cx: &mut Context, id: SymbolId) {
+    let symbol = cx.symbols[id];
+    if let Some(array) = cx.types.array(symbol.ty).filter(|array| array.length == Length::Unknown) {
+        cx.symbols[id].ty = cx.types.array_of(array.element, Length::Fixed(1));
+    } else if !cx.types.is_complete(symbol.ty) {
+        return declare::report_incomplete(cx, symbol.name, symbol.ty, symbol.loc);
+    }
+    let ty = cx.symbols[id].ty;
+    let may_be_common = symbol.linkage == Linkage::External
+        && !symbol.is(SymbolFlags::NO_COMMON | SymbolFlags::THREAD_LOCAL | SymbolFlags::WEAK)
+        && cx.symbols.details(id).section.is_none();
+    if may_be_common && (cx.options.common || symbol.is(SymbolFlags::COMMON)) {
+        cx.symbols[id].flags |= SymbolFlags::DEFINED | SymbolFlags::COMMON;
+        let item = Item::Common {
+            symbol: cx.object_symbol(id),
+            size: cx.types.size_of(ty),
+            align: placement(cx, id).align,
+        };
+        cx.unit.add(item);
+    } else {
+        initializer::define(cx, id, Image::default());
+    }
+}
+
+fn add_late_items(cx: &mut Context) {
+    let late = std::mem::take(&mut cx.linker.late);
+    let link_name = |id: SymbolId| cx.symbols.details(id).link_name.unwrap_or(cx.symbols[id].name);
+    let has_definition = |&id: &SymbolId| {
+        cx.symbols[id].is(SymbolFlags::DEFINED) && !cx.symbols[id].is(SymbolFlags::INLINE_ONLY)
+    };
+    let defined: FxHashSet<_> = cx
+        .symbols
+        .ids()
+        .take_while(|_| !late.is_empty())
+        .filter(has_definition)
+        .map(link_name)
+        .collect();
+    let mut started = FxHashSet::default();
+    for (id, late, loc) in late {
+        if let Late::Alias(target) | Late::Indirect(target) = late
+            && !defined.contains(&target)
+        {
+            error!(
+                cx,
+                loc,
+                "'{}' refers to '{}', which this file does not define",
+                cx.text(cx.symbols[id].name),
+                cx.text(target)
+            );
+        } else if cx.symbols[id].is(SymbolFlags::DEFINED)
+            && started.insert((id, std::mem::discriminant(&late)))
+        {
+            let symbol = cx.object_symbol(id);
+            let mut named = |name| cx.unit.named_symbol(cx.pp.names.text(name).as_bytes());
+            let item = match late {
+                Late::Alias(target) => Item::Alias { symbol, target: named(target) },
+                Late::Indirect(resolver) => Item::Indirect { symbol, resolver: named(resolver) },
+                Late::Constructor(priority) => Item::Constructor { function: symbol, priority },
+                Late::Destructor(priority) => Item::Destructor { function: symbol, priority },
+            };
+            cx.unit.add(item);
+        }
+    }
+}
+
+/// Where the definition of a symbol goes.
+pub(in crate::front) fn placement(cx: &Context, id: SymbolId) -> ir::Placement {
+    let (details, ty) = (cx.symbols.details(id), cx.symbols[id].ty);
+    let of_type = if cx.types.is_function(ty) { 0 } else { cx.types.align_of(ty) };
+    let align = match (details.align, details.section) {
+        (0, None) => of_type.max(cx.types.least_variable_align(ty)),
+        (0, Some(_)) => of_type,
+        (asked, _) => asked,
+    };
+    ir::Placement { section: details.section.map(|name| cx.text(name).as_bytes().into()), align }
+}
+
+/// Tells the unit what is known so far about a symbol, and gives its name there.
+pub(in crate::front) fn settle(cx: &mut Context, id: SymbolId) -> ir::SymbolId {
+    let symbol = cx.symbols[id];
+    let is_defined = symbol.is(SymbolFlags::DEFINED) && !symbol.is(SymbolFlags::INLINE_ONLY);
+    let is_local = is_defined && symbol.linkage != Linkage::External;
+    let is_dispensable = cx.options.optimize
+        || symbol.linkage == Linkage::None
+        || symbol.is(SymbolFlags::INLINE | SymbolFlags::CONSTEXPR);
+    let by_default = if is_defined { cx.options.visibility } else { Visibility::Default };
+    let object = cx.object_symbol(id);
+    *cx.unit.symbol_mut(object) = ir::Symbol {
+        binding: match symbol.is(SymbolFlags::WEAK) {
+            _ if is_local => Binding::Local,
+            true => Binding::Weak,
+            false => Binding::Global,
+        },
+        visibility: if is_local {
+            Visibility::Default
+        } else {
+            symbol.visibility.unwrap_or(by_default)
+        },
+        is_thread_local: symbol.is(SymbolFlags::THREAD_LOCAL),
+        retention: match symbol.is(SymbolFlags::INLINE_ONLY) {
+            true => Retention::Never,
+            false if is_local && is_dispensable && !symbol.is(SymbolFlags::KEEP) => {
+                Retention::IfReferenced
+            }
+            false => Retention::Always,
+        },
+    };
+    object
+}

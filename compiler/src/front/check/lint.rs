@@ -1,0 +1,173 @@
+//! Warnings about valid code that probably does not do what was meant.
+
+use super::{call, condition};
+use crate::diagnostics::Warning;
+use crate::front::ast::{ExprId, ExprKind, List, Local, LocalId, StmtId, StmtKind};
+use crate::front::builtins::Builtin;
+use crate::front::context::{Context, warning};
+use crate::front::symbols::{Linkage, SymbolFlags, SymbolId};
+use crate::front::types::Kind;
+
+pub(super) fn unused_variables(cx: &mut Context, locals: List<LocalId>) {
+    if cx.pp.diagnostics.is_enabled(Warning::UnusedVariable) && !cx.pp.diagnostics.has_errors() {
+        for index in 0..locals.len() {
+            if let Local { name: Some(name), loc, used: false, .. } =
+                cx.tree[cx.tree[locals][index]]
+            {
+                warning!(cx, UnusedVariable, loc, "unused variable '{}'", cx.text(name));
+            }
+        }
+    }
+}
+
+pub(super) fn unused_parameters(cx: &mut Context) {
+    if cx.pp.diagnostics.is_enabled(Warning::UnusedParameter) && !cx.pp.diagnostics.has_errors() {
+        for index in 0..cx.tree.parameters.len() {
+            if let Local { name: Some(name), loc, used: false, .. } =
+                cx.tree[cx.tree.parameters[index]]
+            {
+                warning!(cx, UnusedParameter, loc, "unused parameter '{}'", cx.text(name));
+            }
+        }
+    }
+}
+
+/// Warns of a static function or variable that nothing in the unit names.
+pub(super) fn unused_symbol(cx: &mut Context, id: SymbolId) {
+    let symbol = cx.symbols[id];
+    let excused =
+        SymbolFlags::USED | SymbolFlags::KEEP | SymbolFlags::MAYBE_UNUSED | SymbolFlags::INLINE;
+    if symbol.linkage == Linkage::External || symbol.is(excused) || cx.pp.diagnostics.has_errors() {
+        return;
+    }
+    if cx.types.is_function(symbol.ty) {
+        warning!(cx, UnusedFunction, symbol.loc, "unused function '{}'", cx.text(symbol.name));
+    } else if !symbol.ty.is_const() && !symbol.ty.is_volatile() {
+        warning!(cx, UnusedVariable, symbol.loc, "unused variable '{}'", cx.text(symbol.name));
+    }
+}
+
+/// Warns of a value that is thrown away although computing it was all that the expression did, or
+/// although its function forbids that.
+pub(in crate::front) fn discarded(cx: &mut Context, value: ExprId) {
+    let expr = cx.tree[value];
+    match expr.kind {
+        ExprKind::Call { callee, .. } => {
+            let function = call::direct_callee(cx, callee).map(|function| cx.symbols[function]);
+            if let Some(function) = function.filter(|function| {
+                function.is(SymbolFlags::WARN_UNUSED_RESULT) && !cx.types.is_void(expr.ty)
+            }) {
+                warning!(
+                    cx,
+                    UnusedResult,
+                    expr.span.0,
+                    "the result of '{}' must be used",
+                    cx.text(function.name)
+                );
+            }
+        }
+        ExprKind::Load(place) if cx.ty(place).is_volatile() => {}
+        ExprKind::Load(_)
+        | ExprKind::Binary { .. }
+        | ExprKind::Compare { .. }
+        | ExprKind::Unary { .. }
+        | ExprKind::Offset { .. }
+            if !expr.loc.is_expanded() && !expr.span.0.is_expanded() =>
+        {
+            warning!(cx, UnusedValue, expr.loc, "the value of this expression is not used")
+                .range(expr.span.0, expr.span.1);
+        }
+        _ => {}
+    }
+}
+
+/// Warns of `if (a = b)`; a second pair of parentheses says that it is meant.
+#[inline]
+pub(in crate::front) fn assignment_as_condition(cx: &mut Context, condition: ExprId) {
+    let expr = cx.tree[condition];
+    if matches!(expr.kind, ExprKind::Assign { place, .. } if cx.tree[place].span.0 == expr.span.0) {
+        warning!(
+            cx,
+            Parentheses,
+            expr.loc,
+            "assignment used as a condition; add parentheses, or use '=='"
+        )
+        .range(expr.span.0, expr.span.1);
+    }
+}
+
+/// Whether control can get to the end of `statement`, as far as its structure shows. Its start is
+/// `reachable` or not.
+pub(super) fn completes(cx: &Context, statement: StmtId, reachable: bool) -> bool {
+    let may_be = |truth: bool, test: ExprId| condition::known(cx, test) != Some(!truth);
+    match cx.tree[statement].kind {
+        _ if !reachable && !cx.tree[statement].has_label => false,
+        StmtKind::Expr(value) => reachable && returns(cx, value),
+        StmtKind::Block { statements, .. } => cx.tree[statements]
+            .iter()
+            .fold(reachable, |reachable, &next| completes(cx, next, reachable)),
+        StmtKind::If { .. } => chain_completes(cx, statement, reachable),
+        StmtKind::While { condition, end, .. } => {
+            cx.tree[end].used || condition.is_some_and(|test| may_be(false, test))
+        }
+        StmtKind::DoWhile { body, condition, next, end } => {
+            cx.tree[end].used
+                || ((completes(cx, body, reachable) || cx.tree[next].used)
+                    && may_be(false, condition))
+        }
+        StmtKind::Switch(switch) => {
+            let switch = cx.tree[switch];
+            cx.tree[switch.end].used
+                || (reachable && switch.default.is_none())
+                || completes(cx, switch.body, false)
+        }
+        StmtKind::Label(label) => reachable || cx.tree[label].used,
+        StmtKind::Goto(_) | StmtKind::ComputedGoto(_) | StmtKind::Return(_) => false,
+        _ => reachable,
+    }
+}
+
+/// [`completes`] for a chain of `else if`.
+fn chain_completes(cx: &Context, mut statement: StmtId, mut reachable: bool) -> bool {
+    while let StmtKind::If { condition, then, otherwise } = cx.tree[statement].kind {
+        let truth = condition::known(cx, condition);
+        if completes(cx, then, reachable && truth != Some(false)) {
+            return true;
+        }
+        reachable &= truth != Some(true);
+        match otherwise {
+            Some(otherwise) => statement = otherwise,
+            None => return reachable,
+        }
+    }
+    completes(cx, statement, reachable)
+}
+
+/// Whether evaluating `value` may come to an end.
+fn returns(cx: &Context, mut value: ExprId) -> bool {
+    loop {
+        value = match cx.tree[value].kind {
+            ExprKind::Call { callee, .. } => {
+                return !call::direct_callee(cx, callee)
+                    .is_some_and(|function| cx.symbols[function].is(SymbolFlags::NORETURN));
+            }
+            ExprKind::Builtin { builtin, .. } => {
+                return !matches!(builtin, Builtin::Unreachable | Builtin::Trap);
+            }
+            ExprKind::Statements { block, value } => {
+                return completes(cx, block, true) && value.is_none_or(|value| returns(cx, value));
+            }
+            ExprKind::Convert(operand) if cx.kind_of(value) == Kind::Void => operand,
+            ExprKind::Comma { left, right } if returns(cx, right) => left,
+            ExprKind::Comma { .. } => return false,
+            ExprKind::Conditional { condition, then, otherwise } => {
+                match condition::known(cx, condition) {
+                    Some(true) => then,
+                    None if returns(cx, then) => return true,
+                    _ => otherwise,
+                }
+            }
+            _ => return true,
+        };
+    }
+}

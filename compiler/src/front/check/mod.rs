@@ -1,0 +1,25 @@
+//! The rules of C beyond its syntax.
+//!
+//! The parser calls these functions as it recognises each construct. They check its constraints, make
+//! its conversions explicit, fold it if it is constant, and add it to the tree or to the scopes. A
+//! mistake is reported here and gives a node of the error type, which every rule lets pass in silence.
+
+pub(super) mod access;
+pub(super) mod assign;
+pub(super) mod attributes;
+pub(super) mod body;
+pub(super) mod builtin;
+pub(super) mod call;
+pub(super) mod condition;
+pub(super) mod convert;
+pub(super) mod declare;
+pub(super) mod derive;
+mod format;
+pub(super) mod function;
+pub(super) mod identifier;
+pub(super) mod linkage;
+pub(super) mod lint;
+pub(super) mod operator;
+pub(super) mod size;
+pub(super) mod tag;
+mod vector;

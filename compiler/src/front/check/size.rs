@@ -1,0 +1,80 @@
+//! `sizeof` and `_Alignof` (C11 6.5.3.4).
+
+use super::convert;
+use crate::front::ast::{BinaryOp, ExprId, ExprKind};
+use crate::front::context::{Context, reject};
+use crate::front::types::{Array, Kind, Length, Type};
+use crate::source::Loc;
+
+/// The size of a complete type, computed at run time if it is variable.
+pub(in crate::front) fn of_complete(cx: &mut Context, ty: Type, loc: Loc) -> ExprId {
+    let Some(Array { element, length }) =
+        cx.types.array(ty).filter(|_| cx.types.has_variable_size(ty))
+    else {
+        return cx.size_node(cx.types.size_of(ty), loc);
+    };
+    let left = match length {
+        Length::Fixed(length) => cx.size_node(length, loc),
+        Length::Variable(local) => convert::load_local(cx, local, loc),
+        Length::Unknown | Length::Unspecified => {
+            return reject!(cx, loc, [], "the length of {} is not known here", cx.quote(ty));
+        }
+    };
+    let right = of_complete(cx, element, loc);
+    cx.node(ExprKind::Binary { op: BinaryOp::Multiply, left, right }, cx.types.size_t(), loc)
+}
+
+/// Whether `operator` applies to `ty`; reports it if not.
+fn is_measurable(cx: &mut Context, ty: Type, operator: &str, loc: Loc) -> bool {
+    match cx.types.kind(ty) {
+        Kind::Error => false,
+        Kind::Record(_) | Kind::Enum(_) | Kind::Array(_) if !cx.types.is_complete(ty) => {
+            reject!(cx, loc, [], "'{operator}' is applied to the incomplete type {}", cx.quote(ty));
+            false
+        }
+        _ => true,
+    }
+}
+
+pub(in crate::front) fn of_type(cx: &mut Context, ty: Type, loc: Loc) -> ExprId {
+    if is_measurable(cx, ty, "sizeof", loc) { of_complete(cx, ty, loc) } else { cx.error_node(loc) }
+}
+
+pub(in crate::front) fn of_expression(cx: &mut Context, operand: ExprId, loc: Loc) -> ExprId {
+    if convert::is_place(cx, operand) && convert::bit_field(cx, operand).is_some() {
+        return reject!(cx, loc, [operand], "'sizeof' is applied to a bit-field");
+    }
+    let size = of_type(cx, cx.ty(operand), loc);
+    if !cx.types.has_variable_size(cx.ty(operand)) {
+        return size;
+    }
+    let left = convert::value(cx, operand);
+    cx.node(ExprKind::Comma { left, right: size }, cx.ty(size), loc)
+}
+
+pub(in crate::front) fn alignment_of_type(cx: &mut Context, ty: Type, loc: Loc) -> ExprId {
+    if cx.types.is_array(ty) || is_measurable(cx, ty, "_Alignof", loc) {
+        cx.size_node(cx.types.align_of(ty).into(), loc)
+    } else {
+        cx.error_node(loc)
+    }
+}
+
+/// GNU C gives a variable or member the alignment that it was declared with.
+pub(in crate::front) fn alignment_of_expression(
+    cx: &mut Context,
+    operand: ExprId,
+    loc: Loc,
+) -> ExprId {
+    let declared = match cx.tree[operand].kind {
+        ExprKind::Local(local) => cx.tree[local].align,
+        ExprKind::Global(symbol) => cx.symbols.details(symbol).align,
+        ExprKind::Member { field, .. } => cx.types.field(field).align,
+        _ => 0,
+    };
+    if declared == 0 {
+        alignment_of_type(cx, cx.ty(operand), loc)
+    } else {
+        cx.size_node(declared.into(), loc)
+    }
+}

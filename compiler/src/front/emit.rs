@@ -1,0 +1,124 @@
+//! Decides when each function's tree is lowered.
+//!
+//! Most are lowered as soon as they are read. An `always_inline` function is kept for lowering to
+//! expand, and without optimisation so is any inline function, since most are never called; these
+//! get code of their own only if, when the unit ends, something needs it.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::ast::Function;
+use super::check::linkage;
+use super::context::Context;
+use super::lower::{self, Lowerer};
+use super::symbols::{Linkage, SymbolFlags, SymbolId};
+use crate::ir::Item;
+use crate::target::Target;
+
+type Trees = FxHashMap<SymbolId, Function>;
+
+pub(super) struct Emitter {
+    lowerer: Lowerer,
+    always_inline: Trees,
+    other_inline: Trees,
+    /// The kept functions that have no code yet, in order of definition.
+    waiting: Vec<SymbolId>,
+}
+
+/// Whether a function with a body needs code in this unit, as far as is known.
+pub(super) fn needs_code(cx: &Context, id: SymbolId) -> bool {
+    let symbol = &cx.symbols[id];
+    match symbol.linkage {
+        Linkage::External => !symbol.is(SymbolFlags::INLINE_ONLY),
+        _ => {
+            symbol.is(SymbolFlags::KEEP)
+                || !symbol.is(SymbolFlags::INLINE | SymbolFlags::ALWAYS_INLINE)
+                || cx.symbols.has_object_symbol(id)
+        }
+    }
+}
+
+impl Emitter {
+    pub(super) fn new(target: Target) -> Self {
+        Self {
+            lowerer: Lowerer::new(target),
+            always_inline: Trees::default(),
+            other_inline: Trees::default(),
+            waiting: Vec::new(),
+        }
+    }
+
+    /// Takes the definition of `id`, which is the context's tree.
+    pub(super) fn function(&mut self, cx: &mut Context, id: SymbolId) {
+        if cx.pp.diagnostics.has_errors() || cx.options.syntax_only {
+            return;
+        }
+        // An earlier GNU `extern inline` body gives way to this one.
+        self.always_inline.remove(&id);
+        self.other_inline.remove(&id);
+        if cx.symbols[id].is(SymbolFlags::ALWAYS_INLINE) {
+            self.always_inline.insert(id, cx.tree.clone());
+        } else if !cx.options.optimize && !needs_code(cx, id) {
+            self.other_inline.insert(id, cx.tree.clone());
+        } else {
+            let tree = std::mem::take(&mut cx.tree);
+            lower_function(&mut self.lowerer, cx, &self.always_inline, id, &tree);
+            cx.tree = tree;
+            return;
+        }
+        self.waiting.push(id);
+    }
+
+    pub(super) fn finish(&mut self, cx: &mut Context) {
+        if cx.pp.diagnostics.has_errors() || cx.options.syntax_only {
+            return;
+        }
+        // Callers mostly follow their callees, so going backwards needs few rounds.
+        self.waiting.reverse();
+        let mut seen = FxHashSet::default();
+        self.waiting.retain(|&id| seen.insert(id));
+        let mut left = usize::MAX;
+        while self.waiting.len() < left {
+            left = self.waiting.len();
+            self.waiting.retain(|&id| {
+                let Some(tree) = self.always_inline.get(&id).or(self.other_inline.get(&id)) else {
+                    return false;
+                };
+                let is_needed = needs_code(cx, id);
+                if is_needed {
+                    lower_function(&mut self.lowerer, cx, &self.always_inline, id, tree);
+                }
+                !is_needed
+            });
+        }
+        self.lowerer.finish(lowering_context(cx, &self.always_inline), super::compile);
+    }
+}
+
+fn lower_function(
+    lowerer: &mut Lowerer,
+    cx: &mut Context,
+    inline_bodies: &Trees,
+    id: SymbolId,
+    tree: &Function,
+) {
+    let symbol = linkage::settle(cx, id);
+    let body = Box::new(lowerer.function(id, tree, lowering_context(cx, inline_bodies)));
+    if !cx.pp.diagnostics.has_errors() {
+        cx.unit.add(Item::Function { symbol, placement: linkage::placement(cx, id), body });
+    }
+}
+
+fn lowering_context<'a, 'unit>(
+    cx: &'a mut Context<'_, 'unit>,
+    inline_bodies: &'a Trees,
+) -> lower::Context<'a, 'unit> {
+    lower::Context {
+        types: &cx.types,
+        symbols: &mut cx.symbols,
+        names: &cx.pp.names,
+        diagnostics: &mut cx.pp.diagnostics,
+        unit: cx.unit,
+        options: cx.options,
+        inline_bodies,
+    }
+}

@@ -1,0 +1,63 @@
+//! Initializers (C11 6.7.9).
+//!
+//! The parser reports braces, designators and values to a [`Builder`], which works out the part of the
+//! object that each value is for. For a static object the values go straight into an [`Image`] of its
+//! bytes; for an automatic one they become a list of stores. Either costs only what is written.
+
+mod builder;
+mod image;
+mod sink;
+
+pub(super) use builder::Builder;
+pub(super) use image::{Image, decode};
+pub(super) use sink::{Sink, Stores};
+
+use super::ast::{ExprId, Id, Initializer, StoreKind};
+use super::check::linkage;
+use super::context::Context;
+use super::symbols::{SymbolFlags, SymbolId};
+use super::types::{BitField, Type};
+use crate::ir::{DataKind, Item};
+
+/// A part of the object that is being initialized.
+#[derive(Clone, Copy)]
+pub(super) struct Slot {
+    pub(super) ty: Type,
+    pub(super) offset: u64,
+    pub(super) bits: Option<BitField>,
+}
+
+/// The largest `const` object that is remembered for later constant expressions, unless it is `constexpr`.
+const LARGEST_REMEMBERED: u64 = 256;
+
+/// Adds the static object `id`, whose type is complete, to the unit.
+pub(super) fn define(cx: &mut Context, id: SymbolId, image: Image) {
+    cx.symbols[id].flags |= SymbolFlags::DEFINED;
+    let symbol = cx.symbols[id];
+    let size = cx.types.size_of(symbol.ty).max(image.end());
+    let kind = match symbol.ty {
+        _ if symbol.is(SymbolFlags::THREAD_LOCAL) => DataKind::ThreadLocal,
+        ty if ty.is_const() && !ty.is_volatile() => DataKind::ReadOnly,
+        _ => DataKind::Writable,
+    };
+    if kind == DataKind::ReadOnly
+        && !symbol.is(SymbolFlags::WEAK)
+        && (size <= LARGEST_REMEMBERED || symbol.is(SymbolFlags::CONSTEXPR))
+    {
+        cx.constant_objects.insert(id, image.clone());
+    }
+    let item = Item::Data {
+        symbol: linkage::settle(cx, id),
+        placement: linkage::placement(cx, id),
+        data: image.into_data(kind, size),
+    };
+    cx.unit.add(item);
+}
+
+/// The value that initializes a scalar compound literal.
+pub(super) fn only_value(cx: &Context, initializer: Id<Initializer>) -> Option<ExprId> {
+    match cx.tree[cx.tree[initializer].stores].last()?.kind {
+        StoreKind::Value(value) => Some(value),
+        _ => None,
+    }
+}

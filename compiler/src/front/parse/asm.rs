@@ -1,0 +1,100 @@
+//! GNU C's `asm`: as a statement, at file scope, and as the label of a declaration.
+
+use super::{Parsed, Parser, expression, postfix};
+use crate::front::ast::{Asm, AsmOperand, ExprId, LabelId, List, Node, StmtKind};
+use crate::front::check::body::{self, Start};
+use crate::front::check::convert;
+use crate::front::context::{Context, reject};
+use crate::front::literal;
+use crate::ir::Item;
+use crate::source::{Name, TokenKind};
+
+fn text(p: &mut Parser) -> Parsed<literal::Bytes> {
+    let pieces = postfix::string_pieces(p)?;
+    Ok(literal::narrow_string(&mut p.cx, &pieces))
+}
+
+fn string(p: &mut Parser) -> Parsed<List<u8>> {
+    let text = text(p)?;
+    Ok(p.cx.tree.add_list(&text))
+}
+
+/// `asm("name")` after a declarator. A leading `*` says that the name is to be taken as it is.
+pub(super) fn label(p: &mut Parser) -> Parsed<Name> {
+    p.advance();
+    let text = p.parenthesized(text)?;
+    Ok(p.cx.pp.names.intern(&String::from_utf8_lossy(text.strip_prefix(b"*").unwrap_or(&text))))
+}
+
+pub(super) fn file_scope(p: &mut Parser) -> Parsed<()> {
+    let loc = p.advance().loc;
+    let text = p.parenthesized(text)?;
+    p.cx.unit.add(Item::Assembly { text: text[..].into(), loc });
+    p.expect(TokenKind::Semicolon)
+}
+
+pub(super) fn statement(p: &mut Parser, start: Start) -> Parsed<()> {
+    p.advance();
+    let mut volatile = false;
+    while matches!(p.token.kind, TokenKind::Volatile | TokenKind::Inline | TokenKind::Goto) {
+        volatile |= p.advance().kind != TokenKind::Inline;
+    }
+    let asm = p.parenthesized(|p| {
+        let (template, extended) = (string(p)?, p.at(TokenKind::Colon));
+        let outputs = section(p, |p| operand(p, output))?;
+        let inputs = section(p, |p| operand(p, convert::value))?;
+        let (clobbers, labels) = (section(p, string)?, section(p, jump_target)?);
+        Ok(Asm {
+            template,
+            extended,
+            volatile: volatile || outputs.is_empty(),
+            outputs,
+            inputs,
+            clobbers,
+            labels,
+        })
+    })?;
+    let asm = p.cx.tree.add(asm);
+    body::add(&mut p.cx, StmtKind::Asm(asm), start);
+    p.expect(TokenKind::Semicolon)
+}
+
+/// A colon and the list after it, if they are there.
+fn section<T: Node + Copy>(
+    p: &mut Parser,
+    item: impl Fn(&mut Parser) -> Parsed<T>,
+) -> Parsed<List<T>> {
+    let mut items = Vec::new();
+    let mut more =
+        p.eat(TokenKind::Colon) && !matches!(p.token.kind, TokenKind::Colon | TokenKind::RParen);
+    while more {
+        items.push(item(p)?);
+        more = p.eat(TokenKind::Comma);
+    }
+    Ok(p.cx.tree.add_list(&items))
+}
+
+/// `[name] "constraint" (expression)`
+fn operand(p: &mut Parser, check: fn(&mut Context, ExprId) -> ExprId) -> Parsed<AsmOperand> {
+    let name = if p.eat(TokenKind::LBracket) {
+        Some(p.until(TokenKind::RBracket, Parser::identifier)?.0)
+    } else {
+        None
+    };
+    let constraint = string(p)?;
+    let expr = p.parenthesized(expression::expression)?;
+    Ok(AsmOperand { name, constraint, expr: check(&mut p.cx, expr) })
+}
+
+fn output(cx: &mut Context, place: ExprId) -> ExprId {
+    if convert::is_lvalue(cx, place) {
+        place
+    } else {
+        reject!(cx, cx.tree[place].span.0, [place], "the output of an 'asm' must be an lvalue")
+    }
+}
+
+fn jump_target(p: &mut Parser) -> Parsed<LabelId> {
+    let (name, loc) = p.identifier()?;
+    Ok(body::jump_target(&mut p.cx, name, loc))
+}

@@ -1,0 +1,106 @@
+//! The two spellings of attributes: GNU C's `__attribute__((...))` and C23's `[[...]]`.
+
+use super::{Parsed, Parser, postfix};
+use crate::front::check::attributes::{Attribute, Attributes, Written, bare};
+use crate::front::check::convert;
+use crate::front::context::{error, warning};
+use crate::source::{Token, TokenKind};
+
+/// Whether attributes start here.
+#[inline]
+pub(super) fn at_attributes(p: &mut Parser) -> bool {
+    p.at(TokenKind::Attribute)
+        || (p.at(TokenKind::LBracket) && p.peek().kind == TokenKind::LBracket)
+}
+
+/// Adds whatever attributes stand here to `into`.
+#[inline]
+pub(super) fn attributes(p: &mut Parser, into: &mut Attributes) -> Parsed<()> {
+    while at_attributes(p) {
+        specifier(p, into)?;
+    }
+    Ok(())
+}
+
+fn specifier(p: &mut Parser, into: &mut Attributes) -> Parsed<()> {
+    if p.advance().kind == TokenKind::Attribute {
+        return p.parenthesized(|p| p.parenthesized(|p| list(p, into, gnu_name)));
+    }
+    p.advance();
+    p.until(TokenKind::RBracket, |p| p.until(TokenKind::RBracket, |p| list(p, into, standard_name)))
+}
+
+fn list(
+    p: &mut Parser,
+    into: &mut Attributes,
+    name: fn(&mut Parser) -> Parsed<(Token, Attribute)>,
+) -> Parsed<()> {
+    loop {
+        if p.token.kind.is_word() {
+            let (token, attribute) = name(p)?;
+            attribute_after_name(p, into, token, attribute)?;
+        }
+        if !p.eat(TokenKind::Comma) {
+            return Ok(());
+        }
+    }
+}
+
+fn gnu_name(p: &mut Parser) -> Parsed<(Token, Attribute)> {
+    if !p.token.kind.is_word() {
+        return Err(p.expected("the name of an attribute"));
+    }
+    let token = p.advance();
+    let known = p.attribute_names.entry(token.name());
+    Ok((token, *known.or_insert_with(|| Attribute::gnu(bare(p.cx.text(token.name()))))))
+}
+
+fn standard_name(p: &mut Parser) -> Parsed<(Token, Attribute)> {
+    let first = p.advance();
+    if !p.eat(TokenKind::Colon) {
+        return Ok((first, Attribute::standard(bare(p.cx.text(first.name()))).0));
+    }
+    p.expect(TokenKind::Colon)?;
+    let (token, attribute) = gnu_name(p)?;
+    Ok((token, if bare(p.cx.text(first.name())) == "gnu" { attribute } else { Attribute::Unknown }))
+}
+
+fn attribute_after_name(
+    p: &mut Parser,
+    into: &mut Attributes,
+    token: Token,
+    attribute: Attribute,
+) -> Parsed<()> {
+    let (name, loc, has_arguments) = (token.name(), token.loc, p.eat(TokenKind::LParen));
+    match attribute {
+        Attribute::Hint => {}
+        Attribute::Flag(flag) => into.flags |= flag,
+        Attribute::Refused => {
+            _ = error!(p.cx, loc, "the attribute '{}' is not supported", bare(p.cx.text(name)))
+        }
+        Attribute::Unknown => {
+            _ = warning!(
+                p.cx,
+                Attributes,
+                loc,
+                "the unknown attribute '{}' is ignored",
+                bare(p.cx.text(name))
+            )
+        }
+        _ if !has_arguments => {
+            _ = into.add(&mut p.cx, &Written { attribute, name, loc, word: None, arguments: &[] })
+        }
+        _ => {
+            let word =
+                (attribute.takes_word() && p.token.kind.is_word()).then(|| p.advance().name());
+            if word.is_some() {
+                p.eat(TokenKind::Comma);
+            }
+            return postfix::with_arguments(p, |cx, arguments| {
+                arguments.iter_mut().for_each(|argument| *argument = convert::value(cx, *argument));
+                into.add(cx, &Written { attribute, name, loc, word, arguments });
+            });
+        }
+    }
+    if has_arguments && !p.skip_past(TokenKind::RParen) { Err(p.expected("')'")) } else { Ok(()) }
+}

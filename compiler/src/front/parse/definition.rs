@@ -1,0 +1,177 @@
+//! Function definitions (C11 6.9.1).
+//!
+//! System headers define many inline functions that a program never calls. The body of such a function
+//! is only saved as tokens, and is read if and when something uses it.
+
+use std::ops::Range;
+
+use rustc_hash::FxHashMap;
+
+use super::declarator::{self, Declarator, ParameterList, Position};
+use super::{Parsed, Parser, specifier, statement};
+use crate::front::ast::Local;
+use crate::front::check::attributes::Attributes;
+use crate::front::check::declare::Declaration;
+use crate::front::check::function;
+use crate::front::emit;
+use crate::front::scopes::Entity;
+use crate::front::symbols::{SymbolFlags, SymbolId};
+use crate::source::{Loc, Name, Token, TokenKind};
+
+/// The definitions that wait for a first use.
+#[derive(Default)]
+pub(super) struct SkippedBodies {
+    tokens: Vec<Token>,
+    parameters: Vec<Local>,
+    /// For each function, where its tokens and its parameters lie.
+    functions: FxHashMap<SymbolId, (Range<usize>, Range<usize>)>,
+}
+
+/// How the function lists its parameters, if a definition follows `declarator`.
+#[inline]
+pub(super) fn starts_here(p: &Parser, declarator: &Declarator) -> Option<ParameterList> {
+    let declares_parameters =
+        || !p.cx.tree.parameters.is_empty() && specifier::starts_type(p, p.token);
+    declarator.parameter_list.filter(|&list| {
+        p.at(TokenKind::LBrace) || (list == ParameterList::Identifiers && declares_parameters())
+    })
+}
+
+pub(super) fn function(
+    p: &mut Parser,
+    mut declaration: Declaration,
+    list: ParameterList,
+) -> Parsed<()> {
+    declaration.is_definition = true;
+    let symbol = function::define(&mut p.cx, &declaration);
+    if may_skip(p, symbol, list) { skip_body(p, symbol) } else { body(p, symbol, list) }
+}
+
+/// Clears away what the last external declaration has left.
+#[inline]
+pub(super) fn forget_tree(p: &mut Parser) {
+    p.cx.tree.clear();
+    p.cx.body.clear();
+}
+
+fn body(p: &mut Parser, symbol: SymbolId, list: ParameterList) -> Parsed<()> {
+    let loc = p.token.loc;
+    let block = function::begin(&mut p.cx, symbol, &p.parameter_scope, loc);
+    let declared =
+        if list == ParameterList::Identifiers { old_style_parameters(p, symbol) } else { Ok(()) };
+    let opened = declared.and_then(|()| p.expect(TokenKind::LBrace));
+    if opened.is_ok() {
+        function::enter(&mut p.cx, loc);
+        statement::block_items(p);
+    }
+    function::end(&mut p.cx, symbol, block, p.token.loc);
+    opened?;
+    p.expect(TokenKind::RBrace)?;
+    // Lowering may inline the functions that this one has used for the first time.
+    if !p.cx.linker.wanted.is_empty() {
+        let tree = std::mem::take(&mut p.cx.tree);
+        read_wanted_bodies(p);
+        p.cx.tree = tree;
+    }
+    p.emitter.function(&mut p.cx, symbol);
+    Ok(())
+}
+
+fn old_style_parameters(p: &mut Parser, symbol: SymbolId) -> Parsed<()> {
+    while specifier::starts_type(p, p.token) {
+        let specifiers = specifier::specifiers(p, Attributes::default())?;
+        loop {
+            let Declarator { name, loc, ty, .. } =
+                declarator::declarator(p, &specifiers, Position::Inner)?;
+            function::declare_old_style_parameter(&mut p.cx, name.unwrap_or(Name::EMPTY), ty, loc);
+            if !p.eat(TokenKind::Comma) {
+                break;
+            }
+        }
+        p.expect(TokenKind::Semicolon)?;
+    }
+    function::receive_old_style(&mut p.cx, symbol);
+    Ok(())
+}
+
+/// Only a function whose parameter list has declared nothing but plain parameters can be resumed.
+fn may_skip(p: &Parser, symbol: SymbolId, list: ParameterList) -> bool {
+    let cx = &p.cx;
+    !emit::needs_code(cx, symbol)
+        && !cx.symbols[symbol].is(SymbolFlags::USED)
+        && list == ParameterList::Prototype
+        && cx.pending_sizes.is_empty()
+        && p.parameter_scope.iter().all(|(.., entity)| matches!(entity, Entity::Local(_)))
+        && cx.pp.sources.is_in_system_header(p.token.loc)
+}
+
+fn skip_body(p: &mut Parser, symbol: SymbolId) -> Parsed<()> {
+    let (first_token, first_parameter) = (p.skipped.tokens.len(), p.skipped.parameters.len());
+    let mut depth = 0_usize;
+    loop {
+        match p.token.kind {
+            TokenKind::LBrace => depth += 1,
+            TokenKind::RBrace => depth -= 1,
+            TokenKind::Eof => return Err(p.expected("'}'")),
+            _ => {}
+        }
+        let token = p.advance();
+        p.skipped.tokens.push(token);
+        if depth == 0 {
+            break;
+        }
+    }
+    let skipped = &mut p.skipped;
+    skipped.parameters.extend(p.cx.tree.parameters.iter().map(|&local| p.cx.tree[local]));
+    skipped.functions.insert(
+        symbol,
+        (first_token..skipped.tokens.len(), first_parameter..skipped.parameters.len()),
+    );
+    p.cx.symbols[symbol].flags |= SymbolFlags::DEFERRED;
+    Ok(())
+}
+
+fn read_wanted_bodies(p: &mut Parser) {
+    while let Some(symbol) = p.cx.linker.wanted.pop() {
+        let flags = p.cx.symbols[symbol].flags;
+        let may_be_inlined = p.cx.options.optimize || flags.contains(SymbolFlags::ALWAYS_INLINE);
+        if flags.contains(SymbolFlags::DEFERRED)
+            && (may_be_inlined || !flags.contains(SymbolFlags::INLINE_ONLY))
+        {
+            read_skipped_body(p, symbol);
+        }
+    }
+}
+
+/// At the end of the unit, reads the skipped bodies that later declarations have made necessary.
+pub(super) fn read_remaining_bodies(p: &mut Parser) {
+    let cx = &mut p.cx;
+    let needed: Vec<_> = cx
+        .symbols
+        .ids()
+        .filter(|&id| cx.symbols[id].is(SymbolFlags::DEFERRED) && emit::needs_code(cx, id))
+        .collect();
+    cx.linker.wanted.extend(needed);
+    read_wanted_bodies(p);
+}
+
+fn read_skipped_body(p: &mut Parser, symbol: SymbolId) {
+    let Some((tokens, parameters)) = p.skipped.functions.remove(&symbol) else { return };
+    p.cx.symbols[symbol].flags -= SymbolFlags::DEFERRED;
+    forget_tree(p);
+    p.parameter_scope.clear();
+    for &parameter in &p.skipped.parameters[parameters] {
+        let local = p.cx.tree.add(parameter);
+        p.cx.tree.parameters.push(local);
+        p.parameter_scope
+            .extend(parameter.name.map(|name| (name, parameter.loc, Entity::Local(local))));
+    }
+    let (token, previous, ahead) = (p.token, p.previous, p.ahead.len());
+    p.ahead.push(Token::new(TokenKind::Eof, Loc::NONE));
+    p.ahead.extend(p.skipped.tokens[tokens].iter().rev());
+    p.advance();
+    // A syntax error has been reported, and the position is restored either way.
+    _ = p.nested(|p| body(p, symbol, ParameterList::Prototype));
+    p.ahead.truncate(ahead);
+    (p.token, p.previous) = (token, previous);
+}
