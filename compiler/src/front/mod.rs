@@ -47,6 +47,20 @@ pub(crate) struct Options {
     pub(crate) syntax_only: bool,
     pub(crate) optimize: bool,
     pub(crate) relocation_model: RelocationModel,
+    pub(crate) stack_protector: StackProtector,
+}
+
+/// Which functions check that nothing has overrun their frame.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) enum StackProtector {
+    #[default]
+    Off,
+    /// `-fstack-protector`: those with a buffer of characters, or that allocate on the stack.
+    Buffers,
+    /// `-fstack-protector-strong`: also those with any array, or a local whose address is taken.
+    Strong,
+    /// `-fstack-protector-all`.
+    All,
 }
 
 /// Compiles the file that `pp` has open into `unit`. Mistakes go to the preprocessor's diagnostics.

@@ -6,6 +6,7 @@
 mod atomic;
 mod builtin;
 mod call;
+mod canary;
 mod condition;
 mod expression;
 mod inline;
@@ -65,6 +66,8 @@ struct Walker<'a, 'unit> {
     stacks: &'a mut Stacks,
     tree: &'a ast::Function,
     frame: Frame,
+    /// The stack protector's word, if the function has one.
+    canary: Option<ir::SlotId>,
 }
 
 /// Lowers `tree`, the definition of `symbol`.
@@ -75,14 +78,16 @@ pub(super) fn function<'a>(
     tree: &'a ast::Function,
 ) -> ir::Function {
     let frame = stacks.push_frame(symbol, tree, None);
-    let mut walker = Walker { emit, stacks, tree, frame };
+    let mut walker = Walker { emit, stacks, tree, frame, canary: None };
     let loc = walker.emit.cx.symbols[symbol].loc;
     walker.emit.loc = loc;
     let traits = walker.traits(symbol);
+    walker.set_canary(symbol);
     walker.parameters(symbol, traits);
     if let Some(body) = tree.body {
         walker.statement(body);
     }
+    walker.check_canary();
     walker.emit.leave();
     walker.stacks.pop_frame(&walker.frame);
     walker.emit.ir.finish(traits, loc)

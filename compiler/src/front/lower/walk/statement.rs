@@ -248,6 +248,7 @@ impl Walker<'_, '_> {
             None => Value::Void.typed(Type::VOID),
         };
         self.leave_guards(None);
+        self.check_canary();
         self.emit.return_value(result);
     }
 
