@@ -5,10 +5,11 @@ use std::path::{Path, PathBuf};
 
 use super::language::Language;
 use super::queries::Query;
+use crate::codegen::Level;
 use crate::output::STANDARD_STREAM;
 use crate::preprocess::{MacroOption, Optimize};
 use crate::target::Target;
-use crate::{diagnostics, front, link, preprocess};
+use crate::{codegen, diagnostics, front, link, preprocess};
 
 /// The stage after which a command stops. Of several, the earliest wins.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -51,6 +52,7 @@ pub(super) struct Command {
     pub(super) preprocess: preprocess::Options,
     pub(super) print: preprocess::PrintOptions,
     pub(super) front: front::Options,
+    pub(super) codegen: codegen::Options,
     pub(super) link: link::Options,
 }
 
@@ -68,6 +70,7 @@ impl Command {
             preprocess: preprocess::Options::default(),
             print: preprocess::PrintOptions::default(),
             front: front::Options::default(),
+            codegen: codegen::Options::new(target),
             link: link::Options::default(),
         }
     }
@@ -77,16 +80,12 @@ impl Command {
     }
 
     pub(super) fn define(&mut self, definition: impl Into<OsString>) {
-        self.preprocess
-            .macros
-            .push(MacroOption::Define(definition.into()));
+        self.preprocess.macros.push(MacroOption::Define(definition.into()));
     }
 
     /// Defines a macro ahead of the user's `-D` and `-U`, which may override it.
     pub(super) fn predefine(&mut self, definition: &str) {
-        self.preprocess
-            .macros
-            .insert(0, MacroOption::Define(definition.into()));
+        self.preprocess.macros.insert(0, MacroOption::Define(definition.into()));
     }
 
     pub(super) fn pass_to_linker(&mut self, word: impl Into<OsString>) {
@@ -111,12 +110,18 @@ impl Command {
     /// the earliest stage only.
     pub(super) fn share_settings(&mut self) {
         let shared = &mut self.preprocess;
+        shared.answer = Some(front::answer);
         self.front.dialect = shared.dialect;
         self.front.gnu89_inline = shared.gnu89_inline;
         self.front.optimize = shared.optimize != Optimize::Nothing;
         self.front.relocation_model = shared.relocation_model;
         self.front.no_builtin |= shared.freestanding;
         self.front.syntax_only = self.goal == Goal::Check;
+        self.codegen.target = self.target;
+        self.codegen.level =
+            if self.front.optimize { Level::Optimise } else { Level::SpillEverything };
+        self.codegen.relocation_model = shared.relocation_model;
+        self.codegen.print_ir = self.goal == Goal::Ir;
         self.link.sysroot = shared.sysroot.clone();
         if self.link.threads {
             self.predefine("_REENTRANT");

@@ -1,6 +1,6 @@
 //! Takes one source file through the stages, as far as the command's goal.
 
-use std::io::Write;
+use std::io::{self, Write};
 use std::path::Path;
 
 use super::build::refuse_to_overwrite;
@@ -16,11 +16,21 @@ use crate::{codegen, front};
 
 /// Compiles `source` and writes what the goal asks for. Returns the object if it is to be linked.
 pub(super) fn source(command: &Command, source: &Source) -> Result<Option<Object>, Failure> {
-    stack::on_deep_stack(|| Job::open(command, source)?.run()).map_err(|error| {
-        format!(
-            "cannot reserve the compiler's stack: {}",
-            output::cause(&error)
-        )
+    run(command, source, &|preprocessor| preprocessor.open(&source.path))
+}
+
+/// Like [`source`], for C that is part of rcc.
+pub(super) fn text(command: &Command, name: &str, text: &str) -> Result<Option<Object>, Failure> {
+    let source = Source { path: name.into(), language: Language::PreprocessedC };
+    run(command, &source, &|preprocessor| preprocessor.open_text(name, text.as_bytes()))
+}
+
+/// Gives a preprocessor its main file.
+type Open<'a> = &'a dyn Fn(&mut Preprocessor) -> io::Result<()>;
+
+fn run(command: &Command, source: &Source, open: Open) -> Result<Option<Object>, Failure> {
+    stack::on_deep_stack(|| Job::new(command, source, open)?.run()).map_err(|error| {
+        format!("cannot reserve the compiler's stack: {}", output::cause(&error))
     })?
 }
 
@@ -33,29 +43,19 @@ struct Job<'a> {
 }
 
 impl<'a> Job<'a> {
-    fn open(command: &'a Command, source: &'a Source) -> Result<Self, Failure> {
+    fn new(command: &'a Command, source: &'a Source, open: Open) -> Result<Self, Failure> {
         let mut stopwatch = Stopwatch::start(command);
         let language = match source.language {
             Language::C | Language::Header => preprocess::Language::C,
             Language::PreprocessedC => preprocess::Language::Preprocessed,
             Language::Assembly | Language::AssemblyWithDirectives => preprocess::Language::Assembly,
         };
-        let options = preprocess::Options {
-            language,
-            ..command.preprocess.clone()
-        };
+        let options = preprocess::Options { language, ..command.preprocess.clone() };
         let diagnostics = Diagnostics::new(command.diagnostics.clone());
         let mut preprocessor = Preprocessor::new(options, command.target, diagnostics);
-        preprocessor
-            .open(&source.path)
-            .map_err(Failure::reading(&source.path))?;
+        open(&mut preprocessor).map_err(Failure::reading(&source.path))?;
         stopwatch.lap("read");
-        Ok(Self {
-            command,
-            source,
-            preprocessor,
-            stopwatch,
-        })
+        Ok(Self { command, source, preprocessor, stopwatch })
     }
 
     fn run(mut self) -> Result<Option<Object>, Failure> {
@@ -83,11 +83,36 @@ impl<'a> Job<'a> {
     }
 
     fn translate(&mut self, output: &Path) -> Result<Object, Failure> {
-        Err(format!(
-            "cannot make '{}': rcc has no code generator",
-            output.display()
-        )
-        .into())
+        let Command { goal, target, front, codegen, .. } = self.command;
+        if self.source.language.is_assembly() {
+            return Err(format!("'{}': rcc has no assembler", self.source.path.display()).into());
+        }
+        if self.source.language == Language::Header && *goal != Goal::Check {
+            return Err(format!(
+                "'{}': rcc makes no precompiled headers",
+                self.source.path.display()
+            )
+            .into());
+        }
+        let mut result = codegen::compile(codegen, |unit| {
+            front::compile(&mut self.preprocessor, *target, front, unit)
+        });
+        for error in result.errors {
+            self.preprocessor.diagnostics.error(error.loc, error.message);
+        }
+        self.conclude("compile", output)?;
+        self.stopwatch.part("of which code generation", result.elapsed);
+        result
+            .object
+            .add_file_symbol(self.source.path.file_name().unwrap_or_default().as_encoded_bytes());
+        let written = match goal {
+            Goal::Ir => output::write_file(output, |file| file.write_all(result.ir.as_bytes())),
+            Goal::Object => output::write_file(output, |file| result.object.write(file)),
+            _ => return Ok(result.object),
+        };
+        written.map_err(Failure::writing(output))?;
+        self.stopwatch.lap("write");
+        Ok(result.object)
     }
 
     /// Ends the phase that read the source: prints its messages, and decides whether to go on.

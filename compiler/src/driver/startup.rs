@@ -3,14 +3,9 @@
 //! glibc's `atexit` refers to `__dso_handle` and leaves defining it to the compiler. In a program
 //! it is a null pointer; a shared library also needs the code in `startup.c`.
 
-use std::fs;
-
-use super::command::{Command, Source};
-use super::language::Language;
-use super::{Failure, compile};
+use super::{Command, Failure, compile};
 use crate::link::{Input, Product};
 use crate::object::{Binding, Definition, Object, SectionKind, SymbolKind, Visibility};
-use crate::output::Scratch;
 use crate::target::{RelocationModel, Target};
 
 const NAME: &str = "rcc-startup.c";
@@ -23,10 +18,7 @@ pub(super) fn object(command: &Command) -> Result<Option<Input>, Failure> {
         Product::Shared => for_library(command.target)?,
         _ => Some(for_program(command.target)),
     };
-    Ok(object.map(|object| Input::Compiled {
-        source: NAME.into(),
-        object: Box::new(object),
-    }))
+    Ok(object.map(|object| Input::Compiled { source: NAME.into(), object: Box::new(object) }))
 }
 
 fn for_program(target: Target) -> Object {
@@ -46,17 +38,8 @@ fn for_program(target: Target) -> Object {
 }
 
 fn for_library(target: Target) -> Result<Option<Object>, Failure> {
-    let scratch = Scratch::new().map_err(Failure::writing(&std::env::temp_dir()))?;
-    let path = scratch.file(NAME);
-    fs::write(&path, include_str!("startup.c")).map_err(Failure::writing(&path))?;
     let mut command = Command::new(target);
     command.preprocess.relocation_model = RelocationModel::Pic;
     command.share_settings();
-    compile::source(
-        &command,
-        &Source {
-            path,
-            language: Language::PreprocessedC,
-        },
-    )
+    compile::text(&command, NAME, include_str!("startup.c"))
 }
