@@ -1,0 +1,3 @@
+int declared;
+// error +1: unterminated comment
+/* never closed
