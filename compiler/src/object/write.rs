@@ -98,14 +98,8 @@ impl<'a> Layout<'a> {
         for id in object.section_ids() {
             self.place(Content::Section(id), &[object.section_name(id)]);
         }
-        for id in object
-            .section_ids()
-            .filter(|&id| !object[id].relocations.is_empty())
-        {
-            self.place(
-                Content::Relocations(id),
-                &[b".rela", object.section_name(id)],
-            );
+        for id in object.section_ids().filter(|&id| !object[id].relocations.is_empty()) {
+            self.place(Content::Relocations(id), &[b".rela", object.section_name(id)]);
         }
         self.place(Content::Symbols, &[b".symtab"]);
         self.place(Content::SymbolNames, &[b".strtab"]);
@@ -117,28 +111,12 @@ impl<'a> Layout<'a> {
 
     fn place(&mut self, content: Content, name_parts: &[&[u8]]) {
         let sh_name = self.section_names.len() as u32;
-        name_parts
-            .iter()
-            .for_each(|part| self.section_names.extend_from_slice(part));
+        name_parts.iter().for_each(|part| self.section_names.extend_from_slice(part));
         self.section_names.push(0);
         let header = self.header(content);
-        let sh_offset = self
-            .end
-            .next_multiple_of(header.sh_addralign.min(MAX_FILE_ALIGN));
-        self.end = sh_offset
-            + if header.sh_type == elf::SHT_NOBITS {
-                0
-            } else {
-                header.sh_size
-            };
-        self.contents.push((
-            content,
-            SectionHeader {
-                sh_name,
-                sh_offset,
-                ..header
-            },
-        ));
+        let sh_offset = self.end.next_multiple_of(header.sh_addralign.min(MAX_FILE_ALIGN));
+        self.end = sh_offset + if header.sh_type == elf::SHT_NOBITS { 0 } else { header.sh_size };
+        self.contents.push((content, SectionHeader { sh_name, sh_offset, ..header }));
     }
 
     fn section_number(&self, id: SectionId) -> u32 {
@@ -146,19 +124,13 @@ impl<'a> Layout<'a> {
     }
 
     fn member_numbers(&self, group: &Group) -> impl Iterator<Item = u32> {
-        let numbers = |&id: &SectionId| {
-            [
-                Some(self.section_number(id)),
-                self.relocation_numbers[id.index()],
-            ]
-        };
+        let numbers =
+            |&id: &SectionId| [Some(self.section_number(id)), self.relocation_numbers[id.index()]];
         group.members.iter().flat_map(numbers).flatten()
     }
 
     fn group_flag(&self, id: SectionId) -> elf::SectionFlags {
-        self.object[id]
-            .group
-            .map_or(elf::SectionFlags(0), |_| elf::SHF_GROUP)
+        self.object[id].group.map_or(elf::SectionFlags(0), |_| elf::SHF_GROUP)
     }
 
     fn header(&self, content: Content) -> SectionHeader {
@@ -206,10 +178,15 @@ impl<'a> Layout<'a> {
     }
 
     fn symbol_names(&self) -> impl Iterator<Item = &[u8]> {
-        self.symbols
-            .entries
-            .iter()
-            .map(|&id| self.object.symbol_name(id))
+        self.symbols.entries.iter().map(|&id| self.symbol_name(id))
+    }
+
+    /// The embedded linker takes a symbol without a name for its section's, so only that has none.
+    fn symbol_name(&self, id: SymbolId) -> &[u8] {
+        match self.object.symbol_name(id) {
+            [] if symbol_type(self.object, id) != elf::STT_SECTION => b".L",
+            name => name,
+        }
     }
 
     fn write(&self, output: &mut CountingBuffer<impl WritableBuffer>) -> io::Result<()> {
@@ -228,9 +205,7 @@ impl<'a> Layout<'a> {
         if !self.encoder.is_64() && u32::try_from(layout.e_shoff).is_err() {
             return Err(io::ErrorKind::FileTooLarge.into());
         }
-        self.encoder
-            .file_header(output, &header, &layout)
-            .map_err(io::Error::other)?;
+        self.encoder.file_header(output, &header, &layout).map_err(io::Error::other)?;
         for (content, header) in &self.contents {
             output.resize(header.sh_offset);
             self.write_content(*content, output);
@@ -245,20 +220,10 @@ impl<'a> Layout<'a> {
 
     /// Indirect functions and retained sections have a meaning only under GNU's ABI.
     fn os_abi(&self) -> elf::OsAbi {
-        let Object {
-            symbols, sections, ..
-        } = self.object;
-        let is_gnu = symbols
-            .iter()
-            .any(|symbol| symbol.kind == SymbolKind::IndirectFunction)
-            || sections
-                .iter()
-                .any(|section| section.kind.has(elf::SHF_GNU_RETAIN));
-        if is_gnu {
-            elf::ELFOSABI_GNU
-        } else {
-            elf::ELFOSABI_NONE
-        }
+        let Object { symbols, sections, .. } = self.object;
+        let is_gnu = symbols.iter().any(|symbol| symbol.kind == SymbolKind::IndirectFunction)
+            || sections.iter().any(|section| section.kind.has(elf::SHF_GNU_RETAIN));
+        if is_gnu { elf::ELFOSABI_GNU } else { elf::ELFOSABI_NONE }
     }
 
     fn write_content(&self, content: Content, output: &mut impl WritableBuffer) {
@@ -309,7 +274,7 @@ impl<'a> Layout<'a> {
         self.encoder.null_symbol(output);
         let mut name_offset = 1;
         for &id in &self.symbols.entries {
-            let name_len = self.object[id].name.len;
+            let name_len = self.symbol_name(id).len() as u32;
             let st_name = if name_len == 0 { 0 } else { name_offset };
             self.encoder.symbol(output, &self.symbol(id, st_name));
             name_offset += name_len + 1;
@@ -333,15 +298,7 @@ impl<'a> Layout<'a> {
         };
         let st_info = elf::SymbolInfo::new(binding, symbol_type(self.object, id));
         let st_other = elf::SymbolOther(symbol.visibility as u8);
-        Sym {
-            section,
-            st_name,
-            st_info,
-            st_other,
-            st_shndx,
-            st_value,
-            st_size: symbol.size,
-        }
+        Sym { section, st_name, st_info, st_other, st_shndx, st_value, st_size: symbol.size }
     }
 }
 
@@ -372,10 +329,7 @@ fn groups(object: &Object) -> Vec<Group> {
             continue;
         };
         let position = *positions.entry(signature).or_insert_with(|| {
-            groups.push(Group {
-                signature,
-                members: Vec::new(),
-            });
+            groups.push(Group { signature, members: Vec::new() });
             groups.len() - 1
         });
         groups[position].members.push(id);
@@ -399,9 +353,5 @@ pub(super) fn endianness(target: &Target) -> Endianness {
 }
 
 fn encoder(target: &Target) -> Encoder<Endianness> {
-    Encoder::new(
-        endianness(target),
-        target.pointer_size == 8,
-        machine(target.arch),
-    )
+    Encoder::new(endianness(target), target.pointer_size == 8, machine(target.arch))
 }
