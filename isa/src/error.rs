@@ -26,6 +26,16 @@ pub enum ErrorKind {
     OverlappingRegisters,
     /// The instruction has no form of this size or with these operands.
     NoSuchForm,
+    /// Nothing says how wide the memory operand is.
+    AmbiguousSize,
+    /// The registers of an address are of the wrong class, or of different widths.
+    InvalidAddress,
+    /// `lock`, `rep` or the like stands where it is not legal.
+    InvalidPrefix,
+    /// The bytes are no instruction.
+    InvalidInstruction,
+    /// The bytes end within an instruction.
+    TruncatedInstruction,
     /// A label is used but never bound.
     UnboundLabel,
     /// A label is bound twice, or belongs to other code.
@@ -51,6 +61,11 @@ impl fmt::Display for ErrorKind {
             Self::InvalidMask => "the mask is k0 or missing, or the instruction cannot zero",
             Self::OverlappingRegisters => "a gather's destination, index and mask must differ",
             Self::NoSuchForm => "the instruction has no form with these operands",
+            Self::AmbiguousSize => "the size of the memory operand is ambiguous",
+            Self::InvalidAddress => "these registers cannot form an address",
+            Self::InvalidPrefix => "the prefix is not legal on this instruction",
+            Self::InvalidInstruction => "the bytes are not an instruction",
+            Self::TruncatedInstruction => "the bytes end within an instruction",
             Self::UnboundLabel => "a label is used but never bound",
             Self::InvalidLabel => "a label is bound twice or belongs to other code",
             Self::JumpOutOfRange => "the jump cannot reach its target",

@@ -14,7 +14,7 @@ use super::operand::{Class, Field, Kind, Operand};
 use crate::source::Errors;
 
 /// The hand-written methods of the assembler, which no mnemonic may take.
-const RESERVED: [&str; 11] = [
+const RESERVED: [&str; 14] = [
     "new",
     "sized",
     "position",
@@ -26,6 +26,9 @@ const RESERVED: [&str; 11] = [
     "label_difference",
     "align",
     "finish",
+    "instruction",
+    "relocate",
+    "refer_to_label",
 ];
 
 /// One of `rcc-isa`'s operand types.
@@ -50,10 +53,7 @@ pub enum Base {
 
 impl Base {
     pub fn is_memory(self) -> bool {
-        matches!(
-            self,
-            Self::Mem | Self::Ptr(_) | Self::Vsib(_) | Self::Broadcast(_)
-        )
+        matches!(self, Self::Mem | Self::Ptr(_) | Self::Vsib(_) | Self::Broadcast(_))
     }
 
     /// Whether this is an enum, and `part` one of the two types that it holds.
@@ -167,12 +167,10 @@ impl Api {
         let mut shapes = Vec::new();
         let mut known = HashMap::new();
         for method in &mut methods {
-            method.shape = *known
-                .entry(plan(table, method))
-                .or_insert_with_key(|shape| {
-                    shapes.push((trait_name(method), shape.clone()));
-                    shapes.len() - 1
-                });
+            method.shape = *known.entry(plan(table, method)).or_insert_with_key(|shape| {
+                shapes.push((trait_name(method), shape.clone()));
+                shapes.len() - 1
+            });
         }
         Self { methods, shapes }
     }
@@ -180,9 +178,7 @@ impl Api {
 
 fn trait_name(method: &Method) -> String {
     let words = method.name.split('_').filter(|word| !word.is_empty());
-    let name: String = words
-        .map(|word| word[..1].to_uppercase() + &word[1..])
-        .collect();
+    let name: String = words.map(|word| word[..1].to_uppercase() + &word[1..]).collect();
     match method.receiver {
         Receiver::Assembler => format!("Like{name}"),
         Receiver::SizedAssembler => format!("SizedLike{name}"),
@@ -194,12 +190,11 @@ type Place<'a> = (Receiver, &'a str, &'a [(usize, usize)]);
 
 /// The methods that a form belongs to.
 fn homes(form: &Form) -> Vec<Place<'_>> {
+    if form.method.is_empty() {
+        return Vec::new();
+    }
     let mut homes = vec![(Receiver::Assembler, form.method.as_str(), &[][..])];
-    homes.extend(
-        form.family
-            .as_deref()
-            .map(|name| (Receiver::Assembler, name, &form.members[..])),
-    );
+    homes.extend(form.family.as_deref().map(|name| (Receiver::Assembler, name, &form.members[..])));
     if form.size.is_some() {
         homes.push((Receiver::SizedAssembler, &form.sized_method, &[]));
         let family = form.family.as_deref();
@@ -214,14 +209,10 @@ pub(super) fn check(table: &Table, errors: &mut Errors) {
         for (receiver, name, members) in homes(form) {
             let folds: Vec<_> = members.iter().map(|&(fold, _)| fold).collect();
             let arguments = (folds, required_operands(form).count());
-            let (first, expected) = first_seen
-                .entry((receiver, name))
-                .or_insert_with(|| (form, arguments.clone()));
+            let (first, expected) =
+                first_seen.entry((receiver, name)).or_insert_with(|| (form, arguments.clone()));
             if RESERVED.contains(&name) {
-                errors.add(
-                    form.at.clone(),
-                    format!("`{name}` is taken: give the row a `method`"),
-                );
+                errors.add(form.at.clone(), format!("`{name}` is taken: give the row a `method`"));
             } else if *expected != arguments {
                 let message = format!(
                     "the method `{name}` takes other arguments for `{first}` at {}: \
@@ -236,10 +227,7 @@ pub(super) fn check(table: &Table, errors: &mut Errors) {
 
 /// The operands that a method takes: a string instruction's are all implied.
 fn required_operands(form: &Form) -> impl Iterator<Item = &Operand> {
-    let is_string = form
-        .operands
-        .iter()
-        .any(|it| matches!(it.kind, Kind::Indirect(..)));
+    let is_string = form.operands.iter().any(|it| matches!(it.kind, Kind::Indirect(..)));
     form.operands.iter().filter(move |_| !is_string)
 }
 
@@ -262,26 +250,12 @@ fn gather(table: &Table, tier: Tier) -> Vec<Method> {
                 let name = prefix.map_or(name.into(), |it| format!("{}_{name}", it.name()));
                 let method = methods.entry((receiver, name.clone())).or_insert_with(|| {
                     let (folds, entries, table) = (folds.clone(), Vec::new(), Vec::new());
-                    Method {
-                        receiver,
-                        name,
-                        folds,
-                        entries,
-                        shape: 0,
-                        table,
-                    }
+                    Method { receiver, name, folds, entries, shape: 0, table }
                 });
-                let first = method
-                    .entries
-                    .first()
-                    .map_or(form, |it| &table.forms[it.form]);
+                let first = method.entries.first().map_or(form, |it| &table.forms[it.form]);
                 let arity = |form| required_operands(form).count();
                 if arity(first) == arity(form) && method.folds == folds {
-                    method.entries.push(Entry {
-                        form: index,
-                        prefix,
-                        variant,
-                    });
+                    method.entries.push(Entry { form: index, prefix, variant });
                 }
             }
         }
@@ -295,10 +269,8 @@ pub fn signatures(form: &Form, receiver: Receiver, prefix: Option<Prefix>) -> Ve
     for operand in required_operands(form) {
         let choices = types(form, operand, receiver);
         let extend = |list: &Vec<Base>, &choice| [&list[..], &[choice]].concat();
-        lists = lists
-            .iter()
-            .flat_map(|list| choices.iter().map(move |it| extend(list, it)))
-            .collect();
+        lists =
+            lists.iter().flat_map(|list| choices.iter().map(move |it| extend(list, it))).collect();
     }
     if prefix == Some(Prefix::Lock) {
         lists.retain(|types| types.iter().any(|base| base.is_memory()));
@@ -309,10 +281,7 @@ pub fn signatures(form: &Form, receiver: Receiver, prefix: Option<Prefix>) -> Ve
         Masking::Required => &[true],
     };
     let masked = |types: Vec<Base>| {
-        maskings.iter().map(move |&is_masked| Signature {
-            types: types.clone(),
-            is_masked,
-        })
+        maskings.iter().map(move |&is_masked| Signature { types: types.clone(), is_masked })
     };
     lists.into_iter().flat_map(masked).collect()
 }
@@ -328,11 +297,7 @@ fn types(form: &Form, operand: &Operand, receiver: Receiver) -> Vec<Base> {
         _ => Vec::new(),
     };
     if let Some(class) = operand.kind.class() {
-        types.push(if has_no_width {
-            Base::Gpr
-        } else {
-            Base::Reg(class)
-        });
+        types.push(if has_no_width { Base::Gpr } else { Base::Reg(class) });
         match form.encoding.embedded {
             _ if operand.field != Field::Rm || has_no_width => {}
             Embedded::None => {}
@@ -353,11 +318,7 @@ fn types(form: &Form, operand: &Operand, receiver: Receiver) -> Vec<Base> {
 type Choices = BTreeMap<Signature, Vec<Entry>>;
 
 fn choices(table: &Table, method: &Method, variant: usize) -> Choices {
-    let mut entries: Vec<_> = method
-        .entries
-        .iter()
-        .filter(|it| it.variant == variant)
-        .collect();
+    let mut entries: Vec<_> = method.entries.iter().filter(|it| it.variant == variant).collect();
     entries.sort_by_key(|entry| entry.form);
     let mut choices = Choices::new();
     for entry in entries {
@@ -367,9 +328,7 @@ fn choices(table: &Table, method: &Method, variant: usize) -> Choices {
     }
     for (signature, entries) in &mut choices {
         let width = |entry: &Entry| table.forms[entry.form].memory();
-        let has_one_width = entries
-            .iter()
-            .all(|entry| width(entry) == width(&entries[0]));
+        let has_one_width = entries.iter().all(|entry| width(entry) == width(&entries[0]));
         if !has_one_width && signature.types.contains(&Base::Mem) {
             entries.clear();
         }
@@ -395,33 +354,17 @@ fn shadows(first: &Form, later: &Form) -> bool {
 
 /// Works out a method's shape and fills in its table.
 fn plan(table: &Table, method: &mut Method) -> Shape {
-    let sizes = if method.receiver == Receiver::SizedAssembler {
-        4
-    } else {
-        1
-    };
-    let members: usize = method
-        .folds
-        .iter()
-        .map(|&fold| table.folds[fold].members.len())
-        .product();
-    let variants: Vec<_> = (0..members * sizes)
-        .map(|it| choices(table, method, it))
-        .collect();
+    let sizes = if method.receiver == Receiver::SizedAssembler { 4 } else { 1 };
+    let members: usize = method.folds.iter().map(|&fold| table.folds[fold].members.len()).product();
+    let variants: Vec<_> = (0..members * sizes).map(|it| choices(table, method, it)).collect();
     let mut columns: BTreeMap<&Signature, BTreeMap<_, Vec<u64>>> = BTreeMap::new();
     for (variant, choices) in variants.iter().enumerate() {
         // A type that only some members take, such as `Ptr<32>` with a precision, is left out.
         let peers = variants.iter().skip(variant % sizes).step_by(sizes);
         let is_common = |it: &Signature| peers.clone().all(|p| p.is_empty() || p.contains_key(it));
-        let is_clear = |it: &Signature| {
-            variants
-                .iter()
-                .all(|v| v.get(it).is_none_or(|e| !e.is_empty()))
-        };
-        for (signature, entries) in choices
-            .iter()
-            .filter(|(it, _)| is_common(it) && is_clear(it))
-        {
+        let is_clear =
+            |it: &Signature| variants.iter().all(|v| v.get(it).is_none_or(|e| !e.is_empty()));
+        for (signature, entries) in choices.iter().filter(|(it, _)| is_common(it) && is_clear(it)) {
             for entry in entries {
                 let form = &table.forms[entry.form];
                 let key = (form.rank(), recipe(form, signature));
@@ -436,16 +379,9 @@ fn plan(table: &Table, method: &mut Method) -> Shape {
     for (signature, columns) in columns {
         let candidates = columns.into_iter().map(|((_, recipe), column)| {
             let has_holes = column.contains(&0);
-            let slot = slots
-                .iter()
-                .position(|known| *known == column)
-                .unwrap_or(slots.len());
+            let slot = slots.iter().position(|known| *known == column).unwrap_or(slots.len());
             slots.extend((slot == slots.len()).then_some(column));
-            Candidate {
-                recipe,
-                slot,
-                has_holes,
-            }
+            Candidate { recipe, slot, has_holes }
         });
         signatures.insert(signature.clone(), Body::Candidates(candidates.collect()));
     }
@@ -453,11 +389,7 @@ fn plan(table: &Table, method: &mut Method) -> Shape {
     let row = |variant: usize| slots.iter().map(|column| column[variant]).collect();
     method.table = (0..variants.len()).map(row).collect();
     let arity = required_operands(&table.forms[method.entries[0].form]).count();
-    Shape {
-        arity,
-        slots: slots.len(),
-        signatures,
-    }
+    Shape { arity, slots: slots.len(), signatures }
 }
 
 fn recipe(form: &Form, signature: &Signature) -> Recipe {

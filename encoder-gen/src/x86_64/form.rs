@@ -28,13 +28,8 @@ impl Prefix {
     ];
 
     pub(super) fn parse(name: &str) -> Result<Self, String> {
-        let found = Self::ALL
-            .iter()
-            .find(|entry| entry.1 == name)
-            .map(|entry| entry.0);
-        found.ok_or(format!(
-            "`{name}` is not `lock`, `rep`, `repe`, `repne` or `notrack`"
-        ))
+        let found = Self::ALL.iter().find(|entry| entry.1 == name).map(|entry| entry.0);
+        found.ok_or(format!("`{name}` is not `lock`, `rep`, `repe`, `repne` or `notrack`"))
     }
 
     pub fn name(self) -> &'static str {
@@ -64,6 +59,7 @@ pub struct Form {
     pub also: Vec<String>,
     /// Mnemonics that include the value of the last operand, such as `cmpltps`.
     pub shorthands: Vec<(String, u8)>,
+    /// Empty if the form is only for assembly text.
     pub method: String,
     /// The method that takes the operand size at run time.
     pub sized_method: String,
@@ -104,26 +100,30 @@ impl Form {
 
     /// The width of the memory operand, if there can be one.
     pub fn memory(&self) -> Option<u16> {
-        self.operands
-            .iter()
-            .find_map(|operand| operand.kind.memory())
+        self.operands.iter().find_map(|operand| operand.kind.memory())
     }
 
     pub fn has_vsib(&self) -> bool {
-        self.operands
-            .iter()
-            .any(|operand| matches!(operand.kind, Kind::Vsib(..)))
+        self.operands.iter().any(|operand| matches!(operand.kind, Kind::Vsib(..)))
     }
 
     pub fn is_gather(&self) -> bool {
         self.has_vsib() && !matches!(self.operands[0].kind, Kind::Vsib(..))
     }
 
+    /// Whether assemblers mean this form when the width of memory is left open: the 64 bits of
+    /// `push`, and the 32 of a conversion from an integer.
+    pub fn is_default(&self) -> bool {
+        let has_vector =
+            self.operands.iter().any(|it| it.kind.class().is_some_and(Class::is_vector));
+        match self.size {
+            Some(64) => self.encoding.defaults_to_64,
+            size => size == Some(32) && has_vector,
+        }
+    }
+
     pub fn tier(&self) -> Tier {
-        let mut classes = self
-            .operands
-            .iter()
-            .filter_map(|operand| operand.kind.class());
+        let mut classes = self.operands.iter().filter_map(|operand| operand.kind.class());
         if self.encoding.space == Space::Evex || classes.clone().any(|class| class == Class::Kreg) {
             Tier::Avx512
         } else if self.encoding.space == Space::Vex
@@ -137,28 +137,19 @@ impl Form {
 
     /// The widths of the trailing field and of the value that it is extended to.
     pub fn immediate(&self) -> Option<(u16, u16)> {
-        self.operands
-            .iter()
-            .find_map(|operand| match (operand.field, operand.kind) {
-                (Field::Is4, _) => Some((8, 8)),
-                (Field::Immediate, Kind::Imm(bits, width)) => Some((bits, width)),
-                (Field::Immediate, Kind::Rel(bits)) => Some((bits, 64)),
-                (Field::Immediate, _) => Some((64, 64)),
-                _ => None,
-            })
+        self.operands.iter().find_map(|operand| match (operand.field, operand.kind) {
+            (Field::Is4, _) => Some((8, 8)),
+            (Field::Immediate, Kind::Imm(bits, width)) => Some((bits, width)),
+            (Field::Immediate, Kind::Rel(bits)) => Some((bits, 64)),
+            (Field::Immediate, _) => Some((64, 64)),
+            _ => None,
+        })
     }
 
     /// The bytes that one unit of a one-byte displacement stands for, without broadcast.
     pub fn disp8_unit(&self) -> u16 {
         match self.encoding.space {
-            Space::Evex => {
-                self.encoding
-                    .disp8_element
-                    .or(self.memory())
-                    .unwrap_or(8)
-                    .max(8)
-                    / 8
-            }
+            Space::Evex => self.encoding.disp8_element.or(self.memory()).unwrap_or(8).max(8) / 8,
             _ => 1,
         }
     }
@@ -188,9 +179,7 @@ impl Form {
             bytes[3] = opcode.len() as u8 | (prefixes.len() as u8) << 2;
             bytes[4..][..prefixes.len()].copy_from_slice(&prefixes);
             let is_byte = |field| {
-                let class = self
-                    .operand_in(field)
-                    .and_then(|operand| operand.kind.class());
+                let class = self.operand_in(field).and_then(|operand| operand.kind.class());
                 u8::from(class == Some(Class::Gpr8))
             };
             let rm = is_byte(Field::Rm) | is_byte(Field::Opcode);
@@ -246,12 +235,7 @@ impl fmt::Display for Form {
 pub(super) fn mark_reversible(forms: &mut [Form]) {
     let mut first_seen = HashMap::new();
     for index in 0..forms.len() {
-        let Form {
-            name,
-            operands,
-            encoding,
-            ..
-        } = &forms[index];
+        let Form { name, operands, encoding, .. } = &forms[index];
         let classes: Option<Vec<_>> = operands.iter().map(|it| it.kind.class()).collect();
         let is_short = encoding.space == Space::Vex && encoding.map == 1;
         if let Some(classes) = classes.filter(|_| is_short && encoding.w != Some(true)) {

@@ -4,6 +4,7 @@ pub mod api;
 #[cfg(feature = "cross-check")]
 pub mod check;
 mod effects;
+mod emit_data;
 mod emit_driver;
 mod emit_encoder;
 mod encoding;
@@ -14,6 +15,7 @@ mod unfold;
 mod validate;
 
 pub use effects::{Flags, Implicit};
+pub use emit_data::{Spellings, emit_data, spellings};
 pub use emit_driver::emit_driver;
 pub use emit_encoder::{Home, emit_encoder};
 pub use encoding::{Embedded, Encoding, Masking, ModRm, Space};
@@ -36,16 +38,10 @@ pub struct Table {
 impl Table {
     pub(crate) fn build(sources: &Sources, files: &[File<'_>]) -> Result<Self, Errors> {
         let mut errors = Errors::default();
-        let mut table = Self {
-            features: Vec::new(),
-            folds: Vec::new(),
-            forms: Vec::new(),
-        };
+        let mut table = Self { features: Vec::new(), folds: Vec::new(), forms: Vec::new() };
         for file in files {
             let features = file.features.0.iter();
-            table
-                .features
-                .extend(features.map(|&(name, doc)| (name.into(), doc.into())));
+            table.features.extend(features.map(|&(name, doc)| (name.into(), doc.into())));
             for (name, row) in &file.folds.0 {
                 match Fold::new(name, row, &table.folds) {
                     Ok(fold) => table.folds.push(fold),
@@ -53,9 +49,7 @@ impl Table {
                 }
             }
         }
-        let rows = files
-            .iter()
-            .flat_map(|file| file.rows.iter().map(move |row| (file, row)));
+        let rows = files.iter().flat_map(|file| file.rows.iter().map(move |row| (file, row)));
         for (index, (file, row)) in rows.enumerate() {
             match unfold::unfold(&table, sources, file, row, index) {
                 Ok(forms) => table.forms.extend(forms),

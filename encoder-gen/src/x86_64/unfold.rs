@@ -57,19 +57,13 @@ pub(super) fn unfold<'a>(
     let names = row.name.map(|name| (name, None)).into_iter();
     let names = names.chain(row.ops.0.iter().map(|&(name, op)| (name, Some(op))));
     let lines = row.enc.map(|enc| (row.args, enc)).into_iter();
-    let lines: Vec<_> = lines
-        .chain(row.forms.iter().map(|&(a, enc)| (Some(a), enc)))
-        .collect();
+    let lines: Vec<_> = lines.chain(row.forms.iter().map(|&(a, enc)| (Some(a), enc))).collect();
     let sizes = if row.sizes.is_empty() {
         vec![None]
     } else {
         row.sizes.iter().copied().map(Some).collect()
     };
-    let unfolder = Unfolder {
-        table,
-        sources,
-        row,
-    };
+    let unfolder = Unfolder { table, sources, row };
     let mut forms = Vec::new();
     for (name, op) in names {
         for mut bindings in Bindings::default().unfold(&table.folds, &texts) {
@@ -104,39 +98,16 @@ pub(super) fn unfold<'a>(
 }
 
 fn check_outline(row: &Row<'_>) -> Result<(), String> {
-    let is_vector = [row.mmx, row.sse, row.vex, row.evex]
-        .iter()
-        .any(Option::is_some);
+    let is_vector = [row.mmx, row.sse, row.vex, row.evex].iter().any(Option::is_some);
     let mistakes = [
-        (
-            row.name.is_some() != row.ops.0.is_empty(),
-            "a row has either `name` or `ops`",
-        ),
-        (
-            row.enc.is_some() != row.forms.is_empty(),
-            "a row has either `enc` or `forms`",
-        ),
-        (
-            row.args.is_some() && row.enc.is_none(),
-            "`args` goes with `enc`, not with `forms`",
-        ),
-        (
-            row.needs.is_some() && is_vector,
-            "`mmx`, `sse`, `vex` and `evex` replace `needs`",
-        ),
-        (
-            row.sizes.iter().any(|s| !matches!(s, 8 | 16 | 32 | 64)),
-            "a size is 8, 16, 32 or 64",
-        ),
-        (
-            row.lengths.iter().any(|l| !LENGTHS.contains(l)),
-            "a length is 128, 256 or 512",
-        ),
+        (row.name.is_some() != row.ops.0.is_empty(), "a row has either `name` or `ops`"),
+        (row.enc.is_some() != row.forms.is_empty(), "a row has either `enc` or `forms`"),
+        (row.args.is_some() && row.enc.is_none(), "`args` goes with `enc`, not with `forms`"),
+        (row.needs.is_some() && is_vector, "`mmx`, `sse`, `vex` and `evex` replace `needs`"),
+        (row.sizes.iter().any(|s| !matches!(s, 8 | 16 | 32 | 64)), "a size is 8, 16, 32 or 64"),
+        (row.lengths.iter().any(|l| !LENGTHS.contains(l)), "a length is 128, 256 or 512"),
     ];
-    mistakes
-        .iter()
-        .find(|mistake| mistake.0)
-        .map_or(Ok(()), |mistake| Err(mistake.1.into()))
+    mistakes.iter().find(|mistake| mistake.0).map_or(Ok(()), |mistake| Err(mistake.1.into()))
 }
 
 /// Each column that the row fills, with its text, at each length that it covers.
@@ -154,9 +125,7 @@ fn columns<'a>(
     columns.extend(row.mmx.map(|text| (Column::Mmx, Some(text), 128)));
     columns.extend(row.sse.map(|text| (Column::Sse, Some(text), 128)));
     for (column, text, longest) in [(Column::Vex, row.vex, 256), (Column::Evex, row.evex, 512)] {
-        let covered = lengths
-            .iter()
-            .filter(|&&length| text.is_some() && length <= longest);
+        let covered = lengths.iter().filter(|&&length| text.is_some() && length <= longest);
         columns.extend(covered.map(|&length| (column, text, length)));
     }
     if columns.is_empty() && row.vex.is_none() {
@@ -173,9 +142,7 @@ impl<'a> Unfolder<'a, '_> {
             return Ok(None);
         }
         if let Some(size) = choice.size {
-            choice
-                .bindings
-                .set("s", ["b", "w", "l", "q"][size.ilog2() as usize - 3]);
+            choice.bindings.set("s", ["b", "w", "l", "q"][size.ilog2() as usize - 3]);
         }
         let bare_name = self.text(&choice, choice.name).blame(choice.name)?;
         choice.bindings.set("name", &bare_name);
@@ -188,32 +155,24 @@ impl<'a> Unfolder<'a, '_> {
         let has_suffix = choice.size.is_some() && !choice.name.contains('|');
         let att = match row.att {
             Some(att) => self.name(&choice, att)?,
-            None if has_suffix => choice
-                .bindings
-                .fill(&format!("{name}{{s}}"))
-                .blame(choice.name)?,
+            None if has_suffix => {
+                choice.bindings.fill(&format!("{name}{{s}}")).blame(choice.name)?
+            }
             None => name.clone(),
         };
         let method = row.method.unwrap_or(choice.name);
-        let first_size = Choice {
-            size: row.sizes.first().copied(),
-            ..choice.clone()
-        };
+        let first_size = Choice { size: row.sizes.first().copied(), ..choice.clone() };
         Ok(Some(Form {
             name,
             att,
             also: self.parsed(&choice, row.also, |text| {
-                text.split_whitespace()
-                    .map(|name| self.mnemonic(&choice, name))
-                    .collect()
+                text.split_whitespace().map(|name| self.mnemonic(&choice, name)).collect()
             })?,
             shorthands: self.shorthands(&choice)?,
-            method: self.name(&choice, method)?,
-            sized_method: self.name(&first_size, method)?,
-            family: row
-                .family
-                .map(|family| self.name(&choice, family))
-                .transpose()?,
+            method: if method.is_empty() { String::new() } else { self.name(&choice, method)? },
+            sized_method: self
+                .name(&first_size, if method.is_empty() { choice.name } else { method })?,
+            family: row.family.map(|family| self.name(&choice, family)).transpose()?,
             size: choice.size,
             needs,
             flags: self.parsed(&choice, row.flags, Flags::parse)?,
@@ -224,11 +183,7 @@ impl<'a> Unfolder<'a, '_> {
             is_alias: row.alias,
             is_reversible: false,
             line: choice.line,
-            at: self.sources.locate(if row.forms.is_empty() {
-                choice.name
-            } else {
-                choice.enc
-            }),
+            at: self.sources.locate(if row.forms.is_empty() { choice.name } else { choice.enc }),
             members: choice.bindings.members,
         }))
     }
@@ -239,16 +194,10 @@ impl<'a> Unfolder<'a, '_> {
         if !filled.contains('|') {
             return Ok(filled);
         }
-        let by_size = self
-            .row
-            .sizes
-            .iter()
-            .position(|&size| Some(size) == choice.size);
+        let by_size = self.row.sizes.iter().position(|&size| Some(size) == choice.size);
         let index = by_size.unwrap_or(usize::from(choice.length / 256));
         let picked = filled.split('|').nth(index);
-        Ok(picked
-            .ok_or("there must be a choice between `|` for each size or length")?
-            .into())
+        Ok(picked.ok_or("there must be a choice between `|` for each size or length")?.into())
     }
 
     fn parsed<T: Default>(
@@ -260,9 +209,7 @@ impl<'a> Unfolder<'a, '_> {
         let Some(text) = text else {
             return Ok(T::default());
         };
-        self.text(choice, text)
-            .and_then(|text| parse(&text))
-            .blame(text)
+        self.text(choice, text).and_then(|text| parse(&text)).blame(text)
     }
 
     fn name(&self, choice: &Choice<'_>, text: &'a str) -> Result<String, Fault<'a>> {
@@ -273,28 +220,17 @@ impl<'a> Unfolder<'a, '_> {
     fn mnemonic(&self, choice: &Choice<'_>, name: &str) -> Result<String, String> {
         check_identifier(name)?;
         let gains_v = self.row.sse.is_some() && matches!(choice.column, Column::Vex | Column::Evex);
-        Ok(if gains_v {
-            format!("v{name}")
-        } else {
-            name.into()
-        })
+        Ok(if gains_v { format!("v{name}") } else { name.into() })
     }
 
     fn shorthands(&self, choice: &Choice<'_>) -> Result<Vec<(String, u8)>, Fault<'a>> {
         let mut shorthands = Vec::new();
-        for item in self
-            .row
-            .shorthands
-            .into_iter()
-            .flat_map(str::split_whitespace)
-        {
+        for item in self.row.shorthands.into_iter().flat_map(str::split_whitespace) {
             for bindings in choice.bindings.unfold(&self.table.folds, &[item]) {
                 let filled = bindings.fill(item).blame(item)?;
                 let parts = filled.split_once('=');
                 let parts = parts.and_then(|(name, value)| Some((name, value.parse().ok()?)));
-                let (name, value) = parts
-                    .ok_or("expected `mnemonic=number`".into())
-                    .blame(item)?;
+                let (name, value) = parts.ok_or("expected `mnemonic=number`".into()).blame(item)?;
                 shorthands.push((self.mnemonic(choice, name).blame(item)?, value));
             }
         }
@@ -317,46 +253,27 @@ impl<'a> Unfolder<'a, '_> {
         let follows_length = choice.args.is_some_and(operand::has_vector);
         let is_short = space == Space::Evex && follows_length && choice.length < 512;
         let needs = self.parsed(choice, choice.features, |text| {
-            let names = text
-                .split_whitespace()
-                .filter(|word| !encoding.take_option(word));
+            let names = text.split_whitespace().filter(|word| !encoding.take_option(word));
             let by_length = |word: &'_ str| {
                 let choices: Vec<_> = word.split('/').collect();
                 self.feature(choices[usize::from(choice.length / 256).min(choices.len() - 1)])
             };
-            names
-                .chain(is_short.then_some(SHORT_EVEX_FEATURE))
-                .map(by_length)
-                .collect()
+            names.chain(is_short.then_some(SHORT_EVEX_FEATURE)).map(by_length).collect()
         })?;
         Ok((encoding, needs))
     }
 
     fn feature(&self, name: &str) -> Result<usize, String> {
-        let found = self
-            .table
-            .features
-            .iter()
-            .position(|(feature, _)| feature == name);
+        let found = self.table.features.iter().position(|(feature, _)| feature == name);
         found.ok_or_else(|| format!("`{name}` is neither an option nor in any table's `features`"))
     }
 
     fn operands(&self, choice: &Choice<'_>, encoding: &Encoding) -> Result<Vec<Operand>, String> {
         let Choice { size, length, .. } = *choice;
-        let widths = Widths {
-            size,
-            length,
-            element: encoding.element_bits(),
-        };
+        let widths = Widths { size, length, element: encoding.element_bits() };
         let mut operands = operand::parse(&self.text(choice, choice.args.unwrap_or(""))?, widths)?;
         if matches!(choice.column, Column::Mmx | Column::Sse) {
-            operand::assign_fields(
-                &mut operands,
-                &Encoding {
-                    space: Space::Evex,
-                    ..*encoding
-                },
-            )?;
+            operand::assign_fields(&mut operands, &Encoding { space: Space::Evex, ..*encoding })?;
             drop_vvvv(&mut operands);
         } else {
             operand::assign_fields(&mut operands, encoding)?;
@@ -377,10 +294,7 @@ impl<'a> Unfolder<'a, '_> {
 
 /// Without `vvvv`, the first two operands are one, which is both read and written.
 fn drop_vvvv(operands: &mut Vec<Operand>) {
-    if let Some(index) = operands
-        .iter()
-        .position(|operand| operand.field == Field::Vvvv)
-    {
+    if let Some(index) = operands.iter().position(|operand| operand.field == Field::Vvvv) {
         operands.remove(index);
         operands[0].access = Access::ReadWrite;
     }
@@ -389,18 +303,11 @@ fn drop_vvvv(operands: &mut Vec<Operand>) {
 /// Keeps, of what the `evex` column allows, what makes sense for these operands and this length.
 fn restrict_decorations(encoding: &mut Encoding, operands: &[Operand], choice: &Choice<'_>) {
     let kinds = || operands.iter().map(|operand| operand.kind);
-    let rm = operands
-        .iter()
-        .find(|operand| operand.field == Field::Rm)
-        .map(|it| it.kind);
+    let rm = operands.iter().find(|operand| operand.field == Field::Rm).map(|it| it.kind);
     if encoding.masking == Masking::MergeOrZero {
         if kinds().any(|kind| matches!(kind, Kind::Vsib(..))) {
             encoding.masking = Masking::Required;
-        } else if !kinds()
-            .next()
-            .and_then(Kind::class)
-            .is_some_and(Class::is_vector)
-        {
+        } else if !kinds().next().and_then(Kind::class).is_some_and(Class::is_vector) {
             encoding.masking = Masking::Merge;
         }
     }
@@ -413,13 +320,8 @@ fn restrict_decorations(encoding: &mut Encoding, operands: &[Operand], choice: &
 
 /// The prefixes that a row names, less `lock` for the forms that write no memory.
 fn prefixes(text: &str, operands: &[Operand]) -> Result<Vec<Prefix>, String> {
-    let mut prefixes = text
-        .split_whitespace()
-        .map(Prefix::parse)
-        .collect::<Result<Vec<_>, _>>()?;
-    let writes_memory = operands
-        .iter()
-        .any(|it| it.access.writes() && it.kind.memory().is_some());
+    let mut prefixes = text.split_whitespace().map(Prefix::parse).collect::<Result<Vec<_>, _>>()?;
+    let writes_memory = operands.iter().any(|it| it.access.writes() && it.kind.memory().is_some());
     prefixes.retain(|&prefix| prefix != Prefix::Lock || writes_memory);
     Ok(prefixes)
 }

@@ -102,8 +102,28 @@ impl Assembler {
     pub fn label_difference(&mut self, to: Label, from: Label) {
         let field = self.position();
         self.bytes(&[0; 4]);
-        self.links
-            .refer(field, field, Reference::Difference { to, from });
+        self.links.refer(field, field, Reference::Difference { to, from });
+    }
+
+    /// Records a relocation for the field that starts `back` bytes before the current position.
+    /// No jump or padding may lie between. The addend is handed back as it is.
+    pub fn relocate(&mut self, back: u32, symbol: Symbol, addend: i64) {
+        self.refer_back(back, 1, Reference::Symbol { symbol, addend });
+    }
+
+    /// Makes the 32 bits that start `back` bytes before the current position hold the distance
+    /// from there to `target`, plus `addend`. No jump or padding may lie between.
+    pub fn refer_to_label(&mut self, back: u32, target: Label, addend: i64) {
+        self.refer_back(back, 4, Reference::Label { target, addend });
+    }
+
+    fn refer_back(&mut self, back: u32, width: u32, reference: Reference) {
+        match self.position().checked_sub(back) {
+            Some(field) if back >= width && field >= self.links.fixed_since() => {
+                self.links.refer(field, field, reference);
+            }
+            _ => self.fail(ErrorKind::DisplacementOutOfRange),
+        }
     }
 
     /// Pads with long `nop`s to a multiple of `boundary` bytes from the start of the vector that
@@ -131,9 +151,7 @@ impl Assembler {
             None => self.links.resolve(code, output),
         };
         self.links.clear();
-        outcome
-            .map(|()| self.links.layout())
-            .inspect_err(|_| output.truncate(start))
+        outcome.map(|()| self.links.layout()).inspect_err(|_| output.truncate(start))
     }
 
     #[cold]
@@ -163,17 +181,13 @@ impl Assembler {
         if end > self.buffer.len() {
             return self.grown_window();
         }
-        self.buffer[start..end]
-            .first_chunk_mut()
-            .expect("the range is a window long")
+        self.buffer[start..end].first_chunk_mut().expect("the range is a window long")
     }
 
     #[cold]
     fn grown_window(&mut self) -> &mut Window {
         self.make_room(size_of::<Window>());
-        self.buffer[self.len..]
-            .first_chunk_mut()
-            .expect("room was made")
+        self.buffer[self.len..].first_chunk_mut().expect("room was made")
     }
 
     fn make_room(&mut self, count: usize) {
@@ -193,8 +207,7 @@ impl Assembler {
     /// Records that the last two bytes are a short jump.
     #[inline]
     pub(super) fn link_jump(&mut self, near: Encoding, target: Label) {
-        self.links
-            .jump(self.position().wrapping_sub(2), near, target);
+        self.links.jump(self.position().wrapping_sub(2), near, target);
     }
 
     /// Records that the 32 bits at `field`, in the instruction just written from `start`, stand
@@ -206,15 +219,9 @@ impl Assembler {
             addend -= i64::from(self.position().wrapping_sub(field));
         }
         let reference = if address.has(traits::LABEL) {
-            Reference::Label {
-                target: Label(address.target),
-                addend,
-            }
+            Reference::Label { target: Label(address.target), addend }
         } else {
-            let symbol = Symbol {
-                id: address.target,
-                kind: address.symbol_kind,
-            };
+            let symbol = Symbol { id: address.target, kind: address.symbol_kind };
             Reference::Symbol { symbol, addend }
         };
         self.links.refer(start, field, reference);

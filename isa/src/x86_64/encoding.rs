@@ -72,6 +72,22 @@ impl Encoding {
         (self.byte(3) >> 2 & 3) as usize
     }
 
+    /// Adds a prefix before the one that the form may have.
+    pub(super) const fn with_first_prefix(self, prefix: u8) -> Self {
+        let prefixes = u16::from_le_bytes([prefix, self.byte(4)]) as u64;
+        Self((self.0 & !(0xFFFF << 32) | prefixes << 32) + (1 << 26))
+    }
+
+    /// Adds a prefix after the one that the form may have.
+    pub(super) const fn with_last_prefix(self, prefix: u8) -> Self {
+        Self((self.0 | (prefix as u64) << (32 + 8 * self.prefix_len())) + (1 << 26))
+    }
+
+    /// Sets a `W` and a vector length that a VEX or EVEX form ignores.
+    pub(super) const fn with_ignored(self, w: bool, length: u8) -> Self {
+        Self(self.0 | (w as u64) << 23 | (length as u64) << 10)
+    }
+
     #[inline(always)]
     pub(super) const fn has_byte_reg(self) -> bool {
         self.byte(6) & 1 != 0

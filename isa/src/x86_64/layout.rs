@@ -51,10 +51,7 @@ impl<'a> Layout<'a> {
     /// The label's offset in the output vector, if it was bound.
     #[inline]
     pub fn offset(&self, label: Label) -> Option<u32> {
-        self.offsets
-            .get(label.0 as usize)
-            .copied()
-            .filter(|&offset| offset != UNBOUND)
+        self.offsets.get(label.0 as usize).copied().filter(|&offset| offset != UNBOUND)
     }
 
     /// The references to outside symbols, in order of offset.
@@ -80,18 +77,9 @@ struct Stretch {
 
 #[derive(Clone, Copy)]
 enum StretchKind {
-    Short {
-        near: Encoding,
-        target: Label,
-        distance: i32,
-    },
-    Near {
-        near: Encoding,
-        target: Label,
-    },
-    Padding {
-        boundary: u32,
-    },
+    Short { near: Encoding, target: Label, distance: i32 },
+    Near { near: Encoding, target: Label },
+    Padding { boundary: u32 },
 }
 
 /// What a 32-bit field stands for. Addends count from the start of the field.
@@ -126,61 +114,43 @@ impl Links {
     #[inline]
     pub(super) fn new_labels(&mut self, count: u32) -> Labels {
         let first = self.labels.len();
-        self.labels.resize(
-            first + count as usize,
-            Mark {
-                position: UNBOUND,
-                stretches: 0,
-            },
-        );
-        Labels {
-            first: first as u32,
-            count,
-        }
+        self.labels.resize(first + count as usize, Mark { position: UNBOUND, stretches: 0 });
+        Labels { first: first as u32, count }
     }
 
     #[inline]
     pub(super) fn bind(&mut self, label: Label, position: u32) -> Result<(), ErrorKind> {
         let here = self.mark(position);
-        let mark = self
-            .labels
-            .get_mut(label.0 as usize)
-            .filter(|mark| mark.position == UNBOUND);
+        let mark = self.labels.get_mut(label.0 as usize).filter(|mark| mark.position == UNBOUND);
         *mark.ok_or(ErrorKind::InvalidLabel)? = here;
         Ok(())
     }
 
     #[inline]
     pub(super) fn jump(&mut self, position: u32, near: Encoding, target: Label) {
-        let kind = StretchKind::Short {
-            near,
-            target,
-            distance: 0,
-        };
+        let kind = StretchKind::Short { near, target, distance: 0 };
         self.stretches.push(Stretch { position, kind });
     }
 
     pub(super) fn align(&mut self, position: u32, boundary: u32) {
-        self.stretches.push(Stretch {
-            position,
-            kind: StretchKind::Padding { boundary },
-        });
+        self.stretches.push(Stretch { position, kind: StretchKind::Padding { boundary } });
     }
 
     pub(super) fn refer(&mut self, instruction: u32, field: u32, reference: Reference) {
-        self.fixups.push(Fixup {
-            instruction,
-            field: self.mark(field),
-            reference,
-        });
+        self.fixups.push(Fixup { instruction, field: self.mark(field), reference });
+    }
+
+    /// The position after the last stretch.
+    pub(super) fn fixed_since(&self) -> u32 {
+        self.stretches.last().map_or(0, |stretch| match stretch.kind {
+            StretchKind::Padding { boundary } => stretch.position + boundary - 1,
+            _ => stretch.position.wrapping_add(SHORT_JUMP_LEN),
+        })
     }
 
     #[inline]
     fn mark(&self, position: u32) -> Mark {
-        Mark {
-            position,
-            stretches: self.stretches.len() as u32,
-        }
+        Mark { position, stretches: self.stretches.len() as u32 }
     }
 
     pub(super) fn clear(&mut self) {
@@ -191,20 +161,14 @@ impl Links {
     }
 
     pub(super) fn layout(&self) -> Layout<'_> {
-        Layout {
-            offsets: &self.offsets,
-            relocations: &self.relocations,
-        }
+        Layout { offsets: &self.offsets, relocations: &self.relocations }
     }
 
     /// Appends the final form of `code` to `output`.
     pub(super) fn resolve(&mut self, code: &[u8], output: &mut Vec<u8>) -> Result<(), Error> {
         let check_length = |length: usize| match i32::try_from(length) {
             Ok(_) => Ok(()),
-            Err(_) => Err(Error {
-                kind: ErrorKind::CodeTooLarge,
-                position: 0,
-            }),
+            Err(_) => Err(Error { kind: ErrorKind::CodeTooLarge, position: 0 }),
         };
         check_length(code.len())?;
         self.measure_jumps()?;
@@ -214,36 +178,24 @@ impl Links {
         self.copy(code, output);
         check_length(output.len())?;
         self.offsets.clear();
-        self.offsets
-            .extend(self.labels.iter().map(|&label| match label.position {
-                UNBOUND => UNBOUND,
-                _ => offset_of(label, &self.shifts),
-            }));
+        self.offsets.extend(self.labels.iter().map(|&label| match label.position {
+            UNBOUND => UNBOUND,
+            _ => offset_of(label, &self.shifts),
+        }));
         self.fill_jumps(output);
         self.fill_references(output)
     }
 
     fn measure_jumps(&mut self) -> Result<(), Error> {
         for index in 0..self.stretches.len() {
-            let Stretch {
-                position,
-                kind: StretchKind::Short { target, .. },
-            } = self.stretches[index]
+            let Stretch { position, kind: StretchKind::Short { target, .. } } =
+                self.stretches[index]
             else {
                 continue;
             };
-            let label = self
-                .labels
-                .get(target.0 as usize)
-                .filter(|mark| mark.position != UNBOUND);
-            let label = label.ok_or(Error {
-                kind: ErrorKind::UnboundLabel,
-                position,
-            })?;
-            self.lengthen(
-                index,
-                label.position.wrapping_sub(position + SHORT_JUMP_LEN) as i32,
-            )?;
+            let label = self.labels.get(target.0 as usize).filter(|mark| mark.position != UNBOUND);
+            let label = label.ok_or(Error { kind: ErrorKind::UnboundLabel, position })?;
+            self.lengthen(index, label.position.wrapping_sub(position + SHORT_JUMP_LEN) as i32)?;
         }
         Ok(())
     }
@@ -252,24 +204,13 @@ impl Links {
     #[inline]
     fn lengthen(&mut self, index: usize, change: i32) -> Result<(), Error> {
         let Stretch { position, kind } = &mut self.stretches[index];
-        if let StretchKind::Short {
-            near,
-            target,
-            distance,
-        } = kind
-        {
+        if let StretchKind::Short { near, target, distance } = kind {
             *distance += change;
             if i8::try_from(*distance).is_err() {
                 if !near.exists() {
-                    return Err(Error {
-                        kind: ErrorKind::JumpOutOfRange,
-                        position: *position,
-                    });
+                    return Err(Error { kind: ErrorKind::JumpOutOfRange, position: *position });
                 }
-                *kind = StretchKind::Near {
-                    near: *near,
-                    target: *target,
-                };
+                *kind = StretchKind::Near { near: *near, target: *target };
                 self.grown.push(index as u32);
             }
         }
@@ -278,10 +219,7 @@ impl Links {
 
     /// Lengthens the short jumps across the one that has grown.
     fn push_neighbours(&mut self, grown: usize) -> Result<(), Error> {
-        let Stretch {
-            position,
-            kind: StretchKind::Near { near, .. },
-        } = self.stretches[grown]
+        let Stretch { position, kind: StretchKind::Near { near, .. } } = self.stretches[grown]
         else {
             return Ok(());
         };
@@ -290,10 +228,7 @@ impl Links {
             if position - self.stretches[index].position > SHORT_REACH {
                 break;
             }
-            if self
-                .short_target(index)
-                .is_some_and(|target| target > grown)
-            {
+            if self.short_target(index).is_some_and(|target| target > grown) {
                 self.lengthen(index, growth)?;
             }
         }
@@ -301,10 +236,7 @@ impl Links {
             if self.stretches[index].position - position > SHORT_REACH {
                 break;
             }
-            if self
-                .short_target(index)
-                .is_some_and(|target| target <= grown)
-            {
+            if self.short_target(index).is_some_and(|target| target <= grown) {
                 self.lengthen(index, -growth)?;
             }
         }
@@ -338,10 +270,7 @@ impl Links {
                 StretchKind::Padding { boundary } => {
                     output.extend_from_slice(&code[copied..position]);
                     let boundary = boundary as usize;
-                    pad_with_nops(
-                        output,
-                        output.len().next_multiple_of(boundary) - output.len(),
-                    );
+                    pad_with_nops(output, output.len().next_multiple_of(boundary) - output.len());
                     copied = position + boundary - 1;
                 }
             }
@@ -371,23 +300,18 @@ impl Links {
         self.relocations.clear();
         for fixup in &self.fixups {
             let offset = offset_of(fixup.field, &self.shifts);
-            let fault = |kind| Error {
-                kind,
-                position: fixup.instruction,
-            };
+            let fault = |kind| Error { kind, position: fixup.instruction };
             let bound = |label: Label| {
                 let offset = self.layout().offset(label);
                 offset.map(i64::from).ok_or(fault(ErrorKind::UnboundLabel))
             };
             let value = match fixup.reference {
-                Reference::Label { target, addend } => bound(target)? + addend - i64::from(offset),
+                Reference::Label { target, addend } => {
+                    (bound(target)? - i64::from(offset)).saturating_add(addend)
+                }
                 Reference::Difference { to, from } => bound(to)? - bound(from)?,
                 Reference::Symbol { symbol, addend } => {
-                    self.relocations.push(Relocation {
-                        offset,
-                        symbol,
-                        addend,
-                    });
+                    self.relocations.push(Relocation { offset, symbol, addend });
                     continue;
                 }
             };

@@ -101,10 +101,7 @@ impl Mem {
     /// The address of a label, relative to `rip`.
     #[inline]
     pub fn label(label: Label) -> Self {
-        Self {
-            target: label.0,
-            ..Self::new(NO_BASE, traits::RIP | traits::LABEL)
-        }
+        Self { target: label.0, ..Self::new(NO_BASE, traits::RIP | traits::LABEL) }
     }
 
     /// The address of a symbol, relative to `rip`. It gives a relocation.
@@ -117,25 +114,17 @@ impl Mem {
     /// An address holds one label or symbol at most.
     #[inline]
     pub fn plus_symbol(self, symbol: Symbol) -> Self {
-        if self.has(traits::LABEL | traits::SYMBOL) {
+        if self.has_target() {
             return self.faulty(ErrorKind::NoSuchForm);
         }
-        Self {
-            target: symbol.id,
-            symbol_kind: symbol.kind,
-            ..self.with(traits::SYMBOL)
-        }
-        .disp32()
+        Self { target: symbol.id, symbol_kind: symbol.kind, ..self.with(traits::SYMBOL) }.disp32()
     }
 
     /// Adds to the displacement, which must stay within 32 signed bits.
     #[inline]
     pub fn offset(self, bytes: i64) -> Self {
         match i32::try_from(bytes.wrapping_add(self.displacement.into())) {
-            Ok(displacement) => Self {
-                displacement,
-                ..self
-            },
+            Ok(displacement) => Self { displacement, ..self },
             Err(_) => self.faulty(ErrorKind::DisplacementOutOfRange),
         }
     }
@@ -158,10 +147,13 @@ impl Mem {
     /// Overrides the segment.
     #[inline]
     pub fn segment(self, segment: Segment) -> Self {
-        Self {
-            segment: segment.0 + 1,
-            ..self
-        }
+        Self { segment: segment.0 + 1, ..self }
+    }
+
+    /// Uses a displacement, of one byte if that is enough, even when it is zero.
+    #[inline]
+    pub fn disp8(self) -> Self {
+        self.with(traits::DISP8)
     }
 
     /// Uses a 32-bit displacement even if a shorter one would do, so that it can be patched.
@@ -184,20 +176,12 @@ impl Mem {
         if self.has(traits::RIP) {
             return self.faulty(ErrorKind::InvalidIndex);
         }
-        Self {
-            index,
-            index_class,
-            scale_log2: scale.trailing_zeros() as u8,
-            ..self
-        }
+        Self { index, index_class, scale_log2: scale.trailing_zeros() as u8, ..self }
     }
 
     #[inline]
     pub(super) fn with(self, traits: u8) -> Self {
-        Self {
-            traits: self.traits | traits,
-            ..self
-        }
+        Self { traits: self.traits | traits, ..self }
     }
 
     #[inline]
@@ -205,12 +189,15 @@ impl Mem {
         self.traits & any_of != 0
     }
 
+    /// Whether the displacement stands for a label or a symbol.
+    #[inline]
+    pub(super) fn has_target(&self) -> bool {
+        self.has(traits::LABEL | traits::SYMBOL)
+    }
+
     #[inline]
     fn faulty(self, fault: ErrorKind) -> Self {
-        Self {
-            fault,
-            ..self.with(traits::FAULTY)
-        }
+        Self { fault, ..self.with(traits::FAULTY) }
     }
 }
 

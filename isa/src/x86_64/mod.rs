@@ -2,6 +2,7 @@
 
 mod assembler;
 mod decoration;
+pub mod dynamic;
 mod encoding;
 mod layout;
 mod memory;

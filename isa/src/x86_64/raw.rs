@@ -4,7 +4,7 @@
 
 pub use super::encoding::Encoding;
 pub use super::memory::Either;
-use super::memory::{Mem, traits};
+use super::memory::Mem;
 pub use super::writer::{Fields, RmField};
 use super::writer::{VexLength, Writer};
 use super::{Assembler, Size, SizedAssembler};
@@ -46,8 +46,7 @@ macro_rules! with_modrm {
             match fields.rm.address() {
                 Some(&rm) if rm.traits | rm.segment != 0 => {
                     core::hint::cold_path();
-                    let Fields { reg, vvvv, immediate, decoration, .. } = fields;
-                    unusual(asm, form, &Fields { reg, vvvv, rm, immediate, decoration });
+                    unusual(asm, form, &fields.with_rm(rm));
                 }
                 _ => asm.write(
                     #[inline(always)]
@@ -67,13 +66,7 @@ with_modrm! {
 impl<R> Fields<R> {
     #[inline(always)]
     pub fn new(reg: u8, vvvv: u8, rm: R, immediate: Option<i64>, decoration: u8) -> Self {
-        Self {
-            reg,
-            vvvv,
-            rm,
-            immediate,
-            decoration,
-        }
+        Self { reg, vvvv, rm, immediate, decoration }
     }
 }
 
@@ -159,11 +152,7 @@ pub fn is_shorter_reversed(reg: u8, rm: u8) -> bool {
 /// Fails for `cause`, or for a lack of forms if this member of the family has none of these.
 #[cold]
 pub fn refuse(asm: &mut Assembler, forms: &[Encoding], cause: ErrorKind) {
-    asm.fail(if forms.iter().any(|form| form.exists()) {
-        cause
-    } else {
-        ErrorKind::NoSuchForm
-    });
+    asm.fail(if forms.iter().any(|form| form.exists()) { cause } else { ErrorKind::NoSuchForm });
 }
 
 #[inline(always)]
@@ -186,7 +175,7 @@ impl Assembler {
             field = Some(start.wrapping_add(writer.displacement_at as u32));
             Ok(())
         });
-        if let Some(field) = field.filter(|_| address.has(traits::LABEL | traits::SYMBOL)) {
+        if let Some(field) = field.filter(|_| address.has_target()) {
             self.link_field(start, field, address);
         }
     }

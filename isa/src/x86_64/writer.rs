@@ -13,6 +13,7 @@ use crate::ErrorKind;
 pub(super) type Window = [u8; 32];
 
 pub(super) const SEGMENT_PREFIXES: [u8; 6] = [0x26, 0x2E, 0x36, 0x3E, 0x64, 0x65];
+pub(super) const OPERAND_SIZE_PREFIX: u8 = 0x66;
 pub(super) const ADDRESS_SIZE_PREFIX: u8 = 0x67;
 pub(super) const REX: u8 = 0x40;
 pub(super) const VEX2: u8 = 0xC5;
@@ -21,9 +22,9 @@ pub(super) const EVEX: u8 = 0x62;
 /// The bit of a register's number that only EVEX can hold.
 const UPPER_BANK: u8 = 16;
 /// In `r/m`, "a SIB byte follows".
-const SIB: u8 = 4;
+pub(super) const SIB: u8 = 4;
 /// In `r/m` with mod=00, "relative to rip"; as a SIB's base, "none".
-const DISP32_ONLY: u8 = 5;
+pub(super) const DISP32_ONLY: u8 = 5;
 
 type Outcome = Result<(), ErrorKind>;
 
@@ -70,15 +71,24 @@ pub struct Fields<R> {
     pub decoration: u8,
 }
 
+impl<R> Fields<R> {
+    #[inline(always)]
+    pub(super) fn with_rm<T>(&self, rm: T) -> Fields<T> {
+        Fields::new(self.reg, self.vvvv, rm, self.immediate, self.decoration)
+    }
+}
+
 /// Whether a VEX prefix may take its two-byte form.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum VexLength {
     Shortest,
+    Three,
 }
 
 pub(super) struct Writer<'a> {
     window: &'a mut Window,
     pub(super) len: usize,
+    pub(super) modrm_at: usize,
     /// Where the displacement starts, once an address has been written.
     pub(super) displacement_at: usize,
 }
@@ -86,11 +96,7 @@ pub(super) struct Writer<'a> {
 impl<'a> Writer<'a> {
     #[inline(always)]
     pub(super) fn new(window: &'a mut Window) -> Self {
-        Self {
-            window,
-            len: 0,
-            displacement_at: 0,
-        }
+        Self { window, len: 0, modrm_at: 0, displacement_at: 0 }
     }
 
     /// Stores all of `bytes` and keeps the first `count`.
@@ -99,6 +105,10 @@ impl<'a> Writer<'a> {
         // No field starts past byte 15; the mask says so to the optimiser.
         self.window[self.len & 15..][..N].copy_from_slice(&bytes);
         self.len += count;
+    }
+
+    pub(super) fn byte(&mut self, byte: u8) {
+        self.put([byte], 1);
     }
 
     /// An instruction without ModR/M; `register` is added to its opcode.
@@ -158,13 +168,7 @@ impl<'a> Writer<'a> {
 
     #[inline(always)]
     pub(super) fn evex(&mut self, form: Encoding, fields: &Fields<impl RmField>) -> Outcome {
-        let Fields {
-            reg,
-            vvvv,
-            rm,
-            decoration,
-            immediate,
-        } = fields;
+        let Fields { reg, vvvv, rm, decoration, immediate } = fields;
         check_mask(form, *decoration)?;
         let index = rm.address().map_or(0, |address| address.index);
         if form.is_gather() && *reg == index {
@@ -173,11 +177,7 @@ impl<'a> Writer<'a> {
         let embedded = decoration & EMBEDDED != 0;
         // Rounding implies the full length, and takes the length's bits for its mode.
         let rounds = embedded && rm.address().is_none();
-        let length = if rounds {
-            0
-        } else {
-            form.vector_length() << ROUNDING_SHIFT
-        };
+        let length = if rounds { 0 } else { form.vector_length() << ROUNDING_SHIFT };
         let rxb = extension_bits(*reg, rm) | (rm.register() & UPPER_BANK) >> 3;
         let prefix = [
             EVEX,
@@ -188,20 +188,12 @@ impl<'a> Writer<'a> {
         ];
         self.address_prefixes(rm)?;
         self.put(prefix, prefix.len());
-        self.modrm(
-            *reg,
-            rm,
-            if embedded {
-                form.broadcast_shift()
-            } else {
-                form.disp8_shift()
-            },
-        );
+        self.modrm(*reg, rm, if embedded { form.broadcast_shift() } else { form.disp8_shift() });
         self.immediate(form, *immediate)
     }
 
     #[inline(always)]
-    fn address_prefixes(&mut self, rm: &impl RmField) -> Outcome {
+    pub(super) fn address_prefixes(&mut self, rm: &impl RmField) -> Outcome {
         let Some(address) = rm.address() else {
             return Ok(());
         };
@@ -244,6 +236,7 @@ impl<'a> Writer<'a> {
     /// ModR/M, SIB and displacement. A one-byte displacement counts units of `1 << shift` bytes.
     #[inline(always)]
     fn modrm(&mut self, reg: u8, rm: &impl RmField, shift: u8) {
+        self.modrm_at = self.len;
         let reg = (reg & 7) << 3;
         let Some(address) = rm.address() else {
             return self.put([0xC0 | reg | rm.register() & 7], 1);
@@ -293,9 +286,7 @@ impl<'a> Writer<'a> {
 /// The R, X and B bits, as REX holds them.
 #[inline(always)]
 fn extension_bits(reg: u8, rm: &impl RmField) -> u8 {
-    let (index, base) = rm
-        .address()
-        .map_or((0, rm.register()), |mem| (mem.index, mem.base));
+    let (index, base) = rm.address().map_or((0, rm.register()), |mem| (mem.index, mem.base));
     (reg & 8) >> 1 | (index & 8) >> 2 | (base & 8) >> 3
 }
 

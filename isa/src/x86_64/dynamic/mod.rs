@@ -1,0 +1,55 @@
+//! Instructions as data: look a mnemonic up, choose a form for operands known only at run time,
+//! encode, decode and print.
+//!
+//! This covers every form in the tables, whichever Cargo features are on. The tables are plain
+//! bytes in the binary, so there is nothing to set up.
+//!
+//! ```
+//! use rcc_isa::x86_64::dynamic::{Mnemonic, Modifiers, Syntax, decode};
+//! use rcc_isa::x86_64::{Mem, regs::*};
+//!
+//! let add = Mnemonic::find(b"addl", Syntax::Att).unwrap();
+//! let instruction = add.select(&[Mem::at(RDI, 8).into(), 1.into()], Modifiers::default())?;
+//! assert_eq!(instruction.encode()?.bytes(), [0x83, 0x47, 0x08, 0x01]);
+//!
+//! let (decoded, _) = decode(&[0x83, 0x47, 0x08, 0x01])?;
+//! assert_eq!(decoded.text(Syntax::Att).to_string(), "addl $1, 8(%rdi)");
+//! assert_eq!(decoded.text(Syntax::Intel).to_string(), "add dword ptr [rdi + 8], 1");
+//! # Ok::<(), rcc_isa::ErrorKind>(())
+//! ```
+
+mod decode;
+mod encode;
+mod form;
+mod instruction;
+mod mnemonic;
+mod operand;
+mod text;
+
+mod data {
+    use super::form::*;
+    use super::operand::RegClass;
+    use crate::x86_64::Size;
+
+    include!(concat!(env!("OUT_DIR"), "/x86_64_data.rs"));
+}
+
+pub use decode::decode;
+pub use encode::{Encoded, Part};
+pub use form::{Access, Effects, Embedded, Form, Masking, OperandKind, OperandSpec, Prefix, Space};
+pub use instruction::{Hint, Instruction, Modifiers};
+pub use mnemonic::{Mnemonic, Syntax};
+pub use operand::{Address, Operand, Reg, RegClass};
+pub use text::Text;
+
+/// The 16-bit entry `index` of a generated table.
+#[inline]
+fn entry(table: &[u8], index: usize) -> usize {
+    usize::from(u16::from_le_bytes([table[2 * index], table[2 * index + 1]]))
+}
+
+/// The name at `offset` in the generated text, where each is led by its length.
+#[inline]
+fn name_at(offset: usize) -> &'static str {
+    &data::NAMES[offset + 1..][..usize::from(data::NAMES.as_bytes()[offset])]
+}
