@@ -38,6 +38,10 @@ int main(void)
     CHECK_COMPLEX(huge / huge, 1, 0);
     CHECK_COMPLEX(tiny / tiny, 1, 0);
 
+    double *imaginary = &__imag__ tiny;
+    *imaginary = 3;
+    CHECK_DOUBLE(cimag(tiny), 3);
+
     _Complex int m = 7 + 4i, n = 2 - 1i;
     CHECK_COMPLEX(m * n, 18, 1);
     CHECK_COMPLEX(m * n / n, 7, 4);

@@ -45,7 +45,8 @@ impl Walker<'_, '_> {
 
     /// The address of a place, or of the memory that holds a value.
     fn object(&mut self, expr: ExprId) -> Address {
-        if self.tree[expr].kind.is_place() {
+        let kind = self.tree[expr].kind;
+        if kind.is_place() || matches!(kind, ExprKind::Part { .. }) {
             return self.place(expr).address;
         }
         let value = self.typed(expr);

@@ -1,0 +1,62 @@
+//! A property test of the calling convention and of the layout of types.
+//!
+//! Each test generates a batch of random prototypes, with a caller and a callee for each. gcc builds
+//! one side and rcc the other, and then the reverse. Both sides check every member of every value
+//! that crosses, and the program compares their sizes, alignments and offsets.
+
+mod program;
+mod types;
+
+use std::fs;
+use std::path::Path;
+use std::process::ExitCode;
+
+use libtest_mimic::{Arguments, Failed, Trial};
+use rcc_tests::process::Process;
+use rcc_tests::toolchain::{self, Target};
+
+const PROTOTYPES_PER_BATCH: usize = 100;
+
+fn main() -> ExitCode {
+    let batches = if toolchain::wants_long_tests() { 100 } else { 3 };
+    let mut trials = Vec::new();
+    for target in Target::selected().expect("RCC_TARGETS names targets") {
+        let trial = |seed| {
+            Trial::test(format!("abi/{}/{seed:02}", target.name), move || check(target, seed))
+        };
+        trials.extend((0..batches).map(trial));
+    }
+    libtest_mimic::run(&Arguments::from_args(), trials).exit_code()
+}
+
+fn check(target: Target, seed: u64) -> Result<(), Failed> {
+    let directory = tempfile::tempdir()?;
+    fs::write(
+        directory.path().join("batch.c"),
+        program::generate(target, seed, PROTOTYPES_PER_BATCH),
+    )?;
+    cross(target, directory.path())
+        .map_err(|error| format!("{error}\nThe files are in {}", directory.keep().display()).into())
+}
+
+fn cross(target: Target, directory: &Path) -> Result<(), String> {
+    let compile = |compiler: Process, name: &str| {
+        ["CALLER", "CALLEE"].into_iter().try_for_each(|side| {
+            let options = ["-w", "-c", "batch.c", "-D", side, "-o", &format!("{name}-{side}.o")];
+            compiler.clone().args(options).in_directory(directory).run().map(drop)
+        })
+    };
+    compile(target.gcc(), "gcc")?;
+    for level in toolchain::optimization_levels() {
+        compile(target.rcc().arg(&level), "rcc")?;
+        for objects in [["gcc-CALLER.o", "rcc-CALLEE.o"], ["rcc-CALLER.o", "gcc-CALLEE.o"]] {
+            target.gcc().args(objects).args(["-o", "batch"]).in_directory(directory).run()?;
+            let printed = target.program(&directory.join("batch")).run();
+            match printed {
+                Ok(count) if count == format!("{PROTOTYPES_PER_BATCH} calls\n") => {}
+                Ok(text) | Err(text) => return Err(format!("{objects:?} at {level}: {text}")),
+            }
+        }
+    }
+    Ok(())
+}
