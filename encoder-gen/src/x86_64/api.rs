@@ -272,6 +272,8 @@ pub fn signatures(form: &Form, receiver: Receiver, prefix: Option<Prefix>) -> Ve
         lists =
             lists.iter().flat_map(|list| choices.iter().map(move |it| extend(list, it))).collect();
     }
+    let overriding = lists.iter().filter_map(|types| with_override(types, form.encoding.embedded));
+    lists.extend(overriding.collect::<Vec<_>>());
     if prefix == Some(Prefix::Lock) {
         lists.retain(|types| types.iter().any(|base| base.is_memory()));
     }
@@ -286,6 +288,18 @@ pub fn signatures(form: &Form, receiver: Receiver, prefix: Option<Prefix>) -> Ve
     lists.into_iter().flat_map(masked).collect()
 }
 
+/// Wraps the last register, if the form has rounding or `sae` and these types have no memory.
+fn with_override(types: &[Base], embedded: Embedded) -> Option<Vec<Base>> {
+    let mut wrapped = types.to_vec();
+    let last = wrapped.iter_mut().rfind(|base| **base != Base::Imm)?;
+    *last = match (*last, embedded) {
+        (Base::Reg(class), Embedded::Rounding) => Base::Rounded(class),
+        (Base::Reg(class), Embedded::Sae) => Base::Sae(class),
+        _ => return None,
+    };
+    types.iter().all(|base| !base.is_memory()).then_some(wrapped)
+}
+
 fn types(form: &Form, operand: &Operand, receiver: Receiver) -> Vec<Base> {
     let has_no_width = receiver == Receiver::SizedAssembler && operand.is_sized;
     let mut types = match operand.kind {
@@ -298,12 +312,6 @@ fn types(form: &Form, operand: &Operand, receiver: Receiver) -> Vec<Base> {
     };
     if let Some(class) = operand.kind.class() {
         types.push(if has_no_width { Base::Gpr } else { Base::Reg(class) });
-        match form.encoding.embedded {
-            _ if operand.field != Field::Rm || has_no_width => {}
-            Embedded::None => {}
-            Embedded::Rounding => types.push(Base::Rounded(class)),
-            Embedded::Sae => types.push(Base::Sae(class)),
-        }
     }
     if let Some(bits) = operand.kind.memory() {
         types.push(Base::Mem);
