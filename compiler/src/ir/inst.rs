@@ -20,6 +20,10 @@ pub(crate) enum Inst {
     Compare { cond: Cond, ty: Type, dst: Reg, lhs: Operand, rhs: Operand },
     /// Copies the integer `src` to `dst` if the integer test holds; else `dst` keeps its value.
     CopyIf { cond: Cond, ty: Type, dst: Reg, lhs: Operand, rhs: Operand, src: Operand },
+    /// One instruction from the target's tables, such as an intrinsic. An operand that is not a
+    /// register is a constant of the type that the operation reads there, and unused ones are zero.
+    /// The processor may lack the instruction, so it never moves to where it might not have run.
+    Machine { op: MachineOp, immediate: u8, dst: Reg, operands: [Operand; 3] },
 
     AddressOf { dst: Reg, address: Address },
     SymbolAddress { reach: Reach, dst: Reg, symbol: SymbolId },
@@ -81,6 +85,7 @@ impl Inst {
             | Self::Convert { dst, .. }
             | Self::Compare { dst, .. }
             | Self::CopyIf { dst, .. }
+            | Self::Machine { dst, .. }
             | Self::AddressOf { dst, .. }
             | Self::SymbolAddress { dst, .. }
             | Self::LabelAddress { dst, .. }
@@ -132,6 +137,7 @@ impl Inst {
                 visit(b);
                 visit(c);
             }
+            Self::Machine { operands, .. } => operands.iter_mut().for_each(visit),
             _ => {}
         }
     }
@@ -141,8 +147,35 @@ impl Inst {
         match self {
             Self::Load { access, .. } => *access == Access::Plain,
             Self::Atomic { .. } | Self::Alloca { .. } => false,
+            Self::Machine { op, .. } => op.is_pure(),
             other => other.dst().is_some(),
         }
+    }
+}
+
+/// The operation of an [`Inst::Machine`], by its number among the target's.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct MachineOp(u16);
+
+impl MachineOp {
+    const HAS_EFFECTS: u16 = 1 << 15;
+
+    /// An operation whose result depends on its operands alone.
+    pub(crate) fn pure(number: u16) -> Self {
+        Self(number)
+    }
+
+    /// An operation that may read and write any memory, or the processor's state.
+    pub(crate) fn with_effects(number: u16) -> Self {
+        Self(number | Self::HAS_EFFECTS)
+    }
+
+    pub(crate) fn number(self) -> u16 {
+        self.0 & !Self::HAS_EFFECTS
+    }
+
+    pub(crate) fn is_pure(self) -> bool {
+        self.0 & Self::HAS_EFFECTS == 0
     }
 }
 

@@ -117,6 +117,7 @@ fn mnemonic(inst: &Inst) -> String {
         Inst::Compare { cond, ty, .. } => format!("{cond:?}.{ty:?}"),
         Inst::CopyIf { cond, ty, .. } => format!("copy_if.{cond:?}.{ty:?}"),
         Inst::Branch { cond, ty, .. } => format!("branch.{cond:?}.{ty:?}"),
+        Inst::Machine { op, immediate, .. } => format!("machine.{}.{immediate}", op.number()),
         Inst::Switch { ty, .. } => format!("switch.{ty:?}"),
         Inst::Load { stored: it, access, .. } => format!("load.{}", stored(it, access)),
         Inst::Store { stored: it, access, .. } => format!("store.{}", stored(it, access)),

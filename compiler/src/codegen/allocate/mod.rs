@@ -163,7 +163,7 @@ fn for_each_wish(
 fn tied_operand(inst: &Inst) -> Option<Reg> {
     match *inst {
         Inst::Copy { src, .. } | Inst::Unary { src, .. } | Inst::Convert { src, .. } => src.reg(),
-        Inst::Binary { lhs, .. } => lhs.reg(),
+        Inst::Binary { lhs, .. } | Inst::Machine { operands: [lhs, ..], .. } => lhs.reg(),
         _ => None,
     }
 }

@@ -160,6 +160,7 @@ impl Emitter<'_> {
                 let cond = self.compare_integers(cond, ty, lhs, rhs);
                 self.copy_if(cond, dst, src);
             }
+            Inst::Machine { .. } => unreachable!("lowering makes no machine operations"),
             Inst::AddressOf { dst, address } => self.address_of(dst, address),
             Inst::SymbolAddress { reach, dst, symbol } => self.symbol_address(reach, dst, symbol),
             Inst::LabelAddress { dst, label } => self.lea(dst, isa::Mem::label(self.label(label))),
