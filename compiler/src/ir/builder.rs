@@ -51,6 +51,7 @@ impl Builder {
             label_count: std::mem::take(&mut built.label_count),
             constants: drain(&mut built.constants),
             calls: drain(&mut built.calls),
+            asms: std::mem::take(&mut built.asms),
             transfers: drain(&mut built.transfers),
             switches: std::mem::take(&mut built.switches),
             parameters: std::mem::take(&mut built.parameters),
@@ -435,6 +436,16 @@ impl Builder {
         let results = self.function.add_transfers(results);
         self.function.calls.push(Call { callee, arguments, results, shape });
         self.push(Inst::Call(CallId(self.function.calls.len() as u32 - 1)));
+    }
+
+    /// The span of transfers for an [`Asm`].
+    pub(crate) fn add_transfers(&mut self, transfers: &[Transfer]) -> Span {
+        self.function.add_transfers(transfers)
+    }
+
+    pub(crate) fn asm(&mut self, asm: Asm) {
+        self.function.asms.push(asm);
+        self.push_jump(Inst::Asm(AsmId(self.function.asms.len() as u32 - 1)));
     }
 
     pub(crate) fn ret(&mut self, results: &[Transfer]) {

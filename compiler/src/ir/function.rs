@@ -2,7 +2,9 @@
 
 use std::ops::Range;
 
-use super::{CallId, ConstantId, Inst, Label, Operand, PhysReg, Reg, RegSet, SlotId, SwitchId};
+use super::{
+    Asm, AsmId, CallId, ConstantId, Inst, Label, Operand, PhysReg, Reg, RegSet, SlotId, SwitchId,
+};
 use super::{SymbolId, Type, Value};
 use crate::source::Loc;
 
@@ -15,6 +17,7 @@ pub(crate) struct Function {
     pub(crate) label_count: u32,
     pub(crate) constants: Vec<i64>,
     pub(crate) calls: Vec<Call>,
+    pub(crate) asms: Vec<Asm>,
     pub(crate) transfers: Vec<Transfer>,
     pub(crate) switches: Vec<Switch>,
     /// The transfers whose registers are set on entry.
@@ -92,6 +95,8 @@ pub(crate) enum Place {
         offset: u32,
         size: u32,
     },
+    /// Nowhere: the value is a slot or a symbol, which the text of an `asm` names.
+    InText,
 }
 
 /// A value that crosses a call. On the receiving side, `value` is a register.
@@ -185,6 +190,10 @@ impl Function {
         &self.calls[id.index()]
     }
 
+    pub(crate) fn asm(&self, id: AsmId) -> &Asm {
+        &self.asms[id.index()]
+    }
+
     pub(crate) fn switch(&self, id: SwitchId) -> &Switch {
         &self.switches[id.index()]
     }
@@ -204,6 +213,7 @@ impl Function {
     pub(crate) fn transfers_of(&self, inst: &Inst) -> (Span, Span) {
         match *inst {
             Inst::Call(id) => (self.call(id).arguments, self.call(id).results),
+            Inst::Asm(id) => (self.asm(id).inputs, self.asm(id).outputs),
             Inst::Return(results) => (results, Span::default()),
             _ => Default::default(),
         }
@@ -260,6 +270,7 @@ impl Function {
                 switch.cases.iter().for_each(|case| visit(case.target));
                 visit(switch.default);
             }
+            Inst::Asm(id) => self.asm(id).labels.iter().copied().for_each(visit),
             Inst::IndirectJump { .. } => {
                 self.addressed_labels.iter().for_each(|&(label, _)| visit(label));
             }

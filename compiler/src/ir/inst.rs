@@ -1,6 +1,6 @@
 //! The instructions.
 
-use super::{Address, CallId, Label, Operand, Reg, Span, Stored, SwitchId, SymbolId, Type};
+use super::{Address, AsmId, CallId, Label, Operand, Reg, Span, Stored, SwitchId, SymbolId, Type};
 use crate::source::Loc;
 
 /// One instruction. It reads all its operands before it writes `dst`.
@@ -45,6 +45,7 @@ pub(crate) enum Inst {
     SetStack { src: Operand },
 
     Call(CallId),
+    Asm(AsmId),
     /// Jumps if the test holds, else goes on.
     Branch { cond: Cond, ty: Type, lhs: Operand, rhs: Operand, target: Label },
     Jump(Label),

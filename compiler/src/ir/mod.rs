@@ -6,6 +6,7 @@
 //! offsets of its arguments. A [`Unit`] collects functions, data and symbols, and hands them on in
 //! batches that borrow nothing, so that another thread can generate their code.
 
+mod asm;
 mod builder;
 pub(crate) mod fold;
 mod function;
@@ -15,6 +16,7 @@ mod print;
 mod unit;
 mod verify;
 
+pub(crate) use asm::{Asm, AsmOperand};
 pub(crate) use builder::{Builder, SlotMark};
 pub(crate) use function::*;
 pub(crate) use inst::*;

@@ -44,6 +44,10 @@ index_type! {
     CallId
 }
 index_type! {
+    /// An entry of [`Function::asms`](super::Function::asms).
+    AsmId
+}
+index_type! {
     /// An entry of [`Function::switches`](super::Function::switches).
     SwitchId
 }

@@ -48,6 +48,13 @@ impl Printer<'_> {
                     (self.transfers(call.arguments), self.transfers(call.results));
                 operands.push(format!("{}({arguments}) -> ({results})", self.operand(call.callee)));
             }
+            Inst::Asm(id) => {
+                let asm = function.asm(id);
+                let text = asm.template.as_deref().unwrap_or_default().escape_ascii();
+                let (inputs, outputs) = (self.transfers(asm.inputs), self.transfers(asm.outputs));
+                operands.push(format!("\"{text}\"({inputs}) -> ({outputs})"));
+                operands.extend(asm.labels.iter().map(|label| format!("L{}", label.0)));
+            }
             Inst::Return(results) => operands.push(self.transfers(results)),
             Inst::Switch { switch, .. } => {
                 let Switch { cases, default } = function.switch(switch);
@@ -91,6 +98,7 @@ impl Printer<'_> {
             let place = match transfer.place {
                 Place::Reg(reg) if reg.is_general() => format!("r{}", reg.number()),
                 Place::Reg(reg) => format!("f{}", reg.number()),
+                Place::InText => "text".into(),
                 Place::X87(depth) => format!("st{depth}"),
                 Place::Stack(offset) => format!("stack+{offset}"),
                 Place::StackBytes { offset, size } => format!("{size} bytes at stack+{offset}"),

@@ -126,6 +126,7 @@ impl Mover for Emitter<'_> {
             Place::Stack(offset) => self.store(ty.into(), Mem::at(Gpr::RSP, offset.into()), value),
             Place::StackBytes { offset, size } => self.copy_to_stack(offset.into(), value, size),
             Place::X87(_) | Place::Reg(_) => self.x87_push(value),
+            Place::InText => {}
         }
     }
 
@@ -140,7 +141,7 @@ impl Mover for Emitter<'_> {
             (Place::Stack(offset), Side::Caller) => {
                 self.read(ty.into(), dst, Mem::at(Gpr::RSP, offset.into()))
             }
-            (Place::Reg(_) | Place::StackBytes { .. }, _) => {
+            (Place::Reg(_) | Place::StackBytes { .. } | Place::InText, _) => {
                 unreachable!("a value cannot arrive in {place:?}")
             }
         }

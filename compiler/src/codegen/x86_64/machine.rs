@@ -34,7 +34,7 @@ pub(super) static MACHINE: Machine = Machine {
     relative_relocation: elf::R_X86_64_PC32,
 };
 
-fn constraints(_: &Function, inst: &Inst) -> Constraints {
+fn constraints(function: &Function, inst: &Inst) -> Constraints {
     const RAX: PhysReg = phys(Gpr::RAX);
     const RCX: PhysReg = phys(Gpr::RCX);
     const RDX: PhysReg = phys(Gpr::RDX);
@@ -58,6 +58,7 @@ fn constraints(_: &Function, inst: &Inst) -> Constraints {
         Inst::SymbolAddress { reach: Reach::TlsGeneralDynamic, .. } => {
             Constraints { clobbers: VOLATILE, operand_wish: None, result_wish: Some(RAX) }
         }
+        Inst::Asm(id) => Constraints { clobbers: function.asm(id).clobbers, ..Default::default() },
         _ => Constraints::default(),
     }
 }

@@ -131,7 +131,7 @@ impl Emitter<'_> {
             return;
         }
         match *inst {
-            Inst::Nop | Inst::Unreachable | Inst::Call(_) | Inst::Return(_) => {}
+            Inst::Nop | Inst::Unreachable | Inst::Call(_) | Inst::Asm(_) | Inst::Return(_) => {}
             Inst::Label(label) => self.asm.bind(self.label(label)),
             Inst::Line(loc) => {
                 let here = self.mark();
