@@ -31,4 +31,5 @@ int main(void)
     CHECK_DOUBLE(__builtin_copysignl(two, negative_zero), -2);
     CHECK_DOUBLE(__builtin_fabsl(-two), 2);
     CHECK_DOUBLE(__builtin_powi(two, -(int)two), 0.25);
+    CHECK(isnan(__builtin_nan("0X1")));
 }

@@ -168,6 +168,8 @@ pub(crate) struct Function {
     pub(crate) parameters: Vec<LocalId>,
     /// A [`StmtKind::Block`]. Running off its end returns no value; `main` has an explicit `return 0`.
     pub(crate) body: Option<StmtId>,
+    /// How many of its built-in calls save the registers, as `__builtin_setjmp` does.
+    pub(crate) jump_buffers: u32,
     pub(crate) nodes: Nodes,
 }
 
@@ -255,6 +257,7 @@ impl Function {
     pub(crate) fn clear(&mut self) {
         self.parameters.clear();
         self.body = None;
+        self.jump_buffers = 0;
         self.nodes.clear();
     }
 

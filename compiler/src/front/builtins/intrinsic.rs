@@ -24,6 +24,10 @@ pub(crate) enum Builtin {
     FrameAddress,
     ReturnAddress,
     ThreadPointer,
+    Setjmp,
+    Longjmp,
+    /// Puts the registers that calls preserve into the frame, for a garbage collector to find.
+    UnwindInit,
     VaStart,
     VaEnd,
     VaCopy,
@@ -187,6 +191,9 @@ fn control(name: &[u8]) -> Option<(Builtin, &'static str)> {
         b"return_address" => (Builtin::ReturnAddress, "p:u"),
         b"thread_pointer" => (Builtin::ThreadPointer, "p:"),
         b"va_start" | b"c23_va_start" => (Builtin::VaStart, "v:A."),
+        b"setjmp" => (Builtin::Setjmp, "i:p"),
+        b"longjmp" => (Builtin::Longjmp, "v:pi"),
+        b"unwind_init" => (Builtin::UnwindInit, "v:"),
         b"va_end" => (Builtin::VaEnd, "v:A"),
         b"va_copy" => (Builtin::VaCopy, "v:AA"),
         b"va_arg_pack" => (Builtin::VaArgPack, "i:"),
@@ -234,10 +241,11 @@ fn typed_floating(name: &[u8]) -> Option<Row> {
     })
 }
 
-/// Splits off the `l` or `ll` of an integer family: the stem, the signed and the unsigned type.
+/// Splits off the `l`, `ll` or `imax` of an integer family: the stem, the signed and the unsigned type.
 fn integer_stem(name: &[u8]) -> (&[u8], Scalar, Scalar) {
     match name {
         [stem @ .., b'l', b'l'] => (stem, Scalar::LongLong, Scalar::UnsignedLongLong),
+        [stem @ .., b'i', b'm', b'a', b'x'] => (stem, Scalar::Int64, Scalar::Uint64),
         [stem @ .., b'l'] => (stem, Scalar::Long, Scalar::UnsignedLong),
         _ => (name, Scalar::Int, Scalar::UnsignedInt),
     }

@@ -171,6 +171,7 @@ pub(in crate::front) fn intrinsic(
     if let Some(bits) = fold(cx, builtin, arguments) {
         return cx.constant_node(bits, ty, loc);
     }
+    cx.tree.jump_buffers += u32::from(matches!(builtin, Builtin::Setjmp | Builtin::UnwindInit));
     let arguments = cx.tree.add_list(arguments);
     cx.node(ExprKind::Builtin { builtin, arguments }, ty, loc)
 }

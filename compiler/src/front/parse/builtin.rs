@@ -114,14 +114,15 @@ fn nan_payload(p: &mut Parser) -> Parsed<Option<u128>> {
     let string = expression::constant(p)?;
     let text =
         check::builtin::literal_text(&p.cx, string).and_then(|bytes| str::from_utf8(bytes).ok());
-    let payload =
-        text.map(|text| text.trim_end_matches('\0')).map(|text| match text.strip_prefix("0x") {
+    let payload = text.map(|text| text.trim_end_matches('\0')).map(|text| {
+        match text.strip_prefix("0x").or(text.strip_prefix("0X")) {
             _ if text.is_empty() => Ok(None),
             Some(digits) => u128::from_str_radix(digits, 16).map(Some),
             None => {
                 u128::from_str_radix(text, if text.starts_with('0') { 8 } else { 10 }).map(Some)
             }
-        });
+        }
+    });
     payload.and_then(Result::ok).ok_or_else(|| {
         p.fail(
             p.previous,

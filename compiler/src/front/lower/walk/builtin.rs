@@ -115,6 +115,11 @@ impl Walker<'_, '_> {
                 return self.emit.call_named("__clear_cache", arguments, Type::VOID);
             }
             Builtin::VaCopy => self.emit.va_copy(word(0).into(), word(1).into()),
+            Builtin::Setjmp => return self.set_jump(word(0).into()),
+            Builtin::Longjmp => self.long_jump(word(0).into()),
+            Builtin::UnwindInit => {
+                self.save_registers();
+            }
             Builtin::VaEnd => {}
             _ => unreachable!("{builtin:?} is expanded elsewhere"),
         }

@@ -66,6 +66,7 @@ impl<'a> Walker<'a, '_> {
             && self.emit.ir.len() < MAX_INSTS
             && self.stacks.functions.len() < MAX_DEPTH
             && !self.stacks.functions.contains(&symbol)
+            && body.jump_buffers == 0
             && body.parameters.len() <= arguments.len()
             && body.parameters.iter().zip(arguments).all(matches)
             && !body.all::<ast::Label>().iter().any(|label| label.address_taken)

@@ -10,6 +10,7 @@ mod canary;
 mod condition;
 mod expression;
 mod inline;
+mod long_jump;
 mod object_size;
 mod place;
 mod scope;
@@ -68,6 +69,8 @@ struct Walker<'a, 'unit> {
     frame: Frame,
     /// The stack protector's word, if the function has one.
     canary: Option<ir::SlotId>,
+    /// The slots for `__builtin_setjmp` that no call has taken yet.
+    jump_buffers: Vec<ir::SlotId>,
 }
 
 /// Lowers `tree`, the definition of `symbol`.
@@ -78,12 +81,13 @@ pub(super) fn function<'a>(
     tree: &'a ast::Function,
 ) -> ir::Function {
     let frame = stacks.push_frame(symbol, tree, None);
-    let mut walker = Walker { emit, stacks, tree, frame, canary: None };
+    let mut walker = Walker { emit, stacks, tree, frame, canary: None, jump_buffers: Vec::new() };
     let loc = walker.emit.cx.symbols[symbol].loc;
     walker.emit.loc = loc;
     let traits = walker.traits(symbol);
     walker.set_canary(symbol);
     walker.parameters(symbol, traits);
+    walker.reserve_jump_buffers();
     if let Some(body) = tree.body {
         walker.statement(body);
     }
