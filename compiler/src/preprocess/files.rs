@@ -300,7 +300,7 @@ impl Files {
         }
         let start = match header.contents {
             Contents::Open(ref file, size) => {
-                let start = sources.append_from(file, size)?;
+                let start = sources.append_file(file, size)?;
                 encoding::normalize(sources, start, self.trigraphs)?
             }
             Contents::Embedded(text) => sources.append(text.as_bytes()),

@@ -58,6 +58,7 @@ impl Mistake {
 
 /// The identifiers that have a meaning to the preprocessor without being macros.
 struct Words {
+    first_directive: Name,
     defined: Name,
     va_args: Name,
     va_opt: Name,
@@ -90,7 +91,8 @@ impl Preprocessor {
         let mut names = Names::new(options.dialect);
         Self {
             words: Words {
-                defined: names.intern("defined"),
+                first_directive: directives::intern_names(&mut names),
+defined: names.intern("defined"),
                 va_args: names.intern("__VA_ARGS__"),
                 va_opt: names.intern("__VA_OPT__"),
             },

@@ -4,9 +4,11 @@
 //! that is included twice lies there twice, which gives each inclusion its own locations. Lines
 //! are counted only when somebody asks.
 
-use std::cell::{Cell, OnceCell};
+use std::cell::RefCell;
+use std::fs;
 use std::io::{self, Read};
 use std::ops::Range;
+use std::os::fd::AsRawFd;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -49,25 +51,42 @@ struct File {
     kind: FileKind,
     included_at: Loc,
     markers: Vec<LineMarker>,
-    line_starts: OnceCell<Vec<u32>>,
-    /// The index of the line last asked for; the next question is usually about the same one.
-    recent_line: Cell<usize>,
+    /// The line at the start of each block of the text, as far as anybody has asked.
+    blocks: RefCell<Vec<Line>>,
+}
+
+/// The lines of a file are counted in blocks of this many bytes.
+const BLOCK: u32 = 1024;
+
+#[derive(Clone, Copy)]
+struct Line {
+    index: u32,
+    start: u32,
+}
+
+impl Line {
+    /// The line that is reached by reading `range`, which starts on this line.
+    fn after(self, all_text: &[u8], range: Range<u32>) -> Self {
+        let text = &all_text[range.start as usize..range.end as usize];
+        memchr::memrchr(b'\n', text).map_or(self, |last| Self {
+            index: self.index + memchr::memchr_iter(b'\n', text).count() as u32,
+            start: range.start + last as u32 + 1,
+        })
+    }
 }
 
 impl File {
-    /// The index and first offset of the line that holds `offset`.
-    fn line_of(&self, all_text: &[u8], offset: u32) -> (u32, u32) {
-        let starts = self.line_starts.get_or_init(|| {
-            let text = &all_text[self.text.start as usize..self.text.end as usize];
-            let ends = memchr::memchr_iter(b'\n', text).map(|at| self.text.start + at as u32 + 1);
-            std::iter::once(self.text.start).chain(ends).chain([u32::MAX]).collect()
-        });
-        let mut index = self.recent_line.get();
-        if !(starts[index]..starts[index + 1]).contains(&offset) {
-            index = starts.partition_point(|&start| start <= offset) - 1;
-            self.recent_line.set(index);
+    fn line_of(&self, all_text: &[u8], offset: u32) -> Line {
+        let (mut blocks, wanted) = (self.blocks.borrow_mut(), (offset - self.text.start) / BLOCK);
+        let start_of = |block: u32| self.text.start + block * BLOCK;
+        for block in blocks.len() as u32..=wanted {
+            let line = match blocks.last() {
+                Some(previous) => previous.after(all_text, start_of(block - 1)..start_of(block)),
+                None => Line { index: 0, start: self.text.start },
+            };
+            blocks.push(line);
         }
-        (index as u32, starts[index])
+        blocks[wanted as usize].after(all_text, start_of(wanted)..offset)
     }
 
     fn marker_at(&self, loc: Loc) -> Option<&LineMarker> {
@@ -138,6 +157,25 @@ impl Sources {
         outcome.inspect_err(|_| self.text.truncate(start))
     }
 
+    /// Like [`Self::append_from`], but as a rule with one system call.
+    pub(crate) fn append_file(&mut self, file: &fs::File, size: u64) -> io::Result<u32> {
+        let start = self.text.len();
+        if size == 0 || size >= Self::MAX_TEXT.saturating_sub(start) as u64 {
+            return self.append_from(file, size);
+        }
+        self.text.reserve(size as usize + 2 * Self::PADDING);
+        let room = self.text.spare_capacity_mut();
+        // SAFETY: the kernel writes only within `room`, and the length covers only what it wrote.
+        unsafe {
+            let read = libc::read(file.as_raw_fd(), room.as_mut_ptr().cast(), size as usize + 1);
+            self.text.set_len(start + read.max(0) as usize);
+        }
+        if (self.text.len() - start) as u64 != size {
+            self.append_from(file, 0)?;
+        }
+        Ok(start as u32)
+    }
+
     /// Drops the text from `start` on, which is not part of a file yet.
     pub(crate) fn truncate(&mut self, start: u32) {
         self.text.truncate(start as usize);
@@ -160,8 +198,7 @@ impl Sources {
             kind,
             included_at,
             markers: Vec::new(),
-            line_starts: OnceCell::new(),
-            recent_line: Cell::new(0),
+            blocks: RefCell::default(),
         });
         self.text.extend_from_slice(&[0; Self::PADDING]);
         FileId(self.files.len() as u32 - 1)
@@ -247,11 +284,11 @@ impl Sources {
         let loc = self.expansion_site(loc);
         let id = self.file_of(loc)?;
         let file = &self.files[id.0 as usize];
-        let (index, line_start) = file.line_of(&self.text, loc.raw());
+        let Line { index, start: line_start } = file.line_of(&self.text, loc.raw());
         let (path, kind, line) = match file.marker_at(loc) {
             None => (&file.path, file.kind, index + 1),
             Some(marker) => {
-                let lines_since = index - file.line_of(&self.text, marker.start.raw()).0;
+                let lines_since = index - file.line_of(&self.text, marker.start.raw()).index;
                 (&marker.path, marker.kind, marker.line.wrapping_add(lines_since))
             }
         };

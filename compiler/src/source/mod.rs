@@ -10,4 +10,4 @@ pub(crate) use dialect::{Dialect, Standard};
 pub(crate) use files::{FileId, FileKind, LineMarker, Position, Sources};
 pub(crate) use location::{Expansion, Loc};
 pub(crate) use names::{Bindings, Name, Names};
-pub(crate) use token::{Token, TokenFlags, TokenKind};
+pub(crate) use token::{PackedToken, Token, TokenFlags, TokenKind};

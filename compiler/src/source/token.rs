@@ -28,6 +28,35 @@ impl Token {
     }
 }
 
+/// A token as two integers, which calls pass in registers.
+///
+/// A [`Token`] travels through memory, field by field, and reading it back whole stalls the processor.
+#[derive(Clone, Copy)]
+pub(crate) struct PackedToken(u64, Loc);
+
+impl Token {
+    #[inline(always)]
+    pub(crate) fn pack(self) -> PackedToken {
+        let head = u32::from(self.kind as u8) | u32::from(self.flags.bits()) << 8 | u32::from(self.length) << 16;
+        PackedToken(u64::from(head) | u64::from(self.data) << 32, self.loc)
+    }
+}
+
+impl PackedToken {
+    #[inline(always)]
+    pub(crate) fn unpack(self) -> Token {
+        let Self(bits, loc) = self;
+        Token {
+            // SAFETY: only `Token::pack` makes the bits, and it puts a kind in the lowest byte.
+            kind: unsafe { std::mem::transmute::<u8, TokenKind>(bits as u8) },
+            flags: TokenFlags::from_bits_retain((bits >> 8) as u8),
+            length: (bits >> 16) as u16,
+            data: (bits >> 32) as u32,
+            loc,
+        }
+    }
+}
+
 bitflags::bitflags! {
     /// What the preprocessor remembers about a token.
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

@@ -107,7 +107,7 @@ impl Preprocessor {
     /// Skips to a group of the innermost conditional that is taken, or to its `#endif`.
     fn skip_groups(&mut self) {
         let mut nested = 0_usize;
-        while self.skip_to_directive().is_some() {
+        while self.skip_to_directive() {
             let name = self.lex();
             let is_over = match self.directive_named(name) {
                 Some(Directive::If(_)) => {

@@ -15,7 +15,7 @@ use super::lex::Mode;
 use super::search::Search;
 use super::{Definitions, Language, Mistake, Preprocessor};
 use crate::diagnostics::Warning;
-use crate::source::{Loc, Name, Token, TokenFlags, TokenKind};
+use crate::source::{Loc, Name, Names, Token, TokenFlags, TokenKind};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Directive {
@@ -33,6 +33,33 @@ enum Directive {
     Warning,
     Pragma,
     Ident,
+}
+
+/// The directives whose names are no keywords.
+const DIRECTIVES: [(&str, Directive); 18] = [
+("define", Directive::Define),
+("undef", Directive::Undef),
+("ifdef", Directive::If(Test::Defined)),
+("ifndef", Directive::If(Test::Undefined)),
+("elif", Directive::Elif(Test::Expression)),
+("elifdef", Directive::Elif(Test::Defined)),
+("elifndef", Directive::Elif(Test::Undefined)),
+("endif", Directive::Endif),
+("include", Directive::Include(Search::FromStart)),
+("include_next", Directive::Include(Search::AfterCurrent)),
+("import", Directive::Import),
+("embed", Directive::Embed),
+("line", Directive::Line),
+("error", Directive::Error),
+("warning", Directive::Warning),
+("pragma", Directive::Pragma),
+("ident", Directive::Ident),
+("sccs", Directive::Ident),
+];
+
+/// Gives the directives consecutive names, which must all be new, and returns the first.
+pub(super) fn intern_names(names: &mut Names) -> Name {
+    DIRECTIVES.map(|directive| names.intern(directive.0))[0]
 }
 
 /// What decides whether a group is taken.
@@ -73,36 +100,21 @@ impl Preprocessor {
                 _ => return token,
             }
             before = self.lexer.cursor.at;
-            token = self.lex();
+            token = self.lex_uncommon().unpack();
         }
     }
 
+    #[inline]
     fn directive_named(&self, name: Token) -> Option<Directive> {
-        if !name.kind.is_word() {
-            return None;
+        match name.kind {
+            TokenKind::If => Some(Directive::If(Test::Expression)),
+            TokenKind::Else => Some(Directive::Else),
+            TokenKind::Identifier => {
+                let index = name.name().raw().wrapping_sub(self.words.first_directive.raw());
+                DIRECTIVES.get(index as usize).map(|directive| directive.1)
+            }
+            _ => None,
         }
-        Some(match self.names.text(name.name()) {
-            "define" => Directive::Define,
-            "undef" => Directive::Undef,
-            "if" => Directive::If(Test::Expression),
-            "ifdef" => Directive::If(Test::Defined),
-            "ifndef" => Directive::If(Test::Undefined),
-            "elif" => Directive::Elif(Test::Expression),
-            "elifdef" => Directive::Elif(Test::Defined),
-            "elifndef" => Directive::Elif(Test::Undefined),
-            "else" => Directive::Else,
-            "endif" => Directive::Endif,
-            "include" => Directive::Include(Search::FromStart),
-            "include_next" => Directive::Include(Search::AfterCurrent),
-            "import" => Directive::Import,
-            "embed" => Directive::Embed,
-            "line" => Directive::Line,
-            "error" => Directive::Error,
-            "warning" => Directive::Warning,
-            "pragma" => Directive::Pragma,
-            "ident" | "sccs" => Directive::Ident,
-            _ => return None,
-        })
     }
 
     /// Carries out the line that starts with `hash`. Gives the token that it stands for, if any.

@@ -1,6 +1,6 @@
 //! The whole lexical grammar (C23 6.4), one character at a time, with line splices anywhere.
 
-use super::{Cursor, Mode, quick, skip};
+use super::{Cursor, Mode, punctuator, skip};
 use crate::source::{Dialect, Standard, TokenFlags, TokenKind};
 
 const DIGRAPHS: [(&[u8], TokenKind); 6] = [
@@ -154,7 +154,7 @@ impl<'a> Reader<'a> {
                 *flags |= TokenFlags::DIGRAPH;
                 (kind, spelling.len())
             }
-            None => quick::punctuator([ahead[0], ahead[1], ahead[2]])
+            None => punctuator::longest([ahead[0], ahead[1], ahead[2]])
                 .unwrap_or((TokenKind::Stray, first_character(&ahead).map_or(1, char::len_utf8))),
         };
         self.take(length);

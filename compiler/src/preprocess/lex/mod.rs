@@ -1,6 +1,7 @@
 //! Cuts text into preprocessing tokens (translation phases 2 and 3).
 
 mod general;
+mod punctuator;
 mod quick;
 mod skip;
 mod wide;
@@ -11,7 +12,7 @@ pub(super) use general::Grammar;
 use rustc_hash::FxHashMap;
 
 use super::Preprocessor;
-use crate::source::{Loc, Token, TokenFlags, TokenKind};
+use crate::source::{Loc, PackedToken, Token, TokenFlags, TokenKind};
 
 /// What white space means.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
@@ -109,16 +110,30 @@ impl Preprocessor {
     }
 
     /// The next token of the text, whatever it means.
-    #[inline(never)]
+    #[inline(always)]
     pub(super) fn lex(&mut self) -> Token {
-        self.lex_inline()
+        self.lex_packed().unpack()
     }
 
+    #[inline(never)]
+    fn lex_packed(&mut self) -> PackedToken {
+        match self.lex_common() {
+            Some(token) => token.pack(),
+            None => self.lex_uncommon(),
+        }
+    }
+
+    /// The next token if it is among the commonest, which `#` and the end of the file are not.
     #[inline(always)]
-    pub(super) fn lex_inline(&mut self) -> Token {
+    pub(super) fn lex_common(&mut self) -> Option<Token> {
+        quick::scan_common(&mut self.lexer.cursor, self.sources.text(), &self.names)
+    }
+
+    #[inline(never)]
+    pub(super) fn lex_uncommon(&mut self) -> PackedToken {
         match quick::scan(&mut self.lexer.cursor, self.sources.text(), &mut self.names) {
-            Some(token) => token,
-            None => self.lex_general(),
+            Some(token) => token.pack(),
+            None => self.lex_general().pack(),
         }
     }
 
@@ -163,28 +178,32 @@ impl Preprocessor {
     #[inline]
     pub(super) fn skip_line(&mut self) {
         let cursor = &mut self.lexer.cursor;
+        if self.sources.text()[cursor.at] == b'\n' {
+ return;
+}
         match skip::line(self.sources.text(), cursor.at, cursor.end) {
             Ok(end) => cursor.at = end,
             Err(comment) => self.abandon_comment(comment),
         }
     }
 
-    /// Moves past the `#` of the next directive. Returns its place, or `None` at the end of the file.
-    pub(super) fn skip_to_directive(&mut self) -> Option<Loc> {
+    /// Moves past the `#` of the next directive. Returns whether the file has one.
+    pub(super) fn skip_to_directive(&mut self) -> bool {
         loop {
             self.skip_line();
             let (cursor, text) = (&mut self.lexer.cursor, self.sources.text());
             if cursor.at >= cursor.end {
-                return None;
+                return false;
             }
             cursor.at = wide::skip_indent(text, cursor.at + 1);
+            if let [b'#', b' ' | b'a'..=b'z', ..] = text[cursor.at..] {
+                cursor.at += 1;
+                return true;
+            }
             // Only these can be a `#` or hide one.
-            if matches!(text[cursor.at], b'#' | b'%' | b'/' | b'\\')
-                || skip::is_blank(text[cursor.at])
-            {
-                let first = self.lex();
-                if first.kind == TokenKind::Hash {
-                    return Some(first.loc);
+            if matches!(text[cursor.at], b'#' | b'%' | b'/' | b'\\') || skip::is_blank(text[cursor.at]) {
+                if self.lex_uncommon().unpack().kind == TokenKind::Hash {
+ return true;
                 }
             }
         }

@@ -1,104 +1,90 @@
-//! The lexer's fast path, for tokens that are plain ASCII and hold no line splice.
+//! The lexer's fast paths, for tokens that are plain ASCII and hold no line splice.
 //!
-//! It gives up on anything else, without moving, and [`super::general`] starts over.
+//! Each gives up on what it cannot read, without moving, and the next starts over: first
+//! [`scan_common`], then [`scan`], then [`super::general`].
 
-use super::{Cursor, Mode, skip, wide};
+use super::{Cursor, Mode, punctuator, skip, wide};
 use crate::source::{Loc, Names, Token, TokenFlags, TokenKind};
 
-/// The bytes after a word or number that may make it part of something longer.
-static MAY_CONTINUE: [bool; 256] = {
-    let mut table = [false; 256];
-    let mut byte = 0;
-    while byte < table.len() {
-        table[byte] = matches!(byte as u8, b'\\' | b'$' | b'\'' | b'"' | 0x80..);
-        byte += 1;
-    }
-    table
-};
-
-/// The longest punctuator that three bytes start with, and its length. Knows no digraphs.
-#[inline(always)]
-pub(super) fn punctuator(bytes: [u8; 3]) -> Option<(TokenKind, usize)> {
-    use TokenKind::*;
-    Some(match bytes {
-        [b'(', ..] => (LParen, 1),
-        [b')', ..] => (RParen, 1),
-        [b'[', ..] => (LBracket, 1),
-        [b']', ..] => (RBracket, 1),
-        [b'{', ..] => (LBrace, 1),
-        [b'}', ..] => (RBrace, 1),
-        [b',', ..] => (Comma, 1),
-        [b';', ..] => (Semicolon, 1),
-        [b'?', ..] => (Question, 1),
-        [b'~', ..] => (Tilde, 1),
-        [b':', ..] => (Colon, 1),
-        [b'.', b'.', b'.'] => (Ellipsis, 3),
-        [b'.', ..] => (Dot, 1),
-        [b'-', b'>', _] => (Arrow, 2),
-        [b'-', b'-', _] => (MinusMinus, 2),
-        [b'-', b'=', _] => (MinusAssign, 2),
-        [b'-', ..] => (Minus, 1),
-        [b'+', b'+', _] => (PlusPlus, 2),
-        [b'+', b'=', _] => (PlusAssign, 2),
-        [b'+', ..] => (Plus, 1),
-        [b'*', b'=', _] => (StarAssign, 2),
-        [b'*', ..] => (Star, 1),
-        [b'/', b'=', _] => (SlashAssign, 2),
-        [b'/', ..] => (Slash, 1),
-        [b'%', b'=', _] => (PercentAssign, 2),
-        [b'%', ..] => (Percent, 1),
-        [b'&', b'&', _] => (AmpAmp, 2),
-        [b'&', b'=', _] => (AmpAssign, 2),
-        [b'&', ..] => (Amp, 1),
-        [b'|', b'|', _] => (PipePipe, 2),
-        [b'|', b'=', _] => (PipeAssign, 2),
-        [b'|', ..] => (Pipe, 1),
-        [b'^', b'=', _] => (CaretAssign, 2),
-        [b'^', ..] => (Caret, 1),
-        [b'!', b'=', _] => (Ne, 2),
-        [b'!', ..] => (Bang, 1),
-        [b'=', b'=', _] => (EqEq, 2),
-        [b'=', ..] => (Assign, 1),
-        [b'<', b'<', b'='] => (ShlAssign, 3),
-        [b'<', b'<', _] => (Shl, 2),
-        [b'<', b'=', _] => (Le, 2),
-        [b'<', ..] => (Lt, 1),
-        [b'>', b'>', b'='] => (ShrAssign, 3),
-        [b'>', b'>', _] => (Shr, 2),
-        [b'>', b'=', _] => (Ge, 2),
-        [b'>', ..] => (Gt, 1),
-        [b'#', b'#', _] => (HashHash, 2),
-        [b'#', ..] => (Hash, 1),
-        _ => return None,
-    })
+/// A table that says for each byte whether it matches a pattern.
+macro_rules! byte_set {
+    ($pattern:pat) => {{
+        let mut table = [false; 256];
+        let mut byte = 0;
+        while byte < table.len() {
+            table[byte] = matches!(byte as u8, $pattern);
+            byte += 1;
+        }
+        table
+    }};
 }
 
+static STARTS_WORD: [bool; 256] = byte_set!(b'a'..=b'z' | b'A'..=b'Z' | b'_');
+
+/// The bytes after a word or number that may make it part of something longer.
+static MAY_CONTINUE: [bool; 256] = byte_set!(b'\\' | b'$' | b'\'' | b'"' | 0x80..);
+
+/// Reads the commonest tokens: a short known word or a plain punctuator, after a space or an indent.
+///
+/// It calls nothing, so its caller need not save registers.
+#[inline(always)]
+pub(super) fn scan_common(cursor: &mut Cursor, text: &[u8], names: &Names) -> Option<Token> {
+    let mut at = cursor.at;
+    let first = *text.get(at)?;
+    let mut flags = TokenFlags::from_bits_retain(u8::from(first == b' ') * TokenFlags::SPACED.bits());
+    at += usize::from(first == b' ');
+    if first == b'\n' {
+        if cursor.mode == Mode::Directive {
+            return Some(Token::new(TokenKind::End, cursor.loc()));
+        }
+        flags = TokenFlags::SPACED | TokenFlags::LINE_START;
+        at += 1 + wide::indent_length(text.get(at + 1..)?.first_chunk()?);
+    }
+    let window = text.get(at..)?.first_chunk()?;
+    let (kind, data, length) = if STARTS_WORD[usize::from(window[0])] {
+        let length = wide::word_length(window);
+        if MAY_CONTINUE[usize::from(*window.get(length)?)] {
+return None;
+}
+let (name, kind) = names.find_short(window, length)?;
+        (kind, name.raw(), length)
+    } else {
+        let (kind, length) = punctuator::settled_by(window[0], window[1])?;
+        (kind, 0, length)
+    };
+    cursor.at = at + length;
+    Some(Token { kind, flags, length: 0, data, loc: Loc::from_raw(at as u32) })
+}
+
+/// Reads any plain token, after any white space.
 #[inline(always)]
 pub(super) fn scan(cursor: &mut Cursor, text: &[u8], names: &mut Names) -> Option<Token> {
-    let mut at = cursor.at;
-    let mut flags =
-        TokenFlags::from_bits_retain(u8::from(text[at] == b' ') * TokenFlags::SPACED.bits());
-    at += usize::from(text[at] == b' ');
+    let (mut at, mut flags) = (cursor.at, TokenFlags::empty());
     loop {
         let window = wide::window(text, at);
         let mut token = Token { flags, ..Token::new(TokenKind::End, Loc::from_raw(at as u32)) };
         let end = match *window {
-            [b'a'..=b'z' | b'A'..=b'Z' | b'_', ..] => {
+            [b' ', ..] => {
+                flags |= TokenFlags::SPACED;
+                at += wide::indent_length(window);
+                continue;
+            }
+            [first, ..] if STARTS_WORD[usize::from(first)] => {
                 let end = wide::skip_word(text, at);
                 if MAY_CONTINUE[usize::from(text[end])] {
                     return None;
                 }
-                let name = names.intern_scanned(window, &text[at..end]);
+                let name = names.intern_ascii(&text[at..], end - at);
                 (token.kind, token.data) = (names.kind(name), name.raw());
                 end
             }
             [b'\n', ..] if cursor.mode == Mode::Directive => at,
             [b'\n', ..] => {
                 flags = TokenFlags::SPACED | TokenFlags::LINE_START;
-                at = wide::skip_indent(text, at + 1);
+                at += 1;
                 continue;
             }
-            [b' ' | b'\t' | b'\r', ..] => {
+            [b'\t' | b'\r', ..] => {
                 flags |= TokenFlags::SPACED;
                 at = wide::skip_indent(text, at + 1);
                 continue;
@@ -115,16 +101,10 @@ pub(super) fn scan(cursor: &mut Cursor, text: &[u8], names: &mut Names) -> Optio
             [b'0'..=b'9', ..] => literal(&mut token, TokenKind::Number, number(text, at)?)?,
             [b'"', ..] => literal(&mut token, TokenKind::StringLiteral, quoted(text, at)?)?,
             [b'\'', ..] => literal(&mut token, TokenKind::CharLiteral, quoted(text, at)?)?,
-            [b'.', b'.' | b'0'..=b'9', ..]
-            | [b'<', b':' | b'%', ..]
-            | [b':', b'>', ..]
-            | [b'%', b':' | b'>', ..] => return None,
-            [b'#', ..] if cursor.at == cursor.start => return None,
+            [b'#', ..] if cursor.at == cursor.start && !flags.contains(TokenFlags::LINE_START) => return None,
             [first, second, third, ..] => {
-                let (kind, length) = punctuator([first, second, third])?;
-                if window[length] == b'\\' {
-                    return None;
-                }
+                let bytes = [first, second, third];
+                let (kind, length) = punctuator::longest(bytes).filter(|_| !punctuator::is_unusual(bytes))?;
                 token.kind = kind;
                 at + length
             }

@@ -29,23 +29,31 @@ fn splice_ending_at(text: &[u8], at: usize) -> Option<usize> {
 /// The offset after the `*/` that closes a comment whose text starts at `start`.
 #[inline]
 pub(super) fn block_comment(text: &[u8], start: usize, end: usize) -> Option<usize> {
-    let mut slashes = memchr::memchr_iter(b'/', text.get(start..end)?).map(|slash| start + slash);
-    let closing = slashes.find(|&slash| {
+    let mut at = start;
+    while at < end {
+        let slash = wide::find_slash(text, at);
         let mut before = slash - 1;
-        while text[before] == b'\n'
-            && let Some(backslash) = splice_ending_at(text, before)
-        {
+        while text[before] == b'\n' && let Some(backslash) = splice_ending_at(text, before) {
             before = backslash - 1;
         }
-        before >= start && text[before] == b'*'
-    });
-    closing.map(|slash| slash + 1)
+        at = slash + 1;
+        if text[before] == b'*' && text[slash] == b'/' && before >= start {
+            return Some(at);
+        }
+    }
+    None
 }
 
 /// The offset of the newline that ends a `//` comment, or `end`.
-pub(super) fn line_comment(text: &[u8], start: usize, end: usize) -> usize {
-    let mut newlines = memchr::memchr_iter(b'\n', &text[start.min(end)..end]).map(|at| start + at);
-    newlines.find(|&at| splice_ending_at(text, at).is_none()).unwrap_or(end)
+pub(super) fn line_comment(text: &[u8], mut at: usize, end: usize) -> usize {
+    while at < end {
+        at = wide::find(text, at, [b'\n', 0]);
+        if text[at] == b'\n' && splice_ending_at(text, at).is_none() {
+            return at;
+        }
+        at += 1;
+    }
+    end
 }
 
 /// The offset after a literal whose quote is at `start`, or else that of the end of its line.

@@ -22,17 +22,42 @@ pub(super) fn find<const N: usize>(text: &[u8], mut at: usize, needles: [u8; N])
     }
 }
 
+/// The offset of the first `/` from `at` on or of a zero byte, in steps that suit comments.
+#[inline(always)]
+pub(super) fn find_slash(text: &[u8], mut at: usize) -> usize {
+    loop {
+        let block: &[u8; 2 * WIDTH] = text[at..at + 2 * WIDTH].try_into().expect("the slice has the array's length");
+        let [low, high] = [0, WIDTH].map(|half| lanes::equal_to_any(window(block, half), [b'/', 0]));
+        if low | high != 0 {
+            return at + (low | high << WIDTH).trailing_zeros() as usize;
+        }
+        at += 2 * WIDTH;
+    }
+}
+
 /// The offset after the spaces and tabs at `at`, or after the first sixteen of them.
 #[inline(always)]
 pub(super) fn skip_indent(text: &[u8], at: usize) -> usize {
-    at + lanes::equal_to_any(window(text, at), [b' ', b'\t']).trailing_ones() as usize
+    at + indent_length(window(text, at))
+}
+
+/// The number of spaces and tabs that `window` starts with.
+#[inline(always)]
+pub(super) fn indent_length(window: &[u8; WIDTH]) -> usize {
+    lanes::equal_to_any(window, [b' ', b'\t']).trailing_ones() as usize
+}
+
+/// The number of ASCII letters, digits and underscores that `window` starts with.
+#[inline(always)]
+pub(super) fn word_length(window: &[u8; WIDTH]) -> usize {
+    lanes::word_bytes(window).trailing_ones() as usize
 }
 
 /// The offset after the ASCII letters, digits and underscores at `at`.
 #[inline(always)]
 pub(super) fn skip_word(text: &[u8], mut at: usize) -> usize {
     loop {
-        let length = lanes::word_bytes(window(text, at)).trailing_ones() as usize;
+        let length = word_length(window(text, at));
         at += length;
         if length < WIDTH {
             return at;

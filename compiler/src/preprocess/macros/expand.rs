@@ -7,7 +7,7 @@ use std::ops::Range;
 
 use super::{Form, Macro};
 use crate::preprocess::{Mistake, Preprocessor};
-use crate::source::{Loc, Token, TokenFlags, TokenKind};
+use crate::source::{Loc, PackedToken, Token, TokenFlags, TokenKind};
 
 /// The most tokens that one use of a macro may handle, with all that it expands to.
 const MAX_WORK_PER_USE: usize = 1 << 25;
@@ -58,20 +58,47 @@ pub(in crate::preprocess) struct Expander {
 
 impl Preprocessor {
     /// The next token; [`TokenKind::Eof`] for ever at the end, or after a fatal error.
-    #[inline(never)]
+    #[inline(always)]
     pub(crate) fn next(&mut self) -> Token {
-        let token = if self.expander.pending.is_empty() {
-            let before = self.lexer.cursor.at;
-            let token = self.lex_inline();
-            if matches!(token.kind, TokenKind::Hash | TokenKind::Eof) {
-                self.resolve_structure(token, before)
-            } else {
-                token
-            }
-        } else {
-            self.next_unexpanded()
-        };
-        if self.names_macro(token) { self.expand(token) } else { token }
+        self.next_packed().unpack()
+    }
+
+    /// The hottest function of the compiler. It only ever jumps to others, so it needs no frame.
+    #[inline(never)]
+    fn next_packed(&mut self) -> PackedToken {
+        if !self.expander.pending.is_empty() {
+            return self.next_pending();
+        }
+        match self.lex_common() {
+            Some(token) => self.expand_if_macro(token),
+            None => self.next_uncommon(),
+        }
+    }
+
+    #[inline(never)]
+    fn next_pending(&mut self) -> PackedToken {
+        match self.pop_pending() {
+            Some(token) => self.expand_if_macro(token),
+            None => self.next_packed(),
+        }
+    }
+
+    #[inline(never)]
+    fn next_uncommon(&mut self) -> PackedToken {
+        let token = self.lex_past_directives();
+        self.expand_if_macro(token)
+    }
+
+    #[inline(always)]
+    fn expand_if_macro(&mut self, token: Token) -> PackedToken {
+        if self.names_macro(token) { self.expand(token.pack()) } else { token.pack() }
+    }
+
+    #[inline(always)]
+    fn lex_past_directives(&mut self) -> Token {
+        let before = self.lexer.cursor.at;
+        let token = self.lex_uncommon().unpack();
+        if matches!(token.kind, TokenKind::Hash | TokenKind::Eof) { self.resolve_structure(token, before) } else { token }
     }
 
     #[inline(always)]
@@ -80,20 +107,27 @@ impl Preprocessor {
     }
 
     /// The next token after directives, even if it names a macro.
-    #[inline]
+    #[inline(always)]
     pub(in crate::preprocess) fn next_unexpanded(&mut self) -> Token {
-        while let Some(token) = self.expander.pending.pop() {
+        self.pop_pending().unwrap_or_else(|| self.next_of_file().unpack())
+    }
+
+    #[inline(never)]
+    fn next_of_file(&mut self) -> PackedToken {
+        match self.lex_common() {
+            Some(token) => token.pack(),
+            None => self.lex_past_directives().pack(),
+        }
+    }
+
+    #[inline(always)]
+    fn pop_pending(&mut self) -> Option<Token> {
+        loop {
+            let token = self.expander.pending.pop()?;
             if token.kind != TokenKind::EndOfMacro {
-                return token;
+                return Some(token);
             }
             self.macros[token.data].is_active = false;
-        }
-        let before = self.lexer.cursor.at;
-        let token = self.lex();
-        if matches!(token.kind, TokenKind::Hash | TokenKind::Eof) {
-            self.resolve_structure(token, before)
-        } else {
-            token
         }
     }
 
@@ -116,7 +150,8 @@ impl Preprocessor {
 
     /// Expands until a token comes that stands for itself.
     #[inline(never)]
-    fn expand(&mut self, mut token: Token) -> Token {
+    fn expand(&mut self, name: PackedToken) -> PackedToken {
+let mut token = name.unpack();
         if self.expander.pending.is_empty() {
             self.expander.work_allowed = MAX_WORK.min(self.expander.work_done + MAX_WORK_PER_USE);
         }
@@ -124,7 +159,7 @@ impl Preprocessor {
             let position = token.flags & POSITION;
             match self.replace(token) {
                 Ok(Some(last)) => {
-                    return Token { flags: last.flags | position, ..last };
+                    return Token { flags: last.flags | position, ..last }.pack();
                 }
                 Ok(None) => {}
                 Err(mistake) => self.report(mistake),
@@ -132,7 +167,7 @@ impl Preprocessor {
             token = self.next_unexpanded();
             token.flags |= position;
             if !self.names_macro(token) {
-                return token;
+                return token.pack();
             }
         }
     }
@@ -218,6 +253,10 @@ impl Preprocessor {
             return self.expander.pending.pop_if(|token| token.kind == TokenKind::LParen).is_some();
         }
         let before = self.lexer.cursor;
+        if self.sources.text()[before.at] == b'(' {
+ self.lexer.cursor.at += 1;
+ return true;
+}
         let mut token = self.lex();
         while token.kind == TokenKind::Verbatim {
             token = self.lex();
