@@ -36,7 +36,7 @@ pub(in crate::front) fn convert_for(
     purpose: Purpose,
 ) -> ExprId {
     let operand = convert::value(cx, operand);
-    if cx.kind_of(operand) == cx.types.kind(ty) {
+    if cx.ty(operand) == ty || cx.kind_of(operand) == cx.types.kind(ty) {
         operand
     } else {
         convert_different(cx, operand, ty, purpose)

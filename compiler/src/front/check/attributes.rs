@@ -229,9 +229,12 @@ impl Attributes {
     /// Applies `mode`, which changes the declared type.
     #[inline]
     pub(in crate::front) fn take_mode(&mut self, cx: &mut Context, ty: Type) -> Type {
-        let Some((mode, loc)) = self.rare.as_mut().and_then(|rare| rare.mode.take()) else {
-            return ty;
-        };
+        let mode = self.rare.as_mut().and_then(|rare| rare.mode.take());
+        mode.map_or(ty, |(mode, loc)| Self::apply_mode(cx, ty, mode, loc))
+    }
+
+    #[cold]
+    fn apply_mode(cx: &mut Context, ty: Type, mode: Name, loc: Loc) -> Type {
         let name = bare(cx.text(mode)).to_owned();
         with_mode(cx, ty, &name, loc).map(|changed| changed.with(ty.qualifiers())).unwrap_or_else(
             || {

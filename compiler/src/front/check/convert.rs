@@ -38,7 +38,17 @@ pub(in crate::front) fn value(cx: &mut Context, expr: ExprId) -> ExprId {
     if is_place(cx, expr) { value_of_place(cx, expr) } else { expr }
 }
 
+#[inline(never)]
 fn value_of_place(cx: &mut Context, place: ExprId) -> ExprId {
+    let ty = cx.ty(place);
+    if cx.types.word_range(ty).is_some() && !ty.is_const() {
+        return cx.implicit(ExprKind::Load(place), ty.unqualified(), place);
+    }
+    value_of_other_place(cx, place)
+}
+
+#[inline(never)]
+fn value_of_other_place(cx: &mut Context, place: ExprId) -> ExprId {
     let Expr { kind, ty, loc, .. } = cx.tree[place];
     match (cx.types.kind(ty), kind) {
         (Kind::Array(_) | Kind::Function(_), _) => {
@@ -130,6 +140,10 @@ pub(in crate::front) fn promote_argument(cx: &mut Context, operand: ExprId) -> E
 /// Converts a value implicitly. The caller has checked that it can be.
 #[inline]
 pub(in crate::front) fn to(cx: &mut Context, operand: ExprId, ty: Type) -> ExprId {
+    if cx.ty(operand) == ty { operand } else { to_another(cx, operand, ty) }
+}
+
+fn to_another(cx: &mut Context, operand: ExprId, ty: Type) -> ExprId {
     match (cx.kind_of(operand), cx.types.kind(ty)) {
         (Kind::Pointer(_), Kind::Pointer(_)) => operand,
         (from, to) if from == to => operand,

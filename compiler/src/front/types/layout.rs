@@ -57,7 +57,13 @@ impl Types {
 
     /// The size in bytes. As in GNU C, `void` and functions have 1. A type that is incomplete or of
     /// variable size has 0.
+    #[inline]
     pub(crate) fn size_of(&self, ty: Type) -> u64 {
+        self.word_range(ty).map_or_else(|| self.size_by_kind(ty), |range| u64::from(range.bits / 8))
+    }
+
+    #[inline(never)]
+    fn size_by_kind(&self, ty: Type) -> u64 {
         match self.kind(ty) {
             Kind::Error | Kind::Void | Kind::Function(_) | Kind::Bool => 1,
             Kind::Int(kind) => u64::from(self.int_range(kind).bits / 8),

@@ -196,6 +196,8 @@ struct Entry {
 pub(crate) struct Types {
     pub(crate) target: Target,
     entries: Vec<Entry>,
+    /// For each entry, the answer of [`Self::word_range`], with no bits for `None`.
+    word_ranges: Vec<Integer>,
     aliases: Vec<Alias>,
     arrays: Vec<Array>,
     signatures: Vec<Signature>,
@@ -214,6 +216,7 @@ impl Types {
         let mut types = Self {
             target,
             entries: Vec::with_capacity(4096),
+            word_ranges: Vec::with_capacity(4096),
             aliases: Vec::with_capacity(512),
             arrays: Vec::with_capacity(256),
             signatures: Vec::with_capacity(2048),
@@ -236,6 +239,12 @@ impl Types {
     }
 
     fn add(&mut self, kind: Kind) -> Type {
+        let word = Integer { bits: self.target.pointer_size * 8, signed: false };
+        self.word_ranges.push(match kind {
+            Kind::Pointer(_) => word,
+            Kind::Int(kind) if self.int_range(kind).bits <= word.bits => self.int_range(kind),
+            _ => Integer { bits: 0, signed: false },
+        });
         self.entries.push(Entry { kind, pointer: Type::ERROR, alias: 0 });
         Type::at(self.entries.len() - 1)
     }
@@ -245,6 +254,15 @@ impl Types {
         self.entries[ty.index()].kind
     }
 
+    /// The range of a pointer, or of a standard integer type that fits in a register. Most types are
+    /// such, so this answers first wherever speed matters.
+    #[inline(always)]
+    pub(crate) fn word_range(&self, ty: Type) -> Option<Integer> {
+        let range = self.word_ranges[ty.index()];
+        (range.bits != 0).then_some(range)
+    }
+
+    #[inline]
     pub(crate) fn pointer_to(&mut self, pointee: Type) -> Type {
         // One pointer is remembered for each entry, whatever the qualifiers it was asked with.
         let last = self.entries[pointee.index()].pointer;

@@ -161,7 +161,7 @@ impl Types {
     #[inline]
     pub(crate) fn integer(&self, ty: Type) -> Option<Integer> {
         match self.kind(ty) {
-            Kind::Int(kind) => Some(self.int_range(kind)),
+            Kind::Int(kind) => self.word_range(ty).or_else(|| Some(self.int_range(kind))),
             Kind::Bool => Some(Integer { bits: 1, signed: false }),
             Kind::BitInt(integer) => Some(integer),
             Kind::Enum(id) => Some(self.enumeration(id).range),

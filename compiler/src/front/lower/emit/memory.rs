@@ -62,21 +62,17 @@ impl Emitter<'_, '_> {
         self.ir.offset_address(address, bytes as i64)
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn load(&mut self, place: Place) -> Value {
-        match self.repr(place.ty) {
-            Repr::Integer(integer)
-                if place.bits.is_none()
-                    && !place.ty.is_atomic()
-                    && integer.bits >= 8
-                    && integer.bits.is_power_of_two() =>
-            {
+        match self.types.word_range(place.ty) {
+            Some(integer) if place.bits.is_none() && !place.ty.is_atomic() => {
                 self.ir.load(integer::stored(integer), place.access(), place.address).into()
             }
-            repr => self.load_other(place, repr),
+            _ => self.load_other(place, self.repr(place.ty)),
         }
     }
 
+    #[inline(never)]
     fn load_other(&mut self, place: Place, repr: Repr) -> Value {
         let Place { address, ty, bits } = place;
         if let Some(bits) = bits {

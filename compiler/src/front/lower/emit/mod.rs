@@ -84,8 +84,13 @@ impl<'a, 'unit> Emitter<'a, 'unit> {
         self.cx.diagnostics.error(loc, message);
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn repr(&self, ty: Type) -> Repr {
+        self.types.word_range(ty).map_or_else(|| self.repr_by_kind(ty), Repr::Integer)
+    }
+
+    #[inline(never)]
+    fn repr_by_kind(&self, ty: Type) -> Repr {
         let integer = match self.types.kind(ty) {
             Kind::Int(kind) => self.types.int_range(kind),
             Kind::Pointer(_) | Kind::NullPtr => return Repr::Integer(self.unsigned_word()),
@@ -107,7 +112,7 @@ impl<'a, 'unit> Emitter<'a, 'unit> {
 
     /// The range of an integer or pointer type.
     pub(super) fn integer(&self, ty: Type) -> Integer {
-        self.types.integer_or_address(ty).expect("the parser demands an integer here")
+        self.types.word_range(ty).or_else(|| self.types.integer_or_address(ty)).expect("the parser demands an integer here")
     }
 
     #[inline]

@@ -10,8 +10,16 @@ impl Walker<'_, '_> {
         self.value(expr).typed(self.tree[expr].ty)
     }
 
-    /// Goes down the left operands in a loop, since a generated sum may have any number of terms.
     pub(super) fn value(&mut self, expr: ExprId) -> Value {
+        match self.tree[expr].kind {
+            ExprKind::Convert(_) | ExprKind::Binary { .. } | ExprKind::Compare { .. } => self.operation(expr),
+            _ => self.leftmost(expr),
+        }
+    }
+
+    /// Goes down the left operands in a loop, since a generated sum may have any number of terms.
+    #[inline(never)]
+    fn operation(&mut self, expr: ExprId) -> Value {
         let base = self.stacks.spine.len();
         let mut next = expr;
         while let ExprKind::Convert(left)
@@ -21,7 +29,7 @@ impl Walker<'_, '_> {
             self.stacks.spine.push(next);
             next = left;
         }
-        let mut left = self.leftmost(next).typed(self.tree[next].ty);
+        let mut left = self.typed(next);
         while let Some(outer) = self.pop_spine(base) {
             left = self.apply(outer, left).typed(self.tree[outer].ty);
         }
