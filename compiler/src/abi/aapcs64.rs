@@ -10,14 +10,8 @@ const MAX_HOMOGENEOUS: u64 = 4;
 
 pub(super) static AAPCS64: Convention = Convention {
     classify,
-    general: Registers {
-        arguments: &general([0, 1, 2, 3, 4, 5, 6, 7]),
-        results: &general([0, 1]),
-    },
-    float: Registers {
-        arguments: &floats::<8>(0),
-        results: &floats::<4>(0),
-    },
+    general: Registers { arguments: &general([0, 1, 2, 3, 4, 5, 6, 7]), results: &general([0, 1]) },
+    float: Registers { arguments: &floats::<8>(0), results: &floats::<4>(0) },
     stack_start: 0,
     stack_unit: 8,
     overflow: Overflow::ClosesBank,
@@ -78,6 +72,7 @@ fn classify(layout: &Layout, role: Role) -> Plan {
     Plan {
         passing,
         size: layout.size,
+        stack_size: layout.size,
         stack_align: align.min(2 * WORD as u32),
         register_align,
     }
@@ -99,9 +94,10 @@ fn count_elements(layout: &Layout, element: &mut Option<Element>) -> Option<u64>
             .iter()
             .map(|member| count_elements(&member.layout, element))
             .sum::<Option<u64>>()?,
-        Form::Union(members) => members.list.iter().try_fold(0, |most, member| {
-            Some(count_elements(&member.layout, element)?.max(most))
-        })?,
+        Form::Union(members) => members
+            .list
+            .iter()
+            .try_fold(0, |most, member| Some(count_elements(&member.layout, element)?.max(most)))?,
         _ => return None,
     };
     let size = element.map_or(0, |(Element::Float(size) | Element::Vector(size))| size);

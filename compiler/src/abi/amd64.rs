@@ -20,10 +20,7 @@ pub(super) static SYSTEM_V: Convention = Convention {
         arguments: &general([RDI, RSI, RDX, RCX, 8, 9]),
         results: &general([RAX, RDX]),
     },
-    float: Registers {
-        arguments: &floats::<8>(0),
-        results: &floats::<2>(0),
-    },
+    float: Registers { arguments: &floats::<8>(0), results: &floats::<2>(0) },
     stack_start: 0,
     stack_unit: 8,
     overflow: Overflow::KeepsRegisters,
@@ -75,15 +72,13 @@ fn classify(layout: &Layout, role: Role) -> Plan {
             Some(classes) if role == Role::Result || !classes.contains(&Class::X87) => {
                 pieces(&classes, layout.size)
             }
+            _ if layout.is_blank && role == Role::Result => Passing::Pieces(SmallVec::new()),
             _ => Passing::Memory,
         },
     };
-    Plan {
-        passing,
-        size: layout.size,
-        stack_align: layout.align,
-        register_align: 1,
-    }
+    let (stack_size, stack_align) =
+        if layout.is_blank { (0, 1) } else { (layout.size, layout.align) };
+    Plan { passing, size: layout.size, stack_size, stack_align, register_align: 1 }
 }
 
 fn pieces(classes: &[Class], size: u64) -> Passing {
@@ -98,11 +93,7 @@ fn pieces(classes: &[Class], size: u64) -> Passing {
             .iter()
             .take_while(|class| matches!(class, Class::SseUp | Class::X87Up));
         let offset = index as u64 * EIGHTBYTE;
-        Some(Piece::new(
-            bank,
-            offset,
-            (size - offset).min((1 + upper.count() as u64) * EIGHTBYTE),
-        ))
+        Some(Piece::new(bank, offset, (size - offset).min((1 + upper.count() as u64) * EIGHTBYTE)))
     });
     Passing::Pieces(pieces.collect())
 }
@@ -111,12 +102,8 @@ fn pieces(classes: &[Class], size: u64) -> Passing {
 fn classes(layout: &Layout, offset: u64) -> Option<Classes> {
     let count = (offset % EIGHTBYTE + layout.size).div_ceil(EIGHTBYTE) as usize;
     let scalar = |first, rest| {
-        let classes = std::iter::once(first)
-            .chain(std::iter::repeat(rest))
-            .take(count);
-        offset
-            .is_multiple_of(layout.size)
-            .then(|| classes.collect())
+        let classes = std::iter::once(first).chain(std::iter::repeat(rest)).take(count);
+        offset.is_multiple_of(layout.size).then(|| classes.collect())
     };
     match &layout.form {
         Form::Opaque => None,
@@ -128,18 +115,19 @@ fn classes(layout: &Layout, offset: u64) -> Option<Classes> {
         Form::Float | Form::DoubleDouble | Form::Vector => scalar(Class::Sse, Class::SseUp),
         Form::X87 => scalar(Class::X87, Class::X87Up),
         _ if count == 0 => Some(Classes::new()),
-        Form::Array(element) | Form::Complex(element) => settle(
-            classes(element, offset)?
-                .into_iter()
-                .cycle()
-                .take(count)
-                .collect(),
-        ),
+        Form::Array(element) | Form::Complex(element) => {
+            settle(classes(element, offset)?.into_iter().cycle().take(count).collect())
+        }
         Form::Struct(members) | Form::Union(members) => {
             let mut merged: Classes = smallvec![Class::Padding; count];
             for member in &members.list {
                 let first = (offset % EIGHTBYTE + member.offset) / EIGHTBYTE;
-                let inner = classes(&member.layout, offset + member.offset)?;
+                let inner = match (&layout.form, &member.layout.form) {
+                    (Form::Union(_), Form::BitField) => {
+                        classes(&as_integer(&member.layout), offset)?
+                    }
+                    _ => classes(&member.layout, offset + member.offset)?,
+                };
                 for (class, other) in merged.iter_mut().skip(first as usize).zip(inner) {
                     *class = merge(*class, other)?;
                 }
@@ -147,6 +135,11 @@ fn classes(layout: &Layout, offset: u64) -> Option<Classes> {
             settle(merged)
         }
     }
+}
+
+/// The smallest integer that holds a bit-field, even one of width zero.
+fn as_integer(bit_field: &Layout) -> Layout {
+    Layout { size: bit_field.size.next_power_of_two(), form: Form::Integer, ..*bit_field }
 }
 
 fn merge(left: Class, right: Class) -> Option<Class> {

@@ -6,6 +6,8 @@ pub(crate) struct Layout {
     pub(crate) size: u64,
     pub(crate) align: u32,
     pub(crate) form: Form,
+    /// It holds nothing but padding, such as unnamed bit-fields.
+    pub(crate) is_blank: bool,
 }
 
 impl Layout {

@@ -51,7 +51,7 @@ impl Placer {
                 pieces.iter().filter_map(|piece| self.next_register(Bank::of(piece.ty))).collect(),
             ),
             Passing::Pieces(_) | Passing::Memory => {
-                Location::Stack(self.reserve(plan.size, plan.stack_align))
+                Location::Stack(self.reserve(plan.stack_size, plan.stack_align))
             }
         }
     }

@@ -44,11 +44,7 @@ impl Piece {
             (Bank::Float, ..=32) => Type::V256,
             (Bank::Float, _) => Type::V512,
         };
-        Self {
-            offset: offset as u8,
-            size: size as u8,
-            ty,
-        }
+        Self { offset: offset as u8, size: size as u8, ty }
     }
 }
 
@@ -67,9 +63,7 @@ impl Passing {
     pub(super) fn cut(bank: Bank, size: u64, step: u64) -> Self {
         let offsets = (0..size).step_by(step as usize);
         Self::Pieces(
-            offsets
-                .map(|offset| Piece::new(bank, offset, step.min(size - offset)))
-                .collect(),
+            offsets.map(|offset| Piece::new(bank, offset, step.min(size - offset))).collect(),
         )
     }
 }
@@ -79,6 +73,8 @@ impl Passing {
 pub(crate) struct Plan {
     pub(crate) passing: Passing,
     pub(crate) size: u64,
+    /// The bytes that it takes among the arguments on the stack.
+    pub(crate) stack_size: u64,
     /// Its alignment among the arguments on the stack.
     pub(crate) stack_align: u32,
     /// Its first general register's position among the argument registers is a multiple of this.
@@ -96,9 +92,6 @@ impl Plan {
 
     /// The number of registers that the value needs from `bank`.
     pub(crate) fn demand(&self, bank: Bank) -> usize {
-        self.pieces()
-            .iter()
-            .filter(|piece| Bank::of(piece.ty) == bank)
-            .count()
+        self.pieces().iter().filter(|piece| Bank::of(piece.ty) == bank).count()
     }
 }

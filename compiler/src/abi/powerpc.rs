@@ -11,14 +11,8 @@ const R3_TO_R10: [PhysReg; 8] = general([3, 4, 5, 6, 7, 8, 9, 10]);
 
 pub(super) static SYSTEM_V: Convention = Convention {
     classify,
-    general: Registers {
-        arguments: &R3_TO_R10,
-        results: &R3_TO_R10,
-    },
-    float: Registers {
-        arguments: &floats::<8>(1),
-        results: &floats::<2>(1),
-    },
+    general: Registers { arguments: &R3_TO_R10, results: &R3_TO_R10 },
+    float: Registers { arguments: &floats::<8>(1), results: &floats::<2>(1) },
     // The back chain and the saved link register come first.
     stack_start: 8,
     stack_unit: 4,
@@ -64,10 +58,5 @@ fn classify(layout: &Layout, role: Role) -> Plan {
         _ if role == Role::Argument => (Passing::Reference, WORD, 1),
         _ => (Passing::Memory, WORD, 1),
     };
-    Plan {
-        passing,
-        size,
-        stack_align: stack_align as u32,
-        register_align,
-    }
+    Plan { passing, size, stack_size: size, stack_align: stack_align as u32, register_align }
 }

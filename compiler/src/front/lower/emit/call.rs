@@ -151,6 +151,7 @@ impl Emitter<'_, '_> {
                     .map(|piece| ir::Place::Stack(start + u32::from(piece.offset)));
                 transfers.extend(self.send_pieces(argument.value, plan.pieces(), places));
             }
+            (Location::Stack(_), _) if plan.stack_size == 0 => {}
             (Location::Stack(offset), value) => {
                 let place = ir::Place::StackBytes { offset, size: plan.size as u32 };
                 transfers.push(Transfer {

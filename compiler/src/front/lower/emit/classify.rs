@@ -48,7 +48,18 @@ fn layout(types: &Types, ty: Type) -> Layout {
             None => Form::Integer,
         },
     };
-    Layout { size, align: types.natural_align(ty), form }
+    Layout { size, align: types.natural_align(ty), form, is_blank: is_blank(types, ty) }
+}
+
+fn is_blank(types: &Types, ty: Type) -> bool {
+    let is_padding = |field: &Field| field.name.is_none() && field.bits.is_some();
+    match (types.as_record(ty), types.array(ty)) {
+        (Some(record), _) => {
+            types.fields(record).iter().all(|field| is_padding(field) || is_blank(types, field.ty))
+        }
+        (_, Some(array)) => array.length == Length::Fixed(0) || is_blank(types, array.element),
+        _ => false,
+    }
 }
 
 fn member(types: &Types, field: &Field) -> Member {
@@ -56,7 +67,7 @@ fn member(types: &Types, field: &Field) -> Member {
         None => layout(types, field.ty),
         Some(bits) => {
             let size = (u64::from(bits.start) + u64::from(bits.width)).div_ceil(8);
-            Layout { size, align: 1, form: Form::BitField }
+            Layout { size, align: 1, form: Form::BitField, is_blank: field.name.is_none() }
         }
     };
     Member { offset: field.offset, layout }

@@ -64,6 +64,9 @@ impl Emitter<'_, '_> {
                 self.entry.transfers.extend_from_slice(&received);
                 Storage::Direct(self.assemble(plan.pieces(), &received, plan.size, align))
             }
+            Location::Stack(_) if plan.stack_size == 0 => {
+                Storage::Direct(self.ir.new_slot(plan.size, align))
+            }
             Location::Stack(offset) => Storage::Direct(self.ir.incoming_slot(offset, plan.size)),
             Location::Reference(place) => Storage::Indirect(self.receive_pointer(place)),
         }

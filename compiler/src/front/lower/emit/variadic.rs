@@ -171,7 +171,7 @@ impl Emitter<'_, '_> {
             Op::Add,
             self.word,
             address,
-            plan.size.next_multiple_of(unit.into()) as i64,
+            plan.stack_size.next_multiple_of(unit.into()) as i64,
         );
         self.store_field(list, field, self.word.into(), next);
         address

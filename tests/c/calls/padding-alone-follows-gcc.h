@@ -1,0 +1,5 @@
+struct blank { int : 7; };
+union with_zero_width { float value; int : 0; };
+
+long after_blanks(long, long, long, long, long, struct blank, struct blank, long);
+float unwrap(union with_zero_width);
