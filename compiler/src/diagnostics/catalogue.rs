@@ -72,6 +72,7 @@ warnings! {
     ReturnType "return-type" All,
     ShiftCountOverflow "shift-count-overflow" Default,
     Undef "undef" Named,
+    UndefinedInternal "undefined-internal" Default,
     UnknownEscape "unknown-escape-sequence" Default,
     UnknownPragmas "unknown-pragmas" All,
     UnusedFunction "unused-function" Unused,
@@ -97,10 +98,9 @@ impl Warning {
             "unused" => self.group() == Group::Unused,
             "implicit" => matches!(self, Self::ImplicitInt | Self::ImplicitFunctionDeclaration),
             "format" | "format=1" => matches!(self, Self::Format | Self::FormatExtraArgs),
-            "format=2" => matches!(
-                self,
-                Self::Format | Self::FormatExtraArgs | Self::FormatSecurity
-            ),
+            "format=2" => {
+                matches!(self, Self::Format | Self::FormatExtraArgs | Self::FormatSecurity)
+            }
             _ => false,
         }
     }

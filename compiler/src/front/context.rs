@@ -1,5 +1,7 @@
 //! The state that parsing and checking share, and the ways to add to the tree and to complain.
 
+use std::cell::Cell;
+
 use rustc_hash::FxHashMap;
 
 use super::Options;
@@ -65,6 +67,8 @@ pub(super) struct Context<'a, 'unit> {
     /// How many enclosing operands are never evaluated, so that their values deserve no warning.
     pub(super) unevaluated: u32,
     pub(super) va_list: Type,
+    /// How many more times a name may be compared with all others, which keeps messages linear in cost.
+    suggestions_left: Cell<u8>,
 }
 
 impl<'a, 'unit> Context<'a, 'unit> {
@@ -89,6 +93,7 @@ impl<'a, 'unit> Context<'a, 'unit> {
             constant_objects: FxHashMap::default(),
             unevaluated: 0,
             va_list: Type::ERROR,
+            suggestions_left: Cell::new(50),
         }
     }
 
@@ -214,12 +219,17 @@ impl<'a, 'unit> Context<'a, 'unit> {
     pub(super) fn suggest(&self, name: Name, candidates: impl Iterator<Item = Name>) -> String {
         const LONGEST: usize = 100;
         let wrong = self.text(name);
-        let limit = if wrong.len() <= LONGEST { wrong.len() / 3 } else { 0 };
+        let limit = wrong.len() / 3;
+        if limit == 0
+            || wrong.len() > LONGEST
+            || self.suggestions_left.replace(self.suggestions_left.get().saturating_sub(1)) == 0
+        {
+            return String::new();
+        }
         let close = candidates
             .map(|candidate| self.text(candidate))
             .filter(|text| text.len().abs_diff(wrong.len()) <= limit);
-        let rated =
-            close.filter(|_| limit > 0).map(|text| (strsim::osa_distance(wrong, text), text));
+        let rated = close.map(|text| (strsim::osa_distance(wrong, text), text));
         match rated
             .filter(|&(distance, _)| (1..=limit).contains(&distance))
             .min_by_key(|&(distance, _)| distance)

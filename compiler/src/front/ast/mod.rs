@@ -68,8 +68,6 @@ pub(crate) struct List<T> {
 }
 
 impl<T> List<T> {
-    pub(crate) const EMPTY: Self = Self { start: 0, len: 0, item: PhantomData };
-
     pub(crate) fn len(&self) -> usize {
         self.len as usize
     }

@@ -30,6 +30,8 @@ pub(crate) enum Special {
     ChooseExpr,
     ClassifyType,
     Complex,
+    /// The choice among a family of functions that `<tgmath.h>` makes.
+    TypeGeneric,
     Line,
     File,
     Function,
@@ -73,6 +75,7 @@ fn special(name: &[u8]) -> Option<Special> {
         b"choose_expr" => Special::ChooseExpr,
         b"classify_type" => Special::ClassifyType,
         b"complex" => Special::Complex,
+        b"tgmath" => Special::TypeGeneric,
         b"LINE" => Special::Line,
         b"FILE" => Special::File,
         b"FUNCTION" => Special::Function,

@@ -298,11 +298,7 @@ pub(in crate::front) fn finish(cx: &mut Context) {
                 .iter()
                 .filter(|label| label.defined)
                 .filter_map(|label| label.name);
-            let hint = if cx.pp.diagnostics.is_stopped() {
-                String::new()
-            } else {
-                cx.suggest(name, defined)
-            };
+            let hint = cx.suggest(name, defined);
             error!(cx, loc, "use of undeclared label '{}'{hint}", cx.text(name));
         } else if !used {
             warning!(cx, UnusedLabel, loc, "unused label '{}'", cx.text(name));

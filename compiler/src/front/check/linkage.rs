@@ -12,7 +12,7 @@ use crate::front::scopes::Entity;
 use crate::front::symbols::{Linkage, Symbol, SymbolFlags, SymbolId};
 use crate::front::types::{Arity, Length, Type};
 use crate::ir::{self, Binding, Item, Retention, Visibility};
-use crate::source::{Loc, Name};
+use crate::source::{Loc, Name, Standard};
 
 /// What waits for the end of the unit, when all definitions are known.
 #[derive(Clone, Copy)]
@@ -200,7 +200,7 @@ fn completes_old_style(cx: &Context, old: Type, declaration: &Declaration) -> bo
 }
 
 fn has_gnu_inline_model(cx: &Context, symbol: &Symbol) -> bool {
-    cx.options.gnu89_inline || symbol.is(SymbolFlags::GNU_INLINE)
+    cx.options.gnu89_inline || !cx.at_least(Standard::C99) || symbol.is(SymbolFlags::GNU_INLINE)
 }
 
 /// Whether a function's body is a GNU `extern inline` one, which a real definition may follow.
@@ -346,6 +346,8 @@ pub(in crate::front) fn finish(cx: &mut Context) {
         }
         if cx.symbols[id].is(SymbolFlags::DEFINED) {
             lint::unused_symbol(cx, id);
+        } else {
+            lint::undefined_symbol(cx, id);
         }
     }
     add_late_items(cx);

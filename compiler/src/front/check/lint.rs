@@ -47,6 +47,20 @@ pub(super) fn unused_symbol(cx: &mut Context, id: SymbolId) {
     }
 }
 
+/// Warns of a static function that is called but has no body.
+pub(super) fn undefined_symbol(cx: &mut Context, id: SymbolId) {
+    let symbol = cx.symbols[id];
+    if symbol.linkage == Linkage::Internal && cx.symbols.has_object_symbol(id) {
+        warning!(
+            cx,
+            UndefinedInternal,
+            symbol.loc,
+            "'{}' is static and used, but never defined",
+            cx.text(symbol.name)
+        );
+    }
+}
+
 /// Warns of a value that is thrown away although computing it was all that the expression did, or
 /// although its function forbids that.
 pub(in crate::front) fn discarded(cx: &mut Context, value: ExprId) {

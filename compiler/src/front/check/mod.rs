@@ -22,4 +22,5 @@ pub(super) mod lint;
 pub(super) mod operator;
 pub(super) mod size;
 pub(super) mod tag;
+pub(super) mod type_generic;
 mod vector;

@@ -3,7 +3,7 @@
 use super::{Parsed, Parser, declarator, expression, postfix};
 use crate::front::ast::{ExprId, ExprKind};
 use crate::front::builtins::{self, Builtin, Entry, Scalar, Signature, Special};
-use crate::front::check::{self, access, call, convert, identifier};
+use crate::front::check::{self, access, call, convert, identifier, type_generic};
 use crate::front::constant::evaluate::{self, Value};
 use crate::front::constant::{Bits, float};
 use crate::front::context::{Context, reject};
@@ -69,6 +69,9 @@ fn special_form(p: &mut Parser, special: Special, loc: Loc) -> Parsed<ExprId> {
             )
         }
         Special::Complex => complex(p, loc)?,
+        Special::TypeGeneric => {
+            postfix::with_argument_list(p, |cx, operands| type_generic::call(cx, operands, loc))?
+        }
         Special::Line => {
             let sources = &p.cx.pp.sources;
             let line =
@@ -115,7 +118,7 @@ fn nan_payload(p: &mut Parser) -> Parsed<Option<u128>> {
     let text =
         check::builtin::literal_text(&p.cx, string).and_then(|bytes| str::from_utf8(bytes).ok());
     let payload = text.map(|text| text.trim_end_matches('\0')).map(|text| {
-        match text.strip_prefix("0x").or(text.strip_prefix("0X")) {
+        match text.strip_prefix("0x").or(text.strip_prefix("0X")).or(text.strip_prefix("0X")) {
             _ if text.is_empty() => Ok(None),
             Some(digits) => u128::from_str_radix(digits, 16).map(Some),
             None => {

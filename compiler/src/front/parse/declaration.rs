@@ -25,6 +25,11 @@ pub(super) fn external(p: &mut Parser) -> Parsed<()> {
         _ if specifier::starts_type(p, p.token) || attribute::at_attributes(p) => {
             declaration(p, Attributes::default(), Position::External)
         }
+        TokenKind::RBrace => {
+            let loc = p.advance().loc;
+            error!(p.cx, loc, "this '}}' closes nothing");
+            Ok(())
+        }
         _ => Err(p.expected("a declaration")),
     }
 }

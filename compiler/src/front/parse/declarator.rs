@@ -312,9 +312,7 @@ fn parameter(p: &mut Parser, specifiers: &Specifiers) -> Parsed<LocalId> {
 
 /// A type name that may, as in C23's compound literals, have a storage class.
 pub(super) fn literal_type_name(p: &mut Parser) -> Parsed<(Type, Storage)> {
-    if !specifier::starts_type(p, p.token)
-        && !(p.at(TokenKind::Identifier) && specifier::at_unknown_type(p))
-    {
+    if !specifier::starts_declaration(p) {
         return Err(p.expected("a type"));
     }
     let specifiers = specifier::specifiers(p, Attributes::default())?;

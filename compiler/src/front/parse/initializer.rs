@@ -29,11 +29,13 @@ pub(super) fn initialize(
 fn automatic(p: &mut Parser, local: LocalId, read: Option<ExprId>, start: Start) -> Parsed<()> {
     let ty = p.cx.tree[local].ty;
     let kind = if p.cx.types.has_variable_size(ty) {
-        if !(p.eat(TokenKind::LBrace) && p.eat(TokenKind::RBrace)) {
+        if !(p.at(TokenKind::LBrace) && p.peek().kind == TokenKind::RBrace) {
             return Err(
                 p.fail(start.loc, "an array of variable length can be initialized only with '{}'")
             );
         }
+        p.advance();
+        p.advance();
         StmtKind::Expr(builtin::clear_array(&mut p.cx, local, start.loc))
     } else if p.cx.types.is_array(ty) || (read.is_none() && p.at(TokenKind::LBrace)) {
         StmtKind::Initialize { local, initializer: stores(p, local, start.loc)? }

@@ -129,7 +129,6 @@ pub(super) fn translation_unit(mut cx: Context) {
     while !p.at(TokenKind::Eof) {
         if declaration::external(&mut p).is_err() {
             p.recover(checkpoint);
-            p.eat(TokenKind::RBrace);
         }
         definition::forget_tree(&mut p);
     }

@@ -155,8 +155,17 @@ pub(super) fn with_arguments<T>(
     p: &mut Parser,
     apply: impl FnOnce(&mut Context, &mut [ExprId]) -> T,
 ) -> Parsed<T> {
+    p.until(TokenKind::RParen, |p| with_argument_list(p, apply))
+}
+
+/// Reads arguments up to a closing parenthesis, and gives them to `apply`.
+#[inline]
+pub(super) fn with_argument_list<T>(
+    p: &mut Parser,
+    apply: impl FnOnce(&mut Context, &mut [ExprId]) -> T,
+) -> Parsed<T> {
     let first = p.stacks.arguments.len();
-    p.until(TokenKind::RParen, argument_list)?;
+    argument_list(p)?;
     let result = apply(&mut p.cx, &mut p.stacks.arguments[first..]);
     p.stacks.arguments.truncate(first);
     Ok(result)
@@ -169,7 +178,7 @@ fn argument_list(p: &mut Parser) -> Parsed<()> {
         p.stacks.arguments.push(argument);
         more = p.eat(TokenKind::Comma);
     }
-    Ok(())
+    if p.at(TokenKind::RParen) { Ok(()) } else { Err(p.expected("',' or ')'")) }
 }
 
 /// What `_Generic` has in its parentheses (C11 6.5.1.1).

@@ -64,8 +64,14 @@ fn typedef_named(cx: &Context, token: Token) -> Option<Type> {
     }
 }
 
+/// Whether specifiers start here, if only with a misspelt type.
+#[inline]
+pub(super) fn starts_declaration(p: &mut Parser) -> bool {
+    starts_type(p, p.token) || (p.at(TokenKind::Identifier) && at_unknown_type(p))
+}
+
 /// Whether the current identifier, which is no typedef name, is used as if it were one.
-pub(super) fn at_unknown_type(p: &mut Parser) -> bool {
+fn at_unknown_type(p: &mut Parser) -> bool {
     let is_declared =
         p.cx.lookup(p.token.name())
             .is_some_and(|binding| !matches!(binding.entity, Entity::Undeclared));

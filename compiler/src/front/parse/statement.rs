@@ -88,16 +88,12 @@ fn block_item(p: &mut Parser) -> Parsed<Item> {
         TokenKind::RBrace => {}
         TokenKind::StaticAssert => declaration::static_assertion(p)?,
         TokenKind::Label => local_labels(p)?,
-        _ if starts_declaration(p) => declaration::declaration(p, attributes, Position::Inner)?,
+        _ if specifier::starts_declaration(p) => {
+            declaration::declaration(p, attributes, Position::Inner)?
+        }
         _ => return unlabeled(p),
     }
     Ok(Item::Other)
-}
-
-#[inline]
-fn starts_declaration(p: &mut Parser) -> bool {
-    specifier::starts_type(p, p.token)
-        || (p.at(TokenKind::Identifier) && specifier::at_unknown_type(p))
 }
 
 /// Reads the labels and attributes before a statement or declaration.
@@ -300,7 +296,7 @@ fn for_loop(p: &mut Parser) -> Parsed<()> {
 /// Adds the first clause of a `for` to the open block, and gives the other two.
 fn for_clauses(p: &mut Parser) -> Parsed<(Option<ExprId>, Option<ExprId>)> {
     while p.eat(TokenKind::Extension) {}
-    if starts_declaration(p) || attribute::at_attributes(p) {
+    if specifier::starts_declaration(p) || attribute::at_attributes(p) {
         declaration::declaration(p, Attributes::default(), Position::Inner)?;
     } else {
         let start = p.cx.body.start(p.token.loc);

@@ -74,12 +74,7 @@ impl Types {
             Kind::Pointer(_) | Kind::NullPtr => self.target.pointer_size.into(),
             Kind::Vector { element, lanes } => u64::from(lanes) * self.size_of(element),
             Kind::Record(id) => self.record(id).size,
-            Kind::Array(id) => match self.arrays[id.0 as usize] {
-                super::Array { element, length: Length::Fixed(length) } => {
-                    length.saturating_mul(self.size_of(element))
-                }
-                _ => 0,
-            },
+            Kind::Array(id) => self.array_sizes[id.0 as usize],
         }
     }
 

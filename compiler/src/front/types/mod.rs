@@ -200,6 +200,8 @@ pub(crate) struct Types {
     word_ranges: Vec<Integer>,
     aliases: Vec<Alias>,
     arrays: Vec<Array>,
+    /// For each array: its size, or 0 if that is not constant.
+    array_sizes: Vec<u64>,
     signatures: Vec<Signature>,
     parameters: Vec<Type>,
     records: Vec<Record>,
@@ -219,6 +221,7 @@ impl Types {
             word_ranges: Vec::with_capacity(4096),
             aliases: Vec::with_capacity(512),
             arrays: Vec::with_capacity(256),
+            array_sizes: Vec::with_capacity(256),
             signatures: Vec::with_capacity(2048),
             parameters: Vec::with_capacity(4096),
             records: Vec::with_capacity(128),
@@ -275,6 +278,8 @@ impl Types {
     }
 
     pub(crate) fn array_of(&mut self, element: Type, length: Length) -> Type {
+        let count = if let Length::Fixed(count) = length { count } else { 0 };
+        self.array_sizes.push(count.saturating_mul(self.size_of(element)));
         self.arrays.push(Array { element: element.unqualified(), length });
         self.add(Kind::Array(ArrayId(self.arrays.len() as u32 - 1))).with(element.qualifiers())
     }

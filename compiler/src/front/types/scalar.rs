@@ -35,11 +35,6 @@ impl IntKind {
     pub(crate) fn unsigned(self) -> Self {
         Self::ALL[(self as usize).max(1).next_multiple_of(2)]
     }
-
-    /// The explicitly signed type of the same rank.
-    pub(crate) fn signed(self) -> Self {
-        Self::ALL[self.unsigned() as usize - 1]
-    }
 }
 
 /// The real floating types. Of two with the same format, arithmetic prefers the later one.

@@ -1,4 +1,0 @@
-int twice(int value)
-{
-    return value + missing; // error: 'missing'
-}

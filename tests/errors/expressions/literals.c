@@ -1,0 +1,12 @@
+int octal = 089;                      // error: invalid digit '8' in octal constant
+int suffix = 12abc;                   // error: invalid suffix 'abc' on integer constant
+int huge = 0x10000000000000000;       // error: integer constant is too large
+double exponent = 1e+;                // error: exponent has no digits
+double hexadecimal = 0x1.8;           // error: requires an exponent
+int empty = '';                       // error: empty character constant
+char *escape = "\x";                  // error: is not followed by a hexadecimal digit
+char *surrogate = "\ud800";           // error: does not name a character
+void *mixed = u"a" U"b";              // error: different prefixes
+char *unknown = "\q";                 // warning: unknown escape sequence '\q'
+int several = 'ab';                   // warning: multi-character character constant
+float beyond = 1e50f;                 // warning: constant is too large for its type

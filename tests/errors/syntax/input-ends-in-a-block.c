@@ -1,0 +1,4 @@
+int function(int x) {
+    while (x) {
+        if (x) {
+            x--;  // error: expected '}' at the end of the input
