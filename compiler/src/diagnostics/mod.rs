@@ -129,6 +129,11 @@ impl Diagnostics {
         self.wanted[warning as usize]
     }
 
+    /// Whether [`Self::emit`] may have something to print.
+    pub(crate) fn has_messages(&self) -> bool {
+        !self.reported.is_empty()
+    }
+
     /// Whether an error was reported. Warnings that become errors count only in [`Self::emit`].
     #[inline]
     pub(crate) fn has_errors(&self) -> bool {

@@ -5,15 +5,18 @@ use std::path::{Path, PathBuf};
 
 use super::language::Language;
 use super::queries::Query;
+use super::{Failure, dependencies};
 use crate::codegen::Level;
+use crate::front::StackProtector;
 use crate::output::STANDARD_STREAM;
 use crate::preprocess::{MacroOption, Optimize};
-use crate::target::Target;
+use crate::target::{Signedness, Target};
 use crate::{codegen, diagnostics, front, link, preprocess};
 
 /// The stage after which a command stops. Of several, the earliest wins.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Goal {
+    Dependencies,
     Preprocess,
     Check,
     Ir,
@@ -48,6 +51,13 @@ pub(super) struct Command {
     pub(super) language: Option<Language>,
     pub(super) output: Option<PathBuf>,
     pub(super) time_report: bool,
+    /// With `-run`, the program's name and its arguments.
+    pub(super) script_arguments: Option<Vec<OsString>>,
+    /// The words of `-Wp,`, which are read after all other options.
+    pub(super) preprocessor_words: Vec<OsString>,
+    /// Overrides the target's.
+    pub(super) char_sign: Option<Signedness>,
+    pub(super) dependencies: dependencies::Options,
     pub(super) diagnostics: diagnostics::Options,
     pub(super) preprocess: preprocess::Options,
     pub(super) print: preprocess::PrintOptions,
@@ -66,6 +76,10 @@ impl Command {
             language: None,
             output: None,
             time_report: false,
+            script_arguments: None,
+            preprocessor_words: Vec::new(),
+            char_sign: None,
+            dependencies: dependencies::Options::default(),
             diagnostics: diagnostics::Options::default(),
             preprocess: preprocess::Options::default(),
             print: preprocess::PrintOptions::default(),
@@ -77,10 +91,6 @@ impl Command {
 
     pub(super) fn stop_after(&mut self, goal: Goal) {
         self.goal = self.goal.min(goal);
-    }
-
-    pub(super) fn define(&mut self, definition: impl Into<OsString>) {
-        self.preprocess.macros.push(MacroOption::Define(definition.into()));
     }
 
     /// Defines a macro ahead of the user's `-D` and `-U`, which may override it.
@@ -106,9 +116,30 @@ impl Command {
         }
     }
 
+    /// Refuses options that contradict each other.
+    pub(super) fn check_consistency(&self) -> Result<(), Failure> {
+        let rule = &self.dependencies;
+        let shapes_rule = rule.file.is_some() || rule.phony_headers || !rule.targets.is_empty();
+        let is_script = self.script_arguments.is_some();
+        Err(Failure::from(if shapes_rule && rule.headers.is_none() {
+            "-MF, -MT, -MQ and -MP need one of -M, -MM, -MD and -MMD"
+        } else if self.preprocess.generated_headers && self.goal != Goal::Dependencies {
+            "-MG needs -M or -MM"
+        } else if self.script_arguments.as_ref().is_some_and(Vec::is_empty) {
+            "missing FILE after '-run'"
+        } else if is_script && (self.goal != Goal::Link || self.output.is_some()) {
+            "-run writes no file, so it excludes -o, -c and the like"
+        } else if is_script && self.target.arch != Target::HOST.arch {
+            "-run cannot start a program for another processor"
+        } else {
+            return Ok(());
+        }))
+    }
+
     /// Gives each stage the settings that it shares with another. The options table sets them in
     /// the earliest stage only.
     pub(super) fn share_settings(&mut self) {
+        self.target.char_sign = self.char_sign.unwrap_or(self.target.char_sign);
         let shared = &mut self.preprocess;
         shared.answer = Some(front::answer);
         self.front.dialect = shared.dialect;
@@ -126,6 +157,23 @@ impl Command {
         if self.link.threads {
             self.predefine("_REENTRANT");
         }
+        match self.front.stack_protector {
+            StackProtector::Off => {}
+            StackProtector::Buffers => self.predefine("__SSP__=1"),
+            StackProtector::All => self.predefine("__SSP_ALL__=2"),
+            StackProtector::Strong => self.predefine("__SSP_STRONG__=3"),
+        }
+    }
+
+    /// Whether the linker runs, which it does not for headers alone.
+    pub(super) fn links(&self) -> bool {
+        let is_header = |operand: &Operand| {
+            matches!(operand, Operand::Source(Source { language: Language::Header, .. }))
+        };
+        let is_option = |operand: &Operand| matches!(operand, Operand::LinkerOption(_));
+        let has_only_headers = self.operands.iter().any(is_header)
+            && self.operands.iter().all(|operand| is_header(operand) || is_option(operand));
+        self.goal == Goal::Link && !self.operands.is_empty() && !has_only_headers
     }
 
     pub(super) fn sources(&self) -> impl Iterator<Item = &Source> {
@@ -150,12 +198,29 @@ impl Command {
 
     /// The file that receives the result for `source`.
     pub(super) fn output_for(&self, source: &Source) -> PathBuf {
-        match (&self.output, self.goal) {
+        let is_beside_link = source.language == Language::Header && self.links();
+        if self.script_arguments.is_some() || self.goal == Goal::Check {
+            return STANDARD_STREAM.into();
+        }
+        match (self.output.as_ref().filter(|_| !is_beside_link), self.goal) {
             (Some(path), _) => path.clone(),
-            (None, Goal::Preprocess | Goal::Check | Goal::Ir) => STANDARD_STREAM.into(),
+            (None, Goal::Object | Goal::Link) if source.language == Language::Header => {
+                source.path.with_added_extension("gch")
+            }
+            (None, Goal::Dependencies | Goal::Preprocess | Goal::Check | Goal::Ir) => {
+                STANDARD_STREAM.into()
+            }
             (None, Goal::Object) => source.in_working_directory("o"),
             (None, Goal::Link) => self.linked_output().to_owned(),
         }
+    }
+}
+
+impl Operand {
+    /// The file that a word such as `exports.map` or `--script=layout.ld` may name.
+    pub(super) fn path_for_linker(&self) -> Option<&Path> {
+        let Self::LinkerOption(word) = self else { return None };
+        word.to_str()?.rsplit('=').next().map(Path::new)
     }
 }
 

@@ -1,35 +1,52 @@
 //! Takes one source file through the stages, as far as the command's goal.
 
 use std::io::{self, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use super::build::refuse_to_overwrite;
 use super::command::{Command, Goal, Source};
 use super::language::Language;
+use super::parallel::Turn;
 use super::timing::Stopwatch;
-use super::{Failure, stack};
+use super::{Failure, dependencies, stack};
 use crate::diagnostics::Diagnostics;
 use crate::object::Object;
 use crate::output::{self, OutputFile};
 use crate::preprocess::{self, Preprocessor};
+use crate::source::TokenKind;
 use crate::{codegen, front};
 
+/// A build that precompiles a header expects a file, and then includes the header by its own name.
+const PRECOMPILED_HEADER: &[u8] =
+    b"rcc has checked this header, and reads it anew where it is included.\n";
+
 /// Compiles `source` and writes what the goal asks for. Returns the object if it is to be linked.
-pub(super) fn source(command: &Command, source: &Source) -> Result<Option<Object>, Failure> {
-    run(command, source, &|preprocessor| preprocessor.open(&source.path))
+pub(super) fn source(
+    command: &Command,
+    source: &Source,
+    turn: Turn,
+) -> Result<Option<Object>, Failure> {
+    run(command, source, turn, &|preprocessor| preprocessor.open(&source.path))
 }
 
 /// Like [`source`], for C that is part of rcc.
 pub(super) fn text(command: &Command, name: &str, text: &str) -> Result<Option<Object>, Failure> {
     let source = Source { path: name.into(), language: Language::PreprocessedC };
-    run(command, &source, &|preprocessor| preprocessor.open_text(name, text.as_bytes()))
+    run(command, &source, Turn::default(), &|preprocessor| {
+        preprocessor.open_text(name, text.as_bytes())
+    })
 }
 
 /// Gives a preprocessor its main file.
 type Open<'a> = &'a dyn Fn(&mut Preprocessor) -> io::Result<()>;
 
-fn run(command: &Command, source: &Source, open: Open) -> Result<Option<Object>, Failure> {
-    stack::on_deep_stack(|| Job::new(command, source, open)?.run()).map_err(|error| {
+fn run(
+    command: &Command,
+    source: &Source,
+    turn: Turn,
+    open: Open,
+) -> Result<Option<Object>, Failure> {
+    stack::on_deep_stack(|| Job::new(command, source, turn, open)?.run()).map_err(|error| {
         format!("cannot reserve the compiler's stack: {}", output::cause(&error))
     })?
 }
@@ -38,12 +55,21 @@ fn run(command: &Command, source: &Source, open: Open) -> Result<Option<Object>,
 struct Job<'a> {
     command: &'a Command,
     source: &'a Source,
+    turn: Turn<'a>,
+    output: PathBuf,
     preprocessor: Preprocessor,
+    /// The rule for Make, which is put in place after the output.
+    rule: Option<(OutputFile, PathBuf)>,
     stopwatch: Stopwatch,
 }
 
 impl<'a> Job<'a> {
-    fn new(command: &'a Command, source: &'a Source, open: Open) -> Result<Self, Failure> {
+    fn new(
+        command: &'a Command,
+        source: &'a Source,
+        turn: Turn<'a>,
+        open: Open,
+    ) -> Result<Self, Failure> {
         let mut stopwatch = Stopwatch::start(command);
         let language = match source.language {
             Language::C | Language::Header => preprocess::Language::C,
@@ -55,16 +81,21 @@ impl<'a> Job<'a> {
         let mut preprocessor = Preprocessor::new(options, command.target, diagnostics);
         open(&mut preprocessor).map_err(Failure::reading(&source.path))?;
         stopwatch.lap("read");
-        Ok(Self { command, source, preprocessor, stopwatch })
+        let output = command.output_for(source);
+        Ok(Self { command, source, turn, output, preprocessor, rule: None, stopwatch })
     }
 
     fn run(mut self) -> Result<Option<Object>, Failure> {
-        let output = self.command.output_for(self.source);
         let mut object = match self.command.goal {
-            Goal::Preprocess => self.preprocess(&output).map(|()| None)?,
-            _ => Some(self.translate(&output)?),
+            Goal::Dependencies => self.list_dependencies().map(|()| None)?,
+            Goal::Preprocess => self.preprocess().map(|()| None)?,
+            _ => Some(self.translate()?),
         };
-        let to_link = object.take_if(|_| self.command.goal == Goal::Link);
+        if let Some((file, path)) = self.rule {
+            file.commit().map_err(Failure::writing(&path))?;
+        }
+        let is_linked = self.command.goal == Goal::Link && self.source.language != Language::Header;
+        let to_link = object.take_if(|_| is_linked);
         self.stopwatch.report(&self.source.path);
         if self.command.sources().nth(1).is_none() {
             // The process is about to end, which frees memory faster.
@@ -73,26 +104,23 @@ impl<'a> Job<'a> {
         Ok(to_link)
     }
 
-    fn preprocess(&mut self, output: &Path) -> Result<(), Failure> {
-        let mut file = OutputFile::create(output).map_err(Failure::writing(output))?;
-        self.preprocessor
-            .print(self.command.print, file.writer())
-            .map_err(Failure::writing(output))?;
-        self.conclude("preprocess", output)?;
-        file.commit().map_err(Failure::writing(output))
+    fn list_dependencies(&mut self) -> Result<(), Failure> {
+        while self.preprocessor.next().kind != TokenKind::Eof {}
+        self.conclude("preprocess")
     }
 
-    fn translate(&mut self, output: &Path) -> Result<Object, Failure> {
+    fn preprocess(&mut self) -> Result<(), Failure> {
+        let mut file = OutputFile::create(&self.output).map_err(Failure::writing(&self.output))?;
+        let printed = self.preprocessor.print(self.command.print, file.writer());
+        printed.map_err(Failure::writing(&self.output))?;
+        self.conclude("preprocess")?;
+        file.commit().map_err(Failure::writing(&self.output))
+    }
+
+    fn translate(&mut self) -> Result<Object, Failure> {
         let Command { goal, target, front, codegen, .. } = self.command;
         if self.source.language.is_assembly() {
             return Err(format!("'{}': rcc has no assembler", self.source.path.display()).into());
-        }
-        if self.source.language == Language::Header && *goal != Goal::Check {
-            return Err(format!(
-                "'{}': rcc makes no precompiled headers",
-                self.source.path.display()
-            )
-            .into());
         }
         let mut result = codegen::compile(codegen, |unit| {
             front::compile(&mut self.preprocessor, *target, front, unit)
@@ -100,13 +128,16 @@ impl<'a> Job<'a> {
         for error in result.errors {
             self.preprocessor.diagnostics.error(error.loc, error.message);
         }
-        self.conclude("compile", output)?;
+        self.conclude("compile")?;
         self.stopwatch.part("of which code generation", result.elapsed);
-        result
-            .object
-            .add_file_symbol(self.source.path.file_name().unwrap_or_default().as_encoded_bytes());
+        let file_name = self.source.path.file_name().unwrap_or_default();
+        result.object.add_file_symbol(file_name.as_encoded_bytes());
+        let output = &self.output;
         let written = match goal {
             Goal::Ir => output::write_file(output, |file| file.write_all(result.ir.as_bytes())),
+            Goal::Object | Goal::Link if self.source.language == Language::Header => {
+                output::write_file(output, |file| file.write_all(PRECOMPILED_HEADER))
+            }
             Goal::Object => output::write_file(output, |file| result.object.write(file)),
             _ => return Ok(result.object),
         };
@@ -116,11 +147,24 @@ impl<'a> Job<'a> {
     }
 
     /// Ends the phase that read the source: prints its messages, and decides whether to go on.
-    fn conclude(&mut self, phase: &str, output: &Path) -> Result<(), Failure> {
+    fn conclude(&mut self, phase: &str) -> Result<(), Failure> {
         self.stopwatch.lap(phase);
+        if self.preprocessor.diagnostics.has_messages() {
+            self.turn.wait();
+        }
         if self.preprocessor.emit_diagnostics() > 0 {
             return Err(Failure::Reported);
         }
+        self.protect_inputs(&self.output)?;
+        if let Some(path) = dependencies::destination(self.command, self.source) {
+            self.protect_inputs(&path)?;
+            let file = dependencies::write(self.command, self.source, &self.preprocessor, &path)?;
+            self.rule = Some((file, path));
+        }
+        Ok(())
+    }
+
+    fn protect_inputs(&self, output: &Path) -> Result<(), Failure> {
         let headers = self.preprocessor.dependencies().map(|(path, _)| path);
         refuse_to_overwrite(output, headers.chain(self.command.input_files()))
     }

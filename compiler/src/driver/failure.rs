@@ -15,25 +15,11 @@ pub(super) enum Failure {
 
 impl Failure {
     pub(super) fn reading(path: &Path) -> impl Fn(io::Error) -> Self {
-        move |error| {
-            format!(
-                "cannot read '{}': {}",
-                path.display(),
-                output::cause(&error)
-            )
-            .into()
-        }
+        move |error| format!("cannot read '{}': {}", path.display(), output::cause(&error)).into()
     }
 
     pub(super) fn writing(path: &Path) -> impl Fn(io::Error) -> Self {
-        move |error| {
-            format!(
-                "cannot write '{}': {}",
-                path.display(),
-                output::cause(&error)
-            )
-            .into()
-        }
+        move |error| format!("cannot write '{}': {}", path.display(), output::cause(&error)).into()
     }
 
     /// Prints the message, if there still is one.

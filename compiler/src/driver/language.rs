@@ -22,17 +22,12 @@ const LANGUAGES: [(Language, &str, &[&str]); 5] = [
     (Language::Header, "c-header", &["h"]),
     (Language::PreprocessedC, "cpp-output", &["i"]),
     (Language::Assembly, "assembler", &["s"]),
-    (
-        Language::AssemblyWithDirectives,
-        "assembler-with-cpp",
-        &["S", "sx"],
-    ),
+    (Language::AssemblyWithDirectives, "assembler-with-cpp", &["S", "sx"]),
 ];
 
 /// The suffixes that gcc hands to its other compilers.
-const FOREIGN_SUFFIXES: [&str; 15] = [
-    "cc", "cp", "cpp", "cxx", "c++", "C", "CPP", "ii", "hh", "hpp", "m", "mm", "f", "F", "f90",
-];
+const FOREIGN_SUFFIXES: [&str; 15] =
+    ["cc", "cp", "cpp", "cxx", "c++", "C", "CPP", "ii", "hh", "hpp", "m", "mm", "f", "F", "f90"];
 
 impl Language {
     pub(super) fn is_assembly(self) -> bool {
@@ -46,11 +41,8 @@ impl Language {
             None if name == "none" => Ok(None),
             None => {
                 let known = LANGUAGES.map(|(_, name, _)| name).join(", ");
-                Err(format!(
-                    "rcc does not compile '{}'; -x takes {known} or none",
-                    name.display()
-                )
-                .into())
+                Err(format!("rcc does not compile '{}'; -x takes {known} or none", name.display())
+                    .into())
             }
         }
     }
@@ -68,9 +60,7 @@ impl Language {
             )
             .into());
         }
-        let known = LANGUAGES
-            .iter()
-            .find(|(.., suffixes)| suffixes.contains(&suffix));
+        let known = LANGUAGES.iter().find(|(.., suffixes)| suffixes.contains(&suffix));
         Ok(known.map(|&(language, ..)| language))
     }
 }

@@ -3,30 +3,44 @@
 //! [`options`] turns the arguments into a [`Command`]. [`build`] takes each source through
 //! [`compile`], and then links. The driver knows every stage, and no stage knows the driver.
 
+mod archive;
 mod build;
 mod command;
 mod compile;
+mod dependencies;
+mod environment;
 mod failure;
 mod heap;
 mod language;
 mod options;
+mod parallel;
 mod queries;
+mod response_file;
+mod script;
 mod stack;
 mod startup;
 mod timing;
 
 use std::ffi::OsString;
+use std::panic::PanicHookInfo;
+use std::path::Path;
 
 use command::Command;
 use failure::Failure;
+use response_file::Arguments;
+
+use crate::target::Target;
+
+type Tool = fn(Arguments) -> Result<(), Failure>;
+
+/// The programs that rcc also is: `rcc ar`, or a link to it called `ar` or `rcc-ar`.
+const TOOLS: &[(&str, Tool)] = &[("ar", archive::ar), ("ranlib", archive::ranlib)];
 
 /// Carries out a command line, whose first word is the program's name. Returns the exit status.
-pub(crate) fn run(arguments: Vec<OsString>) -> u8 {
+pub(crate) fn run(words: Vec<OsString>) -> u8 {
     heap::use_huge_pages();
-    std::panic::set_hook(Box::new(|panic| {
-        eprintln!("rcc: internal compiler error: {panic}")
-    }));
-    match dispatch(&arguments) {
+    std::panic::set_hook(Box::new(report_bug));
+    match dispatch(words) {
         Ok(()) => 0,
         Err(failure) => {
             failure.report();
@@ -35,16 +49,48 @@ pub(crate) fn run(arguments: Vec<OsString>) -> u8 {
     }
 }
 
-fn dispatch(arguments: &[OsString]) -> Result<(), Failure> {
-    let command = options::parse(arguments.get(1..).unwrap_or_default())?;
+/// Aborting removes the temporary files, and spares other threads from waiting for this one.
+fn report_bug(panic: &PanicHookInfo) {
+    eprintln!("rcc: internal compiler error: {panic}");
+    let backtrace = std::backtrace::Backtrace::capture();
+    if backtrace.status() == std::backtrace::BacktraceStatus::Captured {
+        eprintln!("{backtrace}");
+    }
+    std::process::abort();
+}
+
+fn dispatch(words: Vec<OsString>) -> Result<(), Failure> {
+    let mut words = words.into_iter().peekable();
+    let program = words.next().unwrap_or_default();
+    let program = Path::new(&program).file_name().unwrap_or_default().to_string_lossy();
+    for &(name, tool) in TOOLS {
+        if program.rsplit('-').next() == Some(name) || words.next_if(|word| word == name).is_some()
+        {
+            return tool(Arguments::new(words));
+        }
+    }
+    compile(&options::parse(target_in_name(&program)?, Arguments::new(words))?)
+}
+
+/// The target that a program name such as `aarch64-linux-gnu-rcc` asks for, or else the host.
+fn target_in_name(program: &str) -> Result<Target, Failure> {
+    match program.rsplit_once('-') {
+        Some((triple, "rcc" | "gcc" | "cc")) if triple.contains("-linux") => {
+            Ok(Target::from_triple(triple)?)
+        }
+        _ => Ok(Target::HOST),
+    }
+}
+
+fn compile(command: &Command) -> Result<(), Failure> {
     if let Some(query) = &command.query {
-        return queries::answer(query, &command);
+        return queries::answer(query, command);
     }
     if command.link.verbose {
-        queries::describe_compiler(&command);
+        queries::describe_compiler(command);
         if command.operands.is_empty() {
             return Ok(());
         }
     }
-    build::run(&command)
+    build::run(command)
 }

@@ -54,11 +54,7 @@ impl Stack {
         // when `enter` does. A panic cannot unwind out of `enter`, which is `extern "C"`.
         unsafe {
             libc::getcontext(callee);
-            (*callee).uc_stack = libc::stack_t {
-                ss_sp: self.0,
-                ss_flags: 0,
-                ss_size: STACK_SIZE,
-            };
+            (*callee).uc_stack = libc::stack_t { ss_sp: self.0, ss_flags: 0, ss_size: STACK_SIZE };
             (*callee).uc_link = caller;
             libc::makecontext(callee, enter, 0);
             libc::swapcontext(caller, callee);

@@ -23,10 +23,7 @@ struct Reading {
 
 impl Stopwatch {
     pub(super) fn start(command: &Command) -> Self {
-        Self {
-            previous: command.time_report.then(Reading::now),
-            lines: String::new(),
-        }
+        Self { previous: command.time_report.then(Reading::now), lines: String::new() }
     }
 
     /// Ends a phase, and starts the next.
@@ -35,10 +32,8 @@ impl Stopwatch {
             return;
         };
         let now = Reading::now();
-        let (wall, cpu) = (
-            milliseconds(now.wall - previous.wall),
-            milliseconds(now.cpu - previous.cpu),
-        );
+        let (wall, cpu) =
+            (milliseconds(now.wall - previous.wall), milliseconds(now.cpu - previous.cpu));
         let faults = now.page_faults - previous.page_faults;
         // Writing to a string cannot fail.
         let _ = writeln!(
@@ -78,10 +73,6 @@ impl Reading {
             Duration::from_secs(time.tv_sec as u64) + Duration::from_micros(time.tv_usec as u64)
         };
         let cpu = duration(usage.ru_utime) + duration(usage.ru_stime);
-        Self {
-            wall: Instant::now(),
-            cpu,
-            page_faults: usage.ru_minflt + usage.ru_majflt,
-        }
+        Self { wall: Instant::now(), cpu, page_faults: usage.ru_minflt + usage.ru_majflt }
     }
 }

@@ -30,6 +30,7 @@ pub(crate) use options::{
 };
 use print::Transition;
 use search::SearchPath;
+pub(crate) use search::search_directories;
 
 use crate::diagnostics::Diagnostics;
 use crate::source::{FileKind, Loc, Name, Names, Sources, Token, TokenKind};
@@ -92,7 +93,7 @@ impl Preprocessor {
         Self {
             words: Words {
                 first_directive: directives::intern_names(&mut names),
-defined: names.intern("defined"),
+                defined: names.intern("defined"),
                 va_args: names.intern("__VA_ARGS__"),
                 va_opt: names.intern("__VA_OPT__"),
             },

@@ -85,9 +85,20 @@ impl Directory {
     }
 }
 
+/// The directories on disk that serve only names in quotes, and those that serve all names.
+pub(crate) fn search_directories(options: &Options, target: Target) -> [Vec<PathBuf>; 2] {
+    let SearchPath { directories, first_angled } = SearchPath::new(options, target);
+    let parts: [&[Directory]; 2] = directories.split_at(first_angled).into();
+    parts.map(|part| part.iter().filter_map(Directory::path).map(Path::to_owned).collect())
+}
+
 /// Where the system keeps the headers for `target`.
 fn standard_directories(options: &Options, target: Target) -> Vec<PathBuf> {
     let usr = options.sysroot.as_deref().unwrap_or(Path::new("/")).join("usr");
+    if target.is_musl() && options.sysroot.is_none() {
+        // The other directories hold glibc's headers.
+        return vec![usr.join("include").join(target.triple)];
+    }
     let is_native = target.triple.starts_with(std::env::consts::ARCH);
     let first =
         if is_native { usr.join("local/include") } else { usr.join(target.triple).join("include") };

@@ -3,6 +3,8 @@
 //! All targets are Linux with ELF objects. On each, `short`, `int` and `long long` have 2, 4 and
 //! 8 bytes, `long` is as wide as a pointer, and a scalar is aligned to its size.
 
+mod triple;
+
 /// A processor architecture.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Arch {
@@ -73,6 +75,30 @@ impl Target {
         wchar_sign: Signedness::Signed,
         long_double: LongDouble::X87,
     };
+
+    pub(crate) const AARCH64: Self = Self {
+        arch: Arch::Aarch64,
+        triple: "aarch64-linux-gnu",
+        endian: Endian::Little,
+        pointer_size: 8,
+        char_sign: Signedness::Unsigned,
+        wchar_sign: Signedness::Unsigned,
+        long_double: LongDouble::Binary128,
+    };
+
+    pub(crate) const POWERPC: Self = Self {
+        arch: Arch::PowerPc,
+        triple: "powerpc-linux-gnu",
+        endian: Endian::Big,
+        pointer_size: 4,
+        char_sign: Signedness::Unsigned,
+        wchar_sign: Signedness::Signed,
+        long_double: LongDouble::DoubleDouble,
+    };
+
+    /// The machine that rcc runs on, which is the default target.
+    pub(crate) const HOST: Self =
+        if cfg!(target_arch = "aarch64") { Self::AARCH64 } else { Self::X86_64 };
 
     /// The alignment of `max_align_t` and of the stack at a call.
     pub(crate) const MAX_ALIGN: u32 = 16;

@@ -1,17 +1,33 @@
-//! The options of gcc that change nothing in rcc.
+//! The options of gcc that have no row in the table: hints, which are ignored, and those refused.
 //!
-//! Each tunes an optimiser or a message that rcc does not have, grants a freedom that rcc does not
-//! take, or asks for what rcc always does. An option that would change a program's meaning does not
-//! belong here: it has a row in the table, or is refused.
+//! A hint tunes an optimiser or a message that rcc does not have, grants a freedom that rcc does not
+//! take, or asks for what rcc always does. An option that would change a program's meaning is never
+//! a hint.
 
 use crate::driver::Failure;
 
 /// Whole options. A last `*` stands for any text.
 const OPTIONS: &str = "\
-    -pipe -pedantic -pedantic-errors -no-canonical-prefixes -g* -m64 -mtune=* -mfpmath=sse \
-    -fno-builtin-* -fwrapv -fsigned-bitfields -fdollars-in-identifiers -fexcess-precision=* \
-    -finput-charset=UTF-8 -finput-charset=utf-8 -fexec-charset=UTF-8 -fexec-charset=utf-8 \
-    -ftls-model=* -fno-trapv";
+    -pipe -pedantic -pedantic-errors -no-canonical-prefixes -shared-libgcc -g* \
+    -fdebug-prefix-map=* -m64 -mtune=* -mfpmath=sse -mcmodel=small -msecure-plt \
+    -momit-leaf-frame-pointer -mno-omit-leaf-frame-pointer -mbranch-protection=* -fno-builtin-* \
+    -fsigned-bitfields -fdollars-in-identifiers -fexcess-precision=* -finput-charset=UTF-8 \
+    -finput-charset=utf-8 -fexec-charset=UTF-8 -fexec-charset=utf-8 -ftls-model=* \
+    -fzero-initialized-in-bss";
+
+/// The options that would change the program, and that rcc does not implement.
+const UNSUPPORTED: &str = "\
+    -m16 -m32 -mx32 -mabi=* -mcmodel=* -mfpmath=* -msoft-float -mlong-double-* -mms-bitfields \
+    -mgeneral-regs-only -p -pg --coverage -fprofile-* -ftest-coverage -finstrument-functions \
+    -fsanitize* -ftrapv -f  -f  -fopenmp -fopenacc -fshort-wchar \
+    -funsigned-bitfields -fsingle-precision-constant -fnon-call-exceptions -fsplit-stack \
+    -fstack-check* -ftrivial-auto-var-init=* -fzero-call-used-regs=* -finput-charset=* \
+    -fexec-charset=* -fwide-exec-charset=* -traditional* -save-temps*";
+
+/// The options of GNU as that ask for what rcc's assembler does anyway.
+const FOR_ASSEMBLER: &str = "\
+    --noexecstack --64 -W --no-warn --fatal-warnings -g --gdwarf* --compress-debug-sections* \
+    --nocompress-debug-sections -mrelax-relocations=* -mx86-used-note=*";
 
 /// What may follow `-f` or `-fno-`, with or without a value.
 const TUNING: &str = "\
@@ -45,7 +61,9 @@ const TUNING: &str = "\
     diagnostics-plain-output diagnostics-urls dwarf2-cfi-asm eliminate-unused-debug-symbols \
     eliminate-unused-debug-types ident message-length pch-deps pch-preprocess random-seed \
     show-column tabstop track-macro-expansion unwind-tables var-tracking var-tracking-assignments \
-    verbose-asm working-directory";
+    verbose-asm working-directory \
+    cf-protection exceptions plt record-gcc-switches stack-clash-protection wrapv \
+    visibility-inlines-hidden";
 
 /// gcc's warnings for C, with or without a value.
 const WARNINGS: &str = "\
@@ -98,13 +116,23 @@ const WARNINGS: &str = "\
 /// Accepts an option that has no row in the table, if it is a hint.
 pub(super) fn accept(option: &str) -> Result<(), Failure> {
     let tuning = option.strip_prefix("-fno-").or(option.strip_prefix("-f"));
-    let is_hint =
-        matches_any(OPTIONS, option) || tuning.is_some_and(|name| is_listed(TUNING, name));
+    let declined = option.strip_prefix("-fno-").map(|name| format!("-f{name}"));
+    let is_hint = matches_any(OPTIONS, option)
+        || tuning.is_some_and(|name| is_listed(TUNING, name))
+        || declined.is_some_and(|option| matches_any(UNSUPPORTED, &option));
     if is_hint {
         Ok(())
+    } else if matches_any(UNSUPPORTED, option) {
+        Err(format!("rcc does not support '{option}'").into())
     } else {
         Err(super::unknown(option))
     }
+}
+
+/// Accepts a word of `-Wa,`, if it is a hint.
+pub(super) fn accept_for_assembler(option: &str) -> Result<(), Failure> {
+    let is_hint = matches_any(FOR_ASSEMBLER, option);
+    if is_hint { Ok(()) } else { Err(format!("unrecognized assembler option '{option}'").into()) }
 }
 
 /// Whether gcc knows what follows `-W`.
@@ -118,10 +146,8 @@ fn is_listed(names: &str, option: &str) -> bool {
 }
 
 fn matches_any(patterns: &str, option: &str) -> bool {
-    patterns
-        .split(' ')
-        .any(|pattern| match pattern.strip_suffix('*') {
-            Some(prefix) => option.starts_with(prefix),
-            None => option == pattern,
-        })
+    patterns.split(' ').any(|pattern| match pattern.strip_suffix('*') {
+        Some(prefix) => option.starts_with(prefix),
+        None => option == pattern,
+    })
 }

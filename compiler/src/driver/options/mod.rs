@@ -15,37 +15,53 @@ use std::path::PathBuf;
 
 use row::{Form, Row};
 
-use super::Failure;
 use super::command::{Command, Operand, Source};
 use super::language::Language;
+use super::response_file::Arguments;
+use super::{Failure, environment};
 use crate::target::Target;
 
-/// Reads the arguments that follow the program's name.
-pub(super) fn parse(arguments: &[OsString]) -> Result<Command, Failure> {
-    let mut command = Command::new(Target::X86_64);
-    apply_all(&mut command, &mut arguments.iter().map(OsString::as_os_str))?;
+/// The options that gcc also takes with two dashes.
+const LONG_SPELLINGS: [&str; 9] =
+    ["-print-", "-std=", "-ansi", "-pedantic", "-static", "-shared", "-specs", "-include", "-pipe"];
+
+/// Reads the arguments that follow the program's name, and the environment.
+pub(super) fn parse(target: Target, mut arguments: Arguments) -> Result<Command, Failure> {
+    let mut command = Command::new(target);
+    apply_all(&mut command, &mut arguments)?;
+    let for_preprocessor = std::mem::take(&mut command.preprocessor_words);
+    apply_all(&mut command, &mut Arguments::new(values::preprocessor_options(for_preprocessor)))?;
+    environment::apply(&mut command)?;
+    command.check_consistency()?;
     command.share_settings();
     Ok(command)
 }
 
-type Words<'a, 'w> = &'a mut dyn Iterator<Item = &'w OsStr>;
-
-fn apply_all(command: &mut Command, words: Words) -> Result<(), Failure> {
-    while let Some(word) = words.next() {
+fn apply_all(command: &mut Command, arguments: &mut Arguments) -> Result<(), Failure> {
+    while let Some(word) = arguments.next()? {
         match word.as_bytes() {
-            [b'-', _, ..] => apply_option(command, word, words)?,
+            // The kernel passes all the options of a `#!` line as one argument.
+            line if line.starts_with(b"-run ")
+                || line.starts_with(b"-") && line.ends_with(b" -run") =>
+            {
+                arguments.insert(line);
+            }
+            [b'-', _, ..] => apply_option(command, short_spelling(&word), arguments)?,
+            _ if command.script_arguments.is_some() => add_script(command, word, arguments),
             _ => add_file(command, word.into())?,
         }
     }
     Ok(())
 }
 
+fn short_spelling(word: &OsStr) -> &OsStr {
+    let rest = &word.as_bytes()[1..];
+    let is_long = LONG_SPELLINGS.iter().any(|name| rest.starts_with(name.as_bytes()));
+    if is_long { OsStr::from_bytes(rest) } else { word }
+}
+
 fn add_file(command: &mut Command, path: PathBuf) -> Result<(), Failure> {
-    let language = if command.language.is_some() {
-        command.language
-    } else {
-        Language::of(&path)?
-    };
+    let language = if command.language.is_some() { command.language } else { Language::of(&path)? };
     command.operands.push(match language {
         Some(language) => Operand::Source(Source { path, language }),
         None => Operand::LinkerFile(path),
@@ -53,34 +69,38 @@ fn add_file(command: &mut Command, path: PathBuf) -> Result<(), Failure> {
     Ok(())
 }
 
+/// The file after `-run` is C whatever its name, and the words after it are its own arguments.
+fn add_script(command: &mut Command, path: OsString, arguments: &mut Arguments) {
+    let language = command.language.unwrap_or(Language::C);
+    // Coming first, the script can use the libraries that were named before it.
+    command.operands.insert(0, Operand::Source(Source { path: path.clone().into(), language }));
+    command.script_arguments = Some([vec![path], arguments.take_rest()].concat());
+}
+
 fn rows() -> impl Iterator<Item = &'static Row> {
     table::GROUPS.iter().flat_map(|(_, rows)| *rows)
 }
 
-fn apply_option(command: &mut Command, word: &OsStr, following: Words) -> Result<(), Failure> {
-    let best = rows()
-        .filter(|row| row.fits(word.as_bytes()))
-        .max_by_key(|row| row.name.len());
-    let Some(row) = best else {
-        return hints::accept(&word.to_string_lossy());
-    };
-    let joined = OsStr::from_bytes(
-        word.as_bytes()
-            .strip_prefix(row.name.as_bytes())
-            .unwrap_or_default(),
-    );
-    match row.form {
-        Form::Flag(apply) => apply(command),
-        Form::Switch(apply) => apply(command, word == row.name),
-        Form::Joined(_, apply) => apply(command, joined)?,
-        Form::Value(value, apply) => {
+fn apply_option(
+    command: &mut Command,
+    word: &OsStr,
+    following: &mut Arguments,
+) -> Result<(), Failure> {
+    let best = rows().filter(|row| row.fits(word.as_bytes())).max_by_key(|row| row.name.len());
+    let Some(row) = best else { return hints::accept(&word.to_string_lossy()) };
+    let joined = word.as_bytes().strip_prefix(row.name.as_bytes()).unwrap_or_default();
+    match (row.form, joined) {
+        (Form::Flag(apply), _) => apply(command),
+        (Form::Switch(apply), _) => apply(command, word == row.name),
+        (Form::Value(value, apply) | Form::Separate(value, apply), []) => {
             let missing = || format!("missing {value} after '{}'", row.name);
-            let text = match joined.as_bytes() {
-                [] => following.next().ok_or_else(missing)?,
-                [b'=', text @ ..] if row.is_long() => OsStr::from_bytes(text),
-                _ => joined,
-            };
-            apply(command, text)?;
+            apply(command, &following.next()?.ok_or_else(missing)?)?;
+        }
+        (Form::Value(_, apply), [b'=', text @ ..]) if row.is_long() => {
+            apply(command, OsStr::from_bytes(text))?
+        }
+        (Form::Joined(_, apply) | Form::Value(_, apply) | Form::Separate(_, apply), text) => {
+            apply(command, OsStr::from_bytes(text))?;
         }
     }
     Ok(())
@@ -102,6 +122,9 @@ fn unknown(option: &str) -> Failure {
 pub(super) fn help() -> String {
     let mut text = String::from("Usage: rcc [OPTION]... FILE...\n");
     // Writing to a string cannot fail.
+    for (tool, _) in super::TOOLS {
+        let _ = writeln!(text, "       rcc {tool} ...");
+    }
     for (title, rows) in table::GROUPS {
         let _ = writeln!(text, "\n{title}:");
         for row in *rows {

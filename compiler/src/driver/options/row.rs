@@ -25,6 +25,8 @@ pub(super) enum Form {
     Joined(&'static str, Setter),
     /// `-Idir` or `-I dir`; `--sysroot=dir` or `--sysroot dir`.
     Value(&'static str, Setter),
+    /// `-Xlinker word`.
+    Separate(&'static str, Setter),
 }
 
 pub(super) const fn row(name: &'static str, help: &'static str, form: Form) -> Row {
@@ -62,7 +64,7 @@ impl Row {
             Form::Switch(_) => format!("{}[no-]{}", &name[..Self::FAMILY], &name[Self::FAMILY..]),
             Form::Joined(value, _) => format!("{name}{value}"),
             Form::Value(value, _) if self.is_long() => format!("{name}={value}"),
-            Form::Value(value, _) => format!("{name} {value}"),
+            Form::Value(value, _) | Form::Separate(value, _) => format!("{name} {value}"),
         }
     }
 }

@@ -1,19 +1,24 @@
 //! Every option that has an effect, with its line of `--help`.
 
-use super::row::Form::{Flag, Joined, Switch, Value};
+use super::row::Form::{Flag, Joined, Separate, Switch, Value};
 use super::row::{Row, row};
-use super::values::{self, push};
+use super::values::{self, push, set};
+use crate::diagnostics::Color;
 use crate::driver::command::Goal;
+use crate::driver::dependencies::Headers;
 use crate::driver::language::Language;
 use crate::driver::queries::Query;
+use crate::front::StackProtector;
 use crate::link::Product;
 use crate::preprocess::{Definitions, MacroOption};
 use crate::source::{Dialect, Standard};
 use crate::target::RelocationModel::{Pic, Pie, Static};
+use crate::target::Signedness::{Signed, Unsigned};
 
 pub(super) static GROUPS: &[(&str, &[Row])] = &[
     ("Stages and files", STAGES),
     ("Preprocessor", PREPROCESSOR),
+    ("Rules for Make", DEPENDENCIES),
     ("Language", LANGUAGE),
     ("Messages", MESSAGES),
     ("Code", CODE),
@@ -27,10 +32,18 @@ const STAGES: &[Row] = &[
     row("-fsyntax-only", "Check the source and write nothing", Flag(|c| c.stop_after(Goal::Check))),
     row("--emit=ir", "Print the intermediate representation", Flag(|c| c.stop_after(Goal::Ir))),
     row("-c", "Write an object file for each source", Flag(|c| c.stop_after(Goal::Object))),
+    row("-run", "Run the next file with the arguments after it",
+        Flag(|c| c.script_arguments = Some(Vec::new()))),
     row("-o", "Name the output; - is standard output",
-        Value("FILE", |c, path| values::set(&mut c.output, path))),
+        Value("FILE", |c, path| set(&mut c.output, path))),
     row("-x", "Set the language of the files that follow",
         Value("LANGUAGE", |c, name| Language::named(name).map(|language| c.language = language))),
+    row("--target", "Compile for another processor or C library", Value("TRIPLE", values::target)),
+    row("--sysroot", "Look for the system's headers and libraries below DIR",
+        Value("DIR", |c, dir| set(&mut c.preprocess.sysroot, dir))),
+    row("-specs", "With musl-gcc.specs, compile for musl", Value("FILE", values::specs)),
+    row("-Wa,", "Pass options to the assembler", Joined("A,B,...", values::assembler_list)),
+    row("-Xassembler", "Pass one option to the assembler", Separate("OPTION", values::assembler_option)),
     row("-v", "Print the version and the linker's command line", Flag(|c| c.link.verbose = true)),
     row("-ftime-report", "Print the time of each phase", Switch(|c, on| c.time_report = on)),
 ];
@@ -63,6 +76,27 @@ const PREPROCESSOR: &[Row] = &[
         Flag(|c| c.print.definitions = Definitions::InPlace)),
     row("-dM", "With -E, print only the macros defined at the end",
         Flag(|c| c.print.definitions = Definitions::Only)),
+    row("-ffile-prefix-map=", "Replace the start of recorded paths", Joined("OLD=NEW", values::prefix_map)),
+    row("-fmacro-prefix-map=", "The same, for __FILE__ only", Joined("OLD=NEW", values::prefix_map)),
+    row("-Wp,", "Pass options to the preprocessor", Joined("A,B,...", values::preprocessor_list)),
+    row("-Xpreprocessor", "Pass one option to the preprocessor",
+        Separate("OPTION", |c, word| push(&mut c.preprocessor_words, word))),
+];
+
+#[rustfmt::skip]
+const DEPENDENCIES: &[Row] = &[
+    row("-M", "Print a rule instead of compiling", Flag(|c| values::rule_only(c, Headers::All))),
+    row("-MM", "The same, without system headers", Flag(|c| values::rule_only(c, Headers::User))),
+    row("-MD", "Write a rule to a .d file while compiling",
+        Flag(|c| c.dependencies.headers = Some(Headers::All))),
+    row("-MMD", "The same, without system headers",
+        Flag(|c| c.dependencies.headers = Some(Headers::User))),
+    row("-MF", "Write the rule to FILE", Value("FILE", |c, path| set(&mut c.dependencies.file, path))),
+    row("-MT", "Name the rule's target",
+        Value("TEXT", |c, text| push(&mut c.dependencies.targets, text.as_encoded_bytes()))),
+    row("-MQ", "The same, quoted for Make", Value("NAME", values::quoted_rule_target)),
+    row("-MP", "Add an empty rule for each header", Flag(|c| c.dependencies.phony_headers = true)),
+    row("-MG", "With -M, list missing headers too", Flag(|c| c.preprocess.generated_headers = true)),
 ];
 
 #[rustfmt::skip]
@@ -76,12 +110,26 @@ const LANGUAGE: &[Row] = &[
     row("-fgnu89-inline", "Give inline its meaning from before C99",
         Switch(|c, on| c.preprocess.gnu89_inline = on)),
     row("-fcommon", "Merge tentative definitions across files", Switch(|c, on| c.front.common = on)),
+    row("-fvisibility=", "Set the default visibility of symbols", Joined("NAME", values::visibility)),
+    row("-fsigned-char", "Make plain char signed",
+        Switch(|c, on| c.char_sign = Some(if on { Signed } else { Unsigned }))),
+    row("-funsigned-char", "Make plain char unsigned",
+        Switch(|c, on| c.char_sign = Some(if on { Unsigned } else { Signed }))),
+    row("-fshort-enums", "Give each enum the smallest type", Switch(|c, on| c.front.short_enums = on)),
+    row("-fpack-struct", "Pack all structs", Switch(|c, on| c.front.pack_struct = on.then_some(1))),
+    row("-fpack-struct=", "Align no member to more than N", Joined("N", values::packing)),
+    row("-fms-extensions", "Take a member that has only a type as anonymous",
+        Switch(|c, on| c.front.ms_extensions = on)),
 ];
 
 #[rustfmt::skip]
 const MESSAGES: &[Row] = &[
     row("-W", "Turn a warning on; also no-NAME, error and error=NAME", Joined("NAME", values::warning)),
     row("-w", "Print no warnings", Flag(|c| c.diagnostics.silent = true)),
+    row("-fmax-errors=", "Stop after N errors", Joined("N", values::max_errors)),
+    row("-fdiagnostics-color", "Colour the messages",
+        Switch(|c, on| c.diagnostics.color = if on { Color::Always } else { Color::Never })),
+    row("-fdiagnostics-color=", "The same: auto, always or never", Joined("WHEN", values::color)),
 ];
 
 #[rustfmt::skip]
@@ -95,6 +143,19 @@ const CODE: &[Row] = &[
         Switch(|c, on| c.preprocess.relocation_model = if on { Pie } else { Static })),
     row("-fpie", "The same as -fPIE",
         Switch(|c, on| c.preprocess.relocation_model = if on { Pie } else { Static })),
+    row("-ffunction-sections", "Give each function its own section",
+        Switch(|c, on| c.codegen.function_sections = on)),
+    row("-fdata-sections", "Give each static object its own section",
+        Switch(|c, on| c.codegen.data_sections = on)),
+    row("-fomit-frame-pointer", "Let optimised code do without a frame pointer",
+        Switch(|c, on| c.codegen.keep_frame_pointer = !on)),
+    row("-mred-zone", "Use the memory just below the stack pointer", Switch(|c, on| c.codegen.red_zone = on)),
+    row("-fstack-protector", "Guard the frames that hold a character buffer",
+        Switch(|c, on| c.front.stack_protector = if on { StackProtector::Buffers } else { StackProtector::Off })),
+    row("-fstack-protector-strong", "Also those with any array or a local whose address is taken",
+        Flag(|c| c.front.stack_protector = StackProtector::Strong)),
+    row("-fstack-protector-all", "Guard every frame", Flag(|c| c.front.stack_protector = StackProtector::All)),
+    row("--param", "Accepted and ignored", Value("NAME=VALUE", |_, _| Ok(()))),
 ];
 
 #[rustfmt::skip]
@@ -105,11 +166,51 @@ const LINKING: &[Row] = &[
     row("-shared", "Make a shared library", Flag(|c| c.choose_product(Product::Shared))),
     row("-pie", "Make a program for any address (the default)", Flag(|c| c.choose_product(Product::Pie))),
     row("-no-pie", "Make a program for a fixed address", Flag(|c| c.choose_product(Product::Fixed))),
+    row("-static", "Make a program that needs no shared library", Flag(|c| c.choose_product(Product::Static))),
+    row("-static-pie", "The same, for any address", Flag(|c| c.choose_product(Product::StaticPie))),
+    row("-static-libgcc", "Do not use the shared libgcc", Flag(|c| c.link.static_libgcc = true)),
+    row("-r", "Join objects into one", Flag(|c| c.choose_product(Product::Relocatable))),
+    row("-rdynamic", "Export the program's symbols", Flag(|c| c.link.export_all = true)),
+    row("-s", "Leave out symbols and debugging information", Flag(|c| c.link.strip = true)),
+    row("-nostartfiles", "Link no start files", Flag(|c| c.link.no_start_files = true)),
+    row("-nodefaultlibs", "Link no C library", Flag(|c| c.link.no_default_libraries = true)),
+    row("-nostdlib", "Link neither",
+        Flag(|c| (c.link.no_start_files, c.link.no_default_libraries) = (true, true))),
+    row("-e", "Start the program at SYMBOL", Separate("SYMBOL", |c, name| values::linker_pair(c, "-e", name))),
+    row("-u", "Link SYMBOL though nothing refers to it",
+        Separate("SYMBOL", |c, name| values::linker_pair(c, "-u", name))),
+    row("-T", "Use a linker script", Value("FILE", |c, path| values::linker_pair(c, "-T", path))),
+    row("-z", "Pass a keyword to the linker", Value("KEYWORD", |c, word| values::linker_pair(c, "-z", word))),
     row("-Wl,", "Pass options to the linker", Joined("A,B,...", values::linker_list)),
+    row("-Xlinker", "Pass one option to the linker",
+        Separate("OPTION", |c, word| values::linker_option(c, "", word))),
+    row("-fuse-ld=", "Link with bfd, gold, lld, mold or a path", Joined("LINKER", values::linker_name)),
+    row("-B", "Search DIR first for start files and linkers",
+        Value("DIR", |c, dir| push(&mut c.link.prefixes, dir))),
 ];
 
 #[rustfmt::skip]
 const QUESTIONS: &[Row] = &[
     row("--help", "Print this list", Flag(|c| c.query = Some(Query::Help))),
     row("--version", "Print the version", Flag(|c| c.query = Some(Query::Version))),
+    row("-dumpversion", "Print the major version of the gcc that rcc follows",
+        Flag(|c| c.query = Some(Query::GccMajorVersion))),
+    row("-dumpfullversion", "Print its whole version", Flag(|c| c.query = Some(Query::GccVersion))),
+    row("-dumpmachine", "Print the target's triple", Flag(|c| c.query = Some(Query::Triple))),
+    row("-print-multiarch", "The same", Flag(|c| c.query = Some(Query::Triple))),
+    row("-print-sysroot", "Print the value of --sysroot", Flag(|c| c.query = Some(Query::Sysroot))),
+    row("-print-search-dirs", "Print the directories of libraries",
+        Flag(|c| c.query = Some(Query::SearchDirectories))),
+    row("-print-file-name=", "Print the path of a library, or with include, of rcc's headers",
+        Joined("NAME", |c, name| set(&mut c.query, Query::File(name.into())))),
+    row("-print-libgcc-file-name", "Print the path of libgcc.a",
+        Flag(|c| c.query = Some(Query::File("libgcc.a".into())))),
+    row("-print-prog-name=", "Print the name of a tool for the target",
+        Joined("NAME", |c, name| set(&mut c.query, Query::Program(name.into())))),
+    row("-print-multi-lib", "Print the variants of the libraries, of which there is one",
+        Flag(|c| c.query = Some(Query::Constant(".;")))),
+    row("-print-multi-directory", "Print that variant's directory",
+        Flag(|c| c.query = Some(Query::Constant(".")))),
+    row("-print-multi-os-directory", "Print it as seen from a system directory",
+        Flag(|c| c.query = Some(Query::Constant("../lib")))),
 ];

@@ -2,11 +2,19 @@
 
 use std::ffi::{OsStr, OsString};
 use std::os::unix::ffi::OsStrExt;
+use std::path::PathBuf;
+use std::str::FromStr;
 
 use super::hints;
+use crate::diagnostics::Color;
+use crate::driver::command::Goal;
+use crate::driver::dependencies::{self, Headers};
 use crate::driver::{Command, Failure};
+use crate::ir::Visibility;
+use crate::link::Linker;
 use crate::preprocess::Optimize;
 use crate::source::Dialect;
+use crate::target::Target;
 
 type Outcome = Result<(), Failure>;
 
@@ -44,13 +52,7 @@ pub(super) fn optimization(command: &mut Command, level: &OsStr) -> Outcome {
         b"s" | b"z" => Optimize::Size,
         b"g" | b"fast" => Optimize::Speed,
         digits if digits.iter().all(u8::is_ascii_digit) => Optimize::Speed,
-        _ => {
-            return Err(format!(
-                "-O takes a number, g, s, z or fast, not '{}'",
-                level.display()
-            )
-            .into());
-        }
+        _ => return Err(expected("-O", "a number, g, s, z or fast", level)),
     };
     Ok(())
 }
@@ -61,11 +63,7 @@ pub(super) fn warning(command: &mut Command, option: &OsStr) -> Outcome {
     let is_known = command.diagnostics.apply(&option)
         || option.starts_with("no-")
         || hints::is_warning(option.strip_prefix("error=").unwrap_or(&option));
-    if is_known {
-        Ok(())
-    } else {
-        Err(super::unknown(&format!("-W{option}")))
-    }
+    if is_known { Ok(()) } else { Err(super::unknown(&format!("-W{option}"))) }
 }
 
 pub(super) fn linker_option(command: &mut Command, option: &str, value: &OsStr) -> Outcome {
@@ -76,4 +74,132 @@ pub(super) fn linker_option(command: &mut Command, option: &str, value: &OsStr) 
 pub(super) fn linker_list(command: &mut Command, list: &OsStr) -> Outcome {
     split_at_commas(list).for_each(|word| command.pass_to_linker(word));
     Ok(())
+}
+
+pub(super) fn linker_pair(command: &mut Command, option: &str, value: &OsStr) -> Outcome {
+    command.pass_to_linker(option);
+    linker_option(command, "", value)
+}
+
+pub(super) fn linker_name(command: &mut Command, name: &OsStr) -> Outcome {
+    command.link.linker = match name.to_str() {
+        Some("wild") => Linker::Embedded,
+        Some(name @ ("bfd" | "gold" | "lld" | "mold")) => {
+            Linker::External(format!("ld.{name}").into())
+        }
+        _ if name.as_bytes().contains(&b'/') => Linker::External(name.into()),
+        _ => return Err(expected("-fuse-ld", "wild, bfd, gold, lld, mold or a path", name)),
+    };
+    Ok(())
+}
+
+pub(super) fn preprocessor_list(command: &mut Command, list: &OsStr) -> Outcome {
+    command.preprocessor_words.extend(split_at_commas(list).map(OsStr::to_owned));
+    Ok(())
+}
+
+/// Respells options for gcc's preprocessor as its driver's. There, `-MD` takes the file's name.
+pub(super) fn preprocessor_options(
+    words: Vec<OsString>,
+) -> impl DoubleEndedIterator<Item = OsString> {
+    words.into_iter().flat_map(|word| {
+        let file_option = (word == "-MD" || word == "-MMD").then(|| "-MF".into());
+        [word].into_iter().chain(file_option)
+    })
+}
+
+pub(super) fn assembler_list(command: &mut Command, list: &OsStr) -> Outcome {
+    split_at_commas(list).try_for_each(|word| assembler_option(command, word))
+}
+
+pub(super) fn assembler_option(command: &mut Command, option: &OsStr) -> Outcome {
+    match option.as_bytes() {
+        [b'-', b'I', dir @ ..] if !dir.is_empty() => {
+            push(&mut command.preprocess.after_dirs, OsStr::from_bytes(dir))
+        }
+        _ => hints::accept_for_assembler(&option.to_string_lossy()),
+    }
+}
+
+pub(super) fn target(command: &mut Command, triple: &OsStr) -> Outcome {
+    command.target = Target::from_triple(&triple.to_string_lossy())?;
+    Ok(())
+}
+
+/// The script `musl-gcc` turns gcc into a compiler for musl with a file of specs.
+pub(super) fn specs(command: &mut Command, path: &OsStr) -> Outcome {
+    if !path.as_bytes().ends_with(b"musl-gcc.specs") {
+        return Err(format!("rcc reads no spec files, such as '{}'", path.display()).into());
+    }
+    command.target = command.target.with_musl()?;
+    Ok(())
+}
+
+pub(super) fn rule_only(command: &mut Command, headers: Headers) {
+    command.dependencies.headers = Some(headers);
+    command.diagnostics.silent = true;
+    command.stop_after(Goal::Dependencies);
+}
+
+pub(super) fn quoted_rule_target(command: &mut Command, name: &OsStr) -> Outcome {
+    push(&mut command.dependencies.targets, dependencies::quoted(name.as_ref())?)
+}
+
+pub(super) fn prefix_map(command: &mut Command, map: &OsStr) -> Outcome {
+    push(&mut command.preprocess.prefix_map, old_and_new(map)?)
+}
+
+/// Splits `OLD=NEW`. Only the old name, which the user may not have chosen, can hold another `=`.
+fn old_and_new(map: &OsStr) -> Result<(PathBuf, PathBuf), Failure> {
+    let bytes = map.as_bytes();
+    let split =
+        memchr::memrchr(b'=', bytes).ok_or_else(|| expected("a prefix map", "OLD=NEW", map))?;
+    Ok((OsStr::from_bytes(&bytes[..split]).into(), OsStr::from_bytes(&bytes[split + 1..]).into()))
+}
+
+pub(super) fn visibility(command: &mut Command, name: &OsStr) -> Outcome {
+    command.front.visibility = match name.as_bytes() {
+        b"default" => Visibility::Default,
+        b"protected" => Visibility::Protected,
+        b"hidden" => Visibility::Hidden,
+        b"internal" => Visibility::Internal,
+        _ => return Err(expected("-fvisibility", "default, protected, hidden or internal", name)),
+    };
+    Ok(())
+}
+
+pub(super) fn packing(command: &mut Command, size: &OsStr) -> Outcome {
+    let alignment =
+        number(size).filter(|size: &u32| size.is_power_of_two() && *size <= Target::MAX_ALIGN);
+    set(
+        &mut command.front.pack_struct,
+        alignment.ok_or_else(|| expected("-fpack-struct", "1, 2, 4, 8 or 16", size))?,
+    )
+}
+
+pub(super) fn max_errors(command: &mut Command, count: &OsStr) -> Outcome {
+    command.diagnostics.max_errors = match number(count) {
+        Some(0) => usize::MAX,
+        Some(count) => count,
+        None => return Err(expected("-fmax-errors", "a number", count)),
+    };
+    Ok(())
+}
+
+pub(super) fn color(command: &mut Command, when: &OsStr) -> Outcome {
+    command.diagnostics.color = match when.as_bytes() {
+        b"auto" => Color::Auto,
+        b"always" => Color::Always,
+        b"never" => Color::Never,
+        _ => return Err(expected("-fdiagnostics-color", "auto, always or never", when)),
+    };
+    Ok(())
+}
+
+fn number<T: FromStr>(text: &OsStr) -> Option<T> {
+    text.to_str()?.parse().ok()
+}
+
+fn expected(option: &str, choices: &str, value: &OsStr) -> Failure {
+    format!("{option} takes {choices}, not '{}'", value.display()).into()
 }
