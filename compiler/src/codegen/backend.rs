@@ -7,6 +7,7 @@ use super::code::Store;
 use super::place::{self, Definition};
 use super::{Error, Level, Options, Output, x86_64};
 use crate::ir::{self, Batch, Function, Item, Printer, Symbol, SymbolId, SymbolNames};
+use crate::opt::Optimiser;
 use crate::target::Arch;
 
 /// A target's instruction selector.
@@ -25,6 +26,7 @@ pub(super) trait Selector: Send {
 pub(super) struct Backend<'a> {
     options: &'a Options,
     names: SymbolNames,
+    optimiser: Option<Optimiser>,
     allocator: Allocator,
     selector: Box<dyn Selector>,
     store: Store,
@@ -44,6 +46,7 @@ impl<'a> Backend<'a> {
         Self {
             options,
             names: SymbolNames::default(),
+            optimiser: (options.level == Level::Optimise).then(|| Optimiser::new(options.target)),
             allocator: Allocator::new(selector.machine(), options.level),
             selector,
             store: Store::default(),
@@ -71,8 +74,11 @@ impl<'a> Backend<'a> {
     }
 
     /// Returns the index of the function's code in the store.
-    fn function(&mut self, symbol: SymbolId, function: Function) -> Option<usize> {
+    fn function(&mut self, symbol: SymbolId, mut function: Function) -> Option<usize> {
         ir::verify(&function, "lowering");
+        if let Some(optimiser) = &mut self.optimiser {
+            optimiser.optimise(symbol, &mut function);
+        }
         if self.options.print_ir {
             self.ir += &Printer { symbol, function: &function, names: &self.names }.to_string();
         }

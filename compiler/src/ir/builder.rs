@@ -3,6 +3,7 @@
 //! Operations on integer constants are folded, and code that follows a jump is dropped up to the
 //! next label. One builder serves a whole unit, so its buffers are allocated once.
 
+use super::fold::Reduced;
 use super::*;
 use crate::source::Loc;
 
@@ -167,7 +168,6 @@ impl Builder {
     }
 
     pub(crate) fn binary(&mut self, op: BinaryOp, ty: Type, lhs: Operand, rhs: Operand) -> Operand {
-        use BinaryOp::*;
         if ty.is_integer() {
             match (self.constant_value(ty, lhs), op, self.constant_value(ty, rhs)) {
                 (Some(left), _, Some(right)) => {
@@ -176,17 +176,14 @@ impl Builder {
                     }
                 }
                 (Some(_), _, None) if op.commutes() => return self.binary(op, ty, rhs, lhs),
-                (_, Add | Sub | Or | Xor | Shl | Shr | Sar, Some(0))
-                | (_, Mul | Div | UDiv, Some(1))
-                | (_, And, Some(-1)) => return lhs,
-                (_, Mul | And | MulHigh | UMulHigh, Some(0)) => return Operand::ZERO,
-                (_, Mul | UDiv, Some(power @ 2..)) if power.count_ones() == 1 => {
-                    let shift = if op == Mul { Shl } else { Shr };
-                    return self.binary_constant(shift, ty, lhs, power.ilog2().into());
-                }
-                (_, URem, Some(power @ 1..)) if power.count_ones() == 1 => {
-                    return self.binary_constant(And, ty, lhs, power - 1);
-                }
+                (None, _, Some(right)) => match fold::reduce(op, right) {
+                    Some(Reduced::Lhs) => return lhs,
+                    Some(Reduced::Zero) => return Operand::ZERO,
+                    Some(Reduced::Cheaper(op, rhs)) => {
+                        return self.binary_constant(op, ty, lhs, rhs);
+                    }
+                    None => {}
+                },
                 _ => {}
             }
         }
@@ -276,10 +273,8 @@ impl Builder {
 
     /// `address + bytes`.
     pub(crate) fn offset_address(&mut self, address: Address, bytes: i64) -> Address {
-        // Beyond this, an offset might not fit once a slot's or symbol's own is added.
-        const MAX_OFFSET: u64 = 1 << 30;
         let offset = bytes.wrapping_add(address.offset.into());
-        if offset.unsigned_abs() < MAX_OFFSET {
+        if offset.unsigned_abs() < Address::MAX_OFFSET {
             return Address { offset: offset as i32, ..address };
         }
         let base = self.address_of(address);

@@ -47,6 +47,28 @@ pub(crate) fn binary(op: BinaryOp, ty: Type, lhs: i64, rhs: i64) -> Option<i64> 
     Some(wrap(ty, result))
 }
 
+/// What an operation comes to when its right operand is a constant.
+pub(crate) enum Reduced {
+    Lhs,
+    Zero,
+    Cheaper(BinaryOp, i64),
+}
+
+#[inline]
+pub(crate) fn reduce(op: BinaryOp, rhs: i64) -> Option<Reduced> {
+    use BinaryOp::*;
+    Some(match (op, rhs) {
+        (Add | Sub | Or | Xor | Shl | Shr | Sar, 0) | (Mul | Div | UDiv, 1) | (And, -1) => {
+            Reduced::Lhs
+        }
+        (Mul | And | MulHigh | UMulHigh, 0) => Reduced::Zero,
+        (Mul, 2..) if rhs.count_ones() == 1 => Reduced::Cheaper(Shl, rhs.ilog2().into()),
+        (UDiv, 2..) if rhs.count_ones() == 1 => Reduced::Cheaper(Shr, rhs.ilog2().into()),
+        (URem, 1..) if rhs.count_ones() == 1 => Reduced::Cheaper(And, rhs - 1),
+        _ => return None,
+    })
+}
+
 /// `None` where the result is undefined. Floats are folded where only their sign changes.
 pub(crate) fn unary(op: UnaryOp, ty: Type, value: i64) -> Option<i64> {
     let bits = unsigned(ty, value);

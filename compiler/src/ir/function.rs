@@ -140,6 +140,10 @@ pub(crate) struct Switch {
 }
 
 impl Switch {
+    pub(crate) fn targets_mut(&mut self) -> impl Iterator<Item = &mut Label> {
+        self.cases.iter_mut().map(|case| &mut case.target).chain([&mut self.default])
+    }
+
     pub(crate) fn target_for(&self, value: i64) -> Label {
         let first = self.cases.partition_point(|case| case.high < value);
         let case = self.cases.get(first).filter(|case| case.low <= value);
@@ -192,6 +196,15 @@ impl Function {
 
     pub(crate) fn asm(&self, id: AsmId) -> &Asm {
         &self.asms[id.index()]
+    }
+
+    /// Whether a return is at `position`, which no tail call just before it has made needless.
+    pub(crate) fn returns_at(&self, position: usize) -> bool {
+        match self.insts[..=position] {
+            [.., Inst::Call(id), Inst::Return(_)] => !self.call(id).shape.is_tail,
+            [.., last] => matches!(last, Inst::Return(_)),
+            [] => false,
+        }
     }
 
     pub(crate) fn switch(&self, id: SwitchId) -> &Switch {

@@ -11,6 +11,8 @@ pub(crate) enum Inst {
     Label(Label),
     /// The code that follows comes from this place. Present only with debug information.
     Line(Loc),
+    /// The code that follows is expected to run rarely.
+    Cold,
 
     Copy { ty: Type, dst: Reg, src: Operand },
     Unary { op: UnaryOp, ty: Type, dst: Reg, src: Operand },
@@ -258,6 +260,31 @@ pub(crate) enum Conversion {
     FloatToFloat,
     /// The same bits, between `I32` and `F32` or between `I64` and `F64`.
     Bitcast,
+}
+
+impl Conversion {
+    /// The number of low bits that an extension keeps.
+    pub(crate) fn extended_bits(self) -> Option<u32> {
+        match self {
+            Self::SignExtend8 | Self::ZeroExtend8 => Some(8),
+            Self::SignExtend16 | Self::ZeroExtend16 => Some(16),
+            Self::SignExtend32 | Self::ZeroExtend32 => Some(32),
+            _ => None,
+        }
+    }
+}
+
+impl Stored {
+    /// What a load does to a narrow integer.
+    pub(crate) fn extension(self) -> Option<Conversion> {
+        match self {
+            Self::S8 => Some(Conversion::SignExtend8),
+            Self::U8 => Some(Conversion::ZeroExtend8),
+            Self::S16 => Some(Conversion::SignExtend16),
+            Self::U16 => Some(Conversion::ZeroExtend16),
+            Self::Whole(_) => None,
+        }
+    }
 }
 
 /// A comparison. The plain orderings are signed for integers. For floats, only `Ne` and the

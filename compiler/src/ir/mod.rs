@@ -24,3 +24,9 @@ pub(crate) use operand::*;
 pub(crate) use print::Printer;
 pub(crate) use unit::*;
 pub(crate) use verify::verify;
+
+/// Readies a pass's buffer for the next function, keeping its memory.
+pub(crate) fn refill<T: Clone>(buffer: &mut Vec<T>, len: usize, value: T) {
+    buffer.clear();
+    buffer.resize(len, value);
+}

@@ -264,6 +264,9 @@ pub(crate) struct Address {
 }
 
 impl Address {
+    /// Beyond this, an offset might not fit once a slot's or a symbol's own is added.
+    pub(crate) const MAX_OFFSET: u64 = 1 << 30;
+
     pub(crate) fn at(base: impl Into<Operand>, offset: i32) -> Self {
         Self { base: base.into(), index: None, offset }
     }

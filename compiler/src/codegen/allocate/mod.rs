@@ -1,12 +1,17 @@
 //! Gives each virtual register a home for its whole life.
 //!
-//! There are two policies. [`temporaries`] is for unoptimised code, whose variables stay in their
-//! slots. Both know a target only through its [`Machine`], and the selectors do not know which ran.
+//! There are two policies: [`temporaries`] for code whose variables stay in their slots, and
+//! [`priority`] for optimised code. Both know a target only through its [`Machine`], and the selectors do not know which ran.
 
+mod blocks;
+mod lifetime;
+mod priority;
 mod temporaries;
 
 use super::Level;
-use crate::ir::{Function, Inst, Operand, PhysReg, Place, Reg, RegSet, SlotId, Type};
+use crate::ir::{
+    Function, Inst, Operand, PhysReg, Place, Reg, RegSet, SlotId, Traits, Type, refill,
+};
 use crate::object::elf::RelocationType;
 
 /// What the shared code needs to know about a target.
@@ -125,18 +130,29 @@ pub(super) struct Allocator {
     level: Level,
     allocation: Allocation,
     temporaries: temporaries::Buffers,
+    priority: priority::Buffers,
 }
 
 impl Allocator {
     pub(super) fn new(machine: &'static Machine, level: Level) -> Self {
-        Self { machine, level, allocation: Allocation::default(), temporaries: Default::default() }
+        Self {
+            machine,
+            level,
+            allocation: Allocation::default(),
+            temporaries: Default::default(),
+            priority: Default::default(),
+        }
     }
 
     /// Allocates from all of the machine's registers but the `reserved` preserved ones.
     pub(super) fn allocate(&mut self, function: &Function, reserved: RegSet) -> &Allocation {
-        let _ = (reserved, self.level);
         self.allocation.reset(function);
-        temporaries::allocate(self.machine, function, &mut self.temporaries, &mut self.allocation);
+        let Self { machine, allocation, .. } = self;
+        if self.level == Level::Optimise && !function.traits.contains(Traits::CALLS_RETURNS_TWICE) {
+            priority::allocate(machine, function, reserved, &mut self.priority, allocation);
+        } else {
+            temporaries::allocate(machine, function, &mut self.temporaries, allocation);
+        }
         &self.allocation
     }
 }
@@ -166,9 +182,4 @@ fn tied_operand(inst: &Inst) -> Option<Reg> {
         Inst::Binary { lhs, .. } | Inst::Machine { operands: [lhs, ..], .. } => lhs.reg(),
         _ => None,
     }
-}
-
-fn refill<T: Clone>(buffer: &mut Vec<T>, len: usize, value: T) {
-    buffer.clear();
-    buffer.resize(len, value);
 }

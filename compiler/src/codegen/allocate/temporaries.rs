@@ -5,8 +5,8 @@
 //! the last mention and takes them back at the first; a temporary that meets a call on the way
 //! moves to the spill area instead, which costs nothing, since no code has been emitted yet.
 
-use super::{Allocation, Home, Machine, bank_of, for_each_wish, refill, tied_operand};
-use crate::ir::{Access, Address, Function, Inst, PhysReg, Reg, RegSet, Stored};
+use super::{Allocation, Home, Machine, bank_of, for_each_wish, tied_operand};
+use crate::ir::{Access, Address, Function, Inst, PhysReg, Reg, RegSet, Stored, refill};
 
 #[derive(Default)]
 pub(super) struct Buffers {

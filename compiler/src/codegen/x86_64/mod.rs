@@ -107,7 +107,8 @@ impl Emitter<'_> {
         self.prologue();
         let parameters = function.transfers(function.parameters);
         transfer::receive(self, self.allocation, parameters, transfer::Side::Callee);
-        let last_return = function.insts.iter().rposition(|inst| matches!(inst, Inst::Return(_)));
+        let last_return =
+            (0..function.insts.len()).rfind(|&position| function.returns_at(position));
         let mut position = 0;
         while let rest @ [inst, ..] = &function.insts[position..] {
             if let Some(count) = self.fuse(rest) {
@@ -116,7 +117,9 @@ impl Emitter<'_> {
             }
             match *inst {
                 Inst::Call(id) => self.call(function.call(id), position),
-                Inst::Return(results) => self.ret(results, position, last_return),
+                Inst::Return(results) if function.returns_at(position) => {
+                    self.ret(results, position, last_return)
+                }
                 _ => self.inst(inst),
             }
             position += 1;
@@ -131,7 +134,12 @@ impl Emitter<'_> {
             return;
         }
         match *inst {
-            Inst::Nop | Inst::Unreachable | Inst::Call(_) | Inst::Asm(_) | Inst::Return(_) => {}
+            Inst::Nop
+            | Inst::Cold
+            | Inst::Unreachable
+            | Inst::Call(_)
+            | Inst::Asm(_)
+            | Inst::Return(_) => {}
             Inst::Label(label) => self.asm.bind(self.label(label)),
             Inst::Line(loc) => {
                 let here = self.mark();

@@ -20,10 +20,18 @@ impl When {
     }
 }
 
+/// A condition's core, and the outcome of it that is asked about.
+struct Essence {
+    condition: ExprId,
+    when: When,
+    /// `__builtin_expect` says that this outcome is the usual one.
+    is_expected: bool,
+}
+
 impl Walker<'_, '_> {
     /// Jumps to `target` when the condition has the given outcome, and else goes on.
     pub(super) fn branch(&mut self, condition: ExprId, when: When, target: ir::Label) {
-        let (condition, when) = self.essence(condition, when);
+        let Essence { condition, when, is_expected } = self.essence(condition, when);
         match self.tree[condition].kind {
             ExprKind::And { .. } => self.short_circuit(condition, When::False, when, target),
             ExprKind::Or { .. } => self.short_circuit(condition, When::True, when, target),
@@ -32,10 +40,14 @@ impl Walker<'_, '_> {
                 self.emit.branch(when.apply(test), target);
             }
         }
+        if is_expected {
+            self.emit.ir.push(ir::Inst::Cold);
+        }
     }
 
     /// Strips what does not change a condition's truth, or only inverts it.
-    fn essence(&mut self, mut condition: ExprId, mut when: When) -> (ExprId, When) {
+    fn essence(&mut self, mut condition: ExprId, mut when: When) -> Essence {
+        let mut is_expected = false;
         loop {
             (condition, when) = match self.tree[condition].kind {
                 ExprKind::Not(operand) => (operand, when.opposite()),
@@ -54,9 +66,12 @@ impl Walker<'_, '_> {
                 }
                 ExprKind::Builtin { builtin: Builtin::Expect, arguments } => {
                     self.tree[arguments][1..].iter().for_each(|&hint| self.effects(hint));
+                    if let ExprKind::Constant(expected) = self.tree[self.tree[arguments][1]].kind {
+                        is_expected = (expected != 0) == (when == When::True);
+                    }
                     (self.tree[arguments][0], when)
                 }
-                _ => return (condition, when),
+                _ => return Essence { condition, when, is_expected },
             };
         }
     }
@@ -105,7 +120,7 @@ impl Walker<'_, '_> {
 
     /// The `int` that `!`, `&&` or `||` gives.
     pub(super) fn truth_value(&mut self, expr: ExprId) -> Operand {
-        let (condition, when) = self.essence(expr, When::True);
+        let Essence { condition, when, .. } = self.essence(expr, When::True);
         if !matches!(self.tree[condition].kind, ExprKind::And { .. } | ExprKind::Or { .. }) {
             let test = self.test(condition);
             return self.emit.materialize(when.apply(test));

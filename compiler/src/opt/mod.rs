@@ -1,0 +1,75 @@
+//! The `-O1` passes, which rewrite one function's IR at a time.
+//!
+//! None builds SSA form: a variable is a register that is assigned many times, and each pass is a
+//! sweep or two over the instruction list. The functions of a unit arrive in order, so a call is
+//! inlined only if its callee was defined before.
+
+mod counts;
+mod dead;
+mod flow;
+mod inline;
+mod promote;
+mod select;
+mod simplify;
+mod tail;
+
+use crate::ir::{Function, SymbolId, Traits, verify};
+use crate::target::{Arch, Target};
+
+/// The passes' buffers, and the functions that are worth inlining.
+pub(crate) struct Optimiser {
+    target: Target,
+    promoter: promote::Promoter,
+    inliner: inline::Inliner,
+    simplifier: simplify::Buffers,
+    flow: flow::Buffers,
+    counts: counts::Counts,
+}
+
+impl Optimiser {
+    pub(crate) fn new(target: Target) -> Self {
+        Self {
+            target,
+            promoter: promote::Promoter::new(target),
+            inliner: Default::default(),
+            simplifier: Default::default(),
+            flow: Default::default(),
+            counts: Default::default(),
+        }
+    }
+
+    pub(crate) fn optimise(&mut self, symbol: SymbolId, function: &mut Function) {
+        // After `longjmp`, a variable is only as its slot has it.
+        if function.traits.contains(Traits::CALLS_RETURNS_TWICE) {
+            return;
+        }
+        self.promoter.run(function);
+        verify(function, "promotion");
+        let has_inlined = self.inliner.run(function);
+        verify(function, "inlining");
+        self.clean(function);
+        // Inlining can turn the uses of a variable's address into plain accesses.
+        if has_inlined && self.promoter.run(function) {
+            verify(function, "promotion");
+            self.clean(function);
+        }
+        self.inliner.offer(symbol, function);
+        if self.target.arch != Arch::PowerPc {
+            select::run(function, &mut self.counts);
+            verify(function, "selection");
+        }
+        if self.target.arch == Arch::X86_64 {
+            tail::run(function);
+        }
+        flow::move_cold_code(function, &mut self.flow);
+        verify(function, "layout");
+    }
+
+    fn clean(&mut self, function: &mut Function) {
+        simplify::run(function, self.target, &mut self.counts, &mut self.simplifier);
+        verify(function, "simplification");
+        dead::run(function, &mut self.counts);
+        flow::run(function, &self.counts, &mut self.flow);
+        verify(function, "jump threading");
+    }
+}
