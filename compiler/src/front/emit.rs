@@ -72,23 +72,15 @@ impl Emitter {
         if cx.pp.diagnostics.has_errors() || cx.options.syntax_only {
             return;
         }
-        // Callers mostly follow their callees, so going backwards needs few rounds.
-        self.waiting.reverse();
-        let mut seen = FxHashSet::default();
-        self.waiting.retain(|&id| seen.insert(id));
-        let mut left = usize::MAX;
-        while self.waiting.len() < left {
-            left = self.waiting.len();
-            self.waiting.retain(|&id| {
-                let Some(tree) = self.always_inline.get(&id).or(self.other_inline.get(&id)) else {
-                    return false;
-                };
-                let is_needed = needs_code(cx, id);
-                if is_needed {
-                    lower_function(&mut self.lowerer, cx, &self.always_inline, id, tree);
-                }
-                !is_needed
-            });
+        let mut lowered = FxHashSet::default();
+        cx.symbols.newly_referenced.clear();
+        while let Some(id) = cx.symbols.newly_referenced.pop().or_else(|| self.waiting.pop()) {
+            if let Some(tree) = self.always_inline.get(&id).or(self.other_inline.get(&id))
+                && needs_code(cx, id)
+                && lowered.insert(id)
+            {
+                lower_function(&mut self.lowerer, cx, &self.always_inline, id, tree);
+            }
         }
         self.lowerer.finish(lowering_context(cx, &self.always_inline), super::compile);
     }

@@ -147,6 +147,8 @@ pub(crate) struct Symbols {
     literals: HashTable<Literal>,
     literal_bytes: Vec<u8>,
     unlinked_count: u32,
+    /// The symbols that have entered the object file, for whoever waits to give them code.
+    pub(super) newly_referenced: Vec<SymbolId>,
 }
 
 impl Symbols {
@@ -201,6 +203,7 @@ impl Symbols {
             (None, _) => unit.named_symbol(names.text(name).as_bytes()),
         };
         self.details_mut(id).object = Some(symbol);
+        self.newly_referenced.push(id);
         symbol
     }
 
