@@ -1,0 +1,72 @@
+//! The compiler's first stages, built from their own sources, for the fuzz targets to call.
+//!
+//! Any text may be refused, but none may cause a panic, a stack overflow or a hang.
+#![allow(dead_code, unused_imports, reason = "the stages that use the rest are left out")]
+
+#[path = "../../../compiler/src/abi/mod.rs"]
+mod abi;
+#[path = "../../../compiler/src/diagnostics/mod.rs"]
+mod diagnostics;
+#[path = "../../../compiler/src/front/mod.rs"]
+mod front;
+#[path = "../../../compiler/src/ir/mod.rs"]
+mod ir;
+#[path = "../../../compiler/src/preprocess/mod.rs"]
+mod preprocess;
+#[path = "../../../compiler/src/source/mod.rs"]
+mod source;
+#[path = "../../../compiler/src/driver/stack.rs"]
+mod stack;
+#[path = "../../../compiler/src/target/mod.rs"]
+mod target;
+
+use diagnostics::Diagnostics;
+use preprocess::{Definitions, Language, Preprocessor, PrintOptions};
+use source::Dialect;
+use target::Target;
+
+/// Runs `text` through `-E`. Its length chooses the options.
+pub fn preprocess(text: &[u8]) {
+    let language = [Language::C, Language::C, Language::C, Language::Assembly, Language::Preprocessed][text.len() % 5];
+    let definitions = [Definitions::Hidden, Definitions::InPlace][text.len() % 2];
+    let options = PrintOptions { definitions, keep_comments: text.len() % 7 == 0, ..PrintOptions::default() };
+    run(text, language, |preprocessor| preprocessor.print(options, &mut std::io::sink()).unwrap());
+}
+
+/// Parses `text` and lowers it to IR. Its length chooses the options.
+pub fn parse(text: &[u8]) {
+    let options = front::Options { dialect: dialect(text), optimize: text.len() % 2 == 0, ..front::Options::default() };
+    run(text, Language::C, |preprocessor| {
+        front::compile(preprocessor, Target::X86_64, &options, &mut ir::Unit::new(&mut drop));
+    });
+}
+
+fn dialect(text: &[u8]) -> Dialect {
+    Dialect::from_name(["gnu17", "gnu23", "c89"][text.len() % 3]).unwrap()
+}
+
+fn run(text: &[u8], language: Language, stage: impl FnOnce(&mut Preprocessor)) {
+    // Reading a device may block for ever, which is no fault of the compiler.
+    if memchr::memmem::find(text, b"/dev").is_some() {
+        return;
+    }
+    let mut warnings = diagnostics::Options::default();
+    warnings.apply("all");
+    warnings.apply("extra");
+    warnings.max_errors = 8;
+    let options = preprocess::Options {
+        dialect: dialect(text),
+        language,
+        answer: Some(front::answer),
+        include_dirs: vec![concat!(env!("CARGO_MANIFEST_DIR"), "/../c").into()],
+        // The C library's headers would take most of the time, so only rcc's own are found.
+        sysroot: Some(env!("CARGO_MANIFEST_DIR").into()),
+        generated_headers: true,
+        ..preprocess::Options::default()
+    };
+    let mut preprocessor = Preprocessor::new(options, Target::X86_64, Diagnostics::new(warnings));
+    if preprocessor.open_text("input.c", text).is_ok() {
+        stack::on_deep_stack(|| stage(&mut preprocessor)).unwrap();
+        preprocessor.emit_diagnostics();
+    }
+}
