@@ -17,7 +17,16 @@ stop:
     return value;
 }
 
+static int has_address_in_dead_code(void)
+{
+    void *volatile address = &&never;
+    if (0)
+        ({ never: 1; });
+    return address != 0;
+}
+
 int main(void)
 {
+    CHECK(has_address_in_dead_code());
     CHECK_EQ(interpret((unsigned char[]){INCREMENT, DOUBLE, DOUBLE, INCREMENT, DOUBLE, STOP}), 10);
 }

@@ -30,14 +30,21 @@ use scope::Variable;
 #[derive(Default)]
 pub(super) struct Stacks {
     variables: Vec<Variable>,
-    /// The IR's labels for those of the tree, made on first mention.
-    labels: Vec<Option<ir::Label>>,
+    labels: Vec<LabelState>,
     /// Expressions that wait for their leftmost operand.
     spine: Vec<ExprId>,
     /// The arguments of the calls that are being set up or inlined.
     arguments: Vec<Typed>,
     /// The function at hand, and those that are being inlined into it.
     functions: Vec<SymbolId>,
+}
+
+/// What has become of a label of the tree.
+#[derive(Clone, Copy, Default)]
+struct LabelState {
+    /// Made on first mention.
+    lowered: Option<ir::Label>,
+    is_defined: bool,
 }
 
 /// The state of the walk through one tree.
@@ -93,6 +100,7 @@ pub(super) fn function<'a>(
     }
     walker.check_canary();
     walker.emit.leave();
+    walker.define_skipped_labels();
     walker.stacks.pop_frame(&walker.frame);
     walker.emit.ir.finish(traits, loc)
 }
@@ -106,7 +114,7 @@ impl Stacks {
     ) -> Frame {
         let (first_variable, first_label) = (self.variables.len(), self.labels.len());
         self.variables.resize(first_variable + tree.all::<ast::Local>().len(), Variable::default());
-        self.labels.resize(first_label + tree.all::<ast::Label>().len(), None);
+        self.labels.resize(first_label + tree.all::<ast::Label>().len(), LabelState::default());
         self.functions.push(symbol);
         Frame { first_variable, first_label, guard: None, has_origins: false, inlined }
     }

@@ -211,13 +211,12 @@ impl Walker<'_, '_> {
     }
 
     pub(super) fn label(&mut self, label: LabelId) -> ir::Label {
-        *self.stacks.labels[self.frame.first_label + label.index()]
-            .get_or_insert_with(|| self.emit.ir.new_label())
+        *self.stacks.labels[self.frame.first_label + label.index()].lowered.get_or_insert_with(|| self.emit.ir.new_label())
     }
 
     /// Places a label that only earlier code jumps to.
     fn join(&mut self, label: LabelId) {
-        if let Some(label) = self.stacks.labels[self.frame.first_label + label.index()] {
+        if let Some(label) = self.stacks.labels[self.frame.first_label + label.index()].lowered {
             self.emit.ir.join(label);
         }
     }
@@ -232,6 +231,17 @@ impl Walker<'_, '_> {
             self.emit.ir.expose_label(label, symbol);
         }
         self.emit.ir.place(label);
+        self.stacks.labels[self.frame.first_label + id.index()].is_defined = true;
+    }
+
+    /// Gives an address to the labels that need one although their expressions are never evaluated.
+    pub(super) fn define_skipped_labels(&mut self) {
+        for (index, label) in self.tree.all::<ast::Label>().iter().enumerate() {
+            if label.address_taken && !self.stacks.labels[index].is_defined {
+                self.define_label(LabelId::from_index(index));
+                self.emit.ir.push(Inst::Trap);
+            }
+        }
     }
 
     fn return_statement(&mut self, value: Option<ExprId>) {
