@@ -21,7 +21,8 @@ impl Case {
     pub fn find(folder: &Path, suffix: &str) -> Result<Vec<Self>, Failed> {
         let mut cases = Vec::new();
         let name = folder.file_name().unwrap_or_default().to_string_lossy();
-        collect(folder, &name, suffix, &mut cases).map_err(|error| format!("{}: {error}", folder.display()))?;
+        collect(folder, &name, suffix, &mut cases)
+            .map_err(|error| format!("{}: {error}", folder.display()))?;
         cases.retain(|case| case.setting("long").is_none() || toolchain::wants_long_tests());
         cases.sort_by(|a, b| a.name.cmp(&b.name));
         Ok(cases)
@@ -49,7 +50,12 @@ impl Case {
     }
 }
 
-fn collect(folder: &Path, prefix: &str, suffix: &str, cases: &mut Vec<Case>) -> std::io::Result<()> {
+fn collect(
+    folder: &Path,
+    prefix: &str,
+    suffix: &str,
+    cases: &mut Vec<Case>,
+) -> std::io::Result<()> {
     for entry in fs::read_dir(folder)? {
         let path = entry?.path();
         let stem = path.file_stem().unwrap_or_default().to_string_lossy();

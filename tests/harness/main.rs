@@ -40,7 +40,8 @@ fn all_trials() -> Result<Vec<Trial>, Failed> {
         }
         return program::trials(cases);
     }
-    let find = |folder: &str, suffix| Case::find(&toolchain::tests_directory().join(folder), suffix);
+    let find =
+        |folder: &str, suffix| Case::find(&toolchain::tests_directory().join(folder), suffix);
     let mut trials = program::trials(find("c", "c")?)?;
     trials.extend(find("errors", "c")?.into_iter().map(|case| case.trial(messages::check)));
     trials.extend(find("preprocess", "c")?.into_iter().map(|case| case.trial(preprocess::check)));

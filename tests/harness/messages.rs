@@ -28,7 +28,8 @@ pub fn check(case: &Case) -> Result<(), Failed> {
     }
     let scratch = tempfile::tempdir()?;
     let object = scratch.path().join("test.o");
-    let compiler = toolchain::rcc().args(case.flags()).args(["-c", "-o"]).args([&object, &case.path]);
+    let compiler =
+        toolchain::rcc().args(case.flags()).args(["-c", "-o"]).args([&object, &case.path]);
     let output = compiler.output()?;
     let printed = String::from_utf8_lossy(&output.stderr);
     let file = case.path.to_string_lossy();
@@ -39,7 +40,11 @@ pub fn check(case: &Case) -> Result<(), Failed> {
     if output.status.code() != Some(must_fail.into()) || object.exists() == must_fail {
         faults.push("the exit status or the presence of the object is wrong".to_owned());
     }
-    if faults.is_empty() { Ok(()) } else { Err(format!("{}\n\n{}", faults.join("\n"), compiler.describe(&output)).into()) }
+    if faults.is_empty() {
+        Ok(())
+    } else {
+        Err(format!("{}\n\n{}", faults.join("\n"), compiler.describe(&output)).into())
+    }
 }
 
 fn expectations((number, line): (usize, &str)) -> impl Iterator<Item = Message<'_>> {
@@ -62,11 +67,14 @@ fn parse_message<'a>(line: &'a str, file: &str) -> Option<Message<'a>> {
 }
 
 fn mismatches(expected: &[Message], mut actual: Vec<Message>) -> Vec<String> {
-    let describe = |fault, Message { line, severity, text }: &Message| format!("line {line}: {fault} {severity}: {text}");
+    let describe = |fault, Message { line, severity, text }: &Message| {
+        format!("line {line}: {fault} {severity}: {text}")
+    };
     let mut faults = Vec::new();
     for wanted in expected {
         let is_wanted = |message: &Message| {
-            (message.line, message.severity) == (wanted.line, wanted.severity) && message.text.contains(wanted.text)
+            (message.line, message.severity) == (wanted.line, wanted.severity)
+                && message.text.contains(wanted.text)
         };
         match actual.iter().position(is_wanted) {
             Some(index) => drop(actual.remove(index)),

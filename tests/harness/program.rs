@@ -21,12 +21,18 @@ use crate::case::{Case, expect_same};
 pub fn trials(cases: Vec<Case>) -> Result<Vec<Trial>, Failed> {
     let mut trials = Vec::new();
     for case in cases {
-        let allows = |key, value: &str| case.setting(key).is_none_or(|list| list.split(' ').any(|item| item == value));
+        let allows = |key, value: &str| {
+            case.setting(key).is_none_or(|list| list.split(' ').any(|item| item == value))
+        };
         for name in case.setting("targets").unwrap_or_default().split_whitespace() {
             Target::named(name).map_err(|error| format!("{}: {error}", case.name))?;
         }
-        for target in Target::selected()?.into_iter().filter(|target| allows("targets", target.name)) {
-            for level in toolchain::optimization_levels().into_iter().filter(|level| allows("levels", level)) {
+        for target in
+            Target::selected()?.into_iter().filter(|target| allows("targets", target.name))
+        {
+            for level in
+                toolchain::optimization_levels().into_iter().filter(|level| allows("levels", level))
+            {
                 let name = format!("{} {} {level}", case.name, target.name);
                 let build = Build { case: case.clone(), target, level };
                 trials.push(Trial::test(name, move || build.check()));
@@ -52,7 +58,10 @@ impl Build {
         };
         let object = scratch.path().join("by-gcc.o");
         for (ours, theirs) in [(main, peer.as_path()), (peer.as_path(), main)] {
-            self.with_options(self.target.gcc()).args(["-w", "-c", "-o"]).args([&object, theirs]).run()?;
+            self.with_options(self.target.gcc())
+                .args(["-w", "-c", "-o"])
+                .args([&object, theirs])
+                .run()?;
             self.build_and_run(&[ours, &object], scratch.path())?;
         }
         Ok(())
@@ -66,9 +75,11 @@ impl Build {
     fn build_and_run(&self, inputs: &[&Path], scratch: &Path) -> Result<(), Failed> {
         let others = ["other.c", "other.s", "other.S"].map(|suffix| self.case.companion(suffix));
         let program = scratch.join("program");
-        let compiler = self.with_options(self.target.rcc()).args(inputs).args(others.iter().flatten());
+        let compiler =
+            self.with_options(self.target.rcc()).args(inputs).args(others.iter().flatten());
         compiler.args(["-lm", "-o"]).arg(&program).run()?;
-        let printed = self.target.program(&program).in_directory(scratch).with_time_limit(60).run()?;
+        let printed =
+            self.target.program(&program).in_directory(scratch).with_time_limit(60).run()?;
         match self.case.companion("expected").or(self.case.companion("c.expected")) {
             Some(expected) => expect_same(&printed, &String::from_utf8_lossy(&fs::read(expected)?)),
             None => Ok(()),

@@ -8,9 +8,7 @@ use crate::process::Process;
 
 /// The `tests` directory of the checkout.
 pub fn tests_directory() -> PathBuf {
-    env::var_os("CARGO_MANIFEST_DIR")
-        .unwrap_or(env!("CARGO_MANIFEST_DIR").into())
-        .into()
+    env::var_os("CARGO_MANIFEST_DIR").unwrap_or(env!("CARGO_MANIFEST_DIR").into()).into()
 }
 
 /// The command in the variable `RCC`, which may have options; by default, the build of the same
@@ -18,11 +16,7 @@ pub fn tests_directory() -> PathBuf {
 pub fn rcc() -> Process {
     let Ok(command) = env::var("RCC") else {
         let test = env::current_exe().unwrap_or_default();
-        let mut builds = test
-            .ancestors()
-            .skip(1)
-            .take(2)
-            .map(|directory| directory.join("rcc"));
+        let mut builds = test.ancestors().skip(1).take(2).map(|directory| directory.join("rcc"));
         return Process::new([builds
             .find(|path| path.is_file())
             .expect("run `cargo build` first")]);
@@ -32,11 +26,8 @@ pub fn rcc() -> Process {
         Some(parts) if !checkout.join(&command).exists() => parts,
         _ => (command.as_str(), ""),
     };
-    let program: OsString = if program.contains('/') {
-        checkout.join(program).into()
-    } else {
-        program.into()
-    };
+    let program: OsString =
+        if program.contains('/') { checkout.join(program).into() } else { program.into() };
     Process::new([program]).args(options.split_whitespace())
 }
 
@@ -60,18 +51,9 @@ pub struct Target {
 }
 
 impl Target {
-    pub const X86_64: Self = Self {
-        name: "x86_64",
-        emulator: "qemu-x86_64",
-    };
-    pub const AARCH64: Self = Self {
-        name: "aarch64",
-        emulator: "qemu-aarch64",
-    };
-    pub const POWERPC: Self = Self {
-        name: "powerpc",
-        emulator: "qemu-ppc",
-    };
+    pub const X86_64: Self = Self { name: "x86_64", emulator: "qemu-x86_64" };
+    pub const AARCH64: Self = Self { name: "aarch64", emulator: "qemu-aarch64" };
+    pub const POWERPC: Self = Self { name: "powerpc", emulator: "qemu-ppc" };
     pub const ALL: [Self; 3] = [Self::X86_64, Self::AARCH64, Self::POWERPC];
 
     pub fn named(name: &str) -> Result<Self, String> {

@@ -118,11 +118,7 @@ impl Convention {
 
 impl VaList {
     pub(crate) fn bank(&self, bank: Bank) -> &SavedBank {
-        if bank == Bank::General {
-            &self.general
-        } else {
-            &self.float
-        }
+        if bank == Bank::General { &self.general } else { &self.float }
     }
 }
 

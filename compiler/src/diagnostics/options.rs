@@ -60,18 +60,14 @@ impl Options {
     ///
     /// Returns whether the option names anything that rcc reports.
     pub(crate) fn apply(&mut self, option: &str) -> bool {
-        let (on, name) = option
-            .strip_prefix("no-")
-            .map_or((true, option), |name| (false, name));
+        let (on, name) = option.strip_prefix("no-").map_or((true, option), |name| (false, name));
         match name {
             "error" => self.all_errors = on,
             "system-headers" => self.system_headers = on,
             "fatal-errors" => self.max_errors = if on { 1 } else { Self::default().max_errors },
             "format=0" => return self.apply("no-format"),
             _ => {
-                let as_error = name
-                    .strip_prefix("error=")
-                    .or_else(|| name.strip_prefix("error-"));
+                let as_error = name.strip_prefix("error=").or_else(|| name.strip_prefix("error-"));
                 let name = as_error.unwrap_or(name);
                 for warning in Warning::named(name) {
                     let choice = &mut self.choices[warning as usize];
@@ -80,11 +76,8 @@ impl Options {
                     }
                     if on || as_error.is_none() {
                         let is_own = warning.name() == name || name.starts_with("format");
-                        *(if is_own {
-                            &mut choice.by_name
-                        } else {
-                            &mut choice.by_group
-                        }) = Some(on);
+                        *(if is_own { &mut choice.by_name } else { &mut choice.by_group }) =
+                            Some(on);
                     }
                 }
                 return Warning::named(name).next().is_some();
@@ -95,10 +88,7 @@ impl Options {
 
     pub(super) fn level(&self, warning: Warning) -> Level {
         let choice = self.choices[warning as usize];
-        let is_on = choice
-            .by_name
-            .or(choice.by_group)
-            .unwrap_or(warning.group() == Group::Default);
+        let is_on = choice.by_name.or(choice.by_group).unwrap_or(warning.group() == Group::Default);
         if self.silent || !is_on {
             Level::Ignored
         } else if choice.is_error.unwrap_or(self.all_errors) {

@@ -47,10 +47,7 @@ impl Name {
     fn append(names: &mut Vec<u8>, text: &[u8]) -> Self {
         let start = names.len() as u32;
         names.extend_from_slice(text);
-        Self {
-            start,
-            len: text.len() as u32,
-        }
+        Self { start, len: text.len() as u32 }
     }
 
     fn text(self, names: &[u8]) -> &[u8] {
@@ -88,20 +85,15 @@ impl Object {
         group: Option<SymbolId>,
     ) -> SectionId {
         let hash = FxBuildHasher.hash_one((name, group));
-        let found = self.sections_by_name.find(hash, |&id| {
-            self.section_name(id) == name && self[id].group == group
-        });
+        let found = self
+            .sections_by_name
+            .find(hash, |&id| self.section_name(id) == name && self[id].group == group);
         if let Some(&id) = found {
             return id;
         }
         let id = SectionId(self.sections.len() as u32);
         let start = self.label(id, 0);
-        self.sections.push(Section::new(
-            Name::append(&mut self.names, name),
-            kind,
-            group,
-            start,
-        ));
+        self.sections.push(Section::new(Name::append(&mut self.names, name), kind, group, start));
         self.sections_by_name.insert_unique(hash, id, |other| {
             let section = &self.sections[other.index()];
             FxBuildHasher.hash_one((section.name.text(&self.names), section.group))
@@ -124,25 +116,21 @@ impl Object {
             return id;
         }
         let id = self.unlisted_symbol(name);
-        self.symbols_by_name
-            .insert_unique(FxBuildHasher.hash_one(name), id, |other| {
-                FxBuildHasher.hash_one(self.symbols[other.index()].name.text(&self.names))
-            });
+        self.symbols_by_name.insert_unique(FxBuildHasher.hash_one(name), id, |other| {
+            FxBuildHasher.hash_one(self.symbols[other.index()].name.text(&self.names))
+        });
         id
     }
 
     pub(crate) fn find_symbol(&self, name: &[u8]) -> Option<SymbolId> {
         let hash = FxBuildHasher.hash_one(name);
-        self.symbols_by_name
-            .find(hash, |&id| self.symbol_name(id) == name)
-            .copied()
+        self.symbols_by_name.find(hash, |&id| self.symbol_name(id) == name).copied()
     }
 
     /// Makes a symbol that cannot be found by its name, which other symbols may share.
     pub(crate) fn unlisted_symbol(&mut self, name: &[u8]) -> SymbolId {
         let id = SymbolId(self.symbols.len() as u32);
-        self.symbols
-            .push(Symbol::new(Name::append(&mut self.names, name)));
+        self.symbols.push(Symbol::new(Name::append(&mut self.names, name)));
         id
     }
 

@@ -24,11 +24,8 @@ pub(crate) struct SectionKind {
 
 impl SectionKind {
     /// A section that is not loaded, such as debugging information.
-    pub(crate) const UNLOADED: Self = Self {
-        sh_type: elf::SHT_PROGBITS,
-        flags: elf::SectionFlags(0),
-        entry_size: 0,
-    };
+    pub(crate) const UNLOADED: Self =
+        Self { sh_type: elf::SHT_PROGBITS, flags: elf::SectionFlags(0), entry_size: 0 };
     pub(crate) const READ_ONLY: Self = Self::UNLOADED.with_flags(elf::SHF_ALLOC);
     pub(crate) const TEXT: Self = Self::READ_ONLY.with_flags(elf::SHF_EXECINSTR);
     pub(crate) const DATA: Self = Self::READ_ONLY.with_flags(elf::SHF_WRITE);
@@ -46,10 +43,7 @@ impl SectionKind {
         (".bss", Self::BSS),
         (".tdata", Self::THREAD_DATA),
         (".tbss", Self::THREAD_BSS),
-        (
-            ".preinit_array",
-            Self::DATA.with_type(elf::SHT_PREINIT_ARRAY),
-        ),
+        (".preinit_array", Self::DATA.with_type(elf::SHT_PREINIT_ARRAY)),
         (".init_array", Self::DATA.with_type(elf::SHT_INIT_ARRAY)),
         (".fini_array", Self::DATA.with_type(elf::SHT_FINI_ARRAY)),
         (".note", Self::UNLOADED.with_type(elf::SHT_NOTE)),
@@ -64,10 +58,7 @@ impl SectionKind {
     }
 
     pub(crate) const fn with_flags(self, more: elf::SectionFlags) -> Self {
-        Self {
-            flags: elf::SectionFlags(self.flags.0 | more.0),
-            ..self
-        }
+        Self { flags: elf::SectionFlags(self.flags.0 | more.0), ..self }
     }
 
     pub(crate) const fn with_type(self, sh_type: elf::SectionType) -> Self {
@@ -77,10 +68,7 @@ impl SectionKind {
     /// The same kind, holding terminated strings that the linker may merge.
     pub(crate) const fn strings(self, character_size: u32) -> Self {
         let merged = self.with_flags(elf::SHF_MERGE).with_flags(elf::SHF_STRINGS);
-        Self {
-            entry_size: character_size,
-            ..merged
-        }
+        Self { entry_size: character_size, ..merged }
     }
 
     pub(crate) const fn has(self, flag: elf::SectionFlags) -> bool {
@@ -125,16 +113,7 @@ impl Section {
         start: SymbolId,
     ) -> Self {
         let (bytes, relocations) = (Vec::new(), Vec::new());
-        Self {
-            name,
-            group,
-            start,
-            kind,
-            align: 1,
-            bytes,
-            zeros: 0,
-            relocations,
-        }
+        Self { name, group, start, kind, align: 1, bytes, zeros: 0, relocations }
     }
 
     /// The anonymous symbol at the section's first byte.

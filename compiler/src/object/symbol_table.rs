@@ -31,11 +31,7 @@ impl SymbolTable {
         for (index, id) in (1..).zip(&entries) {
             indices[id.index()] = index;
         }
-        Self {
-            entries,
-            first_global,
-            indices,
-        }
+        Self { entries, first_global, indices }
     }
 
     pub(super) fn index_of(&self, id: SymbolId) -> u32 {
@@ -86,11 +82,7 @@ pub(super) fn restated(object: &Object, relocation: &Relocation) -> Relocation {
         return *relocation;
     }
     let addend = relocation.addend.wrapping_add_unsigned(offset);
-    Relocation {
-        symbol: section.start(),
-        addend,
-        ..*relocation
-    }
+    Relocation { symbol: section.start(), addend, ..*relocation }
 }
 
 /// Whether a relocation uses more of its symbol than the address, such as its entry in the GOT.

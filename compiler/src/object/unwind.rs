@@ -59,10 +59,7 @@ fn convention(arch: Arch) -> &'static Convention {
         Arch::X86_64 => &Convention {
             code_unit: 1,
             return_address: 16,
-            on_entry: &[
-                CfaOp::DefCfa(DwarfRegister(7), 8),
-                CfaOp::Offset(DwarfRegister(16), -8),
-            ],
+            on_entry: &[CfaOp::DefCfa(DwarfRegister(7), 8), CfaOp::Offset(DwarfRegister(16), -8)],
             pc_relative: elf::R_X86_64_PC32,
         },
         Arch::Aarch64 => &Convention {
@@ -90,9 +87,7 @@ impl Object {
         code: Range<u64>,
         operations: &[(u32, CfaOp)],
     ) {
-        let table = self
-            .unwind_table
-            .unwrap_or_else(|| self.start_unwind_table());
+        let table = self.unwind_table.unwrap_or_else(|| self.start_unwind_table());
         let convention = convention(self.target.arch);
         let mut entry = Entry::begin(self, table.section);
         entry.word((entry.bytes.len() - table.common_entry) as u32);
@@ -123,10 +118,7 @@ impl Object {
         let convention = convention(self.target.arch);
         let section = self.section(b".eh_frame", SectionKind::READ_ONLY);
         let align = self.target.pointer_size.into();
-        let table = UnwindTable {
-            section,
-            common_entry: self[section].align_to(align) as usize,
-        };
+        let table = UnwindTable { section, common_entry: self[section].align_to(align) as usize };
         let mut entry = Entry::begin(self, section);
         entry.word(COMMON_ENTRY_ID);
         entry.bytes.push(VERSION);
@@ -137,10 +129,7 @@ impl Object {
         let augmentation = [dw::DW_EH_PE_pcrel.0 | dw::DW_EH_PE_sdata4.0];
         entry.unsigned(augmentation.len() as u32);
         entry.bytes.extend_from_slice(&augmentation);
-        convention
-            .on_entry
-            .iter()
-            .for_each(|&operation| entry.operation(operation));
+        convention.on_entry.iter().for_each(|&operation| entry.operation(operation));
         entry.end();
         self.unwind_table = Some(table);
         table
@@ -165,20 +154,13 @@ impl<'a> Entry<'a> {
         let bytes = &mut object[section].bytes;
         let start = bytes.len();
         bytes.extend_from_slice(&[0; Self::LENGTH_SIZE]);
-        Self {
-            bytes,
-            start,
-            endian,
-            pointer_size,
-        }
+        Self { bytes, start, endian, pointer_size }
     }
 
     fn end(self) {
         let end = self.bytes.len().next_multiple_of(self.pointer_size.into());
         self.bytes.resize(end, dw::DW_CFA_nop.0);
-        let length = self
-            .endian
-            .write_u32((end - self.start - Self::LENGTH_SIZE) as u32);
+        let length = self.endian.write_u32((end - self.start - Self::LENGTH_SIZE) as u32);
         self.bytes[self.start..][..Self::LENGTH_SIZE].copy_from_slice(&length);
     }
 
@@ -187,13 +169,11 @@ impl<'a> Entry<'a> {
     }
 
     fn unsigned(&mut self, value: u32) {
-        self.bytes
-            .extend(Leb128::unsigned(value.into()).bytes().iter());
+        self.bytes.extend(Leb128::unsigned(value.into()).bytes().iter());
     }
 
     fn signed(&mut self, value: i32) {
-        self.bytes
-            .extend(Leb128::signed(value.into()).bytes().iter());
+        self.bytes.extend(Leb128::signed(value.into()).bytes().iter());
     }
 
     fn instruction(&mut self, code: dw::DwCfa, operands: &[u32]) {

@@ -20,10 +20,7 @@ pub(crate) struct Dialect {
 
 impl Default for Dialect {
     fn default() -> Self {
-        Self {
-            standard: Standard::C17,
-            gnu: true,
-        }
+        Self { standard: Standard::C17, gnu: true }
     }
 }
 

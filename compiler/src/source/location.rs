@@ -56,11 +56,7 @@ struct Call {
 
 impl Expansions {
     pub(super) const fn new() -> Self {
-        Self {
-            calls: Vec::new(),
-            bodies: Vec::new(),
-            next: Loc::FIRST_EXPANDED,
-        }
+        Self { calls: Vec::new(), bodies: Vec::new(), next: Loc::FIRST_EXPANDED }
     }
 
     pub(super) fn len(&self) -> usize {
@@ -89,10 +85,6 @@ impl Expansions {
         let call = &self.calls[self.calls.partition_point(|call| call.first <= loc.0) - 1];
         let body = &self.bodies[call.body as usize..];
         let definition = Loc(body[1 + (loc.0 - call.first) as usize]);
-        Some(Expansion {
-            name: Name::from_raw(body[0]),
-            definition,
-            call: call.at,
-        })
+        Some(Expansion { name: Name::from_raw(body[0]), definition, call: call.at })
     }
 }

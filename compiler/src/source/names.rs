@@ -49,7 +49,9 @@ impl Key {
     #[inline(always)]
     fn short(window: &[u8; SHORT], length: usize) -> Self {
         static ONES_THEN_ZEROS: [[u8; SHORT]; 2] = [[0xff; SHORT], [0; SHORT]];
-        let mask = ONES_THEN_ZEROS.as_flattened()[SHORT - length..].first_chunk().expect("the spelling is short");
+        let mask = ONES_THEN_ZEROS.as_flattened()[SHORT - length..]
+            .first_chunk()
+            .expect("the spelling is short");
         Self((u128::from_le_bytes(*window) & u128::from_le_bytes(*mask)).to_le_bytes())
     }
 
@@ -61,7 +63,8 @@ impl Key {
     /// The hash of a long spelling, and where it lies.
     #[inline]
     fn as_long(self) -> Option<(u32, Range<usize>)> {
-        let [hash, start, length, end] = std::array::from_fn(|index| u32::from_le_bytes(self.0.as_chunks().0[index]));
+        let [hash, start, length, end] =
+            std::array::from_fn(|index| u32::from_le_bytes(self.0.as_chunks().0[index]));
         (end == Self::LONG).then(|| (hash, start as usize..start as usize + length as usize))
     }
 
@@ -73,7 +76,8 @@ impl Key {
 
 #[inline(always)]
 fn mix(bits: u128) -> u32 {
-    let (low, high) = (bits as u64 ^ 0x9e37_79b9_7f4a_7c15, (bits >> 64) as u64 ^ 0xd6e8_feb8_6659_fd93);
+    let (low, high) =
+        (bits as u64 ^ 0x9e37_79b9_7f4a_7c15, (bits >> 64) as u64 ^ 0xd6e8_feb8_6659_fd93);
     let product = u128::from(low) * u128::from(high);
     ((product as u64 ^ (product >> 64) as u64) >> 24) as u32
 }
@@ -135,9 +139,14 @@ impl Names {
 
     /// The name that the first `length` bytes of `window` spell, and its kind, if it is short and known.
     #[inline(always)]
-    pub(crate) fn find_short(&self, window: &[u8; SHORT], length: usize) -> Option<(Name, TokenKind)> {
-        let name = if length < SHORT { self.find(Key::short(window, length))? } else { return None };
- Some((name, self.kind(name)))
+    pub(crate) fn find_short(
+        &self,
+        window: &[u8; SHORT],
+        length: usize,
+    ) -> Option<(Name, TokenKind)> {
+        let name =
+            if length < SHORT { self.find(Key::short(window, length))? } else { return None };
+        Some((name, self.kind(name)))
     }
 
     #[inline(always)]
@@ -154,9 +163,9 @@ impl Names {
                 return Some(name);
             }
             name = record.next;
-if name == Name::EMPTY {
-return None;
-}
+            if name == Name::EMPTY {
+                return None;
+            }
         }
     }
 
@@ -172,8 +181,13 @@ return None;
 
     fn intern_long(&mut self, spelling: &[u8]) -> Name {
         let chunks = spelling.as_chunks().0.iter().chain(spelling.last_chunk());
-        let hash = chunks.fold(0, |hash, chunk| mix(u128::from_le_bytes(*chunk) ^ u128::from(hash)));
-        let matches = |key: Key| key.as_long().is_some_and(|(known, place)| known == hash && self.long_spellings[place] == *spelling);
+        let hash =
+            chunks.fold(0, |hash, chunk| mix(u128::from_le_bytes(*chunk) ^ u128::from(hash)));
+        let matches = |key: Key| {
+            key.as_long().is_some_and(|(known, place)| {
+                known == hash && self.long_spellings[place] == *spelling
+            })
+        };
         self.search(hash, matches).unwrap_or_else(|| {
             let key = Key::long(hash, self.long_spellings.len(), spelling.len());
             self.long_spellings.extend_from_slice(spelling);
@@ -184,7 +198,12 @@ return None;
     fn insert(&mut self, key: Key, hash: u32) -> Name {
         let (name, bucket) = (Name(self.records.len() as u32), self.bucket(hash));
         let next = std::mem::replace(&mut self.buckets[bucket], name);
-        self.records.push(Record { key, bindings: Bindings::default(), next, kind: TokenKind::Identifier });
+        self.records.push(Record {
+            key,
+            bindings: Bindings::default(),
+            next,
+            kind: TokenKind::Identifier,
+        });
         if self.records.len() > self.buckets.len() {
             self.grow();
         }

@@ -37,7 +37,9 @@ pub(crate) struct PackedToken(u64, Loc);
 impl Token {
     #[inline(always)]
     pub(crate) fn pack(self) -> PackedToken {
-        let head = u32::from(self.kind as u8) | u32::from(self.flags.bits()) << 8 | u32::from(self.length) << 16;
+        let head = u32::from(self.kind as u8)
+            | u32::from(self.flags.bits()) << 8
+            | u32::from(self.length) << 16;
         PackedToken(u64::from(head) | u64::from(self.data) << 32, self.loc)
     }
 }

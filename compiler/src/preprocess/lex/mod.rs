@@ -179,8 +179,8 @@ impl Preprocessor {
     pub(super) fn skip_line(&mut self) {
         let cursor = &mut self.lexer.cursor;
         if self.sources.text()[cursor.at] == b'\n' {
- return;
-}
+            return;
+        }
         match skip::line(self.sources.text(), cursor.at, cursor.end) {
             Ok(end) => cursor.at = end,
             Err(comment) => self.abandon_comment(comment),
@@ -201,9 +201,11 @@ impl Preprocessor {
                 return true;
             }
             // Only these can be a `#` or hide one.
-            if matches!(text[cursor.at], b'#' | b'%' | b'/' | b'\\') || skip::is_blank(text[cursor.at]) {
+            if matches!(text[cursor.at], b'#' | b'%' | b'/' | b'\\')
+                || skip::is_blank(text[cursor.at])
+            {
                 if self.lex_uncommon().unpack().kind == TokenKind::Hash {
- return true;
+                    return true;
                 }
             }
         }

@@ -84,7 +84,10 @@ static PAIRS: [[(TokenKind, u8); 32]; 32] = {
     while index < REPRESENTATIVES.len().pow(2) {
         let (first, second) = (index / REPRESENTATIVES.len(), index % REPRESENTATIVES.len());
         let bytes = [REPRESENTATIVES[first], REPRESENTATIVES[second], b' '];
-        let is_open = matches!(bytes, [b'#', ..] | [b'/', b'*' | b'/', _] | [b'<', b'<', _] | [b'>', b'>', _]) || is_unusual(bytes);
+        let is_open = matches!(
+            bytes,
+            [b'#', ..] | [b'/', b'*' | b'/', _] | [b'<', b'<', _] | [b'>', b'>', _]
+        ) || is_unusual(bytes);
         if let (false, Some((kind, length))) = (is_open, longest(bytes)) {
             pairs[first][second] = (kind, length as u8);
         }

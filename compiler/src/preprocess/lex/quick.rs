@@ -31,7 +31,8 @@ static MAY_CONTINUE: [bool; 256] = byte_set!(b'\\' | b'$' | b'\'' | b'"' | 0x80.
 pub(super) fn scan_common(cursor: &mut Cursor, text: &[u8], names: &Names) -> Option<Token> {
     let mut at = cursor.at;
     let first = *text.get(at)?;
-    let mut flags = TokenFlags::from_bits_retain(u8::from(first == b' ') * TokenFlags::SPACED.bits());
+    let mut flags =
+        TokenFlags::from_bits_retain(u8::from(first == b' ') * TokenFlags::SPACED.bits());
     at += usize::from(first == b' ');
     if first == b'\n' {
         if cursor.mode == Mode::Directive {
@@ -44,9 +45,9 @@ pub(super) fn scan_common(cursor: &mut Cursor, text: &[u8], names: &Names) -> Op
     let (kind, data, length) = if STARTS_WORD[usize::from(window[0])] {
         let length = wide::word_length(window);
         if MAY_CONTINUE[usize::from(*window.get(length)?)] {
-return None;
-}
-let (name, kind) = names.find_short(window, length)?;
+            return None;
+        }
+        let (name, kind) = names.find_short(window, length)?;
         (kind, name.raw(), length)
     } else {
         let (kind, length) = punctuator::settled_by(window[0], window[1])?;
@@ -101,10 +102,13 @@ pub(super) fn scan(cursor: &mut Cursor, text: &[u8], names: &mut Names) -> Optio
             [b'0'..=b'9', ..] => literal(&mut token, TokenKind::Number, number(text, at)?)?,
             [b'"', ..] => literal(&mut token, TokenKind::StringLiteral, quoted(text, at)?)?,
             [b'\'', ..] => literal(&mut token, TokenKind::CharLiteral, quoted(text, at)?)?,
-            [b'#', ..] if cursor.at == cursor.start && !flags.contains(TokenFlags::LINE_START) => return None,
+            [b'#', ..] if cursor.at == cursor.start && !flags.contains(TokenFlags::LINE_START) => {
+                return None;
+            }
             [first, second, third, ..] => {
                 let bytes = [first, second, third];
-                let (kind, length) = punctuator::longest(bytes).filter(|_| !punctuator::is_unusual(bytes))?;
+                let (kind, length) =
+                    punctuator::longest(bytes).filter(|_| !punctuator::is_unusual(bytes))?;
                 token.kind = kind;
                 at + length
             }

@@ -33,7 +33,9 @@ pub(super) fn block_comment(text: &[u8], start: usize, end: usize) -> Option<usi
     while at < end {
         let slash = wide::find_slash(text, at);
         let mut before = slash - 1;
-        while text[before] == b'\n' && let Some(backslash) = splice_ending_at(text, before) {
+        while text[before] == b'\n'
+            && let Some(backslash) = splice_ending_at(text, before)
+        {
             before = backslash - 1;
         }
         at = slash + 1;

@@ -26,8 +26,10 @@ pub(super) fn find<const N: usize>(text: &[u8], mut at: usize, needles: [u8; N])
 #[inline(always)]
 pub(super) fn find_slash(text: &[u8], mut at: usize) -> usize {
     loop {
-        let block: &[u8; 2 * WIDTH] = text[at..at + 2 * WIDTH].try_into().expect("the slice has the array's length");
-        let [low, high] = [0, WIDTH].map(|half| lanes::equal_to_any(window(block, half), [b'/', 0]));
+        let block: &[u8; 2 * WIDTH] =
+            text[at..at + 2 * WIDTH].try_into().expect("the slice has the array's length");
+        let [low, high] =
+            [0, WIDTH].map(|half| lanes::equal_to_any(window(block, half), [b'/', 0]));
         if low | high != 0 {
             return at + (low | high << WIDTH).trailing_zeros() as usize;
         }

@@ -98,7 +98,11 @@ impl Preprocessor {
     fn lex_past_directives(&mut self) -> Token {
         let before = self.lexer.cursor.at;
         let token = self.lex_uncommon().unpack();
-        if matches!(token.kind, TokenKind::Hash | TokenKind::Eof) { self.resolve_structure(token, before) } else { token }
+        if matches!(token.kind, TokenKind::Hash | TokenKind::Eof) {
+            self.resolve_structure(token, before)
+        } else {
+            token
+        }
     }
 
     #[inline(always)]
@@ -151,7 +155,7 @@ impl Preprocessor {
     /// Expands until a token comes that stands for itself.
     #[inline(never)]
     fn expand(&mut self, name: PackedToken) -> PackedToken {
-let mut token = name.unpack();
+        let mut token = name.unpack();
         if self.expander.pending.is_empty() {
             self.expander.work_allowed = MAX_WORK.min(self.expander.work_done + MAX_WORK_PER_USE);
         }
@@ -254,9 +258,9 @@ let mut token = name.unpack();
         }
         let before = self.lexer.cursor;
         if self.sources.text()[before.at] == b'(' {
- self.lexer.cursor.at += 1;
- return true;
-}
+            self.lexer.cursor.at += 1;
+            return true;
+        }
         let mut token = self.lex();
         while token.kind == TokenKind::Verbatim {
             token = self.lex();

@@ -112,7 +112,10 @@ impl<'a, 'unit> Emitter<'a, 'unit> {
 
     /// The range of an integer or pointer type.
     pub(super) fn integer(&self, ty: Type) -> Integer {
-        self.types.word_range(ty).or_else(|| self.types.integer_or_address(ty)).expect("the parser demands an integer here")
+        self.types
+            .word_range(ty)
+            .or_else(|| self.types.integer_or_address(ty))
+            .expect("the parser demands an integer here")
     }
 
     #[inline]

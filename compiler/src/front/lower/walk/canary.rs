@@ -15,11 +15,15 @@ impl Walker<'_, '_> {
     /// Sets the canary, if the function gets one. Its slot must be the first, which lies highest.
     pub(super) fn set_canary(&mut self, symbol: SymbolId) {
         let level = self.emit.cx.options.stack_protector;
-        if level == StackProtector::Off || self.emit.cx.symbols[symbol].is(SymbolFlags::NO_STACK_PROTECTOR) || !self.is_at_risk(level) {
+        if level == StackProtector::Off
+            || self.emit.cx.symbols[symbol].is(SymbolFlags::NO_STACK_PROTECTOR)
+            || !self.is_at_risk(level)
+        {
             return;
         }
         let word = self.emit.word;
-        let (slot, secret) = (self.emit.ir.new_slot(word.size().into(), word.size()), self.secret());
+        let (slot, secret) =
+            (self.emit.ir.new_slot(word.size().into(), word.size()), self.secret());
         self.emit.ir.store(word, Access::Volatile, slot.into(), secret);
         self.canary = Some(slot);
     }
@@ -27,7 +31,8 @@ impl Walker<'_, '_> {
     pub(super) fn check_canary(&mut self) {
         let Some(slot) = self.canary else { return };
         let (word, intact) = (self.emit.word, self.emit.ir.new_label());
-        let (found, secret) = (self.emit.ir.load(word, Access::Volatile, slot.into()), self.secret());
+        let (found, secret) =
+            (self.emit.ir.load(word, Access::Volatile, slot.into()), self.secret());
         self.emit.ir.branch(Cond::Eq, word, found, secret, intact);
         self.emit.call_named("__stack_chk_fail", &[], Type::VOID);
         self.emit.ir.push(Inst::Unreachable);
@@ -48,7 +53,8 @@ impl Walker<'_, '_> {
 
     fn is_at_risk(&self, level: StackProtector) -> bool {
         let is_exposed = |local: &ast::Local| {
-            (level == StackProtector::Strong && local.address_taken) || holds_buffer(self.emit.types, local.ty, level)
+            (level == StackProtector::Strong && local.address_taken)
+                || holds_buffer(self.emit.types, local.ty, level)
         };
         level == StackProtector::All
             || self.tree.all::<ast::Local>().iter().any(is_exposed)

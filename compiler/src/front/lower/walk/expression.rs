@@ -12,7 +12,9 @@ impl Walker<'_, '_> {
 
     pub(super) fn value(&mut self, expr: ExprId) -> Value {
         match self.tree[expr].kind {
-            ExprKind::Convert(_) | ExprKind::Binary { .. } | ExprKind::Compare { .. } => self.operation(expr),
+            ExprKind::Convert(_) | ExprKind::Binary { .. } | ExprKind::Compare { .. } => {
+                self.operation(expr)
+            }
             _ => self.leftmost(expr),
         }
     }

@@ -211,7 +211,9 @@ impl Walker<'_, '_> {
     }
 
     pub(super) fn label(&mut self, label: LabelId) -> ir::Label {
-        *self.stacks.labels[self.frame.first_label + label.index()].lowered.get_or_insert_with(|| self.emit.ir.new_label())
+        *self.stacks.labels[self.frame.first_label + label.index()]
+            .lowered
+            .get_or_insert_with(|| self.emit.ir.new_label())
     }
 
     /// Places a label that only earlier code jumps to.
