@@ -101,7 +101,13 @@ impl<'a> Backend<'a> {
             store: &self.store,
             definitions: &self.definitions,
         };
-        let object = unit.into_object(&mut self.errors);
-        Output { object, errors: self.errors, ir: self.ir, elapsed: self.elapsed + start.elapsed() }
+        let (object, map) = unit.into_object(&mut self.errors);
+        Output {
+            object,
+            map,
+            errors: self.errors,
+            ir: self.ir,
+            elapsed: self.elapsed + start.elapsed(),
+        }
     }
 }

@@ -3,12 +3,14 @@
 //! The code of all functions lies in a few shared vectors, of which each [`Code`] names its runs.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use crate::ir::{Function, Label, SymbolId};
-use crate::object::CfaOp;
-use crate::source::Loc;
+use super::frame::Layout;
+use super::map::DescribedFrame;
+use crate::ir::{Function, Label, Site, SymbolId};
+use crate::object::{CfaOp, DwarfRegister};
 
 /// What a relocation refers to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -66,7 +68,7 @@ pub(super) struct Annex {
     constant_offsets: FxHashMap<(u128, u8), u32>,
     table_entries: Vec<TableEntry<Label>>,
     pub(super) unwind: Vec<(Label, CfaOp)>,
-    pub(super) lines: Vec<(Label, Loc)>,
+    pub(super) lines: Vec<(Label, Site)>,
 }
 
 impl Annex {
@@ -113,9 +115,10 @@ pub(super) struct Code<'a> {
     pub(super) constants: &'a [u8],
     pub(super) table_entries: &'a [TableEntry<u32>],
     pub(super) unwind: &'a [(u32, CfaOp)],
-    pub(super) lines: &'a [(u32, Loc)],
+    pub(super) lines: &'a [(u32, Site)],
     /// The symbols that name places inside the function.
     pub(super) labels: &'a [(u32, SymbolId)],
+    pub(super) frame: Option<&'a Arc<DescribedFrame>>,
 }
 
 #[derive(Default)]
@@ -126,7 +129,7 @@ pub(super) struct Store {
     constants: Vec<u8>,
     table_entries: Vec<TableEntry<u32>>,
     unwind: Vec<(u32, CfaOp)>,
-    lines: Vec<(u32, Loc)>,
+    lines: Vec<(u32, Site)>,
     labels: Vec<(u32, SymbolId)>,
     runs: Vec<Runs>,
 }
@@ -139,6 +142,7 @@ struct Runs {
     unwind: Range<usize>,
     lines: Range<usize>,
     labels: Range<usize>,
+    frame: Option<Arc<DescribedFrame>>,
 }
 
 impl Store {
@@ -184,7 +188,21 @@ impl Store {
             unwind: append(&mut self.unwind, unwind),
             lines: append(&mut self.lines, lines),
             labels: append(&mut self.labels, labels),
+            frame: None,
         });
+    }
+
+    /// Records, for a debugger, where the slots of the function just committed are. Its frame's lowest
+    /// address is the register of `bottom` plus the offset.
+    pub(super) fn describe_frame(
+        &mut self,
+        function: &Function,
+        layout: &Layout,
+        bottom: (DwarfRegister, i64),
+    ) {
+        if let Some(runs) = self.runs.last_mut() {
+            runs.frame = DescribedFrame::new(function, layout, bottom).map(Arc::new);
+        }
     }
 
     pub(super) fn get(&self, index: usize) -> Code<'_> {
@@ -197,6 +215,7 @@ impl Store {
             unwind: &self.unwind[runs.unwind.clone()],
             lines: &self.lines[runs.lines.clone()],
             labels: &self.labels[runs.labels.clone()],
+            frame: runs.frame.as_ref(),
         }
     }
 }

@@ -19,7 +19,7 @@ pub(super) enum Growth {
 
 /// Where a slot is.
 #[derive(Clone, Copy)]
-pub(super) enum SlotPlace {
+pub(crate) enum SlotPlace {
     /// This far above the frame's lowest address.
     Local(u32),
     /// This far above the stack pointer as the caller had it.

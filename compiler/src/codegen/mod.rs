@@ -9,6 +9,7 @@ mod allocate;
 mod backend;
 mod code;
 mod frame;
+mod map;
 mod place;
 mod switch;
 mod transfer;
@@ -18,6 +19,8 @@ use std::sync::mpsc;
 use std::thread;
 
 use backend::Backend;
+pub(crate) use frame::SlotPlace;
+pub(crate) use map::{DescribedFrame, Map, PlacedFunction};
 
 use crate::ir::{Batch, Unit};
 use crate::object::Object;
@@ -78,6 +81,7 @@ pub(crate) struct Error {
 pub(crate) struct Output {
     /// Incomplete if there are errors.
     pub(crate) object: Object,
+    pub(crate) map: Map,
     pub(crate) errors: Vec<Error>,
     pub(crate) ir: String,
     /// The time spent generating code, on whichever thread.

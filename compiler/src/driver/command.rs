@@ -11,7 +11,7 @@ use crate::front::StackProtector;
 use crate::output::STANDARD_STREAM;
 use crate::preprocess::{MacroOption, Optimize};
 use crate::target::{Signedness, Target};
-use crate::{codegen, diagnostics, front, link, preprocess};
+use crate::{codegen, debuginfo, diagnostics, front, link, preprocess};
 
 /// The stage after which a command stops. Of several, the earliest wins.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -63,6 +63,7 @@ pub(super) struct Command {
     pub(super) print: preprocess::PrintOptions,
     pub(super) front: front::Options,
     pub(super) codegen: codegen::Options,
+    pub(super) debuginfo: debuginfo::Options,
     pub(super) link: link::Options,
 }
 
@@ -85,6 +86,7 @@ impl Command {
             print: preprocess::PrintOptions::default(),
             front: front::Options::default(),
             codegen: codegen::Options::new(target),
+            debuginfo: debuginfo::Options::default(),
             link: link::Options::default(),
         }
     }
@@ -148,6 +150,7 @@ impl Command {
         self.front.relocation_model = shared.relocation_model;
         self.front.no_builtin |= shared.freestanding;
         self.front.syntax_only = self.goal == Goal::Check;
+        self.front.debug = self.debuginfo.detail != debuginfo::Detail::None;
         self.codegen.target = self.target;
         self.codegen.level =
             if self.front.optimize { Level::Optimise } else { Level::SpillEverything };

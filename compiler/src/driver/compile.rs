@@ -14,7 +14,7 @@ use crate::object::Object;
 use crate::output::{self, OutputFile};
 use crate::preprocess::{self, Preprocessor};
 use crate::source::TokenKind;
-use crate::{codegen, front};
+use crate::{codegen, debuginfo, front};
 
 /// A build that precompiles a header expects a file, and then includes the header by its own name.
 const PRECOMPILED_HEADER: &[u8] =
@@ -122,14 +122,30 @@ impl<'a> Job<'a> {
         if self.source.language.is_assembly() {
             return Err(format!("'{}': rcc has no assembler", self.source.path.display()).into());
         }
+        let mut program = None;
         let mut result = codegen::compile(codegen, |unit| {
-            front::compile(&mut self.preprocessor, *target, front, unit)
+            program = Some(front::compile(&mut self.preprocessor, *target, front, unit));
         });
         for error in result.errors {
             self.preprocessor.diagnostics.error(error.loc, error.message);
         }
         self.conclude("compile")?;
         self.stopwatch.part("of which code generation", result.elapsed);
+        if let Some(program) = program.filter(|_| front.debug) {
+            let Preprocessor { sources, names, .. } = &self.preprocessor;
+            let (options, path) = (&self.command.debuginfo, &self.source.path);
+            let unit = debuginfo::Unit {
+                options,
+                path,
+                sources,
+                names,
+                program: &program,
+                map: &result.map,
+            };
+            debuginfo::add(unit, &mut result.object)
+                .map_err(|error| format!("cannot write debugging information: {error}"))?;
+            self.stopwatch.lap("debugging information");
+        }
         let file_name = self.source.path.file_name().unwrap_or_default();
         result.object.add_file_symbol(file_name.as_encoded_bytes());
         let output = &self.output;

@@ -11,6 +11,7 @@ use super::check::body::Body;
 use super::check::linkage::Linker;
 use super::constant::Bits;
 use super::initializer::Image;
+use super::program::Subjects;
 use super::scopes::{Binding, Entity, Scopes};
 use super::symbols::{SymbolId, Symbols};
 use super::types::{Kind, Type, Types};
@@ -67,6 +68,9 @@ pub(super) struct Context<'a, 'unit> {
     /// How many enclosing operands are never evaluated, so that their values deserve no warning.
     pub(super) unevaluated: u32,
     pub(super) va_list: Type,
+    /// These two are filled only for debug information.
+    pub(super) subjects: Subjects,
+    pub(super) cast_types: Vec<Type>,
     /// How many more times a name may be compared with all others, which keeps messages linear in cost.
     suggestions_left: Cell<u8>,
 }
@@ -93,6 +97,8 @@ impl<'a, 'unit> Context<'a, 'unit> {
             constant_objects: FxHashMap::default(),
             unevaluated: 0,
             va_list: Type::ERROR,
+            subjects: Subjects::default(),
+            cast_types: Vec::new(),
             suggestions_left: Cell::new(50),
         }
     }

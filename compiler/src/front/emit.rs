@@ -107,6 +107,7 @@ fn lowering_context<'a, 'unit>(
     lower::Context {
         types: &cx.types,
         symbols: &mut cx.symbols,
+        subjects: &mut cx.subjects,
         names: &cx.pp.names,
         diagnostics: &mut cx.pp.diagnostics,
         unit: cx.unit,

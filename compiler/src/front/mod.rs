@@ -14,12 +14,14 @@ mod initializer;
 mod literal;
 mod lower;
 mod parse;
+pub(crate) mod program;
 mod scopes;
 pub(crate) mod symbols;
 pub(crate) mod types;
 
 use self::check::attributes::Attribute;
 use self::context::Context;
+pub(crate) use self::program::Program;
 use crate::ir;
 use crate::preprocess::{Preprocessor, Query};
 use crate::source::Dialect;
@@ -46,6 +48,8 @@ pub(crate) struct Options {
     /// `-fsyntax-only`.
     pub(crate) syntax_only: bool,
     pub(crate) optimize: bool,
+    /// `-g`: functions get their outlines.
+    pub(crate) debug: bool,
     pub(crate) relocation_model: RelocationModel,
     pub(crate) stack_protector: StackProtector,
 }
@@ -69,8 +73,8 @@ pub(crate) fn compile(
     target: Target,
     options: &Options,
     unit: &mut ir::Unit,
-) {
-    parse::translation_unit(Context::new(pp, target, options, unit));
+) -> Program {
+    parse::translation_unit(Context::new(pp, target, options, unit))
 }
 
 /// Answers the preprocessor's `__has_builtin` and its relatives.

@@ -59,6 +59,7 @@ impl Builder {
             addressed_labels: std::mem::take(&mut built.addressed_labels),
             traits: std::mem::take(&mut built.traits) | traits,
             loc,
+            outline: None,
         }
     }
 

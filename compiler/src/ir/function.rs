@@ -27,6 +27,8 @@ pub(crate) struct Function {
     pub(crate) traits: Traits,
     /// Where the function is defined.
     pub(crate) loc: Loc,
+    /// Present only with debug information.
+    pub(crate) outline: Option<Box<super::Outline>>,
 }
 
 bitflags::bitflags! {

@@ -1,7 +1,6 @@
 //! The instructions.
 
 use super::{Address, AsmId, CallId, Label, Operand, Reg, Span, Stored, SwitchId, SymbolId, Type};
-use crate::source::Loc;
 
 /// One instruction. It reads all its operands before it writes `dst`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -10,7 +9,7 @@ pub(crate) enum Inst {
     Nop,
     Label(Label),
     /// The code that follows comes from this place. Present only with debug information.
-    Line(Loc),
+    Line(super::Site),
     /// The code that follows is expected to run rarely.
     Cold,
 

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use crate::ir::{
-    Call, CallId, Function, Index, Inst, Label, Operand, Reg, Span, SwitchId, SymbolId,
+    Call, CallId, Function, Index, Inst, Label, Operand, Reg, Site, Span, SwitchId, SymbolId,
 };
 use crate::ir::{Traits, Transfer, Type, Value};
 
@@ -60,11 +60,18 @@ impl Inliner {
             return false;
         }
         let mut input = std::mem::replace(&mut function.insts, std::mem::take(&mut self.spare));
+        let mut site = Site::default();
         for inst in input.drain(..) {
             match inst {
+                Inst::Line(here) => {
+                    site = here;
+                    function.insts.push(inst);
+                }
                 Inst::Call(id) if let Some(body) = body_for(function, function.call(id)) => {
                     let call = *function.call(id);
-                    Expansion::new(function, &body.function, &mut self.regs).expand(&call, body);
+                    Expansion::new(function, &body.function, &mut self.regs, site)
+                        .expand(&call, body);
+                    function.insts.extend(function.outline.is_some().then_some(Inst::Line(site)));
                 }
                 _ => function.insts.push(inst),
             }
@@ -101,14 +108,22 @@ struct Expansion<'a> {
     /// The caller's register for each of the callee's that has been met.
     regs: &'a mut Vec<Option<Reg>>,
     first_label: u32,
+    first_scope: u32,
 }
 
 impl<'a> Expansion<'a> {
-    fn new(caller: &'a mut Function, callee: &'a Function, regs: &'a mut Vec<Option<Reg>>) -> Self {
+    fn new(
+        caller: &'a mut Function,
+        callee: &'a Function,
+        regs: &'a mut Vec<Option<Reg>>,
+        site: Site,
+    ) -> Self {
         crate::ir::refill(regs, callee.regs.len(), None);
         let first_label = caller.label_count;
         caller.label_count += callee.label_count;
-        Self { caller, callee, regs, first_label }
+        let outlines = caller.outline.as_mut().zip(callee.outline.as_ref());
+        let first_scope = outlines.map_or(0, |(outer, inner)| outer.inline(inner, site));
+        Self { caller, callee, regs, first_label, first_scope }
     }
 
     fn expand(mut self, call: &Call, body: &Body) {
@@ -188,6 +203,7 @@ impl<'a> Expansion<'a> {
             Inst::Label(label) | Inst::Jump(label) | Inst::Branch { target: label, .. } => {
                 *label = self.label(*label);
             }
+            Inst::Line(site) => site.scope += self.first_scope,
             Inst::Switch { switch: id, .. } => {
                 let mut switch = self.callee.switch(*id).clone();
                 switch.targets_mut().for_each(|target| *target = self.label(*target));

@@ -5,7 +5,7 @@ mod keep;
 
 use super::allocate::Machine;
 use super::code::{Annex, Code, Referent, Store};
-use super::{Error, Level, Options};
+use super::{Error, Level, Map, Options, PlacedFunction};
 use crate::ir::{self, Item, Placement, Symbol, SymbolId, SymbolNames};
 use crate::object::{self, Object, Relocation, SectionId, SectionKind, SymbolKind, elf};
 
@@ -31,11 +31,12 @@ pub(super) struct Unit<'a> {
 }
 
 impl Unit<'_> {
-    pub(super) fn into_object(self, errors: &mut Vec<Error>) -> Object {
+    pub(super) fn into_object(self, errors: &mut Vec<Error>) -> (Object, Map) {
         let mut placer = Placer {
             unit: self,
             object: Object::new(self.options.target),
             symbols: vec![None; self.symbols.len()],
+            described: Vec::new(),
             errors,
         };
         let kept = keep::kept_definitions(&self);
@@ -51,7 +52,7 @@ impl Unit<'_> {
         });
         others.clone().for_each(|item| placer.item(item));
         placer.aliases(others);
-        placer.object
+        (placer.object, Map { functions: placer.described, symbols: placer.symbols })
     }
 }
 
@@ -60,6 +61,7 @@ struct Placer<'a> {
     object: Object,
     /// The object's symbol for each of the unit's that it has needed so far.
     symbols: Vec<Option<object::SymbolId>>,
+    described: Vec<PlacedFunction>,
     errors: &'a mut Vec<Error>,
 }
 
@@ -112,6 +114,13 @@ impl Placer<'_> {
             self.define(label, SymbolKind::Unknown, (text, start + u64::from(offset)), 0);
         }
         self.object.add_unwind_info(text, start..start + size, code.unwind);
+        self.described.extend(code.frame.map(|frame| PlacedFunction {
+            section: text,
+            start,
+            size: size as u32,
+            lines: code.lines.to_vec(),
+            frame: frame.clone(),
+        }));
 
         let own_text = (self.object[text].start(), start as i64);
         let constants = match code.constants {

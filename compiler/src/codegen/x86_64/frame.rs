@@ -15,7 +15,7 @@ use crate::codegen::{Level, Options};
 use crate::ir::{
     Function, Inst, Operand, Reach, Reg, RegSet, SlotId, Special, Stored, Traits, Type,
 };
-use crate::object::CfaOp;
+use crate::object::{CfaOp, DwarfRegister};
 
 const WORD: u32 = 8;
 const STACK_ALIGN: u32 = 16;
@@ -127,6 +127,11 @@ impl<'a> Frame<'a> {
     /// Sixteen bytes through which values reach the x87, which reads only memory.
     pub(super) fn x87_bridge(&self) -> Mem {
         self.spill(self.bridge)
+    }
+
+    /// The register and offset that give the layout's lowest address.
+    pub(super) fn bottom(&self) -> (DwarfRegister, i64) {
+        (dwarf(self.style.base), self.bottom)
     }
 
     pub(super) fn is_empty(&self) -> bool {

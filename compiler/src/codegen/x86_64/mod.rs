@@ -58,6 +58,7 @@ impl backend::Selector for Selector {
         let style = frame::Style::choose(function, &self.options);
         let allocation = allocator.allocate(function, style.reserved());
         let frame = Frame::new(style, function, allocation, &mut self.layout)?;
+        let bottom = frame.bottom();
         self.annex.clear();
         self.labels.clear();
         self.labels.extend((0..function.label_count).map(|_| self.asm.label()));
@@ -84,6 +85,7 @@ impl backend::Selector for Selector {
         let offset_of =
             |label: Label| code.offset(self.labels[label.index()]).map_or(0, |at| at - start);
         store.commit(start, function, &self.annex, fixups, offset_of);
+        store.describe_frame(function, &self.layout, bottom);
         Ok(())
     }
 }
@@ -141,9 +143,9 @@ impl Emitter<'_> {
             | Inst::Asm(_)
             | Inst::Return(_) => {}
             Inst::Label(label) => self.asm.bind(self.label(label)),
-            Inst::Line(loc) => {
+            Inst::Line(site) => {
                 let here = self.mark();
-                self.annex.lines.push((here, loc));
+                self.annex.lines.push((here, site));
             }
             Inst::Copy { ty, dst, src } => self.copy(ty, dst, src),
             Inst::Unary { op, ty: Type::F80, dst, src } => self.x87_unary(op, dst, src),

@@ -8,8 +8,8 @@ use crate::driver::Failure;
 
 /// Whole options. A last `*` stands for any text.
 const OPTIONS: &str = "\
-    -pipe -pedantic -pedantic-errors -no-canonical-prefixes -shared-libgcc -g* \
-    -fdebug-prefix-map=* -m64 -mtune=* -mfpmath=sse -mcmodel=small -msecure-plt \
+    -pipe -pedantic -pedantic-errors -no-canonical-prefixes -shared-libgcc \
+    -m64 -mtune=* -mfpmath=sse -mcmodel=small -msecure-plt \
     -momit-leaf-frame-pointer -mno-omit-leaf-frame-pointer -mbranch-protection=* -fno-builtin-* \
     -fsigned-bitfields -fdollars-in-identifiers -fexcess-precision=* -finput-charset=UTF-8 \
     -finput-charset=utf-8 -fexec-charset=UTF-8 -fexec-charset=utf-8 -ftls-model=* \

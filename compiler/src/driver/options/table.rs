@@ -76,7 +76,10 @@ const PREPROCESSOR: &[Row] = &[
         Flag(|c| c.print.definitions = Definitions::InPlace)),
     row("-dM", "With -E, print only the macros defined at the end",
         Flag(|c| c.print.definitions = Definitions::Only)),
-    row("-ffile-prefix-map=", "Replace the start of recorded paths", Joined("OLD=NEW", values::prefix_map)),
+    row("-ffile-prefix-map=", "Replace the start of recorded paths",
+        Joined("OLD=NEW", |c, map| values::prefix_map(c, map).and(values::debug_prefix_map(c, map)))),
+    row("-fdebug-prefix-map=", "The same, for debugging information only",
+        Joined("OLD=NEW", values::debug_prefix_map)),
     row("-fmacro-prefix-map=", "The same, for __FILE__ only", Joined("OLD=NEW", values::prefix_map)),
     row("-Wp,", "Pass options to the preprocessor", Joined("A,B,...", values::preprocessor_list)),
     row("-Xpreprocessor", "Pass one option to the preprocessor",
@@ -134,6 +137,8 @@ const MESSAGES: &[Row] = &[
 
 #[rustfmt::skip]
 const CODE: &[Row] = &[
+    row("-g", "Write debugging information; -g1 only lines, -g0 none, -gdwarf-4 the older format",
+        Joined("[LEVEL]", values::debugging)),
     row("-O", "Optimise, unless LEVEL is 0", Joined("[LEVEL]", values::optimization)),
     row("-fPIC", "Make code for a shared library",
         Switch(|c, on| c.preprocess.relocation_model = if on { Pic } else { Static })),

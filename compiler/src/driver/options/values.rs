@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use std::str::FromStr;
 
 use super::hints;
+use crate::debuginfo::Detail;
 use crate::diagnostics::Color;
 use crate::driver::command::Goal;
 use crate::driver::dependencies::{self, Headers};
@@ -143,6 +144,39 @@ pub(super) fn rule_only(command: &mut Command, headers: Headers) {
 
 pub(super) fn quoted_rule_target(command: &mut Command, name: &OsStr) -> Outcome {
     push(&mut command.dependencies.targets, dependencies::quoted(name.as_ref())?)
+}
+
+pub(super) fn debug_prefix_map(command: &mut Command, map: &OsStr) -> Outcome {
+    push(&mut command.debuginfo.prefix_map, old_and_new(map)?)
+}
+
+/// What follows `-g`: a level, a version of DWARF, or a hint about its encoding.
+pub(super) fn debugging(command: &mut Command, text: &OsStr) -> Outcome {
+    let options = &mut command.debuginfo;
+    match text.to_str().map(|text| text.strip_prefix("gdb").unwrap_or(text)) {
+        Some("0") => options.detail = Detail::None,
+        Some("1" | "line-tables-only") => options.detail = Detail::Lines,
+        Some("" | "2" | "3" | "dwarf") => options.detail = Detail::Full,
+        Some("dwarf-2" | "dwarf-3" | "dwarf-4") => {
+            (options.detail, options.version) = (Detail::Full, 4)
+        }
+        Some("dwarf-5") => (options.detail, options.version) = (Detail::Full, 5),
+        Some(hint) if is_debugging_hint(hint.strip_prefix("no-").unwrap_or(hint)) => {}
+        _ => {
+            return Err(expected(
+                "a kind of debugging information",
+                "0, 1, 2, 3, dwarf-4 or dwarf-5",
+                text,
+            ));
+        }
+    }
+    Ok(())
+}
+
+fn is_debugging_hint(name: &str) -> bool {
+    const HINTS: &str = "z z=none z=zlib dwarf32 split-dwarf strict-dwarf column-info pubnames gnu-pubnames \
+    record-gcc-switches statement-frontiers variable-location-views inline-points as-loc-support";
+    HINTS.split(' ').any(|hint| hint == name)
 }
 
 pub(super) fn prefix_map(command: &mut Command, map: &OsStr) -> Outcome {

@@ -150,8 +150,6 @@ pub(crate) struct Label {
 pub(crate) struct Scope {
     pub(crate) locals: List<LocalId>,
     pub(crate) statics: List<SymbolId>,
-    /// Its closing brace.
-    pub(crate) end: Loc,
 }
 
 /// A value too wide for an [`ExprKind::Constant`]: a 128-bit integer or the bits of a 16-byte float.
@@ -166,6 +164,8 @@ pub(crate) struct Function {
     pub(crate) parameters: Vec<LocalId>,
     /// A [`StmtKind::Block`]. Running off its end returns no value; `main` has an explicit `return 0`.
     pub(crate) body: Option<StmtId>,
+    /// Its closing brace.
+    pub(crate) end: Loc,
     /// How many of its built-in calls save the registers, as `__builtin_setjmp` does.
     pub(crate) jump_buffers: u32,
     pub(crate) nodes: Nodes,

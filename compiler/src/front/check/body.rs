@@ -178,13 +178,13 @@ pub(in crate::front) fn open_block(cx: &mut Context, loc: Loc) -> OpenBlock {
     }
 }
 
-pub(in crate::front) fn close_block(cx: &mut Context, block: OpenBlock, end: Loc) -> StmtId {
+pub(in crate::front) fn close_block(cx: &mut Context, block: OpenBlock) -> StmtId {
     let declares = cx.body.locals.len() > block.locals || cx.body.statics.len() > block.statics;
     let scope = declares.then(|| {
         let locals = cx.tree.add_list(&cx.body.locals[block.locals..]);
         let statics = cx.tree.add_list(&cx.body.statics[block.statics..]);
         lint::unused_variables(cx, locals);
-        cx.tree.add(Scope { locals, statics, end })
+        cx.tree.add(Scope { locals, statics })
     });
     let statements = cx.tree.add_list(&cx.body.statements[block.start.statements as usize..]);
     let body = &mut cx.body;

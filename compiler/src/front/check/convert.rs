@@ -187,6 +187,9 @@ pub(in crate::front) fn is_null_pointer(cx: &Context, operand: ExprId) -> bool {
 pub(in crate::front) fn cast(cx: &mut Context, operand: ExprId, ty: Type, loc: Loc) -> ExprId {
     let operand = value(cx, operand);
     let (from, ty) = (cx.ty(operand), ty.unqualified());
+    if cx.options.debug {
+        cx.cast_types.push(ty);
+    }
     let is_valid = match (cx.types.kind(from), cx.types.kind(ty)) {
         (Kind::Error, _) | (_, Kind::Error) => return cx.error_node(loc),
         (_, Kind::Void) | (Kind::Pointer(_) | Kind::NullPtr, Kind::Pointer(_) | Kind::Bool) => true,

@@ -124,8 +124,8 @@ pub(in crate::front) fn end(cx: &mut Context, function: SymbolId, block: OpenBlo
         let (zero, start) = (cx.constant_node(0, result, end), cx.body.start(end));
         body::add(cx, StmtKind::Return(Some(zero)), start);
     }
-    let statement = body::close_block(cx, block, end);
-    cx.tree.body = Some(statement);
+    let statement = body::close_block(cx, block);
+    (cx.tree.body, cx.tree.end) = (Some(statement), end);
     body::finish(cx);
     lint::unused_parameters(cx);
     let looks_for_return =

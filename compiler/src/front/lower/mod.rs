@@ -11,6 +11,7 @@ mod walk;
 
 use rustc_hash::FxHashMap;
 
+use super::program::Subjects;
 use super::symbols::{SymbolId, Symbols};
 use super::types::Types;
 use super::{Options, ast};
@@ -24,6 +25,7 @@ use crate::target::Target;
 pub(crate) struct Context<'a, 'unit> {
     pub(crate) types: &'a Types,
     pub(crate) symbols: &'a mut Symbols,
+    pub(crate) subjects: &'a mut Subjects,
     pub(crate) names: &'a Names,
     pub(crate) diagnostics: &'a mut Diagnostics,
     pub(crate) unit: &'a mut ir::Unit<'unit>,
@@ -33,7 +35,7 @@ pub(crate) struct Context<'a, 'unit> {
 }
 
 /// The whole front end, which adds a source to a unit.
-pub(crate) type Compile = fn(&mut Preprocessor, Target, &Options, &mut ir::Unit);
+pub(crate) type Compile = fn(&mut Preprocessor, Target, &Options, &mut ir::Unit) -> super::Program;
 
 /// What lowering keeps from one function of a unit to the next.
 pub(crate) struct Lowerer {

@@ -27,6 +27,7 @@ use super::check::attributes::Attribute;
 use super::check::{derive, linkage};
 use super::context::Context;
 use super::emit::Emitter;
+use super::program::Program;
 use super::scopes::Entity;
 use super::types::{Member, Type};
 use crate::source::{Loc, Name, Token, TokenKind};
@@ -109,7 +110,7 @@ impl Parser<'_, '_> {
 }
 
 /// Reads the whole unit, and adds its functions and data to the context's [`crate::ir::Unit`].
-pub(super) fn translation_unit(mut cx: Context) {
+pub(super) fn translation_unit(mut cx: Context) -> Program {
     derive::declare_builtin_types(&mut cx);
     let mut p = Parser {
         emitter: Emitter::new(cx.types.target),
@@ -136,4 +137,6 @@ pub(super) fn translation_unit(mut cx: Context) {
     definition::read_remaining_bodies(&mut p);
     p.emitter.finish(&mut p.cx);
     linkage::finish(&mut p.cx);
+    let Context { types, symbols, subjects, cast_types, .. } = p.cx;
+    Program { types, symbols, subjects, cast_types }
 }

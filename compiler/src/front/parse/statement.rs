@@ -51,7 +51,7 @@ fn compound(p: &mut Parser) -> Parsed<()> {
     let loc = p.advance().loc;
     let block = body::open_block(&mut p.cx, loc);
     block_items(p);
-    let statement = body::close_block(&mut p.cx, block, p.token.loc);
+    let statement = body::close_block(&mut p.cx, block);
     p.cx.body.push(statement);
     p.expect(TokenKind::RBrace)
 }
@@ -67,7 +67,7 @@ pub(super) fn statement_expression(p: &mut Parser) -> Parsed<ExprId> {
     p.cx.body.raise_barrier(loc, "a statement expression");
     let value =
         if let Item::Expression(value) = items(p) { p.cx.body.pop().map(|_| value) } else { None };
-    let block = body::close_block(&mut p.cx, block, p.token.loc);
+    let block = body::close_block(&mut p.cx, block);
     p.expect(TokenKind::RBrace)?;
     let is_empty = matches!(p.cx.tree[block].kind, StmtKind::Block { statements, scope: None } if statements.is_empty());
     Ok(match value {
@@ -288,7 +288,7 @@ fn for_loop(p: &mut Parser) -> Parsed<()> {
         body::add(&mut p.cx, StmtKind::While { condition, step, body, next, end }, start);
         Ok(())
     });
-    let statement = body::close_block(&mut p.cx, block, p.previous);
+    let statement = body::close_block(&mut p.cx, block);
     p.cx.body.push(statement);
     read
 }

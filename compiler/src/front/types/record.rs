@@ -85,6 +85,7 @@ pub(crate) struct Enum {
     pub(crate) loc: Loc,
     /// Its size is known: it has a body or a fixed underlying type.
     pub(crate) complete: bool,
+    pub(crate) ty: Type,
     pub(crate) underlying: Type,
     pub(super) range: Integer,
     enumerators: Range<u32>,
@@ -149,7 +150,9 @@ impl Types {
     /// A new, incomplete enumeration.
     pub(crate) fn declare_enum(&mut self, tag: Option<Name>, loc: Loc) -> Type {
         let range = Integer { bits: 32, signed: false };
+        let ty = self.add(Kind::Enum(EnumId(self.enums.len() as u32)));
         self.enums.push(Enum {
+            ty,
             tag,
             loc,
             complete: false,
@@ -157,7 +160,7 @@ impl Types {
             range,
             enumerators: 0..0,
         });
-        self.add(Kind::Enum(EnumId(self.enums.len() as u32 - 1)))
+        ty
     }
 
     /// Completes an enumeration as the integer type `underlying`.
@@ -174,6 +177,10 @@ impl Types {
 
     pub(crate) fn enumeration(&self, id: EnumId) -> &Enum {
         &self.enums[id.0 as usize]
+    }
+
+    pub(crate) fn enumerations(&self) -> impl Iterator<Item = &Enum> {
+        self.enums.iter()
     }
 
     pub(crate) fn enumerators(&self, id: EnumId) -> &[Enumerator] {

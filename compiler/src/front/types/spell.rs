@@ -51,6 +51,12 @@ impl RecordKind {
 }
 
 impl Types {
+    /// `ty` as the source names it.
+    pub(crate) fn spell(&self, ty: Type, names: &Names) -> String {
+        Speller { types: self, names, typedefs: Typedefs::Keep, steps: 0 }
+            .declare(ty, String::new())
+    }
+
     /// `ty` in quotes, followed by what it is without typedefs if that reads differently.
     pub(crate) fn quote(&self, ty: Type, names: &Names) -> String {
         let spell = |typedefs| {

@@ -25,6 +25,7 @@ impl Walker<'_, '_> {
         let symbol = self.named_function(callee);
         let address = if symbol.is_none() { self.value(callee).scalar() } else { Operand::ZERO };
         let first = self.push_arguments(arguments);
+        self.mark_line(self.tree[expr].span.0);
         let callee = Callee { address, result, shape, destination };
         let value = match symbol {
             Some(symbol) => self.call_symbol(symbol, callee, arguments, first, loc),

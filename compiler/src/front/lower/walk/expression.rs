@@ -134,7 +134,10 @@ impl Walker<'_, '_> {
             }
             ExprKind::Statements { block, value } => match self.tree[block].kind {
                 StmtKind::Block { statements, scope } if self.emit.ir.is_reachable() => {
-                    self.block(&self.tree[statements], scope, value)
+                    let outer = self.site;
+                    let value = self.block(&self.tree[statements], scope, value);
+                    self.resume(outer);
+                    value
                 }
                 _ => self.emit.new_merged(ty),
             },

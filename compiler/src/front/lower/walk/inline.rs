@@ -44,7 +44,10 @@ impl<'a> Walker<'a, '_> {
                 extents.get(index).copied().unwrap_or_default(),
             );
         }
+        let call = self.site;
+        self.outline_function(symbol);
         let value = self.inlined_body(merged.typed(result), end);
+        self.resume(call);
         self.stacks.pop_frame(&self.frame);
         (self.tree, self.frame, self.emit.loc) = caller;
         self.emit.ir.release_slots(mark);

@@ -12,6 +12,7 @@ mod expression;
 mod inline;
 mod long_jump;
 mod object_size;
+mod outline;
 mod place;
 mod scope;
 mod statement;
@@ -78,6 +79,9 @@ struct Walker<'a, 'unit> {
     canary: Option<ir::SlotId>,
     /// The slots for `__builtin_setjmp` that no call has taken yet.
     jump_buffers: Vec<ir::SlotId>,
+    /// With debug information, what there is to tell so far, and the place that was marked last.
+    outline: Option<Box<ir::Outline>>,
+    site: ir::Site,
 }
 
 /// Lowers `tree`, the definition of `symbol`.
@@ -88,21 +92,33 @@ pub(super) fn function<'a>(
     tree: &'a ast::Function,
 ) -> ir::Function {
     let frame = stacks.push_frame(symbol, tree, None);
-    let mut walker = Walker { emit, stacks, tree, frame, canary: None, jump_buffers: Vec::new() };
+    let outline = emit.cx.options.debug.then(Box::default);
+    let mut walker = Walker {
+        outline,
+        site: ir::Site::default(),
+        emit,
+        stacks,
+        tree,
+        frame,
+        canary: None,
+        jump_buffers: Vec::new(),
+    };
     let loc = walker.emit.cx.symbols[symbol].loc;
     walker.emit.loc = loc;
     let traits = walker.traits(symbol);
     walker.set_canary(symbol);
     walker.parameters(symbol, traits);
+    walker.outline_function(symbol);
     walker.reserve_jump_buffers();
     if let Some(body) = tree.body {
         walker.statement(body);
     }
+    walker.mark_line(tree.end);
     walker.check_canary();
     walker.emit.leave();
     walker.define_skipped_labels();
     walker.stacks.pop_frame(&walker.frame);
-    walker.emit.ir.finish(traits, loc)
+    ir::Function { outline: walker.outline, ..walker.emit.ir.finish(traits, loc) }
 }
 
 impl Stacks {

@@ -8,7 +8,7 @@ use crate::ir::{SlotId, Special};
 /// What the walker knows about a local.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Variable {
-    storage: Option<Storage>,
+    pub(super) storage: Option<Storage>,
     /// For an array of variable size, holds the stack pointer from before its allocation.
     saved_stack: Option<SlotId>,
     /// The value of an inlined function's parameter, if it is constant and never changes.
@@ -50,6 +50,7 @@ impl Walker<'_, '_> {
         for &local in &self.tree[self.tree[scope].locals] {
             self.give_storage(local);
         }
+        self.outline_block(scope);
     }
 
     pub(super) fn give_storage(&mut self, local: LocalId) {

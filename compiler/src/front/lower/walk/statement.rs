@@ -17,6 +17,15 @@ impl Walker<'_, '_> {
             return;
         }
         self.emit.loc = loc;
+        if !matches!(
+            kind,
+            StmtKind::Block { .. }
+                | StmtKind::Label(_)
+                | StmtKind::If { .. }
+                | StmtKind::DoWhile { .. }
+        ) {
+            self.mark_line(loc);
+        }
         let mark = self.emit.ir.mark_slots();
         match kind {
             StmtKind::Expr(expr) => self.effects(expr),
@@ -69,16 +78,19 @@ impl Walker<'_, '_> {
         scope: Option<ScopeId>,
         value: Option<ExprId>,
     ) -> Value {
-        let outer = self.frame.guard;
+        let (outer, outer_scope) = (self.frame.guard, self.site.scope);
         if let Some(scope) = scope {
             self.enter_scope(scope);
         }
         for &statement in statements {
             self.statement(statement);
         }
-        let value = value.map_or(Value::Void, |value| self.value_past_guards(value, outer));
+        let value = value.map_or(Value::Void, |value| {
+            self.mark_line(self.tree[value].span.0);
+            self.value_past_guards(value, outer)
+        });
         self.leave_guards(outer);
-        self.frame.guard = outer;
+        (self.frame.guard, self.site.scope) = (outer, outer_scope);
         value
     }
 
@@ -97,8 +109,11 @@ impl Walker<'_, '_> {
                 break;
             };
             self.emit.loc = self.tree[id].loc;
+            self.mark_line(self.tree[condition].span.0);
             next = otherwise;
-            if let Some(target) = self.plain_jump(then) {
+            // A debugger must be able to stop at an unoptimised jump, which takes an instruction.
+            let may_merge = self.outline.is_none() || self.emit.cx.options.optimize;
+            if may_merge && let Some(target) = self.plain_jump(then) {
                 self.branch(condition, When::True, target);
                 continue;
             }
@@ -145,6 +160,7 @@ impl Walker<'_, '_> {
     ) {
         let condition = condition.filter(|&condition| self.constant_truth(condition) != Some(true));
         let (top, test) = (self.emit.ir.new_label(), self.emit.ir.new_label());
+        let keyword = self.site.loc;
         if condition.is_some() {
             self.emit.ir.jump(test);
         }
@@ -154,9 +170,11 @@ impl Walker<'_, '_> {
         self.statement(body);
         self.join(next);
         if let Some(step) = step {
+            self.mark_line(self.tree[step].span.0);
             self.effects(step);
         }
         self.emit.ir.join(test);
+        self.mark_line(condition.map_or(keyword, |condition| self.tree[condition].span.0));
         match condition {
             Some(condition) => self.branch(condition, When::True, top),
             None => self.emit.ir.jump(top),
@@ -170,6 +188,7 @@ impl Walker<'_, '_> {
         }
         self.statement(body);
         self.join(next);
+        self.mark_line(self.tree[condition].span.0);
         self.branch(condition, When::True, top);
     }
 

@@ -1,0 +1,113 @@
+//! The line table: which file, line and column each run of code comes from.
+
+use std::path::Path;
+
+use gimli::write::{FileId, LineProgram, LineString, Range};
+use gimli::{Encoding, LineEncoding};
+use rustc_hash::FxHashMap;
+
+use super::Unit;
+use super::entries::Entries;
+use crate::codegen::PlacedFunction;
+use crate::front::program::Subject;
+use crate::source::Loc;
+use crate::target::Arch;
+
+#[derive(Clone, Copy)]
+pub(super) struct Place {
+    pub(super) file: FileId,
+    pub(super) line: u32,
+    column: u32,
+}
+
+/// The files that the line table has so far.
+#[derive(Default)]
+pub(super) struct Files<'a> {
+    ids: FxHashMap<&'a Path, FileId>,
+    /// Neighbouring look-ups are mostly for one file, which then need not be hashed.
+    last: Option<(&'a Path, FileId)>,
+}
+
+impl<'a> Files<'a> {
+    pub(super) fn locate(
+        &mut self,
+        unit: &Unit<'a>,
+        program: &mut LineProgram,
+        loc: Loc,
+    ) -> Option<Place> {
+        let position = unit.sources.position(loc)?;
+        let file = match self.last {
+            Some((path, file)) if std::ptr::eq(path, position.path) => file,
+            _ => *self.ids.entry(position.path).or_insert_with(|| {
+                program.add_file(
+                    LineString::String(unit.options.shown(position.path)),
+                    program.default_directory(),
+                    None,
+                )
+            }),
+        };
+        self.last = Some((position.path, file));
+        Some(Place { file, line: position.line, column: position.column })
+    }
+}
+
+pub(super) fn new_program(
+    encoding: Encoding,
+    arch: Arch,
+    directory: &[u8],
+    name: &[u8],
+) -> LineProgram {
+    let minimum_instruction_length = if arch == Arch::X86_64 { 1 } else { 4 };
+    let (directory, name) = (LineString::String(directory.into()), LineString::String(name.into()));
+    LineProgram::new(
+        encoding,
+        LineEncoding { minimum_instruction_length, ..LineEncoding::default() },
+        directory,
+        None,
+        name,
+        None,
+    )
+}
+
+/// Adds a sequence of rows for each run of functions in one section, and returns the runs.
+pub(super) fn add_rows(entries: &mut Entries) -> Vec<Range> {
+    let runs = entries.unit.map.functions.chunk_by(|a, b| a.section == b.section);
+    let add_run = |run: &[PlacedFunction]| {
+        let (first, last) = (&run[0], &run[run.len() - 1]);
+        let (begin, length) = (
+            entries.address(first.section, first.start),
+            last.start + u64::from(last.size) - first.start,
+        );
+        entries.dwarf.unit.line_program.begin_sequence(Some(begin));
+        run.iter()
+            .for_each(|function| add_function(entries, function, function.start - first.start));
+        entries.dwarf.unit.line_program.end_sequence(length);
+        (length != 0).then_some(Range::StartLength { begin, length })
+    };
+    runs.filter_map(add_run).collect()
+}
+
+/// The prologue belongs to the function's name. A line gets a new row only where another one ends.
+fn add_function(entries: &mut Entries, function: &PlacedFunction, start: u64) {
+    let Entries { unit, dwarf, files, .. } = entries;
+    let (program, subject) =
+        (&mut dwarf.unit.line_program, function.frame.outline.scopes[0].function);
+    let name = subject.and_then(|subject| match unit.program.subjects[subject] {
+        Subject::Symbol(symbol) => Some((0, unit.program.symbols[symbol].loc)),
+        _ => None,
+    });
+    let mut previous = None;
+    let body = super::functions::runs(function).map(|(range, site)| (range.start, site.loc));
+    for (index, (offset, loc)) in
+        name.filter(|_| function.size != 0).into_iter().chain(body).enumerate()
+    {
+        let Some(Place { file, line, column }) = files.locate(unit, program, loc) else { continue };
+        let prologue_end = index == 1;
+        if previous.replace((file, line)) != Some((file, line)) || prologue_end {
+            let row = program.row();
+            (row.address_offset, row.prologue_end) = (start + u64::from(offset), prologue_end);
+            (row.file, row.line, row.column) = (file, line.into(), column.into());
+            program.generate_row();
+        }
+    }
+}

@@ -1,0 +1,115 @@
+//! Parameters and variables, and where to find them.
+
+use gimli::constants as dw;
+use gimli::write::{AttributeValue as Value, Expression, UnitEntryId};
+
+use super::entries::Entries;
+use super::{sections, types};
+use crate::codegen::{DescribedFrame, SlotPlace};
+use crate::front::ast::Local;
+use crate::front::program::Subject;
+use crate::front::symbols::{Linkage, SymbolFlags, SymbolId};
+use crate::ir::VariableStorage;
+use crate::object::Definition;
+use crate::source::Name;
+
+/// Describes the variables of a function, each within the entry of its scope.
+pub(super) fn describe_locals(
+    entries: &mut Entries,
+    frame: &DescribedFrame,
+    scopes: &[Option<UnitEntryId>],
+) {
+    let (subjects, variables) = (&entries.unit.program.subjects, &frame.outline.variables);
+    entries.types.lengths.clear();
+    let mut rest = &variables[..];
+    while let [first, ..] = rest {
+        // A scope lists the lengths of its arrays after the parameters whose types need them.
+        let (in_scope, later) =
+            rest.split_at(rest.iter().take_while(|variable| variable.scope == first.scope).count());
+        for variable in in_scope {
+            if let Subject::Local(id, Local { name: None, .. }) = subjects[variable.subject] {
+                entries.types.lengths.insert(id.index(), location(frame, variable.storage));
+            }
+        }
+        for variable in in_scope {
+            let Some(scope) = scopes[variable.scope as usize] else { continue };
+            let (tag, local) = match subjects[variable.subject] {
+                Subject::Symbol(symbol) => {
+                    describe_static(entries, scope, symbol);
+                    continue;
+                }
+                Subject::Local(_, Local { name: None, .. }) => continue,
+                Subject::Local(_, local) => (dw::DW_TAG_variable, local),
+                Subject::Parameter(_, local) => (dw::DW_TAG_formal_parameter, local),
+            };
+            let entry = entries.add(scope, tag);
+            entries.set_name(entry, local.name);
+            entries.set_place(entry, local.loc);
+            types::set_type(entries, entry, local.ty);
+            if let Some(location) = location(frame, variable.storage) {
+                entries.set(entry, dw::DW_AT_location, Value::Exprloc(location));
+            }
+        }
+        rest = later;
+    }
+    entries.types.lengths.clear();
+}
+
+/// The address of a variable in the frame.
+fn location(frame: &DescribedFrame, storage: VariableStorage) -> Option<Expression> {
+    let (VariableStorage::Slot(slot) | VariableStorage::BehindSlot(slot)) = storage else {
+        return None;
+    };
+    let mut address = Expression::new();
+    match frame.slot(slot)? {
+        SlotPlace::Local(offset) => address.op_fbreg(offset.into()),
+        SlotPlace::Incoming(offset) => {
+            address.op(dw::DW_OP_call_frame_cfa);
+            address.op_plus_uconst(offset.into());
+        }
+    }
+    if matches!(storage, VariableStorage::BehindSlot(_)) {
+        address.op_deref();
+    }
+    Some(address)
+}
+
+/// Describes the variables at file scope that the unit defines or refers to.
+pub(super) fn describe_globals(entries: &mut Entries) {
+    let program = entries.unit.program;
+    for id in program.symbols.ids().filter(|&id| program.symbols.has_object_symbol(id)) {
+        let symbol = &program.symbols[id];
+        if symbol.linkage != Linkage::None && !program.types.is_function(symbol.ty) {
+            describe_static(entries, entries.dwarf.unit.root(), id);
+        }
+    }
+}
+
+fn describe_static(entries: &mut Entries, scope: UnitEntryId, id: SymbolId) {
+    let symbol = entries.unit.program.symbols[id];
+    let entry = entries.add(scope, dw::DW_TAG_variable);
+    entries.set_name(entry, Some(symbol.name).filter(|&name| name != Name::EMPTY));
+    entries.set_place(entry, symbol.loc);
+    types::set_type(entries, entry, symbol.ty);
+    // A debugger looks up an external variable without a location in the symbol table. That finds
+    // thread-local ones with every linker, whereas not all can put their offsets into DWARF.
+    let is_thread_local = symbol.is(SymbolFlags::THREAD_LOCAL);
+    if symbol.linkage == Linkage::External
+        || (symbol.linkage == Linkage::Internal && is_thread_local)
+    {
+        entries.set_flag(entry, dw::DW_AT_external);
+    }
+    if is_thread_local || !symbol.is(SymbolFlags::DEFINED) {
+        entries.set_flag(entry, dw::DW_AT_declaration);
+    } else if let Some(location) = static_location(entries, id) {
+        entries.set(entry, dw::DW_AT_location, Value::Exprloc(location));
+    }
+}
+
+/// The address of a static variable, if it was kept.
+fn static_location(entries: &Entries, id: SymbolId) -> Option<Expression> {
+    let symbol = entries.unit.map.symbol(entries.unit.program.symbols.details(id).object?)?;
+    let mut address = Expression::new();
+    address.op_addr(sections::address(symbol, 0));
+    (entries.object[symbol].definition != Definition::Undefined).then_some(address)
+}

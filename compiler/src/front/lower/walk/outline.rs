@@ -1,0 +1,73 @@
+//! Records lines, scopes and variables for a debugger. Without `-g`, all of this does nothing.
+
+use super::*;
+use crate::front::ast::ScopeId;
+use crate::front::program::Subject;
+use crate::ir::{Site, VariableStorage};
+use crate::source::Loc;
+
+impl Walker<'_, '_> {
+    /// Says that the code which follows comes from `loc`.
+    #[inline]
+    pub(super) fn mark_line(&mut self, loc: Loc) {
+        if self.outline.is_some() {
+            self.site.loc = loc;
+            self.emit.ir.push(Inst::Line(self.site));
+        }
+    }
+
+    /// Returns to the place `outer`, after a scope that lies within an expression.
+    pub(super) fn resume(&mut self, outer: Site) {
+        self.site = outer;
+        self.mark_line(outer.loc);
+    }
+
+    /// Enters the outermost scope of `function`, whose parameters have their storage.
+    pub(super) fn outline_function(&mut self, function: SymbolId) {
+        let Some(outline) = &mut self.outline else { return };
+        let function = Some(self.emit.cx.subjects.add(Subject::Symbol(function)));
+        outline.scopes.push(ir::Scope { from: self.site, function });
+        self.site.scope = outline.scopes.len() as u32 - 1;
+        for &parameter in &self.tree.parameters {
+            self.outline_local(parameter, Subject::Parameter);
+        }
+    }
+
+    /// Enters a block's scope, whose locals have their storage. The block of a function shares its scope.
+    pub(super) fn outline_block(&mut self, id: ScopeId) {
+        let Some(outline) = &mut self.outline else { return };
+        let (tree, size_t) = (self.tree, self.emit.types.size_t());
+        let (locals, statics) = (&tree[tree[id].locals], &tree[tree[id].statics]);
+        let is_outermost = matches!(tree.body.map(|body| tree[body].kind), Some(StmtKind::Block { scope, .. }) if scope == Some(id));
+        if !is_outermost
+            && (!statics.is_empty() || locals.iter().any(|&local| tree[local].name.is_some()))
+        {
+            outline.scopes.push(ir::Scope { from: self.site, function: None });
+            self.site.scope = outline.scopes.len() as u32 - 1;
+        }
+        for &symbol in statics {
+            self.outline_variable(Subject::Symbol(symbol), VariableStorage::Elsewhere);
+        }
+        for &local in
+            locals.iter().filter(|&&local| tree[local].name.is_some() || tree[local].ty == size_t)
+        {
+            self.outline_local(local, Subject::Local);
+        }
+    }
+
+    fn outline_local(&mut self, local: LocalId, role: fn(LocalId, ast::Local) -> Subject) {
+        let variable = *self.variable(local);
+        let storage = match variable.storage.filter(|_| variable.constant.is_none()) {
+            Some(Storage::Direct(slot)) => VariableStorage::Slot(slot),
+            Some(Storage::Indirect(slot)) => VariableStorage::BehindSlot(slot),
+            None => VariableStorage::Elsewhere,
+        };
+        self.outline_variable(role(local, self.tree[local]), storage);
+    }
+
+    fn outline_variable(&mut self, subject: Subject, storage: VariableStorage) {
+        let Some(outline) = &mut self.outline else { return };
+        let subject = self.emit.cx.subjects.add(subject);
+        outline.variables.push(ir::Variable { subject, scope: self.site.scope, storage });
+    }
+}

@@ -1,0 +1,45 @@
+//! What the front end knows about a unit that a debugger will want to know too.
+
+use std::ops::Index;
+
+use super::ast::{Local, LocalId};
+use super::symbols::{SymbolId, Symbols};
+use super::types::{Type, Types};
+use crate::ir::SubjectId;
+
+/// A finished unit's declarations.
+pub(crate) struct Program {
+    pub(crate) types: Types,
+    pub(crate) symbols: Symbols,
+    pub(crate) subjects: Subjects,
+    /// The types that casts name, which may be of interest although no variable has them.
+    pub(crate) cast_types: Vec<Type>,
+}
+
+/// Something that a function's [`crate::ir::Outline`] mentions.
+#[derive(Clone, Copy)]
+pub(crate) enum Subject {
+    /// A function, or a block's static variable.
+    Symbol(SymbolId),
+    Parameter(LocalId, Local),
+    /// A variable or, without a name, the length of an array.
+    Local(LocalId, Local),
+}
+
+#[derive(Default)]
+pub(crate) struct Subjects(Vec<Subject>);
+
+impl Subjects {
+    pub(super) fn add(&mut self, subject: Subject) -> SubjectId {
+        self.0.push(subject);
+        SubjectId(self.0.len() as u32 - 1)
+    }
+}
+
+impl Index<SubjectId> for Subjects {
+    type Output = Subject;
+
+    fn index(&self, id: SubjectId) -> &Subject {
+        &self.0[id.0 as usize]
+    }
+}
