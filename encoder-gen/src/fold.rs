@@ -55,24 +55,14 @@ impl Fold {
             if members.iter().any(|member| member.name == name) {
                 return Err(format!("the member `{name}` is defined twice")).blame(name);
             }
-            let cells = text
-                .split_whitespace()
-                .map(|cell| if cell == "-" { "" } else { cell });
+            let cells = text.split_whitespace().map(|cell| if cell == "-" { "" } else { cell });
             let values: Vec<_> = cells.map(String::from).collect();
             if values.len() != columns.len() {
                 return Err(format!("expected a value for each of `{}`", row.columns)).blame(text);
             }
-            members.push(Member {
-                name: name.into(),
-                values,
-            });
+            members.push(Member { name: name.into(), values });
         }
-        Ok(Self {
-            name: name.into(),
-            doc: row.doc.into(),
-            columns,
-            members,
-        })
+        Ok(Self { name: name.into(), doc: row.doc.into(), columns, members })
     }
 
     fn has_column(&self, name: &str) -> bool {
@@ -87,9 +77,7 @@ pub(crate) fn check_identifier(name: &str) -> Result<(), String> {
     if is_word && !is_reserved && name.starts_with(|c: char| c.is_ascii_alphabetic()) {
         return Ok(());
     }
-    Err(format!(
-        "`{name}` is not a name: use letters, digits and `_`, starting with a letter"
-    ))
+    Err(format!("`{name}` is not a name: use letters, digits and `_`, starting with a letter"))
 }
 
 /// One member of each fold that a row mentions, and so a value for each of its variables.
@@ -121,9 +109,7 @@ impl Bindings {
         let mut chosen = self.clone();
         chosen.members.push((index, member));
         let values = fold.members[member].values.iter().cloned();
-        chosen
-            .values
-            .extend(fold.columns.iter().cloned().zip(values));
+        chosen.values.extend(fold.columns.iter().cloned().zip(values));
         chosen
     }
 
@@ -147,7 +133,5 @@ impl Bindings {
 }
 
 fn variables(text: &str) -> impl Iterator<Item = &str> {
-    text.split('{')
-        .skip(1)
-        .filter_map(|piece| Some(piece.split_once('}')?.0))
+    text.split('{').skip(1).filter_map(|piece| Some(piece.split_once('}')?.0))
 }

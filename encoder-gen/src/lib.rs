@@ -1,5 +1,7 @@
 //! Generates typed machine-code encoders from instruction tables.
 
+#[doc(hidden)]
+pub mod fixed;
 mod fold;
 #[cfg(feature = "cross-check")]
 #[doc(hidden)]
@@ -21,6 +23,8 @@ use source::Sources;
 pub struct Tables {
     #[doc(hidden)]
     pub x86_64: x86_64::Table,
+    #[doc(hidden)]
+    pub fixed: Vec<fixed::Table>,
 }
 
 impl Tables {
@@ -32,13 +36,16 @@ impl Tables {
     pub fn load(paths: &[impl AsRef<Path>]) -> Result<Self, Errors> {
         let sources = Sources::read(paths)?;
         let mut x86_64 = Vec::new();
+        let mut fixed = Vec::new();
         for file in schema::parse(&sources)? {
             match file {
                 schema::File::X86_64(file) => x86_64.push(file),
+                schema::File::FixedWidth(file) => fixed.push(file),
             }
         }
         Ok(Self {
             x86_64: x86_64::Table::build(&sources, &x86_64)?,
+            fixed: fixed::Table::build_all(&sources, &fixed)?,
         })
     }
 }
@@ -83,10 +90,7 @@ pub fn generate(path: impl AsRef<Path>) -> Result<(), Errors> {
             rcc_encoder_gen::cross_check(#tables, drive)
         }
     });
-    for (name, items) in [
-        (format!("{stem}.rs"), encoder),
-        (format!("{stem}_check.rs"), check),
-    ] {
+    for (name, items) in [(format!("{stem}.rs"), encoder), (format!("{stem}_check.rs"), check)] {
         let file = out.join(name);
         fs::write(&file, lines(&items)).map_err(|error| Errors::in_file(&file, &error))?;
     }

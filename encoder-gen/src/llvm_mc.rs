@@ -25,46 +25,29 @@ impl LlvmMc {
             (0..=LATER_VERSIONS).map(|later| format!("llvm-mc-{}", OLDEST_VERSION + later));
         let names = match std::env::var_os("LLVM_MC") {
             Some(name) => vec![name],
-            None => versioned
-                .chain(["llvm-mc".into()])
-                .map(OsString::from)
-                .collect(),
+            None => versioned.chain(["llvm-mc".into()]).map(OsString::from).collect(),
         };
         let mut candidates = names.into_iter().map(|program| Self { program });
-        candidates
-            .find(|it| it.version() >= Some(OLDEST_VERSION))
-            .ok_or_else(|| {
-                io::Error::other(format!(
-                    "llvm-mc {OLDEST_VERSION} or later is needed: \
+        candidates.find(|it| it.version() >= Some(OLDEST_VERSION)).ok_or_else(|| {
+            io::Error::other(format!(
+                "llvm-mc {OLDEST_VERSION} or later is needed: \
                  install Debian's llvm-{OLDEST_VERSION}, or set LLVM_MC to its path"
-                ))
-            })
+            ))
+        })
     }
 
     fn version(&self) -> Option<u32> {
         let output = self.run(&["--version"], "").ok()?;
         let text = String::from_utf8_lossy(&output.stdout);
-        text.split_once("LLVM version ")?
-            .1
-            .split('.')
-            .next()?
-            .parse()
-            .ok()
+        text.split_once("LLVM version ")?.1.split('.').next()?.parse().ok()
     }
 
     /// Runs it on `input`, all of which it reads before it writes anything.
     pub fn run(&self, arguments: &[&str], input: &str) -> io::Result<Output> {
         let mut command = Command::new(&self.program);
-        command
-            .args(arguments)
-            .stdin(Stdio::piped())
-            .stdout(Stdio::piped())
-            .stderr(Stdio::piped());
+        command.args(arguments).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
         let mut child = command.spawn()?;
-        child
-            .stdin
-            .take()
-            .map_or(Ok(()), |mut stdin| stdin.write_all(input.as_bytes()))?;
+        child.stdin.take().map_or(Ok(()), |mut stdin| stdin.write_all(input.as_bytes()))?;
         child.wait_with_output()
     }
 
@@ -75,9 +58,7 @@ impl LlvmMc {
             return Ok(Err(String::from_utf8_lossy(&output.stderr).into_owned()));
         }
         let file = object::File::parse(&*output.stdout).map_err(io::Error::other)?;
-        let text = file
-            .section_by_name(".text")
-            .map_or(Ok(&[][..]), |text| text.data());
+        let text = file.section_by_name(".text").map_or(Ok(&[][..]), |text| text.data());
         Ok(Ok(text.map_err(io::Error::other)?.to_vec()))
     }
 
@@ -88,13 +69,10 @@ impl LlvmMc {
             // Each line's bytes follow their count, which is four bytes, lowest first.
             let count = (0..4).map(|byte| format!("((9f-8f)>>{})&255", 8 * byte));
             let count = count.collect::<Vec<_>>().join(",");
-            let counted = lines
-                .iter()
-                .zip(&outcomes)
-                .map(|(line, outcome)| match outcome {
-                    Ok(_) => format!(".byte {count}; 8: {line}; 9:\n"),
-                    Err(_) => ".long 0\n".into(),
-                });
+            let counted = lines.iter().zip(&outcomes).map(|(line, outcome)| match outcome {
+                Ok(_) => format!(".byte {count}; 8: {line}; 9:\n"),
+                Err(_) => ".long 0\n".into(),
+            });
             match self.assemble(arguments, &counted.collect::<String>())? {
                 Ok(bytes) => return split_counted(&bytes, outcomes),
                 Err(messages) => blame_lines(&messages, &mut outcomes)?,
@@ -124,10 +102,7 @@ fn blame_lines(messages: &str, outcomes: &mut [Assembled]) -> io::Result<()> {
     for message in messages.lines() {
         let parts = message.strip_prefix("<stdin>:").and_then(|rest| {
             let line: usize = rest.split(':').next()?.parse().ok()?;
-            Some((
-                outcomes.get_mut(line.checked_sub(1)?)?,
-                rest.split_once("error: ")?.1,
-            ))
+            Some((outcomes.get_mut(line.checked_sub(1)?)?, rest.split_once("error: ")?.1))
         });
         if let Some((outcome @ Ok(_), cause)) = parts {
             *outcome = Err(cause.into());

@@ -17,6 +17,8 @@ const VERSION: u32 = 1;
 pub(crate) enum File<'a> {
     #[serde(borrow)]
     X86_64(x86_64::File<'a>),
+    #[serde(borrow)]
+    FixedWidth(crate::fixed::File<'a>),
 }
 
 /// A `schema` field that names the version that this generator reads.
@@ -29,9 +31,7 @@ impl TryFrom<u32> for Version {
 
     fn try_from(version: u32) -> Result<Self, String> {
         if version != VERSION {
-            return Err(format!(
-                "the table has schema {version}; this generator reads {VERSION}"
-            ));
+            return Err(format!("the table has schema {version}; this generator reads {VERSION}"));
         }
         Ok(Self)
     }
@@ -47,14 +47,7 @@ pub(crate) fn parse(sources: &Sources) -> Result<Vec<File<'_>>, Errors> {
             Ok(file) => files.push(file),
             Err(ron::error::SpannedError { code, span }) => {
                 let (line, column) = (span.start.line, span.start.col);
-                errors.add(
-                    Location {
-                        path: source.path.clone(),
-                        line,
-                        column,
-                    },
-                    code.to_string(),
-                );
+                errors.add(Location { path: source.path.clone(), line, column }, code.to_string());
             }
         }
     }

@@ -30,14 +30,7 @@ pub struct Errors(Vec<(Location, String)>);
 
 impl Errors {
     pub(crate) fn in_file(path: &Path, error: &io::Error) -> Self {
-        Self(vec![(
-            Location {
-                path: path.into(),
-                line: 0,
-                column: 0,
-            },
-            error.to_string(),
-        )])
+        Self(vec![(Location { path: path.into(), line: 0, column: 0 }, error.to_string())])
     }
 
     /// Adds an error, unless the place has one: a folded row would repeat it for each member.
@@ -49,20 +42,13 @@ impl Errors {
 
     pub(crate) fn or<T>(mut self, value: T) -> Result<T, Self> {
         self.0.sort();
-        if self.0.is_empty() {
-            Ok(value)
-        } else {
-            Err(self)
-        }
+        if self.0.is_empty() { Ok(value) } else { Err(self) }
     }
 }
 
 impl fmt::Display for Errors {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let lines = self
-            .0
-            .iter()
-            .map(|(at, message)| format!("{at}: error: {message}"));
+        let lines = self.0.iter().map(|(at, message)| format!("{at}: error: {message}"));
         f.write_str(&lines.collect::<Vec<_>>().join("\n"))
     }
 }
@@ -102,31 +88,18 @@ pub(crate) struct Source {
 impl Source {
     fn read(path: &Path) -> Result<Self, Errors> {
         let bytes = fs::read(path).map_err(|error| Errors::in_file(path, &error))?;
-        let text = String::from_utf8_lossy(&bytes)
-            .trim_start_matches('\u{feff}')
-            .to_owned();
+        let text = String::from_utf8_lossy(&bytes).trim_start_matches('\u{feff}').to_owned();
         let later_lines = text.match_indices('\n').map(|(offset, _)| offset + 1);
         let line_starts = std::iter::once(0).chain(later_lines).collect();
-        Ok(Self {
-            path: path.into(),
-            text,
-            line_starts,
-        })
+        Ok(Self { path: path.into(), text, line_starts })
     }
 
     fn locate(&self, piece: &str) -> Option<Location> {
-        let offset = piece
-            .as_ptr()
-            .addr()
-            .checked_sub(self.text.as_ptr().addr())?;
+        let offset = piece.as_ptr().addr().checked_sub(self.text.as_ptr().addr())?;
         let before = self.text.get(..offset)?;
         let line = self.line_starts.partition_point(|&start| start <= offset);
         let column = before[self.line_starts[line - 1]..].chars().count() + 1;
-        Some(Location {
-            path: self.path.clone(),
-            line,
-            column,
-        })
+        Some(Location { path: self.path.clone(), line, column })
     }
 }
 

@@ -24,6 +24,8 @@ pub enum ErrorKind {
     InvalidMask,
     /// A gather uses one register for two of its destination, index and mask.
     OverlappingRegisters,
+    /// Two operands that must differ are one register, as when a load overwrites its moving base.
+    RepeatedRegister,
     /// The instruction has no form of this size or with these operands.
     NoSuchForm,
     /// Nothing says how wide the memory operand is.
@@ -60,6 +62,7 @@ impl fmt::Display for ErrorKind {
             Self::WrongFixedOperand => "the instruction takes one particular operand here",
             Self::InvalidMask => "the mask is k0 or missing, or the instruction cannot zero",
             Self::OverlappingRegisters => "a gather's destination, index and mask must differ",
+            Self::RepeatedRegister => "using one register twice makes the result unpredictable",
             Self::NoSuchForm => "the instruction has no form with these operands",
             Self::AmbiguousSize => "the size of the memory operand is ambiguous",
             Self::InvalidAddress => "these registers cannot form an address",

@@ -15,11 +15,7 @@ impl Labels {
     /// The label at `index`. Using one past the end of the run is an error at `finish`.
     #[inline]
     pub fn get(self, index: u32) -> Label {
-        Label(if index < self.count {
-            self.first + index
-        } else {
-            u32::MAX
-        })
+        Label(if index < self.count { self.first + index } else { u32::MAX })
     }
 }
 

@@ -6,8 +6,14 @@
 
 extern crate alloc;
 
+#[cfg(feature = "aarch64")]
+pub mod aarch64;
 mod error;
+#[cfg(any(feature = "aarch64", feature = "powerpc"))]
+pub mod fixed;
 mod label;
+#[cfg(feature = "powerpc")]
+pub mod powerpc;
 pub mod x86_64;
 
 pub use error::{Error, ErrorKind};

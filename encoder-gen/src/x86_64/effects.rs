@@ -10,16 +10,8 @@ pub struct Flags {
     pub undefined: u16,
 }
 
-const FLAG_BITS: [(char, u16); 8] = [
-    ('c', 0),
-    ('p', 2),
-    ('a', 4),
-    ('z', 6),
-    ('s', 7),
-    ('i', 9),
-    ('d', 10),
-    ('o', 11),
-];
+const FLAG_BITS: [(char, u16); 8] =
+    [('c', 0), ('p', 2), ('a', 4), ('z', 6), ('s', 7), ('i', 9), ('d', 10), ('o', 11)];
 
 impl Flags {
     /// Reads a list such as `r:c, w:oszapc, u:a`.
@@ -35,10 +27,7 @@ impl Flags {
             };
             for letter in letters.chars() {
                 let flag = FLAG_BITS.iter().find(|&&(name, _)| name == letter);
-                *set |= 1
-                    << flag
-                        .ok_or(format!("`{letter}` is none of the flags `oszapcdi`"))?
-                        .1;
+                *set |= 1 << flag.ok_or(format!("`{letter}` is none of the flags `oszapcdi`"))?.1;
             }
         }
         Ok(flags)
@@ -75,7 +64,5 @@ impl Implicit {
 
 /// The items of a list with commas.
 pub(super) fn list(text: &str) -> impl Iterator<Item = &str> {
-    text.split(',')
-        .map(str::trim)
-        .filter(|item| !item.is_empty())
+    text.split(',').map(str::trim).filter(|item| !item.is_empty())
 }

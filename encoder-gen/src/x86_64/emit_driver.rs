@@ -22,10 +22,7 @@ pub fn emit_driver(table: &Table, home: Home) -> Vec<TokenStream> {
     let mut items = vec![imports, operands(), entry_point()];
     let shapes = api.shapes.iter().filter(|(_, shape)| shape.arity > 0);
     items.extend(shapes.map(|(name, shape)| probe(name, shape)));
-    let calls = api
-        .methods
-        .iter()
-        .map(|it| call(table, it, &api.shapes[it.shape].1, home));
+    let calls = api.methods.iter().map(|it| call(table, it, &api.shapes[it.shape].1, home));
     items.push(quote! {
         static METHODS: &[fn(&mut isa::Assembler, Probe<'_>)] = &[#(#calls),*];
     });
@@ -36,15 +33,11 @@ fn probe(name: &str, shape: &Shape) -> TokenStream {
     let name = format_ident!("{name}");
     let units = vec![quote!(()); shape.arity - 1];
     let slots = Literal::usize_unsuffixed(shape.slots);
-    let arms = shape
-        .signatures
-        .keys()
-        .enumerate()
-        .map(|(index, signature)| {
-            let operands = rust_types(signature).into_iter().enumerate();
-            let operands = operands.map(|(position, it)| quote!(self.get::<#it>(#position)));
-            quote!(#index => shapes::#name::emit(#(#operands,)* asm, forms),)
-        });
+    let arms = shape.signatures.keys().enumerate().map(|(index, signature)| {
+        let operands = rust_types(signature).into_iter().enumerate();
+        let operands = operands.map(|(position, it)| quote!(self.get::<#it>(#position)));
+        quote!(#index => shapes::#name::emit(#(#operands,)* asm, forms),)
+    });
     quote! {
         impl shapes::#name<#(#units),*> for Probe<'_> {
             #[inline(never)]
@@ -59,11 +52,7 @@ fn probe(name: &str, shape: &Shape) -> TokenStream {
 }
 
 fn call(table: &Table, method: &Method, shape: &Shape, home: Home) -> TokenStream {
-    let mut receiver = if home == Home::Isa {
-        quote!(asm)
-    } else {
-        quote!(Encoder(asm))
-    };
+    let mut receiver = if home == Home::Isa { quote!(asm) } else { quote!(Encoder(asm)) };
     let mut stride = 1usize;
     if method.receiver == Receiver::SizedAssembler {
         receiver = quote!(#receiver.sized(probe.member(1, isa::Size::ALL)));
@@ -76,11 +65,7 @@ fn call(table: &Table, method: &Method, shape: &Shape, home: Home) -> TokenStrea
         stride *= fold.members.len();
     }
     arguments.extend((0..shape.arity).map(|it| if it == 0 { quote!(probe) } else { quote!(()) }));
-    let probe = if stride == 1 && arguments.is_empty() {
-        quote!(_)
-    } else {
-        quote!(probe)
-    };
+    let probe = if stride == 1 && arguments.is_empty() { quote!(_) } else { quote!(probe) };
     let name = method_name(method);
     quote!(|asm, #probe| #receiver.#name(#(#arguments),*))
 }

@@ -25,25 +25,10 @@ pub enum Home {
 pub fn emit_encoder(table: &Table, tier: Tier, home: Home) -> Vec<TokenStream> {
     let api = Api::new(table, tier);
     let mut items = vec![preamble(home)];
-    let folds: BTreeSet<_> = api
-        .methods
-        .iter()
-        .flat_map(|method| &method.folds)
-        .collect();
-    items.extend(
-        folds
-            .into_iter()
-            .map(|&fold| enumeration(&table.folds[fold])),
-    );
-    items.extend(
-        api.methods
-            .iter()
-            .map(|it| method(table, it, &api.shapes[it.shape], home)),
-    );
-    let traits = api
-        .shapes
-        .iter()
-        .map(|(name, shape)| shape_trait(name, shape));
+    let folds: BTreeSet<_> = api.methods.iter().flat_map(|method| &method.folds).collect();
+    items.extend(folds.into_iter().map(|&fold| enumeration(&table.folds[fold])));
+    items.extend(api.methods.iter().map(|it| method(table, it, &api.shapes[it.shape], home)));
+    let traits = api.shapes.iter().map(|(name, shape)| shape_trait(name, shape));
     items.push(quote! {
         /// One trait for each set of operand lists, named for the first method that takes it.
         #[doc(hidden)]
@@ -53,12 +38,7 @@ pub fn emit_encoder(table: &Table, tier: Tier, home: Home) -> Vec<TokenStream> {
         }
     });
     for (name, shape) in &api.shapes {
-        items.extend(
-            shape
-                .signatures
-                .iter()
-                .map(|it| implementation(name, shape, it)),
-        );
+        items.extend(shape.signatures.iter().map(|it| implementation(name, shape, it)));
     }
     items
 }
@@ -93,15 +73,8 @@ fn preamble(home: Home) -> TokenStream {
 
 fn enumeration(fold: &Fold) -> TokenStream {
     let (name, doc) = (format_ident!("{}", fold.name), format!(" {}", fold.doc));
-    let members: Vec<_> = fold
-        .members
-        .iter()
-        .map(|it| format_ident!("{}", it.name))
-        .collect();
-    let docs = fold
-        .members
-        .iter()
-        .map(|member| format!(" `{}`", member.values.join("`, `")));
+    let members: Vec<_> = fold.members.iter().map(|it| format_ident!("{}", it.name)).collect();
+    let docs = fold.members.iter().map(|member| format!(" `{}`", member.values.join("`, `")));
     let docs = docs.map(|doc| doc.split(',').next().unwrap_or_default().to_owned());
     let count = Literal::usize_unsuffixed(members.len());
     quote! {
@@ -119,14 +92,7 @@ fn enumeration(fold: &Fold) -> TokenStream {
 /// The names of an instruction's operands, and of their type parameters.
 pub(super) fn parameters(arity: usize) -> (Vec<Ident>, Vec<Ident>) {
     let letters = ["a", "b", "c", "d"].into_iter().take(arity);
-    letters
-        .map(|it| {
-            (
-                format_ident!("{it}"),
-                format_ident!("{}", it.to_uppercase()),
-            )
-        })
-        .unzip()
+    letters.map(|it| (format_ident!("{it}"), format_ident!("{}", it.to_uppercase()))).unzip()
 }
 
 pub(super) fn method_name(method: &Method) -> Ident {
@@ -139,48 +105,32 @@ fn method(table: &Table, method: &Method, shape: &(String, Shape), home: Home) -
     let (operands, types) = parameters(shape.1.arity);
     let folds = method.folds.iter().map(|&fold| &table.folds[fold]);
     let enums = folds.clone().map(|fold| format_ident!("{}", fold.name));
-    let members: Vec<_> = folds
-        .clone()
-        .map(|it| format_ident!("{}", snake_case(&it.name)))
-        .collect();
-    let mut indices: Vec<_> = members
-        .iter()
-        .map(|member| quote!([#member as usize]))
-        .collect();
+    let members: Vec<_> =
+        folds.clone().map(|it| format_ident!("{}", snake_case(&it.name))).collect();
+    let mut indices: Vec<_> = members.iter().map(|member| quote!([#member as usize])).collect();
     let mut extents: Vec<_> = folds.map(|fold| fold.members.len()).collect();
     if method.receiver == Receiver::SizedAssembler {
         indices.push(quote!([size as usize]));
         extents.push(4);
     }
     let (owner, receiver, unwrap) = match (home, method.receiver) {
-        (Home::Isa, Receiver::Assembler) => (
-            quote!(isa::Assembler),
-            quote!(&mut self),
-            quote!(let asm = self;),
-        ),
+        (Home::Isa, Receiver::Assembler) => {
+            (quote!(isa::Assembler), quote!(&mut self), quote!(let asm = self;))
+        }
         (Home::Isa, _) => (
             quote!(isa::SizedAssembler<'_>),
             quote!(self),
             quote!(let (asm, size) = raw::unsize(self);),
         ),
-        (_, Receiver::Assembler) => (
-            quote!(Encoder<'_>),
-            quote!(&mut self),
-            quote!(let asm = &mut *self.0;),
-        ),
-        _ => (
-            quote!(SizedEncoder<'_>),
-            quote!(self),
-            quote!(let Self(asm, size) = self;),
-        ),
+        (_, Receiver::Assembler) => {
+            (quote!(Encoder<'_>), quote!(&mut self), quote!(let asm = &mut *self.0;))
+        }
+        _ => (quote!(SizedEncoder<'_>), quote!(self), quote!(let Self(asm, size) = self;)),
     };
     let forms = nested_table(&method.table, &extents);
     let (generics, first) = match &types[..] {
         [] => (quote!(), quote!((),)),
-        [first, rest @ ..] => (
-            quote!(<#first: shapes::#like<#(#rest),*> #(, #rest)*>),
-            quote!(),
-        ),
+        [first, rest @ ..] => (quote!(<#first: shapes::#like<#(#rest),*> #(, #rest)*>), quote!()),
     };
     let borrow = (!indices.is_empty()).then(|| quote!(&));
     let docs = documentation(table, method);
@@ -208,22 +158,15 @@ fn snake_case(name: &str) -> String {
 /// The rows of encoding words, as an array with one dimension for each of `extents`.
 fn nested_table(rows: &[Vec<u64>], extents: &[usize]) -> TokenStream {
     let Some((extent, inner)) = extents.split_first() else {
-        let words = rows[0]
-            .iter()
-            .map(|word| format!("{word:#x}").parse::<Literal>().ok());
+        let words = rows[0].iter().map(|word| format!("{word:#x}").parse::<Literal>().ok());
         return quote!([#(#words),*]);
     };
-    let parts = rows
-        .chunks(rows.len() / extent)
-        .map(|part| nested_table(part, inner));
+    let parts = rows.chunks(rows.len() / extent).map(|part| nested_table(part, inner));
     quote!([#(#parts),*])
 }
 
 fn documentation(table: &Table, method: &Method) -> Vec<String> {
-    let forms = method
-        .entries
-        .iter()
-        .map(|entry| (entry.prefix, &table.forms[entry.form]));
+    let forms = method.entries.iter().map(|entry| (entry.prefix, &table.forms[entry.form]));
     if method.receiver == Receiver::SizedAssembler || !method.folds.is_empty() {
         let names: BTreeSet<_> = forms.map(|(_, form)| format!("`{}`", form.name)).collect();
         let names = names.into_iter().collect::<Vec<_>>().join(", ");
@@ -231,10 +174,7 @@ fn documentation(table: &Table, method: &Method) -> Vec<String> {
     }
     let lines = forms.map(|(prefix, form)| {
         let prefix = prefix.map_or(String::new(), |prefix| format!("{} ", prefix.name()));
-        let needs = form
-            .needs
-            .iter()
-            .map(|&feature| format!(" {}", table.features[feature].0));
+        let needs = form.needs.iter().map(|&feature| format!(" {}", table.features[feature].0));
         format!(" - `{prefix}{form}`{}", needs.collect::<String>())
     });
     lines.collect()
@@ -265,12 +205,7 @@ pub(super) fn rust_types(signature: &Signature) -> Vec<TokenStream> {
         let name = format_ident!("{name}");
         quote!(isa::#name<#argument>)
     };
-    let bits = |bits| {
-        Literal::u16_unsuffixed(bits)
-            .to_string()
-            .parse()
-            .unwrap_or_default()
-    };
+    let bits = |bits| Literal::u16_unsuffixed(bits).to_string().parse().unwrap_or_default();
     let rust_type = |&base: &Base| match base {
         Base::Reg(register) => class(register),
         Base::Ptr(width) => generic("Ptr", bits(width)),
@@ -301,11 +236,7 @@ fn implementation(
     let (names, _) = parameters(shape.arity);
     let mut operands: Vec<_> = names.iter().map(|name| quote!(#name)).collect();
     let mut types = rust_types(signature);
-    let owner = if types.is_empty() {
-        quote!(())
-    } else {
-        types.remove(0)
-    };
+    let owner = if types.is_empty() { quote!(()) } else { types.remove(0) };
     if let Some(first) = operands.first_mut() {
         *first = quote!(self);
     }
@@ -315,11 +246,7 @@ fn implementation(
             let call = quote!(shapes::#name::emit(#(#operands,)* asm, forms));
             quote!(match #either.split() { Ok(it) => #call, Err(it) => #call })
         }
-        Body::Candidates(candidates) => Call {
-            signature,
-            operands,
-        }
-        .body(candidates),
+        Body::Candidates(candidates) => Call { signature, operands }.body(candidates),
     };
     let (names, slots) = (names.iter().skip(1), Literal::usize_unsuffixed(shape.slots));
     quote! {
@@ -356,10 +283,7 @@ impl Call<'_> {
         let mut statements = Vec::new();
         let mut picks = Vec::new();
         for (index, candidate) in earlier.iter().enumerate() {
-            let conditions = [
-                self.requirements(candidate),
-                self.preferences(candidate, last),
-            ];
+            let conditions = [self.requirements(candidate), self.preferences(candidate, last)];
             let conditions = conditions.concat();
             let (fits, form) = (format_ident!("fits{index}"), encoding(candidate));
             statements.push(quote!(let #fits = #(#conditions)&*;));
@@ -372,16 +296,8 @@ impl Call<'_> {
         }
         let requirements = self.requirements(last);
         if !requirements.is_empty() {
-            let (better, all) = (
-                picks.iter().map(|it| &it.0),
-                candidates.iter().map(encoding),
-            );
-            let kind = match last
-                .recipe
-                .roles
-                .iter()
-                .any(|role| matches!(role, Role::Equals(_)))
-            {
+            let (better, all) = (picks.iter().map(|it| &it.0), candidates.iter().map(encoding));
+            let kind = match last.recipe.roles.iter().any(|role| matches!(role, Role::Equals(_))) {
                 true => quote!(WrongFixedOperand),
                 false => quote!(ImmediateOutOfRange),
             };
@@ -404,11 +320,7 @@ impl Call<'_> {
             Base::Symbol => quote!(raw::branch_to_symbol(asm, #form, self);),
             _ if !is_short(first) => quote!(raw::branch_to_label(asm, #form, self);),
             _ => {
-                let near = if is_short(last) {
-                    quote!(Encoding(0))
-                } else {
-                    encoding(last)
-                };
+                let near = if is_short(last) { quote!(Encoding(0)) } else { encoding(last) };
                 quote!(raw::jump(asm, #form, #near, self);)
             }
         }
@@ -443,10 +355,7 @@ impl Call<'_> {
                 .extend((!registers.is_empty()).then(|| quote!(raw::are_low(#(#registers)|*))));
         }
         if recipe.is_reversible {
-            let (reg, rm) = (
-                self.field(recipe, &[Field::Reg]),
-                self.field(recipe, &[Field::Rm]),
-            );
+            let (reg, rm) = (self.field(recipe, &[Field::Reg]), self.field(recipe, &[Field::Rm]));
             conditions.push(quote!(!raw::is_shorter_reversed(#reg, #rm)));
         }
         if conditions.is_empty() && self.requirements(candidate).is_empty() {
@@ -498,13 +407,8 @@ impl Call<'_> {
             let is_embedded = matches!(base, Base::Broadcast(_) | Base::Rounded(_) | Base::Sae(_));
             is_embedded || index == 0 && self.signature.is_masked
         });
-        let parts: Vec<_> = decorated
-            .map(|(_, (_, operand))| quote!(#operand.decoration()))
-            .collect();
-        if parts.is_empty() {
-            quote!(0)
-        } else {
-            quote!(#(#parts)|*)
-        }
+        let parts: Vec<_> =
+            decorated.map(|(_, (_, operand))| quote!(#operand.decoration())).collect();
+        if parts.is_empty() { quote!(0) } else { quote!(#(#parts)|*) }
     }
 }

@@ -75,11 +75,7 @@ const MAP_BYTES: [&[u8]; 4] = [&[], &[0x0F], &[0x0F, 0x38], &[0x0F, 0x3A]];
 impl Encoding {
     /// Reads `enc` for one form of operand size `size`.
     pub(super) fn parse(text: &str, space: Space, size: Option<u16>) -> Result<Self, String> {
-        let mut encoding = Self {
-            space,
-            length: 128,
-            ..Self::default()
-        };
+        let mut encoding = Self { space, length: 128, ..Self::default() };
         if space == Space::Evex {
             encoding.masking = Masking::MergeOrZero;
         }
@@ -183,11 +179,7 @@ impl Encoding {
 
     /// The escape bytes, the opcode and a fixed ModR/M of a legacy encoding.
     pub fn opcode_bytes(&self) -> Vec<u8> {
-        let fixed = if let ModRm::Fixed(byte) = self.modrm {
-            Some(byte)
-        } else {
-            None
-        };
+        let fixed = if let ModRm::Fixed(byte) = self.modrm { Some(byte) } else { None };
         let escape = MAP_BYTES[usize::from(self.map)].iter().copied();
         escape.chain([self.opcode]).chain(fixed).collect()
     }
@@ -216,9 +208,7 @@ fn sum(text: &str, size: Option<u16>) -> Result<u8, String> {
             _ => u8::from_str_radix(term, 16)
                 .map_err(|_| format!("`{term}` is not a hexadecimal byte"))?,
         };
-        total
-            .checked_add(value)
-            .ok_or(format!("`{text}` is more than a byte"))
+        total.checked_add(value).ok_or(format!("`{text}` is more than a byte"))
     })
 }
 
@@ -228,32 +218,18 @@ impl fmt::Display for Encoding {
         let hex = |byte: u8| format!("{byte:02X}");
         let mut words = Vec::new();
         if self.space == Space::Legacy {
-            let sizes = [
-                self.address32.then_some(0x67),
-                self.operand16.then_some(0x66),
-            ];
+            let sizes = [self.address32.then_some(0x67), self.operand16.then_some(0x66)];
             let prefixes = [self.lead].into_iter().chain(sizes).chain([self.mandatory]);
             words.extend(prefixes.flatten().map(hex));
             words.extend((self.w == Some(true)).then(|| "REX.W".into()));
             words.extend(self.opcode_bytes().into_iter().map(hex));
         } else {
-            let space = if self.space == Space::Vex {
-                "VEX"
-            } else {
-                "EVEX"
-            };
-            let length = if self.ignores_length {
-                "LIG".into()
-            } else {
-                self.length.to_string()
-            };
+            let space = if self.space == Space::Vex { "VEX" } else { "EVEX" };
+            let length = if self.ignores_length { "LIG".into() } else { self.length.to_string() };
             let prefix = self.mandatory.map_or("NP".into(), hex);
             let map = MAPS[usize::from(self.map)];
             let w = self.w.map_or("WIG", |w| if w { "W1" } else { "W0" });
-            words.extend([
-                format!("{space}.{length}.{prefix}.{map}.{w}"),
-                hex(self.opcode),
-            ]);
+            words.extend([format!("{space}.{length}.{prefix}.{map}.{w}"), hex(self.opcode)]);
         }
         f.write_str(&words.join(" "))?;
         match self.modrm {

@@ -60,10 +60,7 @@ impl Class {
     }
 
     fn general(bits: u16) -> Option<Self> {
-        CLASSES[..4]
-            .iter()
-            .find(|entry| entry.2 == bits)
-            .map(|entry| entry.0)
+        CLASSES[..4].iter().find(|entry| entry.2 == bits).map(|entry| entry.0)
     }
 
     /// The smallest vector register that holds `bits`.
@@ -207,18 +204,13 @@ pub(super) struct Widths {
 
 /// Whether `args` has an operand that follows the vector length.
 pub(super) fn has_vector(args: &str) -> bool {
-    let mut words = args
-        .split([',', ':', '/', ' '])
-        .map(|word| word.split('@').next());
+    let mut words = args.split([',', ':', '/', ' ']).map(|word| word.split('@').next());
     words.any(|word| word.is_some_and(|word| share(word).is_some() || word.starts_with("vsib")))
 }
 
 /// By how much a vector operand is shorter than the vector length.
 fn share(name: &str) -> Option<u16> {
-    [("v", 1), ("vh", 2), ("vq", 4), ("ve", 8)]
-        .iter()
-        .find(|it| it.0 == name)
-        .map(|it| it.1)
+    [("v", 1), ("vh", 2), ("vq", 4), ("ve", 8)].iter().find(|it| it.0 == name).map(|it| it.1)
 }
 
 pub(super) fn parse(args: &str, widths: Widths) -> Result<Vec<Operand>, String> {
@@ -241,10 +233,7 @@ fn parse_one(text: &str, widths: Widths) -> Result<Operand, String> {
         Some((_, other)) => return Err(format!("`{other}` is not `reg`, `rm` or `vvvv`")),
     };
     let name = text.trim_start_matches('*').trim_end_matches('?');
-    let is_sized = matches!(
-        name,
-        "r" | "m" | "r/m" | "acc" | "moffs" | "[rsi]" | "[rdi]"
-    );
+    let is_sized = matches!(name, "r" | "m" | "r/m" | "acc" | "moffs" | "[rsi]" | "[rdi]");
     let kind = kind(name, widths).ok_or_else(|| match widths.size {
         None if is_sized || name.contains("imm") => {
             format!("`{name}` is not an operand, or needs the row to have `sizes`")
@@ -253,19 +242,10 @@ fn parse_one(text: &str, widths: Widths) -> Result<Operand, String> {
     })?;
     let (is_indirect, is_optional) = (text.starts_with('*'), text.ends_with('?'));
     if is_optional && !matches!(kind, Kind::Fixed(..) | Kind::Const(_) | Kind::Indirect(..)) {
-        return Err(format!(
-            "`{name}` cannot be optional, since it has no fixed value"
-        ));
+        return Err(format!("`{name}` cannot be optional, since it has no fixed value"));
     }
     let is_sized = is_sized && widths.size.is_some();
-    Ok(Operand {
-        kind,
-        access,
-        field,
-        is_sized,
-        is_indirect,
-        is_optional,
-    })
+    Ok(Operand { kind, access, field, is_sized, is_indirect, is_optional })
 }
 
 pub(super) fn split_access(text: &str) -> Result<(Access, &str), String> {
@@ -279,11 +259,7 @@ pub(super) fn split_access(text: &str) -> Result<(Access, &str), String> {
 }
 
 fn kind(name: &str, widths: Widths) -> Option<Kind> {
-    let Widths {
-        size,
-        length,
-        element,
-    } = widths;
+    let Widths { size, length, element } = widths;
     if let Some((register, memory)) = name.split_once("/m") {
         let (class, whole) = match (register, memory_bits(memory)) {
             ("r", Some(bits)) => (Class::general(bits)?, bits),
@@ -291,11 +267,7 @@ fn kind(name: &str, widths: Widths) -> Option<Kind> {
         };
         return Some(Kind::RegMem(
             class,
-            if memory.is_empty() {
-                whole
-            } else {
-                memory_bits(memory)?
-            },
+            if memory.is_empty() { whole } else { memory_bits(memory)? },
         ));
     }
     Some(match name {
@@ -324,10 +296,7 @@ fn kind(name: &str, widths: Widths) -> Option<Kind> {
 }
 
 fn memory_bits(digits: &str) -> Option<u16> {
-    digits
-        .parse()
-        .ok()
-        .filter(|bits| matches!(bits, 8 | 16 | 32 | 48 | 64 | 80 | 128 | 256 | 512))
+    digits.parse().ok().filter(|bits| matches!(bits, 8 | 16 | 32 | 48 | 64 | 80 | 128 | 256 | 512))
 }
 
 /// A class of registers, and how many of a register's bits the operand uses.
@@ -345,9 +314,7 @@ fn class(name: &str, widths: Widths) -> Option<(Class, u16)> {
 
 pub(super) fn fixed_register(name: &str) -> Option<Kind> {
     let classes = [Class::Gpr64, Class::Gpr32, Class::Gpr16, Class::Gpr8];
-    let general = classes
-        .into_iter()
-        .flat_map(|class| (0..16).map(move |number| (class, number)));
+    let general = classes.into_iter().flat_map(|class| (0..16).map(move |number| (class, number)));
     let others = [(Class::St, 0), (Class::St, 1), (Class::Xmm, 0)];
     let segments = (0..6).map(|number| (Class::Segment, number));
     let mut all = others.into_iter().chain(segments).chain(general);
@@ -382,15 +349,12 @@ pub(super) fn assign_fields(operands: &mut [Operand], encoding: &Encoding) -> Re
     let is_open = |it: &&mut Operand| matches!(it.kind, Kind::Reg(_)) && it.field == Field::Nowhere;
     if free.first() == Some(&Field::Rm) {
         let last = operands.iter_mut().rfind(is_open);
-        last.ok_or("the encoding has ModR/M, but no operand goes to `r/m`")?
-            .field = free.remove(0);
+        last.ok_or("the encoding has ModR/M, but no operand goes to `r/m`")?.field = free.remove(0);
     }
     let mut free = free.into_iter();
     for operand in operands.iter_mut().filter(is_open) {
         let kind = operand.kind;
-        operand.field = free
-            .next()
-            .ok_or(format!("the encoding has no field for `{kind}`"))?;
+        operand.field = free.next().ok_or(format!("the encoding has no field for `{kind}`"))?;
     }
     if free.any(|field| matches!(field, Field::Reg | Field::Opcode)) {
         return Err("the encoding has `/r` or `+r`, but no register goes there".into());
@@ -415,10 +379,7 @@ fn register_fields(encoding: &Encoding) -> Vec<Field> {
 }
 
 fn assign_immediates(operands: &mut [Operand]) -> Result<(), String> {
-    let mut count = operands
-        .iter()
-        .filter(|operand| operand.field == Field::Is4)
-        .count();
+    let mut count = operands.iter().filter(|operand| operand.field == Field::Is4).count();
     for operand in operands {
         operand.field = match (operand.kind, count) {
             (Kind::Imm(..) | Kind::Rel(_) | Kind::Moffs(_), 0) => Field::Immediate,

@@ -55,22 +55,9 @@ impl<'a> Row<'a> {
     /// The strings whose variables decide which folds the row is repeated over.
     pub(super) fn texts(&self) -> Vec<&'a str> {
         let naming = [self.name, self.att, self.also, self.method];
-        let encoding = [
-            self.args, self.enc, self.needs, self.mmx, self.sse, self.vex, self.evex,
-        ];
+        let encoding = [self.args, self.enc, self.needs, self.mmx, self.sse, self.vex, self.evex];
         let effects = [self.flags, self.uses, self.prefix];
-        let pairs = self
-            .ops
-            .0
-            .iter()
-            .chain(&self.forms)
-            .flat_map(|&(a, b)| [a, b]);
-        naming
-            .into_iter()
-            .chain(encoding)
-            .chain(effects)
-            .flatten()
-            .chain(pairs)
-            .collect()
+        let pairs = self.ops.0.iter().chain(&self.forms).flat_map(|&(a, b)| [a, b]);
+        naming.into_iter().chain(encoding).chain(effects).flatten().chain(pairs).collect()
     }
 }

@@ -14,13 +14,7 @@ pub(super) fn check(table: &Table, errors: &mut Errors) {
     for form in &table.forms {
         let encoding = &form.encoding;
         let prefixes = form.prefix_bytes(None);
-        let key = (
-            encoding.space,
-            encoding.map,
-            encoding.opcode,
-            encoding.lead,
-            prefixes,
-        );
+        let key = (encoding.space, encoding.map, encoding.opcode, encoding.lead, prefixes);
         let rivals = by_opcode.entry(key).or_default();
         if let Some(message) = rivals.iter().find_map(|rival| conflict(form, rival)) {
             errors.add(form.at.clone(), message);
@@ -51,10 +45,7 @@ fn conflict(form: &Form, earlier: &Form) -> Option<String> {
     if !share_bytes(form, earlier) {
         None
     } else if form.name == earlier.name && form.kinds() == earlier.kinds() {
-        Some(format!(
-            "`{form}` is a duplicate of the form at {}",
-            earlier.at
-        ))
+        Some(format!("`{form}` is a duplicate of the form at {}", earlier.at))
     } else if form.is_alias || earlier.is_alias {
         None
     } else {

@@ -53,25 +53,16 @@ impl Report {
 
     pub fn counted(&self, what: &str) -> usize {
         let counts = self.counts.lock().expect("no check has panicked");
-        counts
-            .iter()
-            .find(|(name, _)| *name == what)
-            .map_or(0, |(_, total)| *total)
+        counts.iter().find(|(name, _)| *name == what).map_or(0, |(_, total)| *total)
     }
 
     pub fn fail(&self, place: impl Display, description: impl Display) {
         let mut failures = self.failures.lock().expect("no check has panicked");
-        failures
-            .entry(place.to_string())
-            .or_insert_with(|| description.to_string());
+        failures.entry(place.to_string()).or_insert_with(|| description.to_string());
     }
 
     pub fn has_failed(&self) -> bool {
-        !self
-            .failures
-            .lock()
-            .expect("no check has panicked")
-            .is_empty()
+        !self.failures.lock().expect("no check has panicked").is_empty()
     }
 }
 
@@ -79,14 +70,9 @@ impl Report {
 impl Display for Report {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         let failures = self.failures.lock().expect("no check has panicked");
-        failures
-            .values()
-            .take(MOST_SHOWN)
-            .try_for_each(|failure| writeln!(f, "{failure}"))?;
+        failures.values().take(MOST_SHOWN).try_for_each(|failure| writeln!(f, "{failure}"))?;
         let counts = self.counts.lock().expect("no check has panicked");
-        counts
-            .iter()
-            .try_for_each(|(what, count)| write!(f, "{count} {what}, "))?;
+        counts.iter().try_for_each(|(what, count)| write!(f, "{count} {what}, "))?;
         write!(f, "{} failures", failures.len())
     }
 }
@@ -111,9 +97,7 @@ pub fn in_parallel<T: Sync>(
     let cores = thread::available_parallelism().map_or(1, NonZero::get);
     let outcome = thread::scope(|scope| {
         let workers: Vec<_> = (0..cores).map(|_| scope.spawn(work)).collect();
-        workers
-            .into_iter()
-            .try_for_each(|worker| worker.join().expect("no check has panicked"))
+        workers.into_iter().try_for_each(|worker| worker.join().expect("no check has panicked"))
     });
     bar.finish_and_clear();
     outcome

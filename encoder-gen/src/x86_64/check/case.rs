@@ -79,11 +79,7 @@ impl Case {
     }
 
     pub(super) fn register_in(&self, form: &Form, field: Field) -> Option<u8> {
-        match self.values[form
-            .operands
-            .iter()
-            .position(|operand| operand.field == field)?]
-        {
+        match self.values[form.operands.iter().position(|operand| operand.field == field)?] {
             Value::Reg(_, number) => Some(number),
             _ => None,
         }
@@ -91,24 +87,15 @@ impl Case {
 
     /// Whether the processor allows these registers together.
     pub(super) fn is_legal(&self, form: &Form) -> bool {
-        let index = self
-            .address()
-            .and_then(|address| address.index)
-            .map(|index| index.1);
+        let index = self.address().and_then(|address| address.index).map(|index| index.1);
         if form.is_gather() {
-            let vectors = self
-                .registers()
-                .filter(|(class, _)| class.is_vector())
-                .map(|it| it.1);
+            let vectors = self.registers().filter(|(class, _)| class.is_vector()).map(|it| it.1);
             let numbers: Vec<_> = vectors.chain(index).collect();
             return (1..numbers.len()).all(|last| !numbers[..last].contains(&numbers[last]));
         }
         let base = self.address().map(|address| address.base);
         let needs_rex = self.registers().any(|register| {
-            matches!(
-                register,
-                (Class::Gpr64, _) | (Class::Gpr8, 4..16) | (_, 8..16)
-            )
+            matches!(register, (Class::Gpr64, _) | (Class::Gpr8, 4..16) | (_, 8..16))
         }) || matches!(base, Some(AddressBase::Reg(8..)))
             || index >= Some(8);
         !(needs_rex && self.registers().any(|(_, number)| number >= HIGH_BYTE))
@@ -135,18 +122,13 @@ impl Case {
     }
 
     fn is_shorter_reversed(&self, form: &Form) -> bool {
-        let fields = (
-            self.register_in(form, Field::Reg),
-            self.register_in(form, Field::Rm),
-        );
+        let fields = (self.register_in(form, Field::Reg), self.register_in(form, Field::Rm));
         form.is_reversible && matches!(fields, (Some(0..8), Some(8..)))
     }
 
     fn is_taken_by(&self, form: &Form) -> bool {
         let encoding = &form.encoding;
-        let is_low = self
-            .registers()
-            .all(|(class, number)| !class.is_vector() || number < 16);
+        let is_low = self.registers().all(|(class, number)| !class.is_vector() || number < 16);
         let decorations_fit = (self.mask == 0 || encoding.masking != Masking::None)
             && (!self.broadcasts || encoding.broadcasts)
             && (self.embedded == Embedded::None || self.embedded == encoding.embedded);
@@ -176,9 +158,7 @@ fn takes(kind: Kind, value: Value) -> bool {
 pub(super) fn rivals(table: &Table) -> Vec<Vec<usize>> {
     let mut namesakes: HashMap<_, Vec<usize>> = HashMap::new();
     let rivals = table.forms.iter().enumerate().map(|(index, form)| {
-        let earlier = namesakes
-            .entry((&form.name, form.operands.len()))
-            .or_default();
+        let earlier = namesakes.entry((&form.name, form.operands.len())).or_default();
         let is_rival = |&other: &usize| {
             let mut kinds = table.forms[other].kinds().into_iter().zip(form.kinds());
             kinds.all(|(a, b)| overlap(a, b))

@@ -22,20 +22,14 @@ impl Mismatch {
             Err(message) => format!("error: {message}"),
         };
         let detail = format!("encoder  {}\nllvm-mc  {}", describe(ours), describe(theirs));
-        Self {
-            at: form.at.clone(),
-            instruction: text.into(),
-            detail,
-        }
+        Self { at: form.at.clone(), instruction: text.into(), detail }
     }
 }
 
 impl fmt::Display for Mismatch {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}: mismatch: {}", self.at, self.instruction)?;
-        self.detail
-            .lines()
-            .try_for_each(|line| write!(f, "\n    {line}"))
+        self.detail.lines().try_for_each(|line| write!(f, "\n    {line}"))
     }
 }
 
@@ -49,12 +43,8 @@ pub fn label_bytes(form: &Form, mut bytes: &[u8]) -> String {
         fields.extend((!field.is_empty()).then(|| format!("{label}[{}]", hex.join(" "))));
         *bytes = rest;
     };
-    let is_prefix = |byte: &&u8| {
-        matches!(
-            byte,
-            0x26 | 0x2E | 0x36 | 0x3E | 0x64..=0x67 | 0xF0 | 0xF2 | 0xF3
-        )
-    };
+    let is_prefix =
+        |byte: &&u8| matches!(byte, 0x26 | 0x2E | 0x36 | 0x3E | 0x64..=0x67 | 0xF0 | 0xF2 | 0xF3);
     let prefixes = bytes.iter().take_while(is_prefix).count();
     take(&mut bytes, "prefix", prefixes);
     let (label, length) = match bytes.first() {
@@ -75,11 +65,7 @@ pub fn label_bytes(form: &Form, mut bytes: &[u8]) -> String {
     if let Some(&modrm) = bytes.first().filter(|_| has_modrm) {
         take(&mut bytes, "ModR/M", 1);
         let has_sib = modrm < 0xC0 && modrm & 7 == 4;
-        let base = if has_sib {
-            bytes.first().copied().unwrap_or(0)
-        } else {
-            modrm
-        } & 7;
+        let base = if has_sib { bytes.first().copied().unwrap_or(0) } else { modrm } & 7;
         take(&mut bytes, "SIB", usize::from(has_sib));
         let displacement = match (modrm >> 6, base) {
             (0, 5) | (2, _) => 4,

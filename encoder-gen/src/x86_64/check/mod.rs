@@ -38,13 +38,7 @@ pub struct Checker<'t> {
 impl<'t> Checker<'t> {
     pub fn new(table: &'t Table, driver: Driver) -> io::Result<Self> {
         let (routes, rivals) = (route::routes(table), case::rivals(table));
-        Ok(Self {
-            table,
-            llvm: LlvmMc::find()?,
-            driver,
-            routes,
-            rivals,
-        })
+        Ok(Self { table, llvm: LlvmMc::find()?, driver, routes, rivals })
     }
 
     /// The cases for one form, which are the same on every run.
@@ -66,10 +60,7 @@ impl<'t> Checker<'t> {
     pub fn encode_typed(&self, case: &Case, out: &mut Vec<u8>) -> Result<usize, String> {
         let start = out.len();
         let mut count = 0;
-        for route in self.routes[case.form]
-            .iter()
-            .filter(|route| route.admits(case))
-        {
+        for route in self.routes[case.form].iter().filter(|route| route.admits(case)) {
             let end = out.len();
             (self.driver)(&route.call(case), out)?;
             if count > 0 {
@@ -123,17 +114,12 @@ impl<'t> Checker<'t> {
         let lines: Vec<_> = source.lines().collect();
         let outcomes = self.llvm.assemble_each(&arguments, &lines)?;
         let mismatches =
-            cases
-                .iter()
-                .zip(lines)
-                .zip(outcomes)
-                .filter_map(|((case, line), theirs)| {
-                    let mut bytes = Vec::new();
-                    let ours: Assembled = encode(case, &mut bytes).map(|()| bytes);
-                    let form = &self.table.forms[case.form];
-                    (ours.is_err() || ours != theirs)
-                        .then(|| Mismatch::new(form, line, &ours, &theirs))
-                });
+            cases.iter().zip(lines).zip(outcomes).filter_map(|((case, line), theirs)| {
+                let mut bytes = Vec::new();
+                let ours: Assembled = encode(case, &mut bytes).map(|()| bytes);
+                let form = &self.table.forms[case.form];
+                (ours.is_err() || ours != theirs).then(|| Mismatch::new(form, line, &ours, &theirs))
+            });
         Ok(mismatches.collect())
     }
 }
@@ -147,14 +133,8 @@ pub(crate) fn check_all(table: &Table, driver: Driver) -> Result<usize, String> 
         cases.retain(|case| checker.is_typed(case));
         count += cases.len();
         let encode = |case: &Case, out: &mut Vec<u8>| checker.encode_typed(case, out).map(drop);
-        let mismatches = checker
-            .compare(&cases, encode)
-            .map_err(|error| error.to_string())?;
+        let mismatches = checker.compare(&cases, encode).map_err(|error| error.to_string())?;
         reports.extend(mismatches.first().map(Mismatch::to_string));
     }
-    if reports.is_empty() {
-        Ok(count)
-    } else {
-        Err(reports.join("\n"))
-    }
+    if reports.is_empty() { Ok(count) } else { Err(reports.join("\n")) }
 }

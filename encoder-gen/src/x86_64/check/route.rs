@@ -34,10 +34,7 @@ pub(super) fn routes(table: &Table) -> Vec<Vec<Route>> {
         let offered = &api.shapes[method.shape].1.signatures;
         for entry in &method.entries {
             for types in api::signatures(&table.forms[entry.form], method.receiver, entry.prefix) {
-                let reaching = offered
-                    .iter()
-                    .enumerate()
-                    .filter(|(_, it)| reaches(*it, &types));
+                let reaching = offered.iter().enumerate().filter(|(_, it)| reaches(*it, &types));
                 routes[entry.form].extend(reaching.map(|(signature, (_, body))| Route {
                     has_enum: matches!(body, Body::Split(_)),
                     name: method.name.clone(),
@@ -59,13 +56,7 @@ fn reaches((offered, body): (&Signature, &Body), types: &Signature) -> bool {
     };
     let mut pairs = offered.types.iter().zip(&types.types).enumerate();
     offered.is_masked == types.is_masked
-        && pairs.all(|(position, (a, b))| {
-            if position == split {
-                a.holds(*b)
-            } else {
-                a == b
-            }
-        })
+        && pairs.all(|(position, (a, b))| if position == split { a.holds(*b) } else { a == b })
 }
 
 impl Route {
@@ -80,9 +71,7 @@ impl Route {
             (base, value) => (base, value) == (Base::Symbol, Value::Symbol),
         };
         let types = &self.types.types;
-        let is_embedded = types
-            .iter()
-            .any(|base| matches!(base, Base::Rounded(_) | Base::Sae(_)));
+        let is_embedded = types.iter().any(|base| matches!(base, Base::Rounded(_) | Base::Sae(_)));
         self.prefix == case.prefix
             && self.types.is_masked == (case.mask != 0)
             && is_embedded == (case.embedded != Embedded::None)
@@ -90,11 +79,6 @@ impl Route {
     }
 
     pub(super) fn call<'a>(&self, case: &'a Case) -> Call<'a> {
-        Call {
-            case,
-            method: self.method,
-            variant: self.variant,
-            signature: self.signature,
-        }
+        Call { case, method: self.method, variant: self.variant, signature: self.signature }
     }
 }

@@ -33,31 +33,15 @@ struct Sweep<'t> {
 
 pub(super) fn sweep(table: &Table, index: usize, rivals: &[usize], depth: Depth) -> Vec<Case> {
     let form = &table.forms[index];
-    let registers = form
-        .operands
-        .iter()
-        .map(|it| registers(it.kind, form.encoding.space))
-        .collect();
+    let registers =
+        form.operands.iter().map(|it| registers(it.kind, form.encoding.space)).collect();
     let (rng, cases) = (Rng::with_seed(index as u64), Vec::new());
-    let mut sweep = Sweep {
-        table,
-        index,
-        form,
-        rivals,
-        depth,
-        registers,
-        rng,
-        cases,
-    };
+    let mut sweep = Sweep { table, index, form, rivals, depth, registers, rng, cases };
     sweep.cover(&[()], |_, ()| {});
     sweep.register_pairs();
     sweep.constants();
     sweep.decorations();
-    if let Some(position) = form
-        .operands
-        .iter()
-        .position(|it| it.kind.memory().is_some())
-    {
+    if let Some(position) = form.operands.iter().position(|it| it.kind.memory().is_some()) {
         sweep.addresses(position);
     }
     sweep.cases
@@ -73,10 +57,7 @@ fn registers(kind: Kind, space: Space) -> Vec<Value> {
         (_, Some(class)) if class.is_vector() && space == Space::Evex => (0..32).collect(),
         _ => (0..16).collect(),
     };
-    numbers
-        .into_iter()
-        .filter_map(|number| Some(Value::Reg(kind.class()?, number)))
-        .collect()
+    numbers.into_iter().filter_map(|number| Some(Value::Reg(kind.class()?, number))).collect()
 }
 
 /// Every value of an 8-bit immediate, the edges of a wider one, and distances for a jump.
@@ -86,9 +67,7 @@ fn constants(kind: Kind) -> Vec<Value> {
         Kind::Imm(bits, width) => {
             let powers = [7, 8, 15, 16, 31, 32, 63].map(|power| 1i128 << power);
             let edges = powers.into_iter().flat_map(|it| [it - 1, it, -it, -it - 1]);
-            let signed = edges
-                .chain(-128..if bits == 8 { 128 } else { -127 })
-                .chain([0, 1, -1]);
+            let signed = edges.chain(-128..if bits == 8 { 128 } else { -127 }).chain([0, 1, -1]);
             let signed = signed.filter(|it| (-1 << (bits - 1)..1 << (bits - 1)).contains(it));
             // A negative number can also be written as the unsigned one with the same bits.
             let spellings = signed.flat_map(|it| [it, it.rem_euclid(1 << width)]);
@@ -97,20 +76,13 @@ fn constants(kind: Kind) -> Vec<Value> {
             values.dedup();
             values.into_iter().map(Value::Imm).collect()
         }
-        Kind::Rel(8) => [0, 1, 127]
-            .map(Value::Ahead)
-            .into_iter()
-            .chain([0, 125].map(Value::Behind))
-            .collect(),
-        Kind::Rel(_) => vec![
-            Value::Ahead(128),
-            Value::Ahead(300),
-            Value::Behind(127),
-            Value::Symbol,
-        ],
-        Kind::Moffs(_) => [0, 1 << 31, 0x0123_4567_89AB_CDEF, u64::MAX]
-            .map(Value::Absolute)
-            .into(),
+        Kind::Rel(8) => {
+            [0, 1, 127].map(Value::Ahead).into_iter().chain([0, 125].map(Value::Behind)).collect()
+        }
+        Kind::Rel(_) => {
+            vec![Value::Ahead(128), Value::Ahead(300), Value::Behind(127), Value::Symbol]
+        }
+        Kind::Moffs(_) => [0, 1 << 31, 0x0123_4567_89AB_CDEF, u64::MAX].map(Value::Absolute).into(),
         _ => Vec::new(),
     }
 }
@@ -170,16 +142,10 @@ impl Sweep<'_> {
     fn indices(&self, kind: Kind) -> Vec<Option<(Class, u8)>> {
         match kind {
             Kind::Vsib(class, _) => {
-                let count = if self.form.encoding.space == Space::Evex {
-                    32
-                } else {
-                    16
-                };
+                let count = if self.form.encoding.space == Space::Evex { 32 } else { 16 };
                 (0..count).map(|number| Some((class, number))).collect()
             }
-            _ => (0..16)
-                .map(|number| (number != 4).then_some((Class::Gpr64, number)))
-                .collect(),
+            _ => (0..16).map(|number| (number != 4).then_some((Class::Gpr64, number))).collect(),
         }
     }
 
@@ -188,11 +154,7 @@ impl Sweep<'_> {
         Address {
             base: AddressBase::Reg(self.rng.u8(..16)),
             index,
-            scale: if index.is_some() {
-                1 << self.rng.u8(..4)
-            } else {
-                1
-            },
+            scale: if index.is_some() { 1 << self.rng.u8(..4) } else { 1 },
             displacement: self.rng.i32(-2..3) * 64,
             segment: None,
             is_32_bit: false,
@@ -206,9 +168,7 @@ impl Sweep<'_> {
         let open: Vec<_> = (0..sets.len()).filter(|&it| sets[it].len() > 1).collect();
         let pairs = |a: usize, b: usize| -> Vec<_> {
             let count = sets[b].len();
-            (0..sets[a].len() * count)
-                .map(|it| (it / count, it % count))
-                .collect()
+            (0..sets[a].len() * count).map(|it| (it / count, it % count)).collect()
         };
         match open[..] {
             [a] => self.cover(&sets[a], |case, register| case.values[a] = register),
@@ -232,9 +192,7 @@ impl Sweep<'_> {
 
     fn constants(&mut self) {
         for (position, operand) in self.form.operands.iter().enumerate() {
-            self.cover(&constants(operand.kind), |case, value| {
-                case.values[position] = value
-            });
+            self.cover(&constants(operand.kind), |case, value| case.values[position] = value);
         }
     }
 
@@ -244,10 +202,7 @@ impl Sweep<'_> {
             Masking::Merge | Masking::Required => &[false],
             Masking::MergeOrZero => &[false, true],
         };
-        zeroings
-            .iter()
-            .flat_map(|&zeroes| (1..8).map(move |mask| (mask, zeroes)))
-            .collect()
+        zeroings.iter().flat_map(|&zeroes| (1..8).map(move |mask| (mask, zeroes))).collect()
     }
 
     fn decorations(&mut self) {
@@ -287,10 +242,7 @@ impl Sweep<'_> {
             });
         }
         // Memory cannot be zeroed, and only a destination has a mask.
-        let masks = self
-            .masks()
-            .into_iter()
-            .filter(|&(_, zeroes)| !(zeroes && position == 0));
+        let masks = self.masks().into_iter().filter(|&(_, zeroes)| !(zeroes && position == 0));
         let masked: Vec<_> = masks.zip(edges).collect();
         self.cover(&masked, |case, (mask, address)| {
             place(case, address);
@@ -305,12 +257,7 @@ impl Sweep<'_> {
                 });
             }
         }
-        for (other, constants) in form
-            .operands
-            .iter()
-            .map(|it| constants(it.kind))
-            .enumerate()
-        {
+        for (other, constants) in form.operands.iter().map(|it| constants(it.kind)).enumerate() {
             let values = [self.registers[other].clone(), constants].concat();
             let address = self.random_address(kind);
             let address = Address {
@@ -331,9 +278,7 @@ impl Sweep<'_> {
     fn shapes(&mut self, kind: Kind) -> Vec<Address> {
         let unit = i32::from(self.form.disp8_unit());
         let plain = self.random_address(kind);
-        let bases = (0..16)
-            .map(AddressBase::Reg)
-            .chain([AddressBase::None, AddressBase::Rip]);
+        let bases = (0..16).map(AddressBase::Reg).chain([AddressBase::None, AddressBase::Rip]);
         let indices = self.indices(kind);
         let mut shapes = Vec::new();
         for (base, &index) in bases.flat_map(|base| indices.iter().map(move |it| (base, it))) {
@@ -344,13 +289,7 @@ impl Sweep<'_> {
             };
             for &scale in scales {
                 let displacements = [0, i32::from(self.rng.i8(..) | 1) * unit, self.rng.i32(..)];
-                let shape = |displacement| Address {
-                    base,
-                    index,
-                    scale,
-                    displacement,
-                    ..plain
-                };
+                let shape = |displacement| Address { base, index, scale, displacement, ..plain };
                 shapes.extend(displacements.map(shape));
             }
         }
@@ -361,26 +300,15 @@ impl Sweep<'_> {
     fn displacement_edges(&mut self, kind: Kind, unit: i32) -> Vec<Address> {
         let plain = [1, -1, 127, 128, -128, -129, i32::MAX, i32::MIN];
         let scaled = [1, -1, 127, 128, -128, -129].map(|units| units * unit);
-        let all = plain
-            .into_iter()
-            .chain(scaled)
-            .chain([unit / 2, unit + 1, 127 * unit + 1]);
-        all.map(|displacement| Address {
-            displacement,
-            ..self.random_address(kind)
-        })
-        .collect()
+        let all = plain.into_iter().chain(scaled).chain([unit / 2, unit + 1, 127 * unit + 1]);
+        all.map(|displacement| Address { displacement, ..self.random_address(kind) }).collect()
     }
 
     /// Each segment, and 32-bit addresses.
     fn unusual_addresses(&mut self, kind: Kind) -> Vec<Address> {
         let segments = (0..6).map(|segment| (Some(segment), false));
         let all = segments.chain([(None, true), (Some(4), true)]);
-        all.map(|(segment, is_32_bit)| Address {
-            segment,
-            is_32_bit,
-            ..self.random_address(kind)
-        })
-        .collect()
+        all.map(|(segment, is_32_bit)| Address { segment, is_32_bit, ..self.random_address(kind) })
+            .collect()
     }
 }

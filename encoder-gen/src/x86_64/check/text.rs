@@ -27,11 +27,8 @@ pub(super) fn line(form: &Form, case: &Case, out: &mut String) {
 /// survives, so the encoder does not, and has three bytes there in any case.
 fn tempts_a_swap(form: &Form, case: &Case) -> bool {
     let sources = matches!(case.values[1..3], [Value::Reg(_, 0..8), Value::Reg(_, 8..)]);
-    let is_move = form.is_reversible
-        || form
-            .operands
-            .first()
-            .is_some_and(|it| it.field == Field::Rm);
+    let is_move =
+        form.is_reversible || form.operands.first().is_some_and(|it| it.field == Field::Rm);
     sources && form.encoding.space == Space::Vex && !is_move
 }
 
@@ -40,11 +37,7 @@ pub(super) fn instruction(form: &Form, case: &Case, out: &mut String) {
         out.extend([prefix.name(), " "]);
     }
     out.push_str(&form.att);
-    if form
-        .operands
-        .iter()
-        .any(|operand| matches!(operand.kind, Kind::Indirect(..)))
-    {
+    if form.operands.iter().any(|operand| matches!(operand.kind, Kind::Indirect(..))) {
         return;
     }
     let count = form.operands.len();
@@ -65,12 +58,7 @@ pub(super) fn instruction(form: &Form, case: &Case, out: &mut String) {
         operand(form, &form.operands[position], case, value, out);
     }
     if case.mask != 0 {
-        let _ = write!(
-            out,
-            " {{%k{}}}{}",
-            case.mask,
-            if case.zeroes { " {z}" } else { "" }
-        );
+        let _ = write!(out, " {{%k{}}}{}", case.mask, if case.zeroes { " {z}" } else { "" });
     }
 }
 
@@ -102,11 +90,7 @@ fn register(class: Class, number: u8, out: &mut String) -> std::fmt::Result {
 }
 
 fn address(address: &Address, out: &mut String) -> std::fmt::Result {
-    let general = if address.is_32_bit {
-        Class::Gpr32
-    } else {
-        Class::Gpr64
-    };
+    let general = if address.is_32_bit { Class::Gpr32 } else { Class::Gpr64 };
     if let Some(segment) = address.segment {
         register(Class::Segment, segment, out)?;
         out.push(':');
@@ -126,11 +110,7 @@ fn address(address: &Address, out: &mut String) -> std::fmt::Result {
     }
     if let Some((class, number)) = address.index {
         out.push(',');
-        register(
-            if class.is_general() { general } else { class },
-            number,
-            out,
-        )?;
+        register(if class.is_general() { general } else { class }, number, out)?;
         write!(out, ",{}", address.scale)?;
     }
     out.write_char(')')

@@ -9,10 +9,7 @@ mod generated {
 /// The encoder's and llvm-mc's bytes, from the mismatch that names the table's `line`.
 fn mismatch_on<'a>(report: &'a str, line: u32, mnemonic: &str) -> (&'a str, &'a str) {
     let place = format!("corrupted.ron:{line}:17: mismatch: {mnemonic} ");
-    let mut lines = report
-        .lines()
-        .skip_while(|line| !line.contains(&place))
-        .skip(1);
+    let mut lines = report.lines().skip_while(|line| !line.contains(&place)).skip(1);
     (lines.next().expect(report), lines.next().expect(report))
 }
 

@@ -1,0 +1,130 @@
+//! Reads a row's `bits` and `rules`.
+
+use super::operand::Operand;
+
+const WORD_BITS: u32 = 32;
+
+/// A constant, and at most two operands by sign and index, the later operand last.
+#[derive(Clone, Default, PartialEq)]
+pub(super) struct Sum {
+    pub constant: i64,
+    pub terms: Vec<(i8, u8)>,
+}
+
+/// `width` bits of a sum, from bit `low` up, at `position` in the instruction.
+#[derive(Clone, PartialEq)]
+pub(super) struct Field {
+    pub sum: Sum,
+    pub low: u8,
+    pub width: u8,
+    pub position: u8,
+}
+
+#[derive(Clone, PartialEq)]
+pub(super) enum Rule {
+    NotZero(Sum),
+    NotNegative(Sum),
+}
+
+#[derive(Default)]
+pub(super) struct Pattern {
+    pub bits: u32,
+    /// The bits that are constant.
+    pub mask: u32,
+    pub fields: Vec<Field>,
+}
+
+/// The operands of a form, and those of its row that it leaves out, which count as zero.
+#[derive(Clone, Copy)]
+pub(super) struct Operands<'a> {
+    pub present: &'a [Operand],
+    pub of_row: &'a [Operand],
+}
+
+impl Operands<'_> {
+    pub(super) fn pattern(self, text: &str) -> Result<Pattern, String> {
+        let (mut pattern, mut used) = (Pattern::default(), 0);
+        for token in text.split_whitespace() {
+            let (sum, low, width) = self.piece(token)?;
+            used += u32::from(width);
+            let position = WORD_BITS.checked_sub(used).ok_or("there are more than 32 bits")?;
+            if sum.terms.is_empty() {
+                let mask = u32::MAX >> (WORD_BITS - u32::from(width));
+                pattern.bits |= ((sum.constant >> low) as u32 & mask) << position;
+                pattern.mask |= mask << position;
+            } else {
+                pattern.fields.push(Field { sum, low, width, position: position as u8 });
+            }
+        }
+        if used < WORD_BITS {
+            return Err(format!("there are {used} bits, not 32"));
+        }
+        for (index, operand) in (0..).zip(self.present) {
+            let tells = |field: &Field| field.sum.terms.last().is_some_and(|term| term.1 == index);
+            if !pattern.fields.iter().any(tells) {
+                return Err(format!("no field holds `{}`", operand.name));
+            }
+        }
+        Ok(pattern)
+    }
+
+    /// Reads `0110`, `sum:width` or `operand[high:low]`, as a sum, its lowest bit and a width.
+    fn piece(self, token: &str) -> Result<(Sum, u8, u8), String> {
+        let malformed = || format!("`{token}` is not `0110`, `sum:width` or `operand[high:low]`");
+        let number = |text: &str| text.parse().ok().filter(|&n: &u8| n <= 32).ok_or_else(malformed);
+        let (sum, low, width) = match (token.split_once('['), token.split_once(':')) {
+            (Some((name, range)), _) => {
+                let range = range.strip_suffix(']').and_then(|range| range.split_once(':'));
+                let (high, low) = range.ok_or_else(malformed)?;
+                let (high, low) = (number(high)?, number(low)?);
+                (self.sum(name)?, low, (high + 1).saturating_sub(low))
+            }
+            (None, Some((sum, width))) => (self.sum(sum)?, 0, number(width)?),
+            (None, None) => {
+                let constant = u32::from_str_radix(token, 2).map_err(|_| malformed())?.into();
+                (Sum { constant, terms: Vec::new() }, 0, token.len().min(33) as u8)
+            }
+        };
+        if width == 0 { Err(malformed()) } else { Ok((sum, low, width)) }
+    }
+
+    pub(super) fn rules(self, text: &str) -> Result<Vec<Rule>, String> {
+        let rule = |token: &str| match (token.split_once("!="), token.split_once("<=")) {
+            (Some((left, right)), _) => Ok(Rule::NotZero(self.difference(left, right)?)),
+            (_, Some((left, right))) => Ok(Rule::NotNegative(self.difference(right, left)?)),
+            _ => Err(format!("`{token}` is neither `sum!=sum` nor `sum<=sum`")),
+        };
+        text.split_whitespace().map(rule).collect()
+    }
+
+    fn difference(self, left: &str, right: &str) -> Result<Sum, String> {
+        let mut sum = self.sum(left)?;
+        self.add(&mut sum, right, -1)?;
+        Ok(sum)
+    }
+
+    fn sum(self, text: &str) -> Result<Sum, String> {
+        let mut sum = Sum::default();
+        self.add(&mut sum, text, 1)?;
+        Ok(sum)
+    }
+
+    fn add(self, sum: &mut Sum, text: &str, factor: i8) -> Result<(), String> {
+        for term in text.replace('-', "+-").split('+').filter(|term| !term.is_empty()) {
+            let (sign, name) = term.strip_prefix('-').map_or((factor, term), |it| (-factor, it));
+            if let Ok(number) = name.parse::<u32>() {
+                sum.constant += i64::from(sign) * i64::from(number);
+            } else if let Some(index) = self.present.iter().position(|it| it.name == name) {
+                sum.terms.push((sign, index as u8));
+            } else if self.of_row.iter().all(|it| it.name != name) {
+                return Err(format!("there is no operand `{name}`"));
+            }
+        }
+        sum.terms.sort_by_key(|term| term.1);
+        match sum.terms.len() {
+            3.. => Err(format!("`{text}` involves more than two operands")),
+            1.. if i8::try_from(sum.constant).is_err() => Err(format!("`{text}` adds too much")),
+            _ => Ok(()),
+        }
+    }
+}

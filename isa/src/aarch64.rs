@@ -1,0 +1,63 @@
+//! AArch64: the base integer, memory, atomic, barrier and scalar floating-point instructions.
+//!
+//! ```
+//! use rcc_isa::aarch64::{Assembler, Gpr, GprOrSp, INSTRUCTIONS, Size};
+//!
+//! let (mut asm, mut code) = (Assembler::new(), Vec::new());
+//! asm.add_imm(Size::X, Gpr::new(0).unwrap(), GprOrSp::SP, 16);
+//! asm.finish(&mut code)?;
+//! let instruction = INSTRUCTIONS.decode(code.try_into().unwrap()).unwrap();
+//! assert_eq!(instruction.to_string(), "add\tx0, sp, #16");
+//! # Ok::<(), rcc_isa::Error>(())
+//! ```
+
+use crate::fixed::{self, InstructionSet, Kind, register_type};
+
+include!(concat!(env!("OUT_DIR"), "/aarch64.rs"));
+
+/// Marks an [`Assembler`](fixed::Assembler) as AArch64's.
+#[derive(Debug)]
+pub enum Aarch64 {}
+
+/// Has a method for each instruction.
+pub type Assembler = fixed::Assembler<Aarch64>;
+
+impl fixed::Architecture for Aarch64 {
+    #[inline]
+    fn instructions() -> &'static InstructionSet {
+        &INSTRUCTIONS
+    }
+}
+
+register_type! {
+    /// One of `x0` to `x30`, or its lower half. It serves as a [`GprOrZero`] and as a [`GprOrSp`].
+    Gpr, 0..=30
+}
+register_type! {
+    /// An operand in which number 31 is the zero register.
+    GprOrZero includes Gpr,
+    /// `xzr` or `wzr`.
+    ZERO = 31
+}
+register_type! {
+    /// An operand in which number 31 is the stack pointer.
+    GprOrSp includes Gpr,
+    /// `sp` or `wsp`.
+    SP = 63
+}
+register_type! {
+    /// A floating-point and vector register, of any width.
+    Fpr, 0..=31
+}
+
+/// Whether a logical instruction of this size can take `value` as its immediate.
+#[inline]
+pub fn is_bitmask(size: Size, value: i64) -> bool {
+    Kind::Bitmask { bits: if size == Size::W { 32 } else { 64 } }.encode(value).is_some()
+}
+
+/// Whether `fmov` can take `value` as its immediate.
+#[inline]
+pub fn is_float_immediate(value: f64) -> bool {
+    Kind::Float.encode(value.to_bits() as i64).is_some()
+}

@@ -1,0 +1,183 @@
+//! The buffer that typed methods write instructions into.
+
+use alloc::vec::Vec;
+use core::marker::PhantomData;
+
+use super::{InstructionSet, Kind, Rule, WIDTH};
+use crate::{Error, ErrorKind, Label};
+
+/// An architecture with 32-bit instructions.
+pub trait Architecture {
+    /// Its instructions as data.
+    fn instructions() -> &'static InstructionSet;
+}
+
+/// Where a branch goes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Target {
+    /// To a place in this code.
+    Label(Label),
+    /// This many bytes from the instruction. Zero leaves the field to a relocation.
+    Distance(i64),
+}
+
+impl From<Label> for Target {
+    #[inline]
+    fn from(label: Label) -> Self {
+        Self::Label(label)
+    }
+}
+
+impl From<i64> for Target {
+    #[inline]
+    fn from(distance: i64) -> Self {
+        Self::Distance(distance)
+    }
+}
+
+/// An instruction that refers to a label.
+#[derive(Debug)]
+struct Reference {
+    position: u32,
+    label: Label,
+    form: u16,
+}
+
+/// Collects instructions. The first mistake is kept, and [`finish`](Self::finish) returns it.
+///
+/// No instruction ever moves, so a caller that needs a relocation notes the
+/// [`position`](Self::position) itself.
+#[derive(Debug)]
+pub struct Assembler<A> {
+    words: Vec<u32>,
+    labels: Vec<Option<u32>>,
+    references: Vec<Reference>,
+    error: Option<Error>,
+    architecture: PhantomData<fn() -> A>,
+}
+
+impl<A: Architecture> Default for Assembler<A> {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl<A: Architecture> Assembler<A> {
+    /// An empty assembler.
+    pub fn new() -> Self {
+        Self {
+            words: Vec::new(),
+            labels: Vec::new(),
+            references: Vec::new(),
+            error: None,
+            architecture: PhantomData,
+        }
+    }
+
+    /// The number of bytes so far.
+    #[inline]
+    pub fn position(&self) -> u32 {
+        (self.words.len() * WIDTH) as u32
+    }
+
+    /// A new label, which is not yet bound.
+    #[inline]
+    pub fn label(&mut self) -> Label {
+        self.labels.push(None);
+        Label(self.labels.len() as u32 - 1)
+    }
+
+    /// Lets `label` name the next instruction.
+    #[inline]
+    pub fn bind(&mut self, label: Label) {
+        let position = self.position();
+        match self.labels.get_mut(label.0 as usize) {
+            Some(place @ None) => *place = Some(position),
+            _ => self.fail(ErrorKind::InvalidLabel),
+        }
+    }
+
+    /// The position of `label`, if it is bound.
+    #[inline]
+    pub fn offset(&self, label: Label) -> Option<u32> {
+        *self.labels.get(label.0 as usize)?
+    }
+
+    /// Adds a word that is already encoded.
+    #[inline]
+    pub fn word(&mut self, word: u32) {
+        self.words.push(word);
+    }
+
+    /// Appends the code to `out`. The labels stay valid until [`clear`](Self::clear).
+    ///
+    /// # Errors
+    ///
+    /// The first mistake, or a label that is unbound or out of reach. `out` is then unchanged.
+    pub fn finish(&mut self, out: &mut Vec<u8>) -> Result<(), Error> {
+        if self.words.len() > i32::MAX as usize / WIDTH {
+            self.fail(ErrorKind::CodeTooLarge);
+        }
+        self.error.map_or(Ok(()), Err)?;
+        for reference in &self.references {
+            let position = reference.position;
+            let bits = self.bits_of(reference).map_err(|kind| Error { kind, position })?;
+            self.words[position as usize / WIDTH] |= bits;
+        }
+        let set = A::instructions();
+        out.extend(self.words.iter().flat_map(|&word| set.bytes(word)));
+        Ok(())
+    }
+
+    /// Forgets the code, the labels and any mistake, and keeps the memory.
+    pub fn clear(&mut self) {
+        self.words.clear();
+        self.labels.clear();
+        self.references.clear();
+        self.error = None;
+    }
+
+    fn bits_of(&self, reference: &Reference) -> Result<u32, ErrorKind> {
+        let set = A::instructions();
+        let form = &set.forms[usize::from(reference.form)];
+        let operand = usize::from(form.open.ok_or(ErrorKind::NoSuchForm)?);
+        let target = self.offset(reference.label).ok_or(ErrorKind::UnboundLabel)?;
+        let distance = i64::from(target) - i64::from(reference.position);
+        let code = set.kinds(form)[operand].encode(distance).ok_or(ErrorKind::JumpOutOfRange)?;
+        let fields = set.fields(form).iter().filter(|field| field.subject() == operand);
+        Ok(fields.fold(0, |bits, it| bits | it.place(&[code; super::instruction::MAX_OPERANDS])))
+    }
+
+    #[cold]
+    fn fail(&mut self, kind: ErrorKind) {
+        let position = self.position();
+        self.error.get_or_insert(Error { kind, position });
+    }
+
+    #[inline(always)]
+    pub(crate) fn code_of(&mut self, kind: Kind, value: i64) -> i64 {
+        kind.encode(value).unwrap_or_else(|| {
+            self.fail(ErrorKind::ImmediateOutOfRange);
+            0
+        })
+    }
+
+    /// The code for the distance to `target`, from an instruction of form number `form`.
+    #[inline(always)]
+    pub(crate) fn code_of_target(&mut self, kind: Kind, target: Target, form: u16) -> i64 {
+        match target {
+            Target::Distance(distance) => self.code_of(kind, distance),
+            Target::Label(label) => {
+                self.references.push(Reference { position: self.position(), label, form });
+                0
+            }
+        }
+    }
+
+    #[inline(always)]
+    pub(crate) fn require(&mut self, rule: Rule, codes: &[i64]) {
+        if let Err(kind) = rule.check(codes) {
+            self.fail(kind);
+        }
+    }
+}

@@ -1,0 +1,44 @@
+//! 32-bit big-endian PowerPC: the user-level integer and floating-point instructions.
+
+use crate::fixed::{self, InstructionSet, register_type};
+
+include!(concat!(env!("OUT_DIR"), "/powerpc.rs"));
+
+/// Marks an [`Assembler`](fixed::Assembler) as PowerPC's.
+#[derive(Debug)]
+pub enum PowerPc {}
+
+/// Has a method for each instruction.
+pub type Assembler = fixed::Assembler<PowerPc>;
+
+impl fixed::Architecture for PowerPc {
+    #[inline]
+    fn instructions() -> &'static InstructionSet {
+        &INSTRUCTIONS
+    }
+}
+
+register_type! {
+    /// One of `r1` to `r31`. It serves as a [`GprOrR0`] and as a [`GprOrZero`].
+    Gpr, 1..=31
+}
+register_type! {
+    /// An operand in which number 0 is a register like the others.
+    GprOrR0 includes Gpr,
+    /// `r0`.
+    R0 = 0
+}
+register_type! {
+    /// An operand in which number 0 reads as zero, such as the base of an address.
+    GprOrZero includes Gpr,
+    /// The constant zero.
+    ZERO = 0
+}
+register_type! {
+    /// A floating-point register.
+    Fpr, 0..=31
+}
+register_type! {
+    /// One of the eight fields of the condition register.
+    CrField, 0..=7
+}

@@ -1,0 +1,101 @@
+//! The checks of the tables whose instructions are 32 bits wide.
+
+mod completeness;
+mod forms;
+
+mod aarch64 {
+    include!(concat!(env!("OUT_DIR"), "/aarch64_driver.rs"));
+}
+mod powerpc {
+    include!(concat!(env!("OUT_DIR"), "/powerpc_driver.rs"));
+}
+
+use std::io;
+
+use rcc_encoder_gen::fixed::Table;
+use rcc_encoder_gen::llvm_mc::LlvmMc;
+use rcc_isa::fixed::{Architecture, Assembler, Instruction, InstructionSet};
+
+use crate::report::{Options, Report};
+
+/// What the typed encoder makes of a form's operands: `None` if the form has no method.
+type Typed = Option<Result<Vec<u8>, rcc_isa::Error>>;
+
+/// An architecture, as the checks see it.
+struct Subject {
+    name: &'static str,
+    set: &'static InstructionSet,
+    typed: fn(usize, &[i64]) -> Typed,
+    llvm_arguments: &'static [&'static str],
+    /// Whether the tables promise an instruction, given llvm-mc's text for it.
+    is_promised: fn(&str) -> bool,
+}
+
+static SUBJECTS: [Subject; 2] = [
+    Subject {
+        name: "aarch64",
+        set: &rcc_isa::aarch64::INSTRUCTIONS,
+        typed: |form, values| typed(|asm| aarch64::drive(asm, form, values)),
+        llvm_arguments: &["-triple=aarch64-linux-gnu", "-mattr=+lse,+crc,+rcpc"],
+        is_promised: completeness::is_promised_on_aarch64,
+    },
+    Subject {
+        name: "powerpc",
+        set: &rcc_isa::powerpc::INSTRUCTIONS,
+        typed: |form, values| typed(|asm| powerpc::drive(asm, form, values)),
+        llvm_arguments: &["-triple=powerpc-linux-gnu"],
+        is_promised: completeness::is_promised_on_powerpc,
+    },
+];
+
+pub fn verify(tables: &[Table], options: &Options, report: &Report) -> io::Result<()> {
+    let llvm = LlvmMc::find()?;
+    for table in tables {
+        let subject = SUBJECTS.iter().find(|subject| subject.name == table.arch);
+        let subject =
+            subject.ok_or_else(|| io::Error::other(format!("{} has no oracle", table.arch)))?;
+        let is_named = options.filters.contains(&table.arch);
+        let is_selected = |&index: &usize| {
+            let form = &table.forms[index];
+            is_named || options.selects(&[&form.mnemonic], &form.at.path)
+        };
+        let selected: Vec<_> = (0..table.forms.len()).filter(is_selected).collect();
+        report.count("forms", selected.len());
+        let check = Check { subject, table, llvm: &llvm, options, report };
+        check.forms(&selected)?;
+        if is_named || options.filters.is_empty() {
+            check.completeness()?;
+        }
+    }
+    Ok(())
+}
+
+struct Check<'a> {
+    subject: &'static Subject,
+    table: &'a Table,
+    llvm: &'a LlvmMc,
+    options: &'a Options,
+    report: &'a Report,
+}
+
+fn typed<A: Architecture>(drive: impl FnOnce(&mut Assembler<A>) -> Option<()>) -> Typed {
+    let (mut asm, mut bytes) = (Assembler::new(), Vec::new());
+    drive(&mut asm)?;
+    Some(asm.finish(&mut bytes).map(|()| bytes))
+}
+
+impl Subject {
+    /// Runs the matcher on a line whose expressions are numbers, or distances such as `.+8`.
+    fn parse(&self, line: &str) -> Result<Instruction, rcc_isa::ErrorKind> {
+        let (mnemonic, operands) = line.split_once([' ', '\t']).unwrap_or((line, ""));
+        let evaluate = |text: &[u8]| {
+            let text = str::from_utf8(text).ok()?.trim_start_matches('.');
+            match text.strip_prefix("0x") {
+                Some(digits) => u64::from_str_radix(digits, 16).ok().map(|bits| bits as i64),
+                None => text.parse().ok(),
+            }
+        };
+        let parsed = self.set.parse(mnemonic.as_bytes(), operands.as_bytes(), evaluate);
+        parsed.map(|(instruction, _)| instruction)
+    }
+}
