@@ -8,7 +8,7 @@ use super::command::{Command, Goal, Source};
 use super::language::Language;
 use super::parallel::Turn;
 use super::timing::Stopwatch;
-use super::{Failure, dependencies, stack};
+use super::{Failure, assemble, dependencies, stack};
 use crate::diagnostics::Diagnostics;
 use crate::object::Object;
 use crate::output::{self, OutputFile};
@@ -74,6 +74,10 @@ impl<'a> Job<'a> {
         let language = match source.language {
             Language::C | Language::Header => preprocess::Language::C,
             Language::PreprocessedC => preprocess::Language::Preprocessed,
+            // The preprocessor only reads such a file, and needs no macros for that.
+            Language::Assembly if command.goal > Goal::Preprocess => {
+                preprocess::Language::Preprocessed
+            }
             Language::Assembly | Language::AssemblyWithDirectives => preprocess::Language::Assembly,
         };
         let options = preprocess::Options { language, ..command.preprocess.clone() };
@@ -89,6 +93,7 @@ impl<'a> Job<'a> {
         let mut object = match self.command.goal {
             Goal::Dependencies => self.list_dependencies().map(|()| None)?,
             Goal::Preprocess => self.preprocess().map(|()| None)?,
+            _ if self.source.language.is_assembly() => Some(self.assemble()?),
             _ => Some(self.translate()?),
         };
         if let Some((file, path)) = self.rule {
@@ -117,11 +122,21 @@ impl<'a> Job<'a> {
         file.commit().map_err(Failure::writing(&self.output))
     }
 
+    fn assemble(&mut self) -> Result<Object, Failure> {
+        let (mut object, included) =
+            assemble::run(self.command, self.source, &mut self.preprocessor)?;
+        self.conclude("assemble")?;
+        refuse_to_overwrite(&self.output, included.iter().map(PathBuf::as_path))?;
+        if self.command.goal == Goal::Object {
+            let written = output::write_file(&self.output, |file| object.write(file));
+            written.map_err(Failure::writing(&self.output))?;
+            self.stopwatch.lap("write");
+        }
+        Ok(object)
+    }
+
     fn translate(&mut self) -> Result<Object, Failure> {
         let Command { goal, target, front, codegen, .. } = self.command;
-        if self.source.language.is_assembly() {
-            return Err(format!("'{}': rcc has no assembler", self.source.path.display()).into());
-        }
         let mut program = None;
         let mut result = codegen::compile(codegen, |unit| {
             program = Some(front::compile(&mut self.preprocessor, *target, front, unit));

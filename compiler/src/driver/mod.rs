@@ -4,6 +4,7 @@
 //! [`compile`], and then links. The driver knows every stage, and no stage knows the driver.
 
 mod archive;
+mod assemble;
 mod build;
 mod command;
 mod compile;

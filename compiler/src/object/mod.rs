@@ -20,7 +20,7 @@ use hashbrown::HashTable;
 use rustc_hash::FxBuildHasher;
 pub(crate) use section::{Relocation, Section, SectionId, SectionKind};
 pub(crate) use symbol::{Binding, Definition, Symbol, SymbolId, SymbolKind, Visibility};
-pub(crate) use unwind::{CfaOp, DwarfRegister};
+pub(crate) use unwind::{CfaOp, DwarfRegister, EncodedPointer, FrameStyle};
 
 use crate::target::Target;
 

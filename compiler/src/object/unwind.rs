@@ -1,8 +1,8 @@
 //! Builds `.eh_frame`, the table that says how to find a function's caller (DWARF 5, section 6.4,
 //! with the changes of the Linux Standard Base).
 //!
-//! Every function has an entry, so each is encoded straight into the section. They all share one
-//! common entry, which describes the frame as the call instruction leaves it.
+//! Every function has an entry, so each is encoded straight into the section. Those of one
+//! [`FrameStyle`] share a common entry, which describes the frame as the call instruction leaves it.
 
 use std::ops::Range;
 
@@ -10,9 +10,10 @@ use ::object::write::WritableBufferExt;
 use ::object::{Endian as _, Endianness};
 use gimli::constants as dw;
 use gimli::leb128::write::Leb128;
+use rustc_hash::FxHashMap;
 
 use super::write::endianness;
-use super::{Object, Relocation, SectionId, SectionKind, elf};
+use super::{Object, Relocation, Section, SectionId, SectionKind, SymbolId, elf};
 use crate::target::Arch;
 
 /// A register, by its number in the target's DWARF mapping.
@@ -38,11 +39,35 @@ pub(crate) enum CfaOp {
     Escape(u8),
 }
 
-/// The object's `.eh_frame` section, and where its common entry lies.
-#[derive(Clone, Copy)]
+/// The address of a symbol, in one of the `DW_EH_PE` encodings.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct EncodedPointer {
+    pub(crate) encoding: u8,
+    pub(crate) size: u8,
+    pub(crate) kind: elf::RelocationType,
+    pub(crate) symbol: SymbolId,
+}
+
+/// What frames must have in common to share an entry. The default is that of a C function.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub(crate) struct FrameStyle {
+    /// Whether the description starts from nothing, rather than from the state after a call.
+    pub(crate) is_bare: bool,
+    pub(crate) is_signal_frame: bool,
+    /// Overrides the target's register for it.
+    pub(crate) return_address: Option<u8>,
+    /// The routine that handles exceptions.
+    pub(crate) personality: Option<EncodedPointer>,
+}
+
+/// A style, and the encoding of its personality routine's data.
+type CommonKey = (FrameStyle, Option<u8>);
+
+/// The object's `.eh_frame` section, and where its entries lie.
 pub(super) struct UnwindTable {
     section: SectionId,
-    common_entry: usize,
+    common_entries: FxHashMap<CommonKey, usize>,
+    last_entry: Range<usize>,
 }
 
 /// How a target's frames are described.
@@ -87,58 +112,99 @@ impl Object {
         code: Range<u64>,
         operations: &[(u32, CfaOp)],
     ) {
-        let table = self.unwind_table.unwrap_or_else(|| self.start_unwind_table());
-        let convention = convention(self.target.arch);
+        self.add_styled_unwind_info(section, code, operations, FrameStyle::default(), None);
+    }
+
+    /// Like [`Self::add_unwind_info`], with `handler_data` for the style's personality routine.
+    pub(crate) fn add_styled_unwind_info(
+        &mut self,
+        section: SectionId,
+        code: Range<u64>,
+        operations: &[(u32, CfaOp)],
+        style: FrameStyle,
+        handler_data: Option<EncodedPointer>,
+    ) {
+        let mut table = self.unwind_table.take().unwrap_or_else(|| self.start_unwind_table());
+        let key = (style, handler_data.map(|data| data.encoding));
+        let common_entry = *(table.common_entries.entry(key))
+            .or_insert_with(|| self.add_common_entry(table.section, key));
+        let (convention, symbol) = (convention(self.target.arch), self[section].start());
         let mut entry = Entry::begin(self, table.section);
-        entry.word((entry.bytes.len() - table.common_entry) as u32);
-        let address_field = entry.bytes.len() as u64;
-        entry.word(0);
+        entry.word((entry.bytes.len() - common_entry) as u32);
+        entry.address(size_of::<u32>() as u8, convention.pc_relative, symbol, code.start as i64);
         entry.word((code.end - code.start) as u32);
-        let augmentation_size = 0;
-        entry.unsigned(augmentation_size);
+        entry.unsigned(handler_data.map_or(0, |data| data.size.into()));
+        if let Some(data) = handler_data {
+            entry.address(data.size, data.kind, data.symbol, 0);
+        }
         let mut reached = 0;
         for &(offset, operation) in operations {
             entry.advance((offset - reached) / convention.code_unit);
             entry.operation(operation);
             reached = offset;
         }
-        entry.end();
-        let relocation = Relocation {
-            offset: address_field,
-            symbol: self[section].start(),
-            kind: convention.pc_relative,
-            addend: code.start as i64,
-        };
-        self[table.section].relocations.push(relocation);
+        table.last_entry = entry.end(Entry::LENGTH_SIZE);
+        self.unwind_table = Some(table);
+    }
+
+    /// The CFA's distance from the stack pointer at a function's first instruction.
+    pub(crate) fn cfa_offset_on_entry(&self) -> u32 {
+        match convention(self.target.arch).on_entry {
+            [CfaOp::DefCfa(_, offset), ..] => *offset,
+            _ => 0,
+        }
     }
 
     fn start_unwind_table(&mut self) -> UnwindTable {
+        let section = self.section(b".eh_frame", SectionKind::READ_ONLY);
+        let align = self.target.pointer_size.into();
+        self[section].align_to(align);
+        UnwindTable { section, common_entries: FxHashMap::default(), last_entry: 0..0 }
+    }
+
+    /// Stretches the last entry to the section's alignment: a gap of zeros would end the table.
+    pub(super) fn close_unwind_table(&mut self) {
+        if let Some(UnwindTable { section, last_entry, .. }) = self.unwind_table.take()
+            && last_entry.end == self[section].bytes.len()
+        {
+            let align = self.target.pointer_size.into();
+            Entry::at(self, section, last_entry.start).end(align);
+        }
+    }
+
+    /// Returns the entry's offset.
+    fn add_common_entry(&mut self, section: SectionId, (style, data_encoding): CommonKey) -> usize {
         const COMMON_ENTRY_ID: u32 = 0;
         const VERSION: u8 = 1;
         let convention = convention(self.target.arch);
-        let section = self.section(b".eh_frame", SectionKind::READ_ONLY);
-        let align = self.target.pointer_size.into();
-        let table = UnwindTable { section, common_entry: self[section].align_to(align) as usize };
         let mut entry = Entry::begin(self, section);
         entry.word(COMMON_ENTRY_ID);
-        entry.bytes.push(VERSION);
-        entry.bytes.extend_from_slice(b"zR\0");
+        entry.bytes.extend([VERSION, b'z']);
+        entry.bytes.extend(style.personality.map(|_| b'P'));
+        entry.bytes.extend(data_encoding.map(|_| b'L'));
+        entry.bytes.extend(if style.is_signal_frame { &b"RS\0"[..] } else { b"R\0" });
         entry.unsigned(convention.code_unit);
         entry.signed(-i32::from(entry.pointer_size));
-        entry.bytes.push(convention.return_address);
-        let augmentation = [dw::DW_EH_PE_pcrel.0 | dw::DW_EH_PE_sdata4.0];
-        entry.unsigned(augmentation.len() as u32);
-        entry.bytes.extend_from_slice(&augmentation);
-        convention.on_entry.iter().for_each(|&operation| entry.operation(operation));
-        entry.end();
-        self.unwind_table = Some(table);
-        table
+        entry.bytes.push(style.return_address.unwrap_or(convention.return_address));
+        let personality_size = style.personality.map_or(0, |routine| 1 + u32::from(routine.size));
+        entry.unsigned(personality_size + u32::from(data_encoding.is_some()) + 1);
+        if let Some(routine) = style.personality {
+            entry.bytes.push(routine.encoding);
+            entry.address(routine.size, routine.kind, routine.symbol, 0);
+        }
+        entry.bytes.extend(data_encoding);
+        entry.bytes.push(dw::DW_EH_PE_pcrel.0 | dw::DW_EH_PE_sdata4.0);
+        if !style.is_bare {
+            convention.on_entry.iter().for_each(|&operation| entry.operation(operation));
+        }
+        entry.end(Entry::LENGTH_SIZE).start
     }
 }
 
 /// An entry that is being appended to the section.
 struct Entry<'a> {
     bytes: &'a mut Vec<u8>,
+    relocations: &'a mut Vec<Relocation>,
     start: usize,
     endian: Endianness,
     pointer_size: u8,
@@ -150,18 +216,29 @@ impl<'a> Entry<'a> {
     const INLINE_OPERANDS: u32 = 1 << 6;
 
     fn begin(object: &'a mut Object, section: SectionId) -> Self {
-        let (endian, pointer_size) = (endianness(&object.target), object.target.pointer_size);
-        let bytes = &mut object[section].bytes;
-        let start = bytes.len();
-        bytes.extend_from_slice(&[0; Self::LENGTH_SIZE]);
-        Self { bytes, start, endian, pointer_size }
+        let start = object[section].bytes.len();
+        object[section].bytes.extend_from_slice(&[0; Self::LENGTH_SIZE]);
+        Self::at(object, section, start)
     }
 
-    fn end(self) {
-        let end = self.bytes.len().next_multiple_of(self.pointer_size.into());
+    fn at(object: &'a mut Object, section: SectionId, start: usize) -> Self {
+        let (endian, pointer_size) = (endianness(&object.target), object.target.pointer_size);
+        let Section { bytes, relocations, .. } = &mut object[section];
+        Self { bytes, relocations, start, endian, pointer_size }
+    }
+
+    /// Pads to a multiple of `align`, and returns where the entry lies.
+    fn end(self, align: usize) -> Range<usize> {
+        let end = self.bytes.len().next_multiple_of(align);
         self.bytes.resize(end, dw::DW_CFA_nop.0);
         let length = self.endian.write_u32((end - self.start - Self::LENGTH_SIZE) as u32);
         self.bytes[self.start..][..Self::LENGTH_SIZE].copy_from_slice(&length);
+        self.start..end
+    }
+
+    fn address(&mut self, size: u8, kind: elf::RelocationType, symbol: SymbolId, addend: i64) {
+        self.relocations.push(Relocation { offset: self.bytes.len() as u64, symbol, kind, addend });
+        self.bytes.resize(self.bytes.len() + usize::from(size), 0);
     }
 
     fn word(&mut self, value: u32) {
@@ -229,6 +306,8 @@ impl<'a> Entry<'a> {
         if register < Self::INLINE_OPERANDS && slots_below >= 0 {
             self.bytes.push(dw::DW_CFA_offset.0 | register as u8);
             self.unsigned(slots_below as u32);
+        } else if let Ok(slots_below) = u32::try_from(slots_below) {
+            self.instruction(dw::DW_CFA_offset_extended, &[register, slots_below]);
         } else {
             self.instruction(dw::DW_CFA_offset_extended_sf, &[register]);
             self.signed(slots_below);

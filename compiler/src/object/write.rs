@@ -24,6 +24,7 @@ const GROUP_WORD: u64 = 4;
 impl Object {
     /// Writes the ELF file, in many small pieces.
     pub(crate) fn write(&mut self, output: impl Write) -> io::Result<()> {
+        self.close_unwind_table();
         self.section(STACK_NOTE, SectionKind::UNLOADED);
         let mut output = CountingBuffer::new(StreamingBuffer::new(output));
         Layout::new(self).write(&mut output)?;

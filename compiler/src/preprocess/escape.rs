@@ -22,7 +22,7 @@ fn escape(rest: &mut &[u8]) -> u32 {
 }
 
 /// The bytes that the contents of a literal without a prefix stand for.
-pub(super) fn bytes(mut contents: &[u8]) -> Vec<u8> {
+pub(crate) fn bytes(mut contents: &[u8]) -> Vec<u8> {
     let mut bytes = Vec::with_capacity(contents.len());
     while let Some(&byte) = contents.split_off_first() {
         match (byte, contents.first()) {

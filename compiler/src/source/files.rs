@@ -19,6 +19,11 @@ use super::{Expansion, Loc, Name};
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct FileId(u32);
 
+impl FileId {
+    /// The file that was read first.
+    pub(crate) const MAIN: Self = Self(0);
+}
+
 /// Whether warnings about a file are wanted.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum FileKind {
@@ -267,7 +272,7 @@ impl Sources {
 
     /// Whether a token's expansion site lies in the file that was read first: the main file.
     pub(crate) fn is_in_first_file(&self, loc: Loc) -> bool {
-        self.file_of(loc) == Some(FileId(0))
+        self.file_of(loc) == Some(FileId::MAIN)
     }
 
     /// Whether a token's expansion site lies in a system header. Counts no lines.

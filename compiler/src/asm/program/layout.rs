@@ -1,0 +1,157 @@
+//! Settles the length of every stretch.
+//!
+//! Jumps start short. Each round gives everything an offset, and then lengthens the jumps that do
+//! not reach. Compilers' output settles in a few rounds.
+
+use super::expression::{Region, Value};
+use super::stream::{NEGATIVE_SIZE, Start, StretchKind};
+use super::symbols::Meaning;
+use super::{Expr, Mark, Modifier, Program, StreamId};
+use crate::asm::fault::Parsed;
+
+/// In this round every jump becomes long, which keeps the time linear.
+const LAST_SHORT_ROUND: u32 = 48;
+const MAX_ROUNDS: u32 = 64;
+/// Keeps sums of lengths from overflowing. The exact limits are checked when the bytes are made.
+const MAX_LENGTH: u64 = 1 << 36;
+
+impl Program {
+    /// Lays out an overlay from what it holds itself, and returns its length.
+    pub(in crate::asm) fn seal(&mut self, overlay: StreamId) -> u64 {
+        self.settle(&[overlay]);
+        self.streams[overlay.index()].length()
+    }
+
+    /// Lays out all other streams. Returns every stream, in the order of the object.
+    pub(super) fn lay_out(&mut self) -> Vec<StreamId> {
+        let mut order: Vec<_> = (0..self.streams.len() as u32).map(StreamId).collect();
+        order.sort_by_key(|id| {
+            let stream = &self.streams[id.index()];
+            (stream.section.index(), stream.start)
+        });
+        let is_open = |id: &StreamId| {
+            let stream = &self.streams[id.index()];
+            matches!(stream.start, Start::Subsection(_)) || stream.shifts.is_empty()
+        };
+        let open: Vec<_> = order.iter().copied().filter(is_open).collect();
+        self.is_placed = true;
+        self.settle(&open);
+        order
+    }
+
+    fn settle(&mut self, streams: &[StreamId]) {
+        let mut unsettled = None;
+        for round in 0..MAX_ROUNDS {
+            self.assign_offsets(streams);
+            unsettled = None;
+            for &id in streams {
+                for index in 0..self.streams[id.index()].stretches.len() {
+                    if self.adjust(id, index, round) {
+                        unsettled = Some(self.streams[id.index()].stretches[index].loc);
+                    }
+                }
+            }
+            if unsettled.is_none() {
+                return;
+            }
+        }
+        self.assign_offsets(streams);
+        if let Some(loc) = unsettled {
+            self.report(loc, "the size of this depends on itself".into());
+        }
+    }
+
+    fn assign_offsets(&mut self, streams: &[StreamId]) {
+        let mut previous = None;
+        for id in streams {
+            let stream = &mut self.streams[id.index()];
+            if let Start::Subsection(_) = stream.start {
+                stream.base = match previous {
+                    Some((section, end)) if section == stream.section => end,
+                    _ => self.object[stream.section].size(),
+                };
+            }
+            let mut shift = 0;
+            stream.shifts.clear();
+            stream.shifts.push(shift);
+            for stretch in &mut stream.stretches {
+                let offset = stream.base + stretch.position + shift;
+                match stretch.kind {
+                    StretchKind::Align(padding) => stretch.length = padding.length_at(offset),
+                    StretchKind::Origin { reach, .. } => {
+                        stretch.length = reach.saturating_sub(offset)
+                    }
+                    _ => {}
+                }
+                shift += stretch.length;
+                stream.shifts.push(shift);
+            }
+            let is_appended = matches!(stream.start, Start::Subsection(_));
+            previous = is_appended.then(|| (stream.section, stream.base + stream.length()));
+        }
+    }
+
+    /// Fits a stretch to the present offsets, and says whether it changed. A mistake in it is
+    /// reported when its bytes are made.
+    fn adjust(&mut self, id: StreamId, index: usize, round: u32) -> bool {
+        let stretch = &self.streams[id.index()].stretches[index];
+        let length = match stretch.kind {
+            StretchKind::Align(_) => return false,
+            StretchKind::Branch(branch, _) if stretch.length == branch.long_length.into() => {
+                return false;
+            }
+            StretchKind::Branch(branch, target) => {
+                let end =
+                    Mark { stream: id, stretches: index as u32 + 1, position: stretch.position };
+                if round < LAST_SHORT_ROUND && self.is_within_short_reach(end, target) {
+                    return false;
+                }
+                branch.long_length.into()
+            }
+            StretchKind::Fill { count, .. } => self.fill_length(count).unwrap_or(0),
+            StretchKind::Leb128(signedness, value) => {
+                let needed = self.constant(value).map_or(1, |it| signedness.leb128(it).len());
+                stretch.length.max(needed as u64)
+            }
+            StretchKind::Origin { target, reach: before, byte } => {
+                let reach = self.origin_offset(id, target).unwrap_or(0);
+                let kind = StretchKind::Origin { target, reach, byte };
+                self.streams[id.index()].stretches[index].kind = kind;
+                return reach != before;
+            }
+        };
+        std::mem::replace(&mut self.streams[id.index()].stretches[index].length, length) != length
+    }
+
+    fn is_within_short_reach(&self, end: Mark, target: Expr) -> bool {
+        let Ok(Value { plus: Some(symbol), minus: None, addend }) = self.evaluate(target) else {
+            return false;
+        };
+        let Meaning::Label(mark) = self.symbols[symbol].meaning else { return false };
+        let distance = self.offset(mark).wrapping_sub(self.offset(end)).cast_signed();
+        mark.stream == end.stream
+            && target.modifier == Modifier::NONE
+            && !self.is_replaceable(symbol)
+            && i8::try_from(distance.wrapping_add(addend)).is_ok()
+    }
+
+    pub(super) fn fill_length(&self, count: Expr) -> Parsed<u64> {
+        bounded(self.constant(count)?)
+    }
+
+    pub(super) fn origin_offset(&self, id: StreamId, target: Expr) -> Parsed<u64> {
+        let value = self.evaluate(target)?;
+        let own = Region::Section(self.section_of(id));
+        let start = match (value.plus.map(|it| self.locate(it)), value.minus) {
+            (None, None) => 0,
+            (Some(Some((region, offset))), None) if region == own => offset,
+            _ => return Err("the target of .org must lie in this section".into()),
+        };
+        bounded(value.addend.wrapping_add_unsigned(start))
+    }
+}
+
+fn bounded(length: i64) -> Parsed<u64> {
+    let length = u64::try_from(length).map_err(|_| NEGATIVE_SIZE)?;
+    (length <= MAX_LENGTH).then_some(length).ok_or_else(|| "the size is too large".into())
+}

@@ -1,0 +1,75 @@
+//! Operands in AT&T's syntax: `%reg`, `$value` and `segment:displacement(base, index, scale)`.
+
+use rcc_isa::x86_64::dynamic::{Address, Mnemonic, Reg};
+
+use super::{Request, decorations, request};
+use crate::asm::fault::Parsed;
+use crate::asm::gnu::Parser;
+use crate::asm::program::Expr;
+
+pub(super) fn operands(p: &mut Parser, mnemonic: Mnemonic, request: &mut Request) -> Parsed<()> {
+    p.list(|p| {
+        operand(p, mnemonic, request)?;
+        decorations(p, request)
+    })?;
+    request.reverse();
+    Ok(())
+}
+
+#[inline]
+fn operand(p: &mut Parser, mnemonic: Mnemonic, request: &mut Request) -> Parsed<()> {
+    let is_indirect = p.text.eat(b'*');
+    let mut address = Address::default();
+    match p.text.peek() {
+        b'{' => return Ok(()),
+        b'$' => {
+            p.text.advance(1);
+            return request.immediate(p.expression()?);
+        }
+        b'%' => {
+            let register = register(p)?;
+            if !p.text.eat(b':') {
+                return request.register(register);
+            }
+            address.segment = Some(register);
+        }
+        _ => {}
+    }
+    let displacement = if starts_registers(p) { Expr::default() } else { p.expression()? };
+    if p.text.eat(b'(') {
+        registers(p, &mut address)?;
+        if request::is_port(&address, mnemonic) {
+            return address.base.map_or(Ok(()), |port| request.register(port));
+        }
+    } else if !is_indirect && address.segment.is_none() && request::is_branch(mnemonic) {
+        return request.target(displacement);
+    }
+    request.memory(address, displacement, 0)
+}
+
+#[inline]
+fn register(p: &mut Parser) -> Parsed<Reg> {
+    p.text.expect(b'%')?;
+    super::register(p)?.ok_or_else(|| p.text.expected("a register"))
+}
+
+/// Tells `(%rax)` and `(,%rax,2)` from a displacement in parentheses.
+#[inline]
+fn starts_registers(p: &Parser) -> bool {
+    let mut ahead = p.text;
+    ahead.eat(b'(') && matches!(ahead.peek(), b'%' | b',')
+}
+
+#[inline]
+fn registers(p: &mut Parser, address: &mut Address) -> Parsed<()> {
+    if p.text.peek() != b',' {
+        address.base = Some(register(p)?);
+    }
+    if p.text.eat(b',') {
+        address.index = Some(register(p)?);
+        if p.text.eat(b',') && p.text.peek() != b')' {
+            address.scale = p.constant()?;
+        }
+    }
+    p.text.expect(b')')
+}

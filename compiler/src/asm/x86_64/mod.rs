@@ -1,0 +1,188 @@
+//! x86-64 instructions in AT&T's and Intel's syntax.
+//!
+//! [`att`] and [`intel`] read operands into a [`Request`], which finds their form in the tables and
+//! emits it. What they share, prefixes and the decorations of AVX-512, is read here.
+
+mod att;
+mod intel;
+mod relocation;
+mod request;
+
+use rcc_isa::x86_64::dynamic::{Hint, Mnemonic, Prefix, Reg, RegClass, Syntax};
+use rcc_isa::x86_64::{Kreg, Rounding, pad_with_nops};
+pub(super) use request::Request;
+
+use super::fault::{Fault, Parsed, quoted};
+use super::gnu::Parser;
+use super::machine::Machine;
+use crate::object::DwarfRegister;
+use request::Width;
+
+pub(super) static MACHINE: Machine = Machine {
+    has_hash_comments: true,
+    word_size: 2,
+    aligns_by_power: false,
+    instruction,
+    directive,
+    dwarf_register,
+    modifier: relocation::modifier,
+    pad: pad_with_nops,
+    patch: relocation::patch,
+    relocation: relocation::relocation,
+};
+
+fn instruction(p: &mut Parser, first_word: &[u8]) -> Parsed<()> {
+    let syntax = if p.state.is_other_syntax { Syntax::Intel } else { Syntax::Att };
+    let (mut request, mut name) = (Request::default(), first_word);
+    loop {
+        match name {
+            [] if p.text.peek() == b'{' => hint(p, &mut request)?,
+            [] => return Err(p.text.expected("an instruction")),
+            _ if p.text.peek().is_ascii_alphabetic() && prefix(p, name, syntax, &mut request)? => {}
+            _ => break,
+        }
+        name = p.text.word();
+    }
+    let mnemonic = Mnemonic::find(name, syntax).ok_or_else(|| unknown(name, syntax))?;
+    if !p.text.at_end() {
+        match syntax {
+            Syntax::Att => att::operands(p, mnemonic, &mut request)?,
+            Syntax::Intel => intel::operands(p, mnemonic, &mut request)?,
+        }
+    }
+    request.emit(mnemonic, p.program)
+}
+
+/// Handles `name` if it is a prefix of the instruction that follows.
+fn prefix(p: &mut Parser, name: &[u8], syntax: Syntax, request: &mut Request) -> Parsed<bool> {
+    let mut buffer = [0; 8];
+    let Some(lower) = buffer.get_mut(..name.len()) else { return Ok(false) };
+    lower.copy_from_slice(name);
+    lower.make_ascii_lowercase();
+    let checked = match &*lower {
+        b"lock" => Some(Prefix::Lock),
+        b"notrack" => Some(Prefix::Notrack),
+        b"rep" | b"repe" | b"repz" | b"repne" | b"repnz" | b"data16" | b"addr32" | b"rex64"
+        | b"xacquire" | b"xrelease" | b"cs" | b"ds" | b"es" | b"fs" | b"gs" | b"ss" => None,
+        _ => return Ok(false),
+    };
+    match checked {
+        Some(prefix) => request.modifiers.prefix = Some(prefix),
+        None => {
+            let alone = Mnemonic::find(name, syntax).ok_or_else(|| unknown(name, syntax))?;
+            Request::default().emit(alone, p.program)?;
+        }
+    }
+    Ok(true)
+}
+
+#[cold]
+fn unknown(name: &[u8], syntax: Syntax) -> Fault {
+    let typed = String::from_utf8_lossy(name).to_lowercase();
+    let names = rcc_isa::x86_64::dynamic::Form::all()
+        .map(|form| if syntax == Syntax::Att { form.att_name() } else { form.name() });
+    let mut near = names.filter(|known| known.len().abs_diff(typed.len()) <= 1);
+    match near.find(|known| typed.len() > 3 && strsim::damerau_levenshtein(known, &typed) == 1) {
+        Some(known) => format!("unknown instruction {}; did you mean '{known}'?", quoted(name)),
+        None => format!("unknown instruction {}", quoted(name)),
+    }
+    .into()
+}
+
+/// `{vex}`, `{disp32}` or the like, before the mnemonic.
+fn hint(p: &mut Parser, request: &mut Request) -> Parsed<()> {
+    p.text.expect(b'{')?;
+    let start = p.text;
+    match p.text.word() {
+        b"vex" | b"vex2" => request.modifiers.hint = Some(Hint::Vex),
+        b"vex3" => request.modifiers.hint = Some(Hint::Vex3),
+        b"evex" => request.modifiers.hint = Some(Hint::Evex),
+        b"disp8" => request.width = Width::Narrow,
+        b"disp32" => request.width = Width::Wide,
+        _ => return Err(start.expected("vex, vex3, evex, disp8 or disp32")),
+    }
+    p.text.expect(b'}')
+}
+
+/// Any masks, broadcasts and rounding modes in braces.
+#[inline]
+fn decorations(p: &mut Parser, request: &mut Request) -> Parsed<()> {
+    while p.text.eat(b'{') {
+        decoration(p, request)?;
+    }
+    Ok(())
+}
+
+fn decoration(p: &mut Parser, request: &mut Request) -> Parsed<()> {
+    let (start, modifiers) = (p.text, &mut request.modifiers);
+    p.text.eat(b'%');
+    let word = p.text.word().to_ascii_lowercase();
+    let has_sae = p.text.eat(b'-') && p.text.eat_word("sae");
+    let count = |digits: &[u8]| str::from_utf8(digits).ok()?.parse().ok().filter(|&it| it > 0);
+    match (&word[..], Reg::named(&word)) {
+        (b"z", _) => modifiers.zeroing = true,
+        (b"sae", _) => modifiers.sae = true,
+        (b"rn", _) if has_sae => modifiers.rounding = Some(Rounding::Nearest),
+        (b"rd", _) if has_sae => modifiers.rounding = Some(Rounding::Down),
+        (b"ru", _) if has_sae => modifiers.rounding = Some(Rounding::Up),
+        (b"rz", _) if has_sae => modifiers.rounding = Some(Rounding::Zero),
+        ([b'1', b't', b'o', digits @ ..], _) if count(digits).is_some() => {
+            modifiers.broadcast = count(digits);
+        }
+        (_, Some(mask)) if mask.class() == RegClass::Kreg => {
+            modifiers.mask = Some(Kreg::ALL[usize::from(mask.number())]);
+        }
+        _ => return Err(start.expected("a mask, a broadcast or a rounding mode")),
+    }
+    p.text.expect(b'}')
+}
+
+/// The register whose name comes next, if it is one. `st` may have its number in parentheses.
+#[inline]
+fn register(p: &mut Parser) -> Parsed<Option<Reg>> {
+    let name = p.text.peek_word();
+    let Some(register) = Reg::named(name) else { return Ok(None) };
+    p.text.advance(name.len());
+    if register.class() != RegClass::St || !p.text.eat(b'(') {
+        return Ok(Some(register));
+    }
+    let register = Reg::new(RegClass::St, p.constant()?).ok_or("the x87 has eight registers")?;
+    p.text.expect(b')').map(|()| Some(register))
+}
+
+fn directive(p: &mut Parser, name: &[u8]) -> Option<Parsed<()>> {
+    let option = match name {
+        b"intel_syntax" => "noprefix",
+        b"att_syntax" => "prefix",
+        b"code64" => return Some(Ok(())),
+        b"code16" | b"code32" => return Some(Err("only 64-bit code is supported".into())),
+        b"nops" => return Some(nops(p)),
+        _ => return None,
+    };
+    p.state.is_other_syntax = name == b"intel_syntax";
+    p.text.eat_word(option);
+    Some(Ok(()))
+}
+
+fn nops(p: &mut Parser) -> Parsed<()> {
+    let mut bytes = Vec::new();
+    pad_with_nops(&mut bytes, p.constant::<u16>()?.into());
+    p.program.repeat(&bytes, 1)
+}
+
+/// psABI 3.6.2.
+fn dwarf_register(name: &[u8]) -> Option<DwarfRegister> {
+    const GENERAL: [u16; 8] = [0, 2, 1, 3, 7, 6, 4, 5];
+    let register = Reg::named(name)?;
+    let number = u16::from(register.number());
+    Some(DwarfRegister(match register.class() {
+        RegClass::Gpr64 => GENERAL.get(usize::from(number)).copied().unwrap_or(number),
+        RegClass::Rip => 16,
+        RegClass::Xmm if number < 16 => 17 + number,
+        RegClass::Xmm => 67 + (number - 16),
+        RegClass::St => 33 + number,
+        RegClass::Mmx => 41 + number,
+        RegClass::Segment => 50 + number,
+        _ => return None,
+    }))
+}
