@@ -52,6 +52,14 @@ pub(crate) enum Builtin {
     RealPart,
     ImaginaryPart,
     Atomic(Atomic),
+    /// One or two vectors, and a vector of indices into their lanes, which wrap around.
+    Shuffle,
+    /// `sources` vectors, and for each lane of the result a constant index into their lanes.
+    PickLanes {
+        sources: u8,
+    },
+    /// Converts each lane of a vector to the result's element type.
+    ConvertLanes,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -1,6 +1,6 @@
 //! Conditions, and the operators that decide what is evaluated: `!`, `&&`, `||`, `?:` and the comma.
 
-use super::{convert, operator};
+use super::{convert, operator, vector};
 use crate::front::ast::{ExprId, ExprKind};
 use crate::front::constant;
 use crate::front::context::{Context, reject, warning};
@@ -141,7 +141,7 @@ fn result_type(cx: &mut Context, then: ExprId, otherwise: ExprId, loc: Loc) -> O
             );
             if cx.types.is_integer(a) { b } else { a }
         }
-        _ if cx.types.compatible(a, b) => a,
+        _ if cx.types.compatible(a, b) || vector::converts_implicitly(cx, b, a) => a,
         _ => return None,
     })
 }

@@ -147,6 +147,9 @@ fn to_another(cx: &mut Context, operand: ExprId, ty: Type) -> ExprId {
     match (cx.kind_of(operand), cx.types.kind(ty)) {
         (Kind::Pointer(_), Kind::Pointer(_)) => operand,
         (from, to) if from == to => operand,
+        (Kind::Vector { .. }, Kind::Vector { .. }) => {
+            cx.implicit(ExprKind::Reinterpret(operand), ty, operand)
+        }
         _ => exactly_to(cx, operand, ty),
     }
 }

@@ -20,6 +20,7 @@ pub(super) mod identifier;
 pub(super) mod linkage;
 pub(super) mod lint;
 pub(super) mod operator;
+pub(super) mod shuffle;
 pub(super) mod size;
 pub(super) mod tag;
 pub(super) mod type_generic;

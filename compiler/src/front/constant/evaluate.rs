@@ -34,12 +34,12 @@ pub(in crate::front) enum Value {
 
 /// The value of a scalar expression, if it is constant.
 pub(in crate::front) fn value(cx: &Context, expr: ExprId) -> Option<Value> {
-    Evaluator { cx, depth: 0 }.value(expr)
+    Evaluator::new(cx).value(expr)
 }
 
 /// The address of a place, if it is constant.
 pub(in crate::front) fn address(cx: &Context, place: ExprId) -> Option<Value> {
-    Evaluator { cx, depth: 0 }.address(place)
+    Evaluator::new(cx).address(place)
 }
 
 /// The value of a constant expression of integer type, extended by its sign.
@@ -64,13 +64,17 @@ pub(in crate::front) fn required_integer(
 }
 
 #[derive(Clone, Copy)]
-struct Evaluator<'a, 'b, 'c> {
-    cx: &'a Context<'b, 'c>,
+pub(super) struct Evaluator<'a, 'b, 'c> {
+    pub(super) cx: &'a Context<'b, 'c>,
     depth: u32,
 }
 
-impl Evaluator<'_, '_, '_> {
-    fn deeper(self) -> Option<Self> {
+impl<'a, 'b, 'c> Evaluator<'a, 'b, 'c> {
+    pub(super) fn new(cx: &'a Context<'b, 'c>) -> Self {
+        Self { cx, depth: 0 }
+    }
+
+    pub(super) fn deeper(self) -> Option<Self> {
         (self.depth < MAX_DEPTH).then_some(Self { depth: self.depth + 1, ..self })
     }
 
@@ -79,6 +83,10 @@ impl Evaluator<'_, '_, '_> {
         let boolean = |truth: bool| Some(Value::Scalar(truth.into()));
         match kind {
             ExprKind::Constant(_) | ExprKind::Wide(_) => self.cx.constant(expr).map(Value::Scalar),
+            _ if !self.cx.types.is_scalar(ty) => None,
+            ExprKind::Reinterpret(operand) => {
+                inner.reinterpreted(operand, ty)?.pop().map(Value::Scalar)
+            }
             ExprKind::Address(place) => inner.address(place),
             ExprKind::LabelAddress(label) => {
                 Some(Value::Address { base: Base::Label(label), offset: 0 })
@@ -127,7 +135,7 @@ impl Evaluator<'_, '_, '_> {
         }
     }
 
-    fn scalar(self, expr: ExprId) -> Option<Bits> {
+    pub(super) fn scalar(self, expr: ExprId) -> Option<Bits> {
         match self.value(expr)? {
             Value::Scalar(bits) => Some(bits),
             _ => None,
@@ -143,7 +151,7 @@ impl Evaluator<'_, '_, '_> {
         }
     }
 
-    fn truth(self, expr: ExprId) -> Option<bool> {
+    pub(super) fn truth(self, expr: ExprId) -> Option<bool> {
         let part = self.cx.types.real_part(self.cx.ty(expr));
         let truth = |bits| super::truth(&self.cx.types, bits, part);
         match self.value(expr)? {
@@ -164,7 +172,7 @@ impl Evaluator<'_, '_, '_> {
         }
     }
 
-    fn address(self, place: ExprId) -> Option<Value> {
+    pub(super) fn address(self, place: ExprId) -> Option<Value> {
         let (inner, cx) = (self.deeper()?, self.cx);
         let start_of = |base| Some(Value::Address { base, offset: 0 });
         match cx.tree[place].kind {

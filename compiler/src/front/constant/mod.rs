@@ -6,6 +6,7 @@
 pub(super) mod builtin;
 pub(super) mod evaluate;
 pub(super) mod float;
+pub(super) mod vector;
 
 use std::cmp::Ordering;
 

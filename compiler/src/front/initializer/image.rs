@@ -54,7 +54,7 @@ impl Image {
         }
     }
 
-    pub(super) fn clear(&mut self, offset: u64, size: u64) {
+    pub(in crate::front) fn clear(&mut self, offset: u64, size: u64) {
         let end = offset.saturating_add(size);
         if offset < self.end {
             for (&start, page) in self.pages.range_mut(offset - offset % PAGE..end) {
@@ -100,6 +100,19 @@ impl Image {
             Endian::Little => self.write(offset, &value.to_le_bytes()[..size as usize]),
             Endian::Big if size == 16 => self.write(offset, &value.rotate_left(64).to_be_bytes()),
             Endian::Big => self.write(offset, &value.to_be_bytes()[16 - size as usize..]),
+        }
+    }
+
+    pub(in crate::front) fn write_lanes(
+        &mut self,
+        types: &Types,
+        offset: u64,
+        element: Type,
+        lanes: &[Bits],
+    ) {
+        let size = types.size_of(element);
+        for (index, &lane) in (0..).zip(lanes) {
+            self.write_scalar(offset + index * size, size, lane, types.target.endian);
         }
     }
 

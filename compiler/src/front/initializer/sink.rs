@@ -2,6 +2,7 @@
 
 use super::{Image, Slot};
 use crate::front::ast::{Expr, ExprId, ExprKind, Id, Initializer, LabelId, Store, StoreKind};
+use crate::front::constant;
 use crate::front::constant::evaluate::{self, Base, Value};
 use crate::front::context::{Context, error, reject};
 use crate::front::types::{BitField, Kind, Type};
@@ -133,6 +134,9 @@ fn paint_value(
 ) {
     let ty = cx.ty(value);
     let painted = match cx.types.kind(ty) {
+        Kind::Vector { element, .. } if let Some(lanes) = constant::vector::lanes(cx, value) => {
+            return image.write_lanes(&cx.types, offset, element, &lanes);
+        }
         Kind::Record(_) | Kind::Array(_) | Kind::Vector { .. } => {
             paint_aggregate(cx, image, offset, value)
         }
@@ -176,7 +180,6 @@ fn paint_scalar(cx: &mut Context, image: &mut Image, slot: Slot, constant: Value
 fn paint_aggregate(cx: &mut Context, image: &mut Image, offset: u64, value: ExprId) -> Option<()> {
     let Expr { kind, ty, .. } = cx.tree[value];
     match kind {
-        ExprKind::Reinterpret(operand) => paint_value(cx, image, offset, operand, None),
         ExprKind::Conditional { condition, then, otherwise } => {
             let chosen = if evaluate::integer(cx, condition)? != 0 { then } else { otherwise };
             paint_value(cx, image, offset, chosen, None);

@@ -3,7 +3,7 @@
 use super::{Parsed, Parser, declarator, expression, postfix};
 use crate::front::ast::{ExprId, ExprKind};
 use crate::front::builtins::{self, Builtin, Entry, Scalar, Signature, Special};
-use crate::front::check::{self, access, call, convert, identifier, type_generic};
+use crate::front::check::{self, access, call, convert, identifier, shuffle, type_generic};
 use crate::front::constant::evaluate::{self, Value};
 use crate::front::constant::{Bits, float};
 use crate::front::context::{Context, reject};
@@ -71,6 +71,18 @@ fn special_form(p: &mut Parser, special: Special, loc: Loc) -> Parsed<ExprId> {
         Special::Complex => complex(p, loc)?,
         Special::TypeGeneric => {
             postfix::with_argument_list(p, |cx, operands| type_generic::call(cx, operands, loc))?
+        }
+        Special::Shuffle => {
+            postfix::with_argument_list(p, |cx, operands| shuffle::by_mask(cx, operands, loc))?
+        }
+        Special::ShuffleVector => {
+            postfix::with_argument_list(p, |cx, operands| shuffle::by_indices(cx, operands, loc))?
+        }
+        Special::ConvertVector => {
+            let operand = expression::assignment(p)?;
+            p.expect(TokenKind::Comma)?;
+            let ty = declarator::unevaluated_type_name(p)?;
+            shuffle::convert_lanes(&mut p.cx, operand, ty, loc)
         }
         Special::Line => {
             let sources = &p.cx.pp.sources;

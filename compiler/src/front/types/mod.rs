@@ -351,6 +351,14 @@ impl Types {
         Some(Array { element: element.with(ty.qualifiers()), length })
     }
 
+    /// The element type and the number of lanes of a vector type.
+    pub(crate) fn vector(&self, ty: Type) -> Option<(Type, u16)> {
+        match self.kind(ty) {
+            Kind::Vector { element, lanes } => Some((element, lanes)),
+            _ => None,
+        }
+    }
+
     /// The signature of a function type.
     pub(crate) fn signature(&self, ty: Type) -> Option<Signature> {
         match self.kind(ty) {

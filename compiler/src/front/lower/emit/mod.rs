@@ -17,6 +17,7 @@ mod library;
 mod memory;
 mod overflow;
 mod pair;
+mod shuffle;
 mod symbol;
 mod value;
 mod variadic;

@@ -4,7 +4,7 @@ use super::*;
 
 impl Emitter<'_, '_> {
     /// The element type and the number of lanes. A scalar is its own element.
-    fn lanes(&self, ty: Type) -> (Type, u64) {
+    pub(super) fn lanes(&self, ty: Type) -> (Type, u64) {
         match self.types.kind(ty) {
             Kind::Vector { element, lanes } => (element, lanes.into()),
             _ => (ty, 1),
@@ -12,14 +12,14 @@ impl Emitter<'_, '_> {
     }
 
     /// One lane of a vector. A scalar stands for itself in every lane.
-    fn lane(&mut self, operand: Typed, index: u64) -> Typed {
+    pub(super) fn lane(&mut self, operand: Typed, index: u64) -> Typed {
         let Kind::Vector { element, .. } = self.types.kind(operand.ty) else { return operand };
         let at = self.offset(operand.value.address(), index * self.types.size_of(element));
         self.load_at(at, element).typed(element)
     }
 
     /// A vector of type `ty` whose lanes `compute` gives, from the element type and the index.
-    fn build_vector(
+    pub(super) fn build_vector(
         &mut self,
         ty: Type,
         mut compute: impl FnMut(&mut Self, Type, u64) -> Value,

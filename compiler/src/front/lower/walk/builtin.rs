@@ -72,6 +72,19 @@ impl Walker<'_, '_> {
             Builtin::RealPart => emit.part(arguments[0], Part::Real),
             Builtin::ImaginaryPart => emit.part(arguments[0], Part::Imaginary),
             Builtin::Atomic(operation) => super::atomic::expand(emit, operation, arguments, loc),
+            Builtin::Shuffle => {
+                let count = arguments.len() - 1;
+                emit.vector_shuffle(ty, &arguments[..count], arguments[count])
+            }
+            Builtin::PickLanes { sources } => {
+                let (sources, indices) = arguments.split_at(sources.into());
+                let constant =
+                    |index: &Typed| emit.ir.constant_value(ir::Type::I32, index.value.scalar());
+                let indices: Vec<_> =
+                    indices.iter().filter_map(constant).map(|index| index as u64).collect();
+                emit.vector_pick(ty, sources, &indices)
+            }
+            Builtin::ConvertLanes => emit.vector_convert(ty, arguments[0]),
             Builtin::VaArgPack | Builtin::VaArgPackLen => match &self.frame.inlined {
                 Some(inlined) if builtin == Builtin::VaArgPackLen => {
                     emit.constant(ty, inlined.pack.len() as u128)
