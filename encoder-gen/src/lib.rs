@@ -48,6 +48,21 @@ impl Tables {
             fixed: fixed::Table::build_all(&sources, &fixed)?,
         })
     }
+
+    /// The forms of all architectures.
+    #[doc(hidden)]
+    pub fn describe(&self) -> Vec<Description> {
+        self.x86_64.describe().chain(self.fixed.iter().flat_map(fixed::Table::describe)).collect()
+    }
+}
+
+/// One form, as `encoder-gen list` shows it.
+#[doc(hidden)]
+pub struct Description {
+    /// All its mnemonics.
+    pub names: Vec<String>,
+    /// Its operands, its encoding, its features or architecture, and the place of its row.
+    pub columns: [String; 4],
 }
 
 /// Checks an encoder against llvm-mc and counts the encodings; see [`generate`].

@@ -1,4 +1,28 @@
 //! A typed machine-code encoder, generated from instruction tables.
+//!
+//! Every mnemonic is a method, a wrong register class or width does not compile, and whatever else
+//! is wrong comes back as an [`Error`]. The crate needs `alloc` but not `std`.
+//!
+//! ```
+//! use rcc_isa::x86_64::{Assembler, Cond, Mem, regs::*};
+//!
+//! // Sums the `rsi` 32-bit integers at `rdi`.
+//! let mut asm = Assembler::new();
+//! asm.xor(EAX, EAX);
+//! let again = asm.here();
+//! asm.add(EAX, Mem::at(RDI, -4).index(RSI, 4));
+//! asm.dec(RSI);
+//! asm.j(Cond::Ne, again);
+//! asm.ret();
+//!
+//! let mut code = Vec::new();
+//! asm.finish(&mut code)?;
+//! assert_eq!(code, [0x31, 0xC0, 0x03, 0x44, 0xB7, 0xFC, 0x48, 0xFF, 0xCE, 0x75, 0xF7, 0xC3]);
+//! # Ok::<(), rcc_isa::Error>(())
+//! ```
+//!
+//! The Cargo features `avx` and `avx512` add the methods for those instructions.
+//! [`x86_64::dynamic`] matches, decodes and prints all of them without either.
 
 #![no_std]
 #![forbid(unsafe_code)]

@@ -19,6 +19,7 @@ pub use self::emit_driver::emit_driver;
 use self::operand::{Kind, Operand};
 pub(crate) use self::row::File;
 use self::row::{ByteOrder, Role};
+use crate::Description;
 use crate::fold::Fold;
 use crate::source::{Errors, Location, Sources};
 
@@ -87,6 +88,18 @@ impl Table {
             }
         }
         errors.or(tables)
+    }
+
+    pub(crate) fn describe(&self) -> impl Iterator<Item = Description> {
+        self.forms.iter().map(|Form { mnemonic, args, bits, mask, at, .. }| {
+            let bit =
+                |n: u32| ['.', '.', '0', '1'][(2 * (mask >> n & 1) + (bits >> n & 1)) as usize];
+            let pattern = (0..32).rev().map(bit).collect();
+            Description {
+                names: vec![mnemonic.clone()],
+                columns: [format!("{mnemonic} {args}"), pattern, self.arch.clone(), at.to_string()],
+            }
+        })
     }
 
     /// The typed encoder and the data, for the architecture's module in `rcc-isa`.

@@ -183,8 +183,8 @@ fn operands() -> TokenStream {
         )*
 
         /// The address, less an index that is a vector.
-        #[doc(hidden)]
-        pub fn memory(address: &check::Address) -> isa::Mem {
+        #[allow(dead_code, reason = "tables may have no memory operands")]
+        fn memory(address: &check::Address) -> isa::Mem {
             let general = |number: u8| isa::Gpr::ALL[usize::from(number)];
             let displacement = address.displacement.into();
             let mut memory = match address.base {

@@ -23,6 +23,7 @@ pub use form::{Form, Prefix, Tier};
 pub use operand::{Access, Class, Field, Kind, Operand};
 pub(crate) use row::File;
 
+use crate::Description;
 use crate::fold::Fold;
 use crate::source::{Errors, Sources};
 
@@ -36,6 +37,23 @@ pub struct Table {
 }
 
 impl Table {
+    pub(crate) fn describe(&self) -> impl Iterator<Item = Description> {
+        self.forms.iter().map(|form| {
+            let shorthands = form.shorthands.iter().map(|(name, _)| name);
+            let names = [&form.name, &form.att].into_iter().chain(&form.also).chain(shorthands);
+            let features: Vec<_> =
+                form.needs.iter().map(|&it| self.features[it].0.as_str()).collect();
+            Description {
+                names: names.cloned().collect(),
+                columns: [
+                    form.to_string(),
+                    form.encoding.to_string(),
+                    features.join(" "),
+                    form.at.to_string(),
+                ],
+            }
+        })
+    }
     pub(crate) fn build(sources: &Sources, files: &[File<'_>]) -> Result<Self, Errors> {
         let mut errors = Errors::default();
         let mut table = Self { features: Vec::new(), folds: Vec::new(), forms: Vec::new() };

@@ -36,6 +36,8 @@ struct Choice<'a> {
     column: Column,
     features: Option<&'a str>,
     length: u16,
+    /// Whether some operand is as long as the vector length, or a part of it.
+    follows_length: bool,
 }
 
 struct Unfolder<'a, 't> {
@@ -71,7 +73,9 @@ pub(super) fn unfold<'a>(
                 bindings.set("op", &bindings.fill(op).blame(op)?);
             }
             for (line, &(args, enc)) in lines.iter().enumerate() {
-                for (column, features, length) in columns(file, row, args) {
+                let filled = args.map(|args| bindings.fill(args).blame(args)).transpose()?;
+                let follows_length = filled.as_deref().is_some_and(operand::has_vector);
+                for (column, features, length) in columns(file, row, filled.as_deref()) {
                     for &size in &sizes {
                         let (bindings, line) = (bindings.clone(), (row_index, line));
                         let choice = Choice {
@@ -84,6 +88,7 @@ pub(super) fn unfold<'a>(
                             column,
                             features,
                             length,
+                            follows_length,
                         };
                         forms.extend(unfolder.form(choice)?);
                     }
@@ -250,8 +255,8 @@ impl<'a> Unfolder<'a, '_> {
         if choice.column == Column::Mmx {
             encoding.mandatory = None;
         }
-        let follows_length = choice.args.is_some_and(operand::has_vector);
-        let is_short = space == Space::Evex && follows_length && choice.length < 512;
+
+        let is_short = space == Space::Evex && choice.follows_length && choice.length < 512;
         let needs = self.parsed(choice, choice.features, |text| {
             let names = text.split_whitespace().filter(|word| !encoding.take_option(word));
             let by_length = |word: &'_ str| {
@@ -312,7 +317,7 @@ fn restrict_decorations(encoding: &mut Encoding, operands: &[Operand], choice: &
         }
     }
     encoding.broadcasts &= rm.and_then(Kind::memory).is_some();
-    let is_short = choice.args.is_some_and(operand::has_vector) && choice.length < 512;
+    let is_short = choice.follows_length && choice.length < 512;
     if is_short || rm.and_then(Kind::class).is_none() {
         encoding.embedded = Embedded::None;
     }

@@ -1,4 +1,20 @@
-//! The x86-64 encoder.
+//! The x86-64 encoder, for 64-bit mode. Start at [`Assembler`].
+//!
+//! Operands are in Intel's order, destination first:
+//!
+//! | Operand | Written as |
+//! |---|---|
+//! | register | a constant of [`regs`], or `Xmm::ALL[n]`; [`Gpr`] has no width yet |
+//! | immediate | an `i64` |
+//! | memory | a [`Mem`], with `.dword()` and the like if nothing else gives its width |
+//! | either, at run time | [`RegMem`], [`XmmMem`] |
+//! | branch target | a [`Label`] or a [`Symbol`] |
+//! | mask | `ZMM0.mask(K1)`, `ZMM0.mask_zero(K1)` |
+//! | broadcast | `address.zmmword().broadcast()` |
+//! | rounding | `ZMM2.round(Rounding::Up)` or `ZMM2.sae()`, on the last register |
+//!
+//! A prefix is part of the method's name, as in `lock_xadd` and `rep_movsb`. Where a mnemonic takes
+//! different numbers of operands, the rarer forms have a suffix, as in `imul_imm`.
 
 mod assembler;
 mod decoration;

@@ -68,10 +68,10 @@ register_classes! {
     Kreg[8];
     /// A segment register.
     Segment[6];
-    /// A control register.
-    Cr[16];
+    /// A control register. The processor has only `cr0`, `cr2` to `cr4`, and `cr8`.
+    Cr[9];
     /// A debug register.
-    Dr[16];
+    Dr[8];
 }
 
 macro_rules! general_registers {

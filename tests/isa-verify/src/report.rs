@@ -39,6 +39,7 @@ pub struct Report {
     counts: Mutex<Vec<(&'static str, usize)>>,
     /// The first failure at each place, since a wrong row fails for most of its operands.
     failures: Mutex<BTreeMap<String, String>>,
+    notes: Mutex<Vec<String>>,
 }
 
 impl Report {
@@ -61,6 +62,11 @@ impl Report {
         failures.entry(place.to_string()).or_insert_with(|| description.to_string());
     }
 
+    /// Adds a line that is no failure.
+    pub fn note(&self, line: String) {
+        self.notes.lock().expect("no check has panicked").push(line);
+    }
+
     pub fn has_failed(&self) -> bool {
         !self.failures.lock().expect("no check has panicked").is_empty()
     }
@@ -71,6 +77,8 @@ impl Display for Report {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         let failures = self.failures.lock().expect("no check has panicked");
         failures.values().take(MOST_SHOWN).try_for_each(|failure| writeln!(f, "{failure}"))?;
+        let notes = self.notes.lock().expect("no check has panicked");
+        notes.iter().try_for_each(|note| writeln!(f, "{note}"))?;
         let counts = self.counts.lock().expect("no check has panicked");
         counts.iter().try_for_each(|(what, count)| write!(f, "{count} {what}, "))?;
         write!(f, "{} failures", failures.len())

@@ -51,6 +51,11 @@ impl<'t> Checker<'t> {
         text::line(&self.table.forms[case.form], case, out);
     }
 
+    /// What must stand before the case's text for llvm-mc to choose its form.
+    pub fn hint(&self, case: &Case) -> &'static str {
+        text::hint(&self.table.forms[case.form], case)
+    }
+
     /// The instruction alone, without hints for the assembler or padding for a jump.
     pub fn instruction_text(&self, case: &Case, out: &mut String) {
         text::instruction(&self.table.forms[case.form], case, out);

@@ -6,7 +6,7 @@
 use fastrand::Rng;
 
 use super::case::{Address, AddressBase, Case, HIGH_BYTE, Standing, Value};
-use crate::x86_64::{Class, Embedded, Form, Kind, Masking, Space, Table};
+use crate::x86_64::{Class, Embedded, Form, Kind, Masking, Operand, Space, Table};
 
 /// How many tries the random operands get to make a case legal and its form the preferred one.
 const TRIES: usize = 12;
@@ -33,8 +33,7 @@ struct Sweep<'t> {
 
 pub(super) fn sweep(table: &Table, index: usize, rivals: &[usize], depth: Depth) -> Vec<Case> {
     let form = &table.forms[index];
-    let registers =
-        form.operands.iter().map(|it| registers(it.kind, form.encoding.space)).collect();
+    let registers = form.operands.iter().map(|it| registers(it, form.encoding.space)).collect();
     let (rng, cases) = (Rng::with_seed(index as u64), Vec::new());
     let mut sweep = Sweep { table, index, form, rivals, depth, registers, rng, cases };
     sweep.cover(&[()], |_, ()| {});
@@ -47,12 +46,15 @@ pub(super) fn sweep(table: &Table, index: usize, rivals: &[usize], depth: Depth)
     sweep.cases
 }
 
-fn registers(kind: Kind, space: Space) -> Vec<Value> {
+fn registers(&Operand { kind, access, .. }: &Operand, space: Space) -> Vec<Value> {
     let numbers: Vec<u8> = match (kind, kind.class()) {
         (_, None) => Vec::new(),
         (Kind::Fixed(_, number), _) => vec![number],
         (_, Some(Class::Gpr8)) => (0..16).chain(HIGH_BYTE + 4..HIGH_BYTE + 8).collect(),
-        (_, Some(Class::St | Class::Mmx | Class::Kreg)) => (0..8).collect(),
+        (_, Some(Class::St | Class::Mmx | Class::Kreg | Class::Dr)) => (0..8).collect(),
+        (_, Some(Class::Cr)) => vec![0, 2, 3, 4, 8],
+        // Only a far branch can load cs.
+        (_, Some(Class::Segment)) if access.writes() => vec![0, 2, 3, 4, 5],
         (_, Some(Class::Segment)) => (0..6).collect(),
         (_, Some(class)) if class.is_vector() && space == Space::Evex => (0..32).collect(),
         _ => (0..16).collect(),

@@ -12,14 +12,20 @@ pub(super) fn line(form: &Form, case: &Case, out: &mut String) {
     if let Value::Behind(gap) = case.values[0] {
         let _ = write!(out, "1: .skip {gap}; ");
     }
-    if case.standing == Standing::NeedsEvexHint {
-        out.push_str("{evex} ");
-    } else if tempts_a_swap(form, case) {
-        out.push_str("{vex3} ");
-    }
+    out.push_str(hint(form, case));
     instruction(form, case, out);
     if let Value::Ahead(gap) = case.values[0] {
         let _ = write!(out, "; .skip {gap}; 1:");
+    }
+}
+
+pub(super) fn hint(form: &Form, case: &Case) -> &'static str {
+    if case.standing == Standing::NeedsEvexHint {
+        "{evex} "
+    } else if tempts_a_swap(form, case) {
+        "{vex3} "
+    } else {
+        ""
     }
 }
 
@@ -48,8 +54,8 @@ pub(super) fn instruction(form: &Form, case: &Case, out: &mut String) {
         Embedded::Rounding => Some(ROUNDINGS[usize::from(case.rounding)]),
         Embedded::Sae => Some("{sae}"),
     };
-    for step in 0..count {
-        let position = if is_reversed { count - 1 - step } else { step };
+    let positions = (0..count).map(|step| if is_reversed { count - 1 - step } else { step });
+    for (step, position) in positions.filter(|&it| case.values[it] != Value::None).enumerate() {
         let value = case.values[position];
         out.push_str(if step == 0 { " " } else { ", " });
         if matches!(value, Value::Reg(class, _) if class.is_vector()) {

@@ -5,13 +5,14 @@
 //! decoder too, and what decodes is certain to encode to the same bytes.
 
 use super::encode::{Encoded, LONGEST, Part, is_legacy_prefix, is_rex};
-use super::form::{Embedded, Field, Form, ModRm, OperandKind, OperandSpec, Prefix, Space};
+use super::form::{Access, Embedded, Field, Form, ModRm, OperandKind, OperandSpec, Prefix, Space};
 use super::instruction::{Hint, Instruction, Modifiers, implied};
 use super::operand::{Operand, Reg, RegClass};
 use super::{data, entry};
 use crate::ErrorKind::{self, InvalidInstruction, TruncatedInstruction};
 use crate::x86_64::memory::IndexClass;
 use crate::x86_64::register::HIGH_BYTE;
+use crate::x86_64::regs::CS;
 use crate::x86_64::writer::{
     ADDRESS_SIZE_PREFIX, DISP32_ONLY, EVEX, OPERAND_SIZE_PREFIX, SEGMENT_PREFIXES, SIB, VEX2, VEX3,
 };
@@ -261,6 +262,8 @@ impl<'a> Head<'a> {
             RegClass::Gpr8 if !has_rex && matches!(number, 4..8) => {
                 Some(Reg { class, code: HIGH_BYTE | number })
             }
+            RegClass::Cr if matches!(number, 1 | 5..8) => None,
+            RegClass::Segment if number & 7 == CS.number() && spec.access == Access::Write => None,
             RegClass::St | RegClass::Mmx | RegClass::Segment => Reg::new(class, number & 7),
             _ => Reg::new(class, number),
         };
@@ -367,9 +370,8 @@ impl<'a> Head<'a> {
         match prefix {
             _ if has_own_prefix || is_rex(prefix) || SEGMENT_PREFIXES.contains(&prefix) => true,
             ADDRESS_SIZE_PREFIX => !has(|kind| matches!(kind, OperandKind::Moffs(_))),
-            OPERAND_SIZE_PREFIX if is_legacy && self.w() => {
-                is_branch || self.map == 0 || form.size().is_some() && is_integer(form)
-            }
+            OPERAND_SIZE_PREFIX if is_for_selectors(form) => true,
+            OPERAND_SIZE_PREFIX if is_legacy && self.w() => is_branch || self.map == 0,
             OPERAND_SIZE_PREFIX => {
                 self.map == 0
                     && matches!(form.size(), None | Some(Size::Byte))
@@ -390,11 +392,13 @@ fn is_repeat(byte: u8) -> bool {
     byte == Prefix::Rep.byte() || byte == Prefix::Repne.byte()
 }
 
-/// Whether it has no MMX or vector operand, before which `66` would make another instruction.
-fn is_integer(form: Form) -> bool {
-    let is_packed =
-        |it: &OperandSpec| matches!(it.kind, OperandKind::Reg(class) if !class.is_general());
-    !form.operands().iter().any(is_packed)
+/// Whether it works on a segment's selector, which has 16 bits whatever the operand size.
+fn is_for_selectors(form: Form) -> bool {
+    match form.operands() {
+        [only] => form.size().is_none() && only.kind.memory_bits() == Some(16),
+        [first, ..] => first.kind == OperandKind::Reg(RegClass::Segment),
+        [] => false,
+    }
 }
 
 /// Each needless bit of REX counts, so that `41 90` is `xchg`, not `nop`.

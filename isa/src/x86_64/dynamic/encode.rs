@@ -37,11 +37,18 @@ pub enum Part {
 }
 
 /// The bytes of one instruction.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Eq)]
 pub struct Encoded {
+    /// Those past the length mean nothing.
     bytes: [u8; LONGEST],
     /// Where each [`Part`] starts, and then the length.
     starts: [u8; 8],
+}
+
+impl PartialEq for Encoded {
+    fn eq(&self, other: &Self) -> bool {
+        (self.bytes(), self.starts) == (other.bytes(), other.starts)
+    }
 }
 
 impl Encoded {

@@ -339,6 +339,7 @@ impl fmt::Display for OperandKind {
             }
             Self::RegMem(class, bits) => write!(f, "{}/m{bits}", class.notation()),
             Self::Vsib(class, bits) => write!(f, "m{bits}[{}]", class.notation()),
+            Self::Fixed(RegClass::St, code) => write!(f, "st{code}"),
             Self::Fixed(class, code) => Reg { class, code }.fmt(f),
             Self::Const(value) => value.fmt(f),
             Self::Imm(bits, width) => write!(f, "{}imm{bits}", if bits < width { "s" } else { "" }),

@@ -1,7 +1,13 @@
 //! The checks of the x86-64 tables.
 
+mod completeness;
 #[cfg(test)]
 mod corrupted;
+mod decoder;
+mod encodings;
+mod iced;
+mod instruction;
+mod spellings;
 
 mod driver {
     include!(concat!(env!("OUT_DIR"), "/x86_64_driver.rs"));
@@ -9,13 +15,26 @@ mod driver {
 
 use std::io;
 
-use rcc_encoder_gen::x86_64::Table;
-use rcc_encoder_gen::x86_64::check::{Case, Checker, Depth};
+use rcc_encoder_gen::x86_64::check::{Case, Checker, Depth, Mismatch};
+use rcc_encoder_gen::x86_64::{Form, Table};
+use rcc_isa::x86_64::dynamic;
 
 use crate::report::{Options, Report, in_parallel};
 
+/// What every check works with.
+struct Run<'a> {
+    checker: Checker<'a>,
+    report: &'a Report,
+    /// The run-time counterpart of each form in the tables.
+    forms: Vec<dynamic::Form>,
+}
+
 pub fn verify(table: &Table, options: &Options, report: &Report) -> io::Result<()> {
     let checker = Checker::new(table, driver::drive)?;
+    let run = Run { checker, report, forms: dynamic::Form::all().collect() };
+    if !table.forms.iter().map(Form::to_string).eq(run.forms.iter().map(ToString::to_string)) {
+        return Err(io::Error::other("the tables have changed since this program was built"));
+    }
     let is_selected = |&index: &usize| {
         let form = &table.forms[index];
         options.selects(&[&form.name, &form.att], &form.at.path)
@@ -24,22 +43,39 @@ pub fn verify(table: &Table, options: &Options, report: &Report) -> io::Result<(
     report.count("forms", forms.len());
     let (depth, batch) = if options.is_full { (Depth::Full, 24) } else { (Depth::Quick, 1024) };
     in_parallel("x86-64 encodings", &Vec::from_iter(forms.chunks(batch)), |forms| {
-        let mut cases: Vec<_> = forms.iter().flat_map(|&form| checker.cases(form, depth)).collect();
-        cases.retain(|case| checker.is_typed(case) && !is_llvm_wrong(table, case));
-        report.count("encodings", cases.len());
-        for mismatch in
-            checker.compare(&cases, |case, out| checker.encode_typed(case, out).map(drop))?
-        {
-            report.fail(&mismatch.at, &mismatch);
-        }
+        encodings::check(&run, &run.cases(forms, depth))
+    })?;
+    in_parallel("x86-64 text and effects", &Vec::from_iter(forms.chunks(1024)), |forms| {
+        let cases = run.cases(forms, Depth::Quick);
+        encodings::check_shadowed(&run, &cases)?;
+        spellings::check_intel(&run, &cases)?;
+        spellings::check_other_names(&run, &cases)?;
+        iced::check(&run, &cases);
         Ok(())
-    })
+    })?;
+    if options.filters.is_empty() {
+        decoder::check_random_bytes(report, depth);
+        completeness::check(&run)?;
+    }
+    Ok(())
 }
 
-/// llvm-mc 19 counts the disp8 of these broadcasts in bytes. The manual, the GNU assembler and
-/// iced-x86 count in elements.
-fn is_llvm_wrong(table: &Table, case: &Case) -> bool {
-    let is_short =
-        case.address().is_some_and(|address| (-1024..1024).contains(&address.displacement));
-    case.broadcasts && is_short && table.forms[case.form].name.starts_with("vgf2p8affine")
+impl Run<'_> {
+    fn cases(&self, forms: &[usize], depth: Depth) -> Vec<Case> {
+        forms.iter().flat_map(|&form| self.checker.cases(form, depth)).collect()
+    }
+
+    fn row(&self, case: &Case) -> &Form {
+        &self.checker.table.forms[case.form]
+    }
+
+    fn record(&self, mismatches: impl IntoIterator<Item = Mismatch>) {
+        mismatches.into_iter().for_each(|mismatch| self.report.fail(&mismatch.at, &mismatch));
+    }
+
+    fn fail(&self, case: &Case, detail: String) {
+        let mut instruction = String::new();
+        self.checker.instruction_text(case, &mut instruction);
+        self.record([Mismatch { at: self.row(case).at.clone(), instruction, detail }]);
+    }
 }

@@ -1,0 +1,91 @@
+//! Turns a case of the sweep into an instruction of the run-time API.
+
+use rcc_encoder_gen::x86_64::check::{Address, AddressBase, Case, HIGH_BYTE, Standing, Value};
+use rcc_encoder_gen::x86_64::{self as tables, Class, Embedded};
+use rcc_isa::ErrorKind;
+use rcc_isa::x86_64::dynamic::{
+    self, Hint, Instruction, Modifiers, Operand, Prefix, Reg, RegClass,
+};
+use rcc_isa::x86_64::{Kreg, Mem, Rounding, regs};
+
+use super::Run;
+
+fn register(class: Class, number: u8) -> Reg {
+    use RegClass::*;
+    if let Some(high) = number.checked_sub(HIGH_BYTE + 4) {
+        return [regs::AH, regs::CH, regs::DH, regs::BH][usize::from(high)].into();
+    }
+    let classes = [Gpr8, Gpr16, Gpr32, Gpr64, St, Mmx, Xmm, Ymm, Zmm, Kreg, Segment, Cr, Dr];
+    Reg::new(classes[class as usize], number).expect("the sweep uses registers that exist")
+}
+
+fn memory(address: &Address) -> Mem {
+    let general = if address.is_32_bit { Class::Gpr32 } else { Class::Gpr64 };
+    let index = |(class, number): (Class, u8)| {
+        register(if class.is_general() { general } else { class }, number)
+    };
+    let parts = dynamic::Address {
+        segment: address.segment.map(|segment| register(Class::Segment, segment)),
+        base: match address.base {
+            AddressBase::None => None,
+            AddressBase::Rip => Some(Reg::new(RegClass::Rip, 0).expect("rip is number 0")),
+            AddressBase::Reg(number) => Some(register(general, number)),
+        },
+        index: address.index.map(index),
+        scale: address.scale,
+        displacement: address.displacement.into(),
+    };
+    parts.try_into().expect("the sweep uses legal addresses")
+}
+
+/// The operands that the case's text has. A branch's distance is as for no bytes of its own.
+pub(super) fn operands(case: &Case) -> Vec<Operand> {
+    let operands = case.values.iter().filter_map(|value| match *value {
+        Value::Reg(class, number) => Some(register(class, number).into()),
+        Value::Mem(address) => Some(memory(&address).into()),
+        Value::Imm(value) => Some(value.into()),
+        Value::Absolute(address) => Some(Operand::Absolute(address)),
+        Value::Ahead(gap) => Some(Operand::Rel(gap.into())),
+        Value::Behind(gap) => Some(Operand::Rel(-i64::from(gap))),
+        Value::Symbol => Some(Operand::Rel(0)),
+        Value::None => None,
+    });
+    operands.collect()
+}
+
+pub(super) fn is_branch(case: &Case) -> bool {
+    matches!(case.values[0], Value::Ahead(_) | Value::Behind(_) | Value::Symbol)
+}
+
+impl Run<'_> {
+    pub(super) fn modifiers(&self, case: &Case) -> Modifiers {
+        let row = self.row(case);
+        let prefix = |prefix| match prefix {
+            tables::Prefix::Lock => Prefix::Lock,
+            tables::Prefix::Rep => Prefix::Rep,
+            tables::Prefix::Repe => Prefix::Repe,
+            tables::Prefix::Repne => Prefix::Repne,
+            tables::Prefix::Notrack => Prefix::Notrack,
+        };
+        let count = row.memory().map(|bits| (bits / row.encoding.element_bits()) as u8);
+        Modifiers {
+            mask: (case.mask != 0).then_some(Kreg::ALL[usize::from(case.mask)]),
+            zeroing: case.zeroes,
+            broadcast: count.filter(|_| case.broadcasts),
+            rounding: (case.embedded == Embedded::Rounding)
+                .then_some(Rounding::ALL[usize::from(case.rounding)]),
+            sae: case.embedded == Embedded::Sae,
+            prefix: case.prefix.map(prefix),
+            hint: (case.standing == Standing::NeedsEvexHint).then_some(Hint::Evex),
+        }
+    }
+
+    /// The case in exactly its own form.
+    pub(super) fn instruction(&self, case: &Case) -> Result<Instruction, ErrorKind> {
+        let (form, modifiers) = (self.forms[case.form], self.modifiers(case));
+        let instruction = Instruction::new(form, &operands(case), modifiers)?;
+        let Value::Behind(gap) = case.values[0] else { return Ok(instruction) };
+        let distance = usize::from(gap) + instruction.encode()?.bytes().len();
+        Instruction::new(form, &[Operand::Rel(-(distance as i64))], modifiers)
+    }
+}
