@@ -5,10 +5,12 @@
 //! reach those homes. The code waits in a [`code::Store`] until the unit ends; only then is it known
 //! which definitions are used, and [`place`] puts those into the object.
 
+mod aarch64;
 mod allocate;
 mod backend;
 mod code;
 mod frame;
+mod load_store;
 mod map;
 mod place;
 mod switch;

@@ -209,6 +209,23 @@ impl Function {
         }
     }
 
+    /// The position of the last instruction that [returns](Self::returns_at).
+    pub(crate) fn last_return(&self) -> Option<usize> {
+        (0..self.insts.len()).rfind(|&position| self.returns_at(position))
+    }
+
+    pub(crate) fn has_code_after(&self, position: usize) -> bool {
+        !matches!(self.insts[position + 1..], [] | [Inst::Unreachable])
+    }
+
+    /// Whether something that the function runs may return into it, as an `asm` may.
+    pub(crate) fn makes_calls(&self) -> bool {
+        self.insts.iter().any(|inst| match *inst {
+            Inst::Call(id) => !self.call(id).shape.is_tail,
+            _ => matches!(inst, Inst::Asm(_)),
+        })
+    }
+
     pub(crate) fn switch(&self, id: SwitchId) -> &Switch {
         &self.switches[id.index()]
     }

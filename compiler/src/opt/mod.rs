@@ -58,7 +58,7 @@ impl Optimiser {
             select::run(function, &mut self.counts);
             verify(function, "selection");
         }
-        if self.target.arch == Arch::X86_64 {
+        if self.target.arch != Arch::PowerPc {
             tail::run(function);
         }
         flow::move_cold_code(function, &mut self.flow);

@@ -102,6 +102,13 @@ impl Allocation {
         self.use_counts[reg.index()] == 1
     }
 
+    /// Whether `inst` needs no code, since nothing wants its result in a home of its own.
+    #[inline]
+    pub(super) fn is_needless(&self, inst: &Inst) -> bool {
+        inst.dst().is_some_and(|dst| matches!(self.home(dst), Home::Nowhere | Home::Slot(..)))
+            && inst.is_pure()
+    }
+
     pub(super) fn saves_at(&self, position: usize) -> &[Save] {
         let first = self.saves.partition_point(|save| (save.position as usize) < position);
         let rest = &self.saves[first..];

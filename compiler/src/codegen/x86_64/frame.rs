@@ -203,8 +203,7 @@ impl Emitter<'_> {
 
     /// Leaves the function from the instruction at `position`.
     pub(super) fn epilogue(&mut self, exit: Exit, position: usize) {
-        let rest = &self.function.insts[position + 1..];
-        let has_code_after = !self.frame.is_empty() && !matches!(rest, [] | [Inst::Unreachable]);
+        let has_code_after = !self.frame.is_empty() && self.function.has_code_after(position);
         if has_code_after {
             self.describe(&[CfaOp::RememberState]);
         }

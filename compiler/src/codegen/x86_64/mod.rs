@@ -16,7 +16,7 @@ mod x87;
 
 use rcc_isa::x86_64::{self as isa, Assembler};
 
-use super::allocate::{Allocation, Allocator, Home, Machine};
+use super::allocate::{Allocation, Allocator, Machine};
 use super::code::{Annex, Fixup, Store};
 use super::frame::Layout;
 use super::{Options, backend, transfer};
@@ -109,8 +109,7 @@ impl Emitter<'_> {
         self.prologue();
         let parameters = function.transfers(function.parameters);
         transfer::receive(self, self.allocation, parameters, transfer::Side::Callee);
-        let last_return =
-            (0..function.insts.len()).rfind(|&position| function.returns_at(position));
+        let last_return = function.last_return();
         let mut position = 0;
         while let rest @ [inst, ..] = &function.insts[position..] {
             if let Some(count) = self.fuse(rest) {
@@ -129,10 +128,7 @@ impl Emitter<'_> {
     }
 
     fn inst(&mut self, inst: &Inst) {
-        if let Some(dst) = inst.dst()
-            && matches!(self.allocation.home(dst), Home::Nowhere | Home::Slot(..))
-            && inst.is_pure()
-        {
+        if self.allocation.is_needless(inst) {
             return;
         }
         match *inst {

@@ -1,0 +1,114 @@
+//! Calls and returns.
+
+use super::{Callee, Emitter, Isa, Memory, Scratch, Select};
+use crate::codegen::transfer::{self, Mover, Side};
+use crate::ir::{Call, Label, Operand, PhysReg, Place, Span, Stored, Transfer, Type};
+use crate::object::CfaOp;
+
+impl<A: Isa> Emitter<'_, A>
+where
+    Self: Select,
+{
+    pub(super) fn make_call(&mut self, call: &Call, position: usize) {
+        let (function, allocation) = (self.function, self.allocation);
+        let saves = allocation.saves_at(position);
+        transfer::save(self, saves);
+        let holder = Self::scratch(A::WORD, Scratch::Second);
+        let address = Transfer { ty: A::WORD, place: Place::Reg(holder), value: call.callee };
+        let (callee, address) = match call.callee.symbol() {
+            Some(symbol) => (Callee::Named(symbol), None),
+            None => (Callee::At(holder), Some(&address)),
+        };
+        transfer::send(self, allocation, function.transfers(call.arguments).iter().chain(address));
+        if call.shape.is_tail {
+            return self.leave(position, |it| it.jump_to(callee));
+        }
+        self.call(callee, &call.shape);
+        transfer::receive(self, allocation, function.transfers(call.results), Side::Caller);
+        transfer::restore(self, saves);
+    }
+
+    /// All returns share the last one's epilogue, if there is one to share.
+    pub(super) fn return_with(&mut self, results: Span, position: usize, last: (usize, Label)) {
+        transfer::send(self, self.allocation, self.function.transfers(results).iter());
+        if position == last.0 {
+            self.place(last.1);
+        } else if self.frame.shape.is_some() {
+            return self.jump(last.1);
+        }
+        self.leave(position, Self::ret);
+    }
+
+    /// Takes the frame down at the instruction at `position`, and then lets `exit` jump away.
+    fn leave(&mut self, position: usize, exit: impl FnOnce(&mut Self)) {
+        if self.frame.shape.is_none() {
+            return exit(self);
+        }
+        let has_code_after = self.function.has_code_after(position);
+        self.describe(has_code_after.then_some(CfaOp::RememberState));
+        self.epilogue();
+        exit(self);
+        self.describe(has_code_after.then_some(CfaOp::RestoreState));
+    }
+
+    /// Copies an argument that is passed in memory. These conventions pass no large one that way.
+    fn copy_to_stack(&mut self, dst: Memory, src: Operand, size: u32) {
+        let (src, carrier) = (self.address(src.into()), Self::scratch(A::WORD, Scratch::First));
+        let mut done = 0;
+        for piece in [A::WORD.into(), Type::I32.into(), Stored::U16, Stored::U8] {
+            while size - done >= piece.size() {
+                self.read(piece, carrier, src.plus(done));
+                self.write(piece, carrier, dst.plus(done));
+                done += piece.size();
+            }
+        }
+    }
+
+    fn outgoing(offset: u32) -> Memory {
+        Memory::at(A::STACK_POINTER, offset.into())
+    }
+}
+
+impl<A: Isa> Mover for Emitter<'_, A>
+where
+    Self: Select,
+{
+    const SCRATCH: [PhysReg; 2] = [A::SCRATCH[0][0], A::SCRATCH[1][0]];
+
+    fn move_register(&mut self, ty: Type, dst: PhysReg, src: PhysReg) {
+        self.copy(ty, dst, src);
+    }
+
+    fn load_operand(&mut self, ty: Type, dst: PhysReg, src: Operand) {
+        self.load(ty, dst, src);
+    }
+
+    fn store_spill(&mut self, ty: Type, offset: u32, src: PhysReg) {
+        self.write(ty.into(), src, self.spill(offset));
+    }
+
+    fn load_spill(&mut self, ty: Type, dst: PhysReg, offset: u32) {
+        self.read(ty.into(), dst, self.spill(offset));
+    }
+
+    fn send_indirectly(&mut self, &Transfer { ty, place, value }: &Transfer) {
+        match place {
+            Place::Stack(offset) => self.store(ty.into(), value, Self::outgoing(offset)),
+            Place::StackBytes { offset, size } => {
+                self.copy_to_stack(Self::outgoing(offset), value, size);
+            }
+            Place::InText => {}
+            Place::Reg(_) | Place::X87(_) => unreachable!("{place:?} is not in memory"),
+        }
+    }
+
+    fn receive_indirectly(&mut self, &Transfer { ty, place, value }: &Transfer, side: Side) {
+        let Some(dst) = value.reg().filter(|&dst| self.allocation.is_used(dst)) else { return };
+        let memory = match (place, side) {
+            (Place::Stack(offset), Side::Callee) => self.frame.top.plus(offset),
+            (Place::Stack(offset), Side::Caller) => Self::outgoing(offset),
+            _ => unreachable!("a value cannot arrive in {place:?}"),
+        };
+        self.define(dst, |it, dst| it.read(ty.into(), dst, memory));
+    }
+}

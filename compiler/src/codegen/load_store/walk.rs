@@ -1,0 +1,144 @@
+//! Goes through a function's instructions, and hands each to the target with its operands loaded.
+
+use super::Scratch::First;
+use super::{Callee, Emitter, Isa, Reference, Select, Source};
+use crate::codegen::allocate::Home;
+use crate::codegen::transfer;
+use crate::ir::{BinaryOp, Cond, Inst, Label, Operand, Reg, Type};
+
+impl<A: Isa> Emitter<'_, A>
+where
+    Self: Select,
+{
+    pub(super) fn walk(&mut self) {
+        let function = self.function;
+        if self.frame.shape.is_some() {
+            self.prologue();
+        }
+        let parameters = function.transfers(function.parameters);
+        transfer::receive(self, self.allocation, parameters, transfer::Side::Callee);
+        let epilogue = function.last_return().map(|position| (position, self.new_label()));
+        let mut position = 0;
+        while let rest @ [inst, ..] = &function.insts[position..] {
+            position += if self.allocation.is_needless(inst) {
+                1
+            } else {
+                self.fuse(rest).unwrap_or_else(|| {
+                    self.inst(inst, position, epilogue);
+                    1
+                })
+            };
+        }
+    }
+
+    /// `epilogue` is the position of the return whose epilogue all share, and a label for that.
+    #[inline]
+    fn inst(&mut self, inst: &Inst, position: usize, epilogue: Option<(usize, Label)>) {
+        match *inst {
+            Inst::Nop | Inst::Cold | Inst::Unreachable | Inst::Asm(_) => {}
+            Inst::Label(label) => self.place(label),
+            Inst::Line(site) => {
+                let here = self.mark();
+                self.annex().lines.push((here, site));
+            }
+            Inst::Copy { ty, dst, src } => self.assign(ty, dst, src),
+            Inst::Unary { op, ty, dst, src } => {
+                let src = self.input(ty, src, First);
+                self.define(dst, |it, dst| it.unary(op, ty, dst, src));
+            }
+            Inst::Binary { op, ty, dst, lhs, rhs } => self.operate(op, ty, dst, lhs, rhs),
+            Inst::Convert { op, from, to, dst, src } => {
+                let src = self.input(from, src, First);
+                self.define(dst, |it, dst| it.convert(op, from, to, dst, src));
+            }
+            Inst::Compare { cond, ty, dst, lhs, rhs } => {
+                let (cond, lhs, rhs) = self.comparands(cond, ty, lhs, rhs);
+                self.define(dst, |it, dst| it.compare(cond, ty, dst, lhs, rhs));
+            }
+            Inst::CopyIf { cond, ty, dst, lhs, rhs, src } => {
+                let skip = self.new_label();
+                self.branch_on(cond.negated(ty), ty, lhs, rhs, skip);
+                self.assign(self.function.regs[dst.index()], dst, src);
+                self.place(skip);
+            }
+            Inst::Machine { .. } => unreachable!("machine operations are the target's to fuse"),
+            Inst::AddressOf { dst, address } => {
+                let memory = self.address(address);
+                self.define(dst, |it, dst| it.address_of(dst, memory));
+            }
+            Inst::SymbolAddress { reach, dst, symbol } => {
+                self.define(dst, |it, dst| it.symbol_address(reach, dst, symbol));
+            }
+            Inst::LabelAddress { dst, label } => {
+                self.define(dst, |it, dst| it.near_address(dst, Reference::to_label(label)));
+            }
+            Inst::Load { stored, dst, address, .. } => {
+                let memory = self.address(address);
+                self.define(dst, |it, dst| it.read(stored, dst, memory));
+            }
+            Inst::Store { stored, src, address, .. } => {
+                let memory = self.address(address);
+                self.store(stored, src, memory);
+            }
+            Inst::Atomic { op, stored, dst, pointer, value, expected } => {
+                self.define(dst, |it, dst| it.atomic(op, stored, dst, [pointer, value, expected]));
+            }
+            Inst::Fence(ordering) => self.fence(ordering),
+            Inst::Prefetch { address } => {
+                let memory = self.address(address);
+                self.prefetch(memory);
+            }
+            Inst::Alloca { dst, size, align } => {
+                let size = self.input(A::WORD, size, First);
+                self.define(dst, |it, dst| it.alloca(dst, size, align));
+            }
+            Inst::Special { which, dst } => self.define(dst, |it, dst| it.special(which, dst)),
+            Inst::SetStack { src } => {
+                let src = self.input(A::WORD, src, First);
+                self.set_stack(src);
+            }
+            Inst::Call(id) => self.make_call(self.function.call(id), position),
+            Inst::Branch { cond, ty, lhs, rhs, target } => {
+                self.branch_on(cond, ty, lhs, rhs, target)
+            }
+            Inst::Jump(target) => self.jump(target),
+            Inst::Switch { ty, value, switch } => self.switch(ty, value, switch),
+            Inst::IndirectJump { target } => {
+                let target = self.input(A::WORD, target, First);
+                self.jump_to(Callee::At(target));
+            }
+            Inst::Return(results) => {
+                if let Some(epilogue) = epilogue.filter(|_| self.function.returns_at(position)) {
+                    self.return_with(results, position, epilogue);
+                }
+            }
+            Inst::Trap => self.trap(),
+        }
+    }
+
+    fn assign(&mut self, ty: Type, dst: Reg, src: Operand) {
+        match self.allocation.home(dst) {
+            home if src.reg().is_some_and(|src| self.allocation.home(src) == home) => {}
+            Home::Reg(home) => self.load(ty, home, src),
+            Home::Spill(offset) => self.store(ty.into(), src, self.spill(offset)),
+            Home::Nowhere | Home::Slot(..) => {}
+        }
+    }
+
+    fn operate(&mut self, op: BinaryOp, ty: Type, dst: Reg, lhs: Operand, rhs: Operand) {
+        let (lhs, rhs) = if op.commutes() && lhs.is_constant() { (rhs, lhs) } else { (lhs, rhs) };
+        let lhs = self.input(ty, lhs, First);
+        let rhs = match self.source(if op.is_shift() { Type::I32 } else { ty }, rhs) {
+            Source::Constant(count) if op.is_shift() => {
+                Source::Constant(count & i64::from(ty.bits() - 1))
+            }
+            other => other,
+        };
+        self.define(dst, |it, dst| it.binary(op, ty, dst, lhs, rhs));
+    }
+
+    fn branch_on(&mut self, cond: Cond, ty: Type, lhs: Operand, rhs: Operand, target: Label) {
+        let (cond, lhs, rhs) = self.comparands(cond, ty, lhs, rhs);
+        self.branch(cond, ty, lhs, rhs, target);
+    }
+}
