@@ -32,9 +32,12 @@ impl InstructionSet {
         operands: &'a [u8],
         mut evaluate: impl FnMut(&'a [u8]) -> Option<i64>,
     ) -> Result<(Instruction, Option<&'a [u8]>), ErrorKind> {
+        let fitting =
+            self.forms_of(mnemonic).filter_map(|form| Some((form, self.split(form, operands)?)));
+        // What one form reads as a register is no symbol to another.
+        let fewest = fitting.clone().map(|(_, pieces)| count_expressions(&pieces)).min();
         let mut error = ErrorKind::NoSuchForm;
-        for form in self.forms_of(mnemonic) {
-            let Some(pieces) = self.split(form, operands) else { continue };
+        for (form, pieces) in fitting.filter(|it| Some(count_expressions(&it.1)) == fewest) {
             match self.resolve(form, pieces, &mut evaluate) {
                 Ok(parsed) => return Ok(parsed),
                 Err(ErrorKind::NoSuchForm) => {}
@@ -44,7 +47,7 @@ impl InstructionSet {
         Err(error)
     }
 
-    fn forms_of(&self, mnemonic: &[u8]) -> impl Iterator<Item = &'static Form> {
+    fn forms_of(&self, mnemonic: &[u8]) -> impl Iterator<Item = &'static Form> + Clone {
         let form = |&index: &u16| &self.forms[usize::from(index)];
         let order = move |form: &Form| {
             self.text(form.mnemonic).bytes().cmp(mnemonic.iter().map(u8::to_ascii_lowercase))
@@ -135,27 +138,16 @@ impl InstructionSet {
                     return Err(ErrorKind::NoSuchForm);
                 }
                 (Some(value), _) => values[operand] = value,
-                (None, _) if form.open == Some(operand as u8) && !self.is_register(text) => {
-                    open = Some(text);
-                }
+                (None, _) if form.open == Some(operand as u8) => open = Some(text),
                 (None, _) => return Err(ErrorKind::NoSuchForm),
             }
         }
         Ok((Instruction::new(self, form, values)?, open))
     }
+}
 
-    /// Whether `text` is a name that no symbol can have. It tells `add x0, x1, w2` from a sum with
-    /// a symbol.
-    fn is_register(&self, text: &[u8]) -> bool {
-        let is_numbered = text.last().is_some_and(u8::is_ascii_digit);
-        let in_names = |kind: &Kind| match *kind {
-            Kind::Name { names, accepts_number: false } => {
-                self.name_at(names, text).is_some_and(|(_, rest)| rest.is_empty())
-            }
-            _ => false,
-        };
-        is_numbered && text.len() <= 3 && self.kinds.iter().any(in_names)
-    }
+fn count_expressions(pieces: &[Piece]) -> usize {
+    pieces.iter().filter(|piece| matches!(piece, Piece::Expression(_))).count()
 }
 
 /// An expression ends at a comma or a closing bracket, or at the last `(` if one must follow it.

@@ -36,7 +36,8 @@ pub(super) fn is_promised_on_powerpc(text: &str) -> bool {
 /// All of Armv8.0 with its atomics and checksums, but for Advanced SIMD and what only a kernel or a
 /// debugger can run.
 pub(super) fn is_promised_on_aarch64(text: &str) -> bool {
-    const PRIVILEGED: &str = "mrs msr sys at dc ic tlbi eret drps dcps1 dcps2 dcps3";
+    /// `rprfm` is a later architecture's name for some forms of `prfm`.
+    const LEFT_OUT: &str = "mrs msr sys at dc ic tlbi eret drps dcps1 dcps2 dcps3 rprfm";
     /// The scalar floating-point instructions that take only floating-point registers.
     const SCALAR_FLOAT: [&str; 14] = [
         "fmov", "fabs", "fneg", "fsqrt", "frint", "fadd", "fsub", "fmul", "fdiv", "fmax", "fmin",
@@ -52,7 +53,7 @@ pub(super) fn is_promised_on_aarch64(text: &str) -> bool {
         && !words.any(|word| word.starts_with(['w', 'x', '[']))
         && !matches!(mnemonic, "fcvt" | "fcsel" | "fcmp" | "fcmpe" | "fccmp" | "fccmpe" | "ldr")
         && (mnemonic == "fmulx" || !SCALAR_FLOAT.iter().any(|it| mnemonic.starts_with(it)));
-    !has_vector && !is_scalar_simd && PRIVILEGED.split(' ').all(|it| it != mnemonic)
+    !has_vector && !is_scalar_simd && LEFT_OUT.split(' ').all(|it| it != mnemonic)
 }
 
 impl Check<'_> {

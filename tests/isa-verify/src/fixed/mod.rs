@@ -36,7 +36,7 @@ static SUBJECTS: [Subject; 2] = [
         name: "aarch64",
         set: &rcc_isa::aarch64::INSTRUCTIONS,
         typed: |form, values| typed(|asm| aarch64::drive(asm, form, values)),
-        llvm_arguments: &["-triple=aarch64-linux-gnu", "-mattr=+lse,+crc,+rcpc"],
+        llvm_arguments: &["-triple=aarch64-linux-gnu", "-mattr=+lse,+crc,+rcpc,+el3"],
         is_promised: completeness::is_promised_on_aarch64,
     },
     Subject {
