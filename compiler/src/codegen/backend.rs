@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 use super::allocate::{Allocator, Machine};
 use super::code::Store;
 use super::place::{self, Definition};
-use super::{Error, Level, Options, Output, aarch64, x86_64};
+use super::{Error, Level, Options, Output, aarch64, powerpc, x86_64};
 use crate::ir::{self, Batch, Function, Item, Printer, Symbol, SymbolId, SymbolNames};
 use crate::opt::Optimiser;
 use crate::target::Arch;
@@ -40,7 +40,8 @@ impl<'a> Backend<'a> {
     pub(super) fn new(options: &'a Options) -> Self {
         let selector: Box<dyn Selector> = match options.target.arch {
             Arch::Aarch64 => Box::new(aarch64::Selector::new(options)),
-            Arch::X86_64 | Arch::PowerPc => Box::new(x86_64::Selector::new(options)),
+            Arch::PowerPc => Box::new(powerpc::Selector::new(options)),
+            Arch::X86_64 => Box::new(x86_64::Selector::new(options)),
         };
         Self {
             options,

@@ -22,10 +22,12 @@ pub(super) enum Referent {
     Text,
     /// `__tls_get_addr`.
     TlsResolver,
+    /// The start of the global offset table.
+    OffsetTable,
 }
 
 impl Referent {
-    const OTHERS: [Self; 3] = [Self::Constants, Self::Text, Self::TlsResolver];
+    const OTHERS: [Self; 4] = [Self::Constants, Self::Text, Self::TlsResolver, Self::OffsetTable];
 
     /// The referent as the 32-bit id that an encoder carries.
     pub(super) fn pack(self) -> u32 {
@@ -34,6 +36,7 @@ impl Referent {
             Self::Constants => !0,
             Self::Text => !1,
             Self::TlsResolver => !2,
+            Self::OffsetTable => !3,
         }
     }
 

@@ -13,6 +13,7 @@ mod frame;
 mod load_store;
 mod map;
 mod place;
+mod powerpc;
 mod switch;
 mod transfer;
 mod x86_64;

@@ -15,7 +15,7 @@ use rcc_isa::aarch64::{Aarch64, Domain, Setting, Size};
 
 use super::code::Referent;
 use super::load_store::{self, Callee, Memory, Reference, Select, Source};
-use crate::ir::{AtomicOp, BinaryOp, CallShape, Cond, Conversion, Inst, Label, Operand, Ordering};
+use crate::ir::{AtomicOp, BinaryOp, Call, Cond, Conversion, Inst, Label, Operand, Ordering};
 use crate::ir::{PhysReg, Reach, Special, Stored, SymbolId, Type, UnaryOp};
 use crate::object::elf;
 use machine::{FP, SP, fpr, gpr, precision, size};
@@ -147,7 +147,7 @@ impl Select for Emitter<'_> {
         }
     }
 
-    fn call(&mut self, callee: Callee, _: &CallShape) {
+    fn call(&mut self, callee: Callee, _: &Call) {
         match callee {
             Callee::Named(symbol) => {
                 self.relocate(elf::R_AARCH64_CALL26, Referent::Symbol(symbol));

@@ -23,7 +23,7 @@ where
         if call.shape.is_tail {
             return self.leave(position, |it| it.jump_to(callee));
         }
-        self.call(callee, &call.shape);
+        self.call(callee, call);
         transfer::receive(self, allocation, function.transfers(call.results), Side::Caller);
         transfer::restore(self, saves);
     }

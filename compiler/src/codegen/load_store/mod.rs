@@ -13,6 +13,7 @@ mod walk;
 use rcc_isa::ErrorKind;
 use rcc_isa::fixed::Assembler;
 
+pub(super) use self::branch::Sense;
 pub(super) use self::operand::{Memory, Scratch, Source};
 pub(super) use self::target::{Callee, Frame, Isa, Select};
 use super::allocate::{Allocation, Allocator, Machine};

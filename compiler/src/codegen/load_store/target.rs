@@ -6,7 +6,7 @@ use super::{Memory, Reference, Source};
 use crate::codegen::Options;
 use crate::codegen::allocate::{Allocation, Machine};
 use crate::codegen::frame::Layout;
-use crate::ir::{AtomicOp, BinaryOp, CallShape, Cond, Conversion, Function, Inst, Label, Operand};
+use crate::ir::{AtomicOp, BinaryOp, Call, Cond, Conversion, Function, Inst, Label, Operand};
 use crate::ir::{Ordering, PhysReg, Reach, RegSet, Special, Stored, SymbolId, Type, UnaryOp};
 use crate::object::elf::RelocationType;
 
@@ -96,7 +96,7 @@ pub(in crate::codegen) trait Select {
     fn set_stack(&mut self, src: PhysReg);
     fn special(&mut self, which: Special, dst: PhysReg);
     /// Calls with the arguments already in their places.
-    fn call(&mut self, callee: Callee, shape: &CallShape);
+    fn call(&mut self, callee: Callee, call: &Call);
     /// Jumps without saving a return address.
     fn jump_to(&mut self, target: Callee);
     fn ret(&mut self);

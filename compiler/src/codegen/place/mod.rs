@@ -133,6 +133,7 @@ impl Placer<'_> {
                 Referent::Constants => constants,
                 Referent::Text => own_text,
                 Referent::TlsResolver => (self.object.symbol(b"__tls_get_addr"), 0),
+                Referent::OffsetTable => (self.object.symbol(b"_GLOBAL_OFFSET_TABLE_"), 0),
             };
             self.object[text].relocations.push(Relocation {
                 offset: start + u64::from(fixup.offset),

@@ -1,0 +1,131 @@
+//! Integer constants and arithmetic.
+
+use super::Emitter;
+use super::machine::{R0, TEMPORARIES, base, gpr, is_short};
+use crate::codegen::load_store::Select;
+use crate::ir::{BinaryOp, PhysReg, Type, UnaryOp};
+
+const BITS: i64 = 32;
+
+/// The high and the low 16 bits of a word, both unsigned.
+fn halves(value: i64) -> (i64, i64) {
+    (value >> 16 & 0xffff, value & 0xffff)
+}
+
+/// The first and the last bit, counted from the top, of a run of ones that may wrap around.
+fn run_of_ones(mask: u32) -> Option<(i64, i64)> {
+    let (first, last) = (mask & !mask.rotate_right(1), mask & !mask.rotate_left(1));
+    first.is_power_of_two().then(|| (first.leading_zeros().into(), last.leading_zeros().into()))
+}
+
+impl Emitter<'_> {
+    /// Works for `r0` too, and leaves the carry.
+    #[inline]
+    pub(super) fn integer_constant(&mut self, dst: PhysReg, value: i64) {
+        let (value, (high, low)) = (i64::from(value as i32), halves(value));
+        if is_short(value) {
+            return self.asm.li(gpr(dst), value);
+        }
+        self.asm.lis(gpr(dst), high);
+        if low != 0 {
+            self.asm.ori(gpr(dst), gpr(dst), low);
+        }
+    }
+
+    pub(super) fn add_constant(&mut self, dst: PhysReg, mut src: PhysReg, value: i64) {
+        let low = i64::from(value as i16);
+        let high = i64::from(((value - low) >> 16) as i16);
+        if high != 0 {
+            self.asm.addis(gpr(dst), base(src), high);
+            src = dst;
+        }
+        match low {
+            0 => self.copy(Type::I32, dst, src),
+            _ => self.asm.addi(gpr(dst), base(src), low),
+        }
+    }
+
+    pub(super) fn integer_unary(&mut self, op: UnaryOp, dst: PhysReg, src: PhysReg) {
+        let (asm, r0, dst, src) = (&mut *self.asm, gpr(R0), gpr(dst), base(src));
+        match op {
+            UnaryOp::Neg => asm.neg(dst, src),
+            UnaryOp::Not => asm.not(dst, src),
+            UnaryOp::LeadingZeros => asm.cntlzw(dst, src),
+            UnaryOp::TrailingZeros => {
+                asm.addi(r0, src, -1);
+                asm.andc(r0, r0, src);
+                asm.cntlzw(r0, r0);
+                asm.subfic(dst, r0, BITS);
+            }
+            UnaryOp::ByteSwap => {
+                asm.rotlwi(r0, src, 8);
+                asm.rlwimi(r0, src, 24, 0, 7);
+                asm.rlwimi(r0, src, 24, 16, 23);
+                asm.mr(dst, r0);
+            }
+            UnaryOp::PopCount | UnaryOp::Abs | UnaryOp::Sqrt => {
+                unreachable!("lowering makes no {op:?} of an integer on PowerPC")
+            }
+        }
+    }
+
+    pub(super) fn with_register(&mut self, op: BinaryOp, dst: PhysReg, lhs: PhysReg, rhs: PhysReg) {
+        let (asm, [r0, dst, lhs, rhs]) = (&mut *self.asm, [R0, dst, lhs, rhs].map(gpr));
+        match op {
+            BinaryOp::Add => asm.add(dst, lhs, rhs),
+            BinaryOp::Sub => asm.subf(dst, rhs, lhs),
+            BinaryOp::Mul => asm.mullw(dst, lhs, rhs),
+            BinaryOp::MulHigh => asm.mulhw(dst, lhs, rhs),
+            BinaryOp::UMulHigh => asm.mulhwu(dst, lhs, rhs),
+            BinaryOp::Div => asm.divw(dst, lhs, rhs),
+            BinaryOp::UDiv => asm.divwu(dst, lhs, rhs),
+            BinaryOp::Rem | BinaryOp::URem => {
+                if op == BinaryOp::Rem {
+                    asm.divw(r0, lhs, rhs)
+                } else {
+                    asm.divwu(r0, lhs, rhs)
+                }
+                asm.mullw(r0, r0, rhs);
+                asm.subf(dst, r0, lhs);
+            }
+            BinaryOp::And => asm.and(dst, lhs, rhs),
+            BinaryOp::Or => asm.or(dst, lhs, rhs),
+            BinaryOp::Xor => asm.xor(dst, lhs, rhs),
+            BinaryOp::Shl => asm.slw(dst, lhs, rhs),
+            BinaryOp::Shr => asm.srw(dst, lhs, rhs),
+            BinaryOp::Sar => asm.sraw(dst, lhs, rhs),
+            BinaryOp::RotateRight => {
+                asm.neg(r0, rhs);
+                asm.rotlw(dst, lhs, r0);
+            }
+        }
+    }
+
+    pub(super) fn with_constant(&mut self, op: BinaryOp, dst: PhysReg, lhs: PhysReg, rhs: i64) {
+        let (to, from) = (gpr(dst), gpr(lhs));
+        match (op, halves(rhs)) {
+            (BinaryOp::Add, _) => self.add_constant(dst, lhs, rhs),
+            (BinaryOp::Sub, _) => self.add_constant(dst, lhs, -rhs),
+            (BinaryOp::Mul, _) if is_short(rhs) => self.asm.mulli(to, from, rhs),
+            (_, (0, 0)) if op.is_shift() => self.copy(Type::I32, dst, lhs),
+            (BinaryOp::Shl, _) => self.asm.slwi(to, from, rhs),
+            (BinaryOp::Shr, _) => self.asm.srwi(to, from, rhs),
+            (BinaryOp::Sar, _) => self.asm.srawi(to, from, rhs),
+            (BinaryOp::RotateRight, _) => self.asm.rotlwi(to, from, BITS - rhs),
+            (BinaryOp::And, _) if let Some((first, last)) = run_of_ones(rhs as u32) => {
+                self.asm.rlwinm(to, from, 0, first, last);
+            }
+            (BinaryOp::And, (0, low)) => self.asm.andi_dot(to, from, low),
+            (BinaryOp::And, (high, 0)) => self.asm.andis_dot(to, from, high),
+            (BinaryOp::Or, (0, low)) => self.asm.ori(to, from, low),
+            (BinaryOp::Or, (high, 0)) => self.asm.oris(to, from, high),
+            (BinaryOp::Xor, (0, low)) => self.asm.xori(to, from, low),
+            (BinaryOp::Xor, (high, 0)) => self.asm.xoris(to, from, high),
+            (BinaryOp::Xor, _) if rhs == -1 => self.asm.not(to, from),
+            _ => {
+                self.integer_constant(TEMPORARIES[1], rhs);
+                self.with_register(op, dst, lhs, TEMPORARIES[1]);
+            }
+        }
+    }
+}

@@ -1,0 +1,206 @@
+//! How code reaches symbols.
+//!
+//! No instruction addresses data from the program counter. So a position-independent function puts
+//! an address of its own in [`ANCHOR`], and adds a distance to that for whatever lies in its module.
+//! For other modules it goes through [`OFFSET_TABLE`], and only their symbols take entries there.
+
+use rcc_isa::powerpc::GprOrZero;
+
+use super::Emitter;
+use super::machine::{ANCHOR, FIRST_ARGUMENT, OFFSET_TABLE, R0, TEMPORARIES, THREAD_POINTER};
+use super::machine::{base, gpr};
+use super::memory::{Direction, Mode};
+use crate::codegen::Options;
+use crate::codegen::code::Referent;
+use crate::codegen::load_store::{Isa, Reference, Scratch, Select};
+use crate::ir::{Function, Inst, PhysReg, Reach, RegSet, SymbolId, Transfer, Type};
+use crate::object::elf::{self, RelocationType};
+use crate::target::RelocationModel;
+
+/// The registers that a prologue sets up for reaching symbols.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Bases {
+    None,
+    Anchor,
+    AnchorAndTable,
+}
+
+impl Bases {
+    pub(super) fn needed_by(function: &Function, options: &Options) -> Self {
+        let is_movable = options.relocation_model != RelocationModel::Static;
+        let needs_table = |inst: &Inst| match *inst {
+            Inst::SymbolAddress { reach: Reach::TlsLocalExec, .. } => false,
+            Inst::SymbolAddress { reach, .. } => is_movable || reach != Reach::Got,
+            Inst::Call(id) => is_movable && function.call(id).callee.symbol().is_some(),
+            // Its text may call through the PLT.
+            Inst::Asm(_) => is_movable,
+            _ => false,
+        };
+        if function.insts.iter().any(needs_table) {
+            Self::AnchorAndTable
+        } else if is_movable && refers_to_its_module(function) {
+            Self::Anchor
+        } else {
+            Self::None
+        }
+    }
+
+    pub(super) fn registers(self) -> RegSet {
+        RegSet::of(match self {
+            Self::None => &[],
+            Self::Anchor => &[ANCHOR],
+            Self::AnchorAndTable => &[ANCHOR, OFFSET_TABLE],
+        })
+    }
+}
+
+/// Whether the function may need the address of a symbol, a label, a jump table or a float constant.
+fn refers_to_its_module(function: &Function) -> bool {
+    let is_pooled = |it: &Transfer| !it.ty.is_integer() && it.value.is_constant();
+    let refers = |inst: &Inst| {
+        let reads_floats = match *inst {
+            Inst::LabelAddress { .. } | Inst::Switch { .. } => return true,
+            Inst::Copy { ty, .. }
+            | Inst::Unary { ty, .. }
+            | Inst::Binary { ty, .. }
+            | Inst::Convert { from: ty, .. }
+            | Inst::Compare { ty, .. }
+            | Inst::CopyIf { ty, .. }
+            | Inst::Branch { ty, .. } => !ty.is_integer(),
+            Inst::Store { stored, .. } => !stored.ty().is_integer(),
+            _ => false,
+        };
+        let mut is_found = false;
+        function.for_each_input(inst, |it| {
+            is_found |= it.symbol().is_some() || reads_floats && it.is_constant();
+        });
+        is_found
+    };
+    function.transfers.iter().any(is_pooled) || function.insts.iter().any(refers)
+}
+
+/// The relocations for the two halves of an address, of which the high one allows for the low one's sign.
+const ABSOLUTE: [RelocationType; 2] = [elf::R_PPC_ADDR16_HA, elf::R_PPC_ADDR16_LO];
+const RELATIVE: [RelocationType; 2] = [elf::R_PPC_REL16_HA, elf::R_PPC_REL16_LO];
+
+#[derive(Clone, Copy)]
+enum Half {
+    High,
+    Low,
+}
+
+impl Emitter<'_> {
+    pub(super) fn set_bases_up(&mut self, bases: Bases) {
+        // Processors know this form of a call to the next instruction, and predict no return from it.
+        const ALWAYS: (i64, i64) = (20, 31);
+        let Some(shape) = self.frame.shape.as_mut().filter(|_| bases != Bases::None) else {
+            return;
+        };
+        self.asm.bcl(ALWAYS.0, ALWAYS.1, rcc_isa::fixed::WIDTH as i64);
+        shape.anchor = self.asm.position();
+        self.asm.mflr(gpr(ANCHOR));
+        if bases == Bases::AnchorAndTable {
+            self.near_address(OFFSET_TABLE, Referent::OffsetTable.into());
+        }
+    }
+
+    /// Where in the function the anchor points, if it has one.
+    fn anchor(&self) -> Option<u32> {
+        let anchor = self.frame.shape.filter(|it| it.bases != Bases::None).map(|it| it.anchor);
+        debug_assert!(anchor.is_some() || self.options.relocation_model == RelocationModel::Static);
+        anchor
+    }
+
+    /// What the halves of an address are added to.
+    fn origin(&self) -> GprOrZero {
+        self.anchor().map_or(GprOrZero::ZERO, |_| base(ANCHOR).into())
+    }
+
+    /// Has the linker put a half of the way from the [origin](Self::origin) in the next instruction.
+    fn relocate_half(&mut self, half: Half, mut to: Reference) {
+        let Some(anchor) = self.anchor() else { return self.relocate(ABSOLUTE[half as usize], to) };
+        let kind = RELATIVE[half as usize];
+        let field = self.asm.position() + rcc_isa::powerpc::PowerPc::field_offset(kind);
+        to.addend += (field - anchor) as i32;
+        self.relocate(kind, to);
+    }
+
+    /// Brings `dst` near `to`, and has the linker put the rest of the way in the next instruction.
+    pub(super) fn approach(&mut self, dst: PhysReg, to: Reference) {
+        self.relocate_half(Half::High, to);
+        self.asm.addis(gpr(dst), self.origin(), 0);
+        self.relocate_half(Half::Low, to);
+    }
+
+    /// Reaches `to` with no other register than `r0`, which can only be an index.
+    pub(super) fn index_to(&mut self, to: Reference) -> (GprOrZero, Mode) {
+        self.relocate_half(Half::High, to);
+        self.asm.lis(gpr(R0), 0);
+        self.relocate_half(Half::Low, to);
+        self.asm.addic(gpr(R0), gpr(R0), 0);
+        (self.origin(), Mode::Index(R0))
+    }
+
+    /// Emits a load or a store at `symbol` with the low half of the address as its offset.
+    pub(super) fn access_symbol(&mut self, symbol: SymbolId, inst: &Inst) -> Option<usize> {
+        let access = |it: &mut Self, direction, stored, reg, offset| {
+            let (holder, mut to) = (TEMPORARIES[1], Reference::from(Referent::Symbol(symbol)));
+            to.addend = offset;
+            it.approach(holder, to);
+            it.access_by(direction, stored, reg, (base(holder).into(), Mode::Offset(0)));
+        };
+        match *inst {
+            Inst::Load { stored, dst, address, .. } if address.index.is_none() => {
+                self.define(dst, |it, dst| {
+                    access(it, Direction::Load, stored, dst, address.offset)
+                });
+            }
+            Inst::Store { stored, src, address, .. } if address.index.is_none() => {
+                let src = self.input(stored.ty(), src, Scratch::First);
+                access(self, Direction::Store, stored, src, address.offset);
+            }
+            _ => return None,
+        }
+        Some(1)
+    }
+
+    pub(super) fn call_by_name(&mut self, callee: Referent) {
+        let is_fixed = self.options.relocation_model == RelocationModel::Static;
+        self.relocate(if is_fixed { elf::R_PPC_REL24 } else { elf::R_PPC_PLTREL24 }, callee);
+        self.asm.bl(0);
+    }
+
+    /// The sequences for thread-locals are the ABI's, which linkers know how to shorten.
+    pub(super) fn find_symbol(&mut self, reach: Reach, dst: PhysReg, symbol: Referent) {
+        match reach {
+            Reach::Got if self.options.relocation_model == RelocationModel::Static => {
+                self.near_address(dst, symbol.into());
+            }
+            Reach::Got => self.load_entry(elf::R_PPC_GOT16, dst, symbol),
+            Reach::TlsLocalExec => {
+                self.relocate(elf::R_PPC_TPREL16_HA, symbol);
+                self.asm.addis(gpr(dst), base(THREAD_POINTER), 0);
+                self.relocate(elf::R_PPC_TPREL16_LO, symbol);
+                self.asm.addi(gpr(dst), base(dst), 0);
+            }
+            Reach::TlsInitialExec => {
+                self.load_entry(elf::R_PPC_GOT_TPREL16, dst, symbol);
+                self.relocate(elf::R_PPC_TLS, symbol);
+                self.asm.add(gpr(dst), gpr(dst), gpr(THREAD_POINTER));
+            }
+            Reach::TlsGeneralDynamic => {
+                self.relocate(elf::R_PPC_GOT_TLSGD16, symbol);
+                self.asm.addi(gpr(FIRST_ARGUMENT), base(OFFSET_TABLE), 0);
+                self.relocate(elf::R_PPC_TLSGD, symbol);
+                self.call_by_name(Referent::TlsResolver);
+                self.copy(Type::I32, dst, FIRST_ARGUMENT);
+            }
+        }
+    }
+
+    fn load_entry(&mut self, kind: RelocationType, dst: PhysReg, symbol: Referent) {
+        self.relocate(kind, symbol);
+        let entry = (base(OFFSET_TABLE).into(), Mode::Offset(0));
+        self.access_by(Direction::Load, Type::I32.into(), dst, entry);
+    }
+}
