@@ -3,11 +3,11 @@
 use super::Placer;
 use crate::ir::{Data, DataKind, Placement, Reference, SymbolId};
 use crate::object::{Definition, Relocation, SectionId, SectionKind, SymbolKind};
-use crate::target::{Endian, RelocationModel};
+use crate::target::Endian;
 
 impl Placer<'_> {
     pub(super) fn data(&mut self, symbol: SymbolId, placement: &Placement, data: &Data) {
-        let (family, kind) = self.usual_section(placement, data);
+        let (family, kind) = usual_section(placement, data);
         let id = match &placement.section {
             Some(name) => self.object.section(name, kind_of_named_section(name, kind, data)),
             None => self.section(family, kind, self.unit.options.data_sections.then_some(symbol)),
@@ -26,22 +26,6 @@ impl Placer<'_> {
         let is_thread_local = data.kind == DataKind::ThreadLocal;
         let kind = if is_thread_local { SymbolKind::ThreadLocal } else { SymbolKind::Data };
         self.define(symbol, kind, (id, start), data.size);
-    }
-
-    fn usual_section(&self, placement: &Placement, data: &Data) -> (&'static str, SectionKind) {
-        let is_relocated = !data.references.is_empty()
-            && self.unit.options.relocation_model != RelocationModel::Static;
-        match data.kind {
-            DataKind::String if placement.align <= 1 && is_one_string(data) => {
-                (".rodata.str1.1", SectionKind::READ_ONLY.strings(1))
-            }
-            DataKind::ReadOnly if is_relocated => (".data.rel.ro", SectionKind::DATA),
-            DataKind::ReadOnly | DataKind::String => (".rodata", SectionKind::READ_ONLY),
-            DataKind::Writable if is_zero(data) => (".bss", SectionKind::BSS),
-            DataKind::Writable => (".data", SectionKind::DATA),
-            DataKind::ThreadLocal if is_zero(data) => (".tbss", SectionKind::THREAD_BSS),
-            DataKind::ThreadLocal => (".tdata", SectionKind::THREAD_DATA),
-        }
     }
 
     fn reference(&mut self, section: SectionId, start: u64, reference: &Reference) {
@@ -68,6 +52,21 @@ impl Placer<'_> {
         }
     }
 }
+
+    fn usual_section(placement: &Placement, data: &Data) -> (&'static str, SectionKind) {
+        match data.kind {
+            DataKind::String if placement.align <= 1 && is_one_string(data) => {
+                (".rodata.str1.1", SectionKind::READ_ONLY.strings(1))
+            }
+            // Even in a program at a fixed address, only the loader knows a library's functions.
+DataKind::ReadOnly if !data.references.is_empty() => (".data.rel.ro", SectionKind::DATA),
+            DataKind::ReadOnly | DataKind::String => (".rodata", SectionKind::READ_ONLY),
+            DataKind::Writable if is_zero(data) => (".bss", SectionKind::BSS),
+            DataKind::Writable => (".data", SectionKind::DATA),
+            DataKind::ThreadLocal if is_zero(data) => (".tbss", SectionKind::THREAD_BSS),
+            DataKind::ThreadLocal => (".tdata", SectionKind::THREAD_DATA),
+        }
+    }
 
 /// A section that the source names takes room in the file, unless the name says otherwise.
 fn kind_of_named_section(name: &[u8], usual: SectionKind, data: &Data) -> SectionKind {

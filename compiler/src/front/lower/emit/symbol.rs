@@ -28,14 +28,15 @@ impl Emitter<'_, '_> {
                 _ => Reach::TlsInitialExec,
             });
         }
-        // For an executable, the linker can bring another module's symbol within reach, by a copy of
-        // the object or a stub for the function. It cannot do that for one that may stay undefined.
+        // For an executable, the linker can bring another module's object within reach by copying
+        // it, unless it may stay undefined. The stub that the embedded linker makes for a function
+        // will not do, since other modules would know the function by another address.
         let is_brought_near = match model {
             _ if symbol.is(SymbolFlags::WEAK | SymbolFlags::WEAK_REFERENCE) => false,
+            RelocationModel::Static if self.types.target.arch == Arch::PowerPc => true,
+            _ if self.types.is_function(symbol.ty) => false,
             RelocationModel::Static => true,
-            RelocationModel::Pie => {
-                self.types.target.arch == Arch::X86_64 && !self.types.is_function(symbol.ty)
-            }
+            RelocationModel::Pie => self.types.target.arch == Arch::X86_64,
             RelocationModel::Pic => false,
         };
         (!is_brought_near && !self.binds_locally(symbol)).then_some(Reach::Got)
