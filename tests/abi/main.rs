@@ -18,13 +18,12 @@ use rcc_tests::toolchain::{self, Target};
 const PROTOTYPES_PER_BATCH: usize = 100;
 
 fn main() -> ExitCode {
-    let batches = if toolchain::wants_long_tests() { 100 } else { 3 };
     let mut trials = Vec::new();
     for target in Target::selected().expect("RCC_TARGETS names targets") {
         let trial = |seed| {
             Trial::test(format!("abi/{}/{seed:02}", target.name), move || check(target, seed))
         };
-        trials.extend((0..batches).map(trial));
+        trials.extend((0..target.random_tests(3, 100).into()).map(trial));
     }
     libtest_mimic::run(&Arguments::from_args(), trials).exit_code()
 }

@@ -23,11 +23,7 @@ const SIGKILL: i32 = 9;
 fn main() -> ExitCode {
     let mut trials = Vec::new();
     for target in Target::selected().expect("RCC_TARGETS names targets") {
-        let count = match (toolchain::wants_long_tests(), target.is_host()) {
-            (true, true) => 2000,
-            (true, false) => 500,
-            (false, _) => 12,
-        };
+        let count = target.random_tests(12, if target.is_host() { 2000 } else { 500 });
         let trial = |number| {
             Trial::test(format!("csmith/{}/{number:04}", target.name), move || {
                 compare(target, number)

@@ -16,7 +16,6 @@ use rcc_tests::toolchain::{self, Target};
 const STATEMENTS: usize = 500;
 
 fn main() -> ExitCode {
-    let programs = if toolchain::wants_long_tests() { 200 } else { 4 };
     let mut trials = Vec::new();
     for target in Target::selected().expect("RCC_TARGETS names targets") {
         let trial = |seed| {
@@ -24,7 +23,7 @@ fn main() -> ExitCode {
                 compare(target, seed)
             })
         };
-        trials.extend((0..programs).map(trial));
+        trials.extend((0..target.random_tests(4, 200).into()).map(trial));
     }
     libtest_mimic::run(&Arguments::from_args(), trials).exit_code()
 }

@@ -4,7 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use libtest_mimic::{Failed, Trial};
-use rcc_tests::toolchain;
+use rcc_tests::toolchain::{self, Target};
 
 /// One test file.
 #[derive(Clone)]
@@ -34,6 +34,20 @@ impl Case {
             let comment = ["// ", "/* ", "# "].iter().find_map(|start| line.strip_prefix(start))?;
             Some(comment.strip_prefix(key)?.strip_prefix(':')?.trim_end_matches("*/").trim())
         })
+    }
+
+    /// Whether `value` is in the list of the setting `key`, if there is such a setting.
+    pub fn allows(&self, key: &str, value: &str) -> bool {
+        self.setting(key).is_none_or(|list| list.split(' ').any(|item| item == value))
+    }
+
+    /// Those of the selected targets that the test is for.
+    pub fn targets(&self) -> Result<Vec<Target>, Failed> {
+        for name in self.setting("targets").unwrap_or_default().split_whitespace() {
+            Target::named(name).map_err(|error| format!("{}: {error}", self.name))?;
+        }
+        let selected = Target::selected()?.into_iter();
+        Ok(selected.filter(|target| self.allows("targets", target.name)).collect())
     }
 
     pub fn flags(&self) -> impl Iterator<Item = &str> {

@@ -45,6 +45,6 @@ fn all_trials() -> Result<Vec<Trial>, Failed> {
     let mut trials = program::trials(find("c", "c")?)?;
     trials.extend(find("errors", "c")?.into_iter().map(|case| case.trial(messages::check)));
     trials.extend(find("preprocess", "c")?.into_iter().map(|case| case.trial(preprocess::check)));
-    trials.extend(find("scripts", "sh")?.into_iter().map(|case| case.trial(script::check)));
+    trials.extend(script::trials(find("scripts", "sh")?)?);
     Ok(trials)
 }

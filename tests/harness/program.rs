@@ -21,17 +21,10 @@ use crate::case::{Case, expect_same};
 pub fn trials(cases: Vec<Case>) -> Result<Vec<Trial>, Failed> {
     let mut trials = Vec::new();
     for case in cases {
-        let allows = |key, value: &str| {
-            case.setting(key).is_none_or(|list| list.split(' ').any(|item| item == value))
-        };
-        for name in case.setting("targets").unwrap_or_default().split_whitespace() {
-            Target::named(name).map_err(|error| format!("{}: {error}", case.name))?;
-        }
-        for target in
-            Target::selected()?.into_iter().filter(|target| allows("targets", target.name))
-        {
-            for level in
-                toolchain::optimization_levels().into_iter().filter(|level| allows("levels", level))
+        for target in case.targets()? {
+            for level in toolchain::optimization_levels()
+                .into_iter()
+                .filter(|level| case.allows("levels", level))
             {
                 let name = format!("{} {} {level}", case.name, target.name);
                 let build = Build { case: case.clone(), target, level };

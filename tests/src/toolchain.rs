@@ -61,6 +61,10 @@ impl Target {
         found.ok_or_else(|| format!("there is no target called '{name}'"))
     }
 
+    pub fn host() -> Result<Self, String> {
+        Self::named(env::consts::ARCH)
+    }
+
     /// The targets in the variable `RCC_TARGETS`; by default, the host.
     pub fn selected() -> Result<Vec<Self>, String> {
         let names = env::var("RCC_TARGETS").unwrap_or(env::consts::ARCH.into());
@@ -85,11 +89,25 @@ impl Target {
         Process::new([format!("{}-gcc", self.triple())])
     }
 
-    /// Runs a program of this target, in an emulator unless it is the host's.
-    pub fn program(self, path: &Path) -> Process {
+    /// The words that go before a program of this target: an emulator's, unless it is the host's.
+    pub fn emulation(self) -> Vec<String> {
         if self.is_host() {
-            return Process::new([path]);
+            return Vec::new();
         }
-        Process::new([self.emulator, "-L", &format!("/usr/{}", self.triple())]).arg(path)
+        vec![self.emulator.into(), "-L".into(), format!("/usr/{}", self.triple())]
+    }
+
+    pub fn program(self, path: &Path) -> Process {
+        Process::new([path]).under(self.emulation())
+    }
+
+    /// How many random tests to run. A quick run has `quick` of them for the host, and a third as
+    /// many for a target that is emulated.
+    pub fn random_tests(self, quick: u32, long: u32) -> u32 {
+        match (wants_long_tests(), self.is_host()) {
+            (true, _) => long,
+            (false, true) => quick,
+            (false, false) => quick.div_ceil(3),
+        }
     }
 }

@@ -95,7 +95,11 @@ fn count_elements(layout: &Layout, element: &mut Option<Element>) -> Option<u64>
             .map(|member| count_elements(&member.layout, element))
             .sum::<Option<u64>>()?,
         // gcc overlooks a bit-field of no width only in a structure.
-        Form::Union(members) if members.list.iter().any(|it| matches!(it.layout.form, Form::BitField)) => return None,
+        Form::Union(members)
+            if members.list.iter().any(|it| matches!(it.layout.form, Form::BitField)) =>
+        {
+            return None;
+        }
         Form::Union(members) => members
             .list
             .iter()

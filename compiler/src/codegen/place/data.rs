@@ -53,20 +53,20 @@ impl Placer<'_> {
     }
 }
 
-    fn usual_section(placement: &Placement, data: &Data) -> (&'static str, SectionKind) {
-        match data.kind {
-            DataKind::String if placement.align <= 1 && is_one_string(data) => {
-                (".rodata.str1.1", SectionKind::READ_ONLY.strings(1))
-            }
-            // Even in a program at a fixed address, only the loader knows a library's functions.
-DataKind::ReadOnly if !data.references.is_empty() => (".data.rel.ro", SectionKind::DATA),
-            DataKind::ReadOnly | DataKind::String => (".rodata", SectionKind::READ_ONLY),
-            DataKind::Writable if is_zero(data) => (".bss", SectionKind::BSS),
-            DataKind::Writable => (".data", SectionKind::DATA),
-            DataKind::ThreadLocal if is_zero(data) => (".tbss", SectionKind::THREAD_BSS),
-            DataKind::ThreadLocal => (".tdata", SectionKind::THREAD_DATA),
+fn usual_section(placement: &Placement, data: &Data) -> (&'static str, SectionKind) {
+    match data.kind {
+        DataKind::String if placement.align <= 1 && is_one_string(data) => {
+            (".rodata.str1.1", SectionKind::READ_ONLY.strings(1))
         }
+        // Even in a program at a fixed address, only the loader knows a library's functions.
+        DataKind::ReadOnly if !data.references.is_empty() => (".data.rel.ro", SectionKind::DATA),
+        DataKind::ReadOnly | DataKind::String => (".rodata", SectionKind::READ_ONLY),
+        DataKind::Writable if is_zero(data) => (".bss", SectionKind::BSS),
+        DataKind::Writable => (".data", SectionKind::DATA),
+        DataKind::ThreadLocal if is_zero(data) => (".tbss", SectionKind::THREAD_BSS),
+        DataKind::ThreadLocal => (".tdata", SectionKind::THREAD_DATA),
     }
+}
 
 /// A section that the source names takes room in the file, unless the name says otherwise.
 fn kind_of_named_section(name: &[u8], usual: SectionKind, data: &Data) -> SectionKind {
