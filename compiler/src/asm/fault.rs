@@ -30,6 +30,11 @@ impl Fault {
         self
     }
 
+    pub(super) fn without_position(mut self) -> Self {
+        self.0.position = None;
+        self
+    }
+
     pub(super) fn with_note(mut self, note: String) -> Self {
         self.0.notes.push(note);
         self
@@ -38,7 +43,9 @@ impl Fault {
     /// Adds the forms that a mnemonic has, under a `heading`.
     pub(super) fn with_forms(mut self, heading: &str, forms: Vec<String>) -> Self {
         self.0.notes.push(heading.to_owned());
-        self.0.notes.extend(forms.iter().map(|form| format!("  {form}")));
+        let mut seen = rustc_hash::FxHashSet::default();
+        let distinct = forms.iter().filter(|&form| seen.insert(form));
+        self.0.notes.extend(distinct.map(|form| format!("  {form}")));
         self
     }
 

@@ -3,7 +3,7 @@
 use super::fault::Parsed;
 use super::gnu::Parser;
 use super::program::{Field, Modifier};
-use super::x86_64;
+use super::{fixed, x86_64};
 use crate::object::DwarfRegister;
 use crate::object::elf::RelocationType;
 use crate::target::Arch;
@@ -32,18 +32,12 @@ pub(super) struct Machine {
     pub(super) relocation: fn(Field, Modifier) -> Option<RelocationType>,
 }
 
-/// Takes data and directives, and refuses every instruction.
-static WITHOUT_INSTRUCTIONS: Machine = Machine {
-    instruction: |_, _| Err("rcc cannot assemble instructions for this target".into()),
-    relocation: |_, _| None,
-    ..x86_64::MACHINE
-};
-
 impl Machine {
     pub(super) fn of(arch: Arch) -> &'static Self {
         match arch {
             Arch::X86_64 => &x86_64::MACHINE,
-            Arch::Aarch64 | Arch::PowerPc => &WITHOUT_INSTRUCTIONS,
+            Arch::Aarch64 => &fixed::aarch64::MACHINE,
+            Arch::PowerPc => &fixed::powerpc::MACHINE,
         }
     }
 }

@@ -5,6 +5,7 @@
 
 mod embedded;
 mod fault;
+mod fixed;
 mod gnu;
 mod included;
 mod machine;

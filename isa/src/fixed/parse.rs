@@ -1,5 +1,7 @@
 //! Matches the text of an instruction against the forms of its mnemonic.
 
+use core::fmt;
+
 use super::instruction::MAX_OPERANDS;
 use super::{Form, Instruction, InstructionSet, Kind, Run};
 use crate::ErrorKind;
@@ -45,6 +47,38 @@ impl InstructionSet {
             }
         }
         Err(error)
+    }
+
+    /// The forms of `mnemonic`, as a message would list them: `add xN, xN, #0..4095`.
+    pub fn patterns(&'static self, mnemonic: &[u8]) -> impl Iterator<Item = impl fmt::Display> {
+        self.forms_of(mnemonic).map(move |form| fmt::from_fn(move |f| self.write_pattern(f, form)))
+    }
+
+    fn write_pattern(&self, f: &mut fmt::Formatter<'_>, form: &Form) -> fmt::Result {
+        write!(f, "{} ", self.text(form.mnemonic))?;
+        for (operand, before) in self.text(form.syntax).split('%').enumerate() {
+            f.write_str(before)?;
+            let Some(&kind) = self.kinds(form).get(operand) else { break };
+            match kind {
+                Kind::Name { names, .. } => {
+                    let names = &self.names[names.range()];
+                    let (first, last) =
+                        (self.text(names[0].0), self.text(names[names.len() - 1].0));
+                    match self.text(names[names.len() / 4].0).trim_end_matches(char::is_numeric) {
+                        stem if first.ends_with(char::is_numeric) => write!(f, "{stem}N"),
+                        _ => write!(f, "{first}|...|{last}"),
+                    }
+                }
+                Kind::Number { .. } => {
+                    write!(f, "{}..{}", kind.decode(kind.codes().0), kind.decode(kind.codes().1))
+                }
+                Kind::Relative { .. } => f.write_str("label"),
+                Kind::Bitmask { .. } => f.write_str("bitmask"),
+                Kind::Halfword { .. } => f.write_str("halfword"),
+                Kind::Float => f.write_str("float"),
+            }?;
+        }
+        Ok(())
     }
 
     fn forms_of(&self, mnemonic: &[u8]) -> impl Iterator<Item = &'static Form> + Clone {

@@ -7,6 +7,7 @@
 use alloc::vec::Vec;
 
 use super::encoding::Encoding;
+use super::writer::OPERAND_SIZE_PREFIX;
 use crate::{Error, ErrorKind, Label, Labels, Relocation, Symbol};
 
 const UNBOUND: u32 = u32::MAX;
@@ -31,12 +32,17 @@ const NOPS: [&[u8]; 10] = [
     &[0x66, 0x2E, 0x0F, 0x1F, 0x84, 0x00, 0x00, 0x00, 0x00, 0x00],
 ];
 
+/// Repeated prefixes stretch a `nop` to the length of the longest instruction.
+const LONGEST_NOP: usize = 15;
+
 /// Appends `count` bytes of long `nop`s to `output`.
 pub fn pad_with_nops(output: &mut Vec<u8>, mut count: usize) {
     while count > 0 {
-        let nop = NOPS[count.min(NOPS.len()) - 1];
+        let length = count.min(LONGEST_NOP);
+        let nop = NOPS[length.min(NOPS.len()) - 1];
+        output.resize(output.len() + length - nop.len(), OPERAND_SIZE_PREFIX);
         output.extend_from_slice(nop);
-        count -= nop.len();
+        count -= length;
     }
 }
 

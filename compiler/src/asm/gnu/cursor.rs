@@ -118,6 +118,11 @@ impl<'t> Cursor<'t> {
         word
     }
 
+    /// Whether no blank lies between the last word and the next byte.
+    pub(in crate::asm) fn is_within_word(&self) -> bool {
+        self.text[..self.position].last().is_some_and(|&byte| is_word_byte(byte))
+    }
+
     /// A symbol's name, which may be in quotes.
     #[inline]
     pub(in crate::asm) fn name(&mut self) -> Parsed<Cow<'t, [u8]>> {

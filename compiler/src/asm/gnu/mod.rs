@@ -13,6 +13,8 @@ mod macros;
 mod sections;
 mod symbols;
 
+use std::borrow::Cow;
+
 pub(super) use cursor::Cursor;
 pub(crate) use cursor::is_word_byte;
 pub(super) use expression::Precedence;
@@ -47,6 +49,8 @@ impl Origin {
 pub(super) struct State {
     /// Whether an architecture with two syntaxes is in its second one.
     pub(super) is_other_syntax: bool,
+    /// The names that stand for registers.
+    pub(super) register_aliases: rustc_hash::FxHashMap<Box<[u8]>, Box<[u8]>>,
     pub(super) included: Included,
     pub(super) sections: sections::Sections,
     numbered: symbols::NumberedLabels,
@@ -80,11 +84,15 @@ pub(super) struct Parser<'t, 'p> {
 
 /// Adds the statements of `text` to `program`.
 pub(super) fn read(text: &[u8], origin: Origin, program: &mut Program, state: &mut State) {
-    let text = Cursor::new(text, program.machine);
-    Parser { text, program, state, origin, conditions: Vec::new(), nesting: 0 }.statements();
+    Parser::new(text, origin, program, state).statements();
 }
 
-impl Parser<'_, '_> {
+impl<'t, 'p> Parser<'t, 'p> {
+    fn new(text: &'t [u8], origin: Origin, program: &'p mut Program, state: &'p mut State) -> Self {
+        let text = Cursor::new(text, program.machine);
+        Self { text, program, state, origin, conditions: Vec::new(), nesting: 0 }
+    }
+
     fn statements(&mut self) {
         while self.state.leaving.is_none() && self.text.next_statement() {
             let start = self.text;
@@ -159,6 +167,38 @@ impl Parser<'_, '_> {
             }
             Err(format!("unknown directive {}", quoted(&[b".", name].concat())).into())
         })
+    }
+
+    pub(super) fn ignore_statement(&mut self) -> Parsed<()> {
+        self.text.skip_statement();
+        Ok(())
+    }
+
+    /// The rest of the statement, without comments.
+    pub(super) fn operands(&mut self) -> Cow<'t, [u8]> {
+        let text = self.rest_of_statement();
+        if !text.contains(&b'/') {
+            return text.into();
+        }
+        let (mut cursor, mut plain) = (Cursor::new(text, self.program.machine), Vec::new());
+        while let [byte, ..] = *cursor.rest() {
+            let position = cursor.position;
+            cursor.advance(1);
+            plain.push(byte);
+            plain.extend((cursor.position > position + 1 && !cursor.at_end()).then_some(b' '));
+        }
+        plain.into()
+    }
+
+    /// Lets `read` parse all of `text`, which is cut out of the statement at hand.
+    pub(super) fn fragment<T>(
+        &mut self,
+        text: &[u8],
+        read: impl FnOnce(&mut Parser) -> Parsed<T>,
+    ) -> Parsed<T> {
+        let mut inner = Parser::new(text.trim_ascii_start(), self.origin, self.program, self.state);
+        let outcome = read(&mut inner).and_then(|value| inner.expect_end().map(|()| value));
+        outcome.map_err(Fault::without_position)
     }
 
     /// Reads one or more things, with commas between them.

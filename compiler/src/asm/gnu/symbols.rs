@@ -78,10 +78,7 @@ impl Parser<'_, '_> {
             b"weakref" => self.weak_reference(),
             b"symver" => self.version(),
             // Hints for merging equal functions, which a linker can do without.
-            b"addrsig" | b"addrsig_sym" => {
-                self.text.skip_statement();
-                Ok(())
-            }
+            b"addrsig" | b"addrsig_sym" => self.ignore_statement(),
             _ => return None,
         })
     }
@@ -163,7 +160,7 @@ impl Parser<'_, '_> {
             return Ok(());
         }
         self.within_section(b".bss", SectionKind::BSS, |program| {
-            program.align(Padding { boundary: align, limit: u64::MAX, byte: None })?;
+            program.align(Padding::to(align))?;
             program.define(symbol)?;
             program.repeat(&[0], size)
         })

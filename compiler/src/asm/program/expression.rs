@@ -122,6 +122,10 @@ impl Expr {
         matches!(self.term, Term::Symbol(_))
     }
 
+    pub(in crate::asm) fn with_modifier(self, modifier: Modifier) -> Self {
+        Self { modifier, ..self }
+    }
+
     #[inline]
     pub(in crate::asm) fn plus(self, more: i64) -> Self {
         Self { addend: self.addend.wrapping_add(more), ..self }

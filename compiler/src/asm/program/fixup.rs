@@ -26,6 +26,10 @@ impl Field {
         Self { size, is_relative: false, kind: Self::PLAIN }
     }
 
+    pub(in crate::asm) const fn distance(size: u8) -> Self {
+        Self { is_relative: true, ..Self::data(size) }
+    }
+
     /// Writes `value` as an integer that fills the field. A distance must fit as a signed number.
     pub(in crate::asm) fn write(self, endian: Endian, value: i64, bytes: &mut [u8]) -> Parsed<()> {
         let half = 1i128 << (8 * self.size.max(1) - 1);

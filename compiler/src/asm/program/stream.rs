@@ -96,6 +96,11 @@ pub(in crate::asm) struct Padding {
 }
 
 impl Padding {
+    /// As much of the section's own filling as it takes.
+    pub(in crate::asm) fn to(boundary: u64) -> Self {
+        Self { boundary, limit: u64::MAX, byte: None }
+    }
+
     pub(super) fn length_at(self, offset: u64) -> u64 {
         let needed = offset.wrapping_neg() & (self.boundary - 1);
         if needed <= self.limit { needed } else { 0 }
@@ -249,10 +254,15 @@ impl Program {
         self.padding_stretch(byte, StretchKind::Origin { target, reach: 0, byte })
     }
 
-    pub(in crate::asm) fn align(&mut self, mut padding: Padding) -> Parsed<()> {
+    /// Makes the current section start at a multiple of `boundary`.
+    pub(in crate::asm) fn require_alignment(&mut self, boundary: u64) {
         let id = self.section_of(self.current);
-        let section = &mut self.object[id];
-        section.align = section.align.max(padding.boundary);
+        self.object[id].align = self.object[id].align.max(boundary);
+    }
+
+    pub(in crate::asm) fn align(&mut self, mut padding: Padding) -> Parsed<()> {
+        self.require_alignment(padding.boundary);
+        let section = &self.object[self.section_of(self.current)];
         if !section.kind.has(elf::SHF_EXECINSTR) || section.kind.is_zero_filled() {
             padding.byte = padding.byte.or(Some(0));
         }

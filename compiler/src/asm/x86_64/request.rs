@@ -247,7 +247,6 @@ fn fix_immediate(
 
 #[cold]
 fn mismatch(mnemonic: Mnemonic, cause: ErrorKind) -> Fault {
-    let mut forms: Vec<_> = mnemonic.forms().map(|form| form.to_string()).collect();
-    forms.dedup();
+    let forms = mnemonic.forms().map(|form| form.to_string()).collect();
     Fault::from(cause).with_forms("its forms, destination first, are:", forms)
 }
