@@ -7,7 +7,7 @@ use super::code::Store;
 use super::place::{self, Definition};
 use super::{Error, Level, Options, Output, aarch64, powerpc, x86_64};
 use crate::ir::{self, Batch, Function, Item, Printer, Symbol, SymbolId, SymbolNames};
-use crate::opt::Optimiser;
+use crate::opt::{self, Optimiser};
 use crate::target::Arch;
 
 /// A target's instruction selector.
@@ -76,8 +76,9 @@ impl<'a> Backend<'a> {
     /// Returns the index of the function's code in the store.
     fn function(&mut self, symbol: SymbolId, mut function: Function) -> Option<usize> {
         ir::verify(&function, "lowering");
-        if let Some(optimiser) = &mut self.optimiser {
-            optimiser.optimise(symbol, &mut function);
+        match &mut self.optimiser {
+            Some(optimiser) => optimiser.optimise(symbol, &mut function),
+            None => opt::promote_register_variables(&mut function, self.options.target),
         }
         if self.options.print_ir {
             self.ir += &Printer { symbol, function: &function, names: &self.names }.to_string();

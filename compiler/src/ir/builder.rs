@@ -128,6 +128,7 @@ impl Builder {
     /// Records that the slot's variable was declared `register`.
     pub(crate) fn prefer_register(&mut self, slot: SlotId) {
         self.function.slots[slot.index()].is_register = true;
+        self.function.traits |= Traits::REGISTER_VARIABLES;
     }
 
     pub(crate) fn mark_slots(&self) -> SlotMark {

@@ -49,6 +49,8 @@ bitflags::bitflags! {
         const INSPECTS_FRAME = 1 << 5;
         /// Its first slot is a canary, which must lie above the others.
         const GUARDS_STACK = 1 << 6;
+        /// Is not optimised, but has a slot that [is a register](Slot::is_register).
+        const REGISTER_VARIABLES = 1 << 7;
     }
 }
 

@@ -73,3 +73,13 @@ impl Optimiser {
         verify(function, "jump threading");
     }
 }
+
+/// Takes the `register` variables of an unoptimised function out of their slots.
+pub(crate) fn promote_register_variables(function: &mut Function, target: Target) {
+    if function.traits.contains(Traits::REGISTER_VARIABLES)
+        && !function.traits.contains(Traits::CALLS_RETURNS_TWICE)
+    {
+        promote::Promoter::new(target).run(function);
+        verify(function, "promotion");
+    }
+}

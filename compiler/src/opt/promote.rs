@@ -2,12 +2,13 @@
 //!
 //! A slot qualifies if its address is used for nothing but plain loads and stores at constant
 //! offsets. It is cut into the pieces that those access, each of which becomes a register. An access
-//! to part of a word-sized piece, as through a union, becomes shifts and masks.
+//! to part of a word-sized piece, as through a union, becomes shifts and masks. In unoptimised code,
+//! only the variables that are declared `register` qualify.
 
 use smallvec::SmallVec;
 
 use crate::ir::{Access, Address, Area, BinaryOp, Conversion, Function, Inst, Operand, Reg};
-use crate::ir::{Stored, Type};
+use crate::ir::{Stored, Traits, Type};
 use crate::target::{Endian, Target};
 
 const MAX_PIECES: usize = 12;
@@ -74,8 +75,11 @@ impl Promoter {
 
     fn find_pieces(&mut self, function: &Function) {
         self.slots.clear();
-        let is_local = |area| matches!(area, Area::Local { .. });
-        self.slots.extend(function.slots.iter().map(|slot| is_local(slot.area).then(Pieces::new)));
+        let takes_any = !function.traits.contains(Traits::REGISTER_VARIABLES);
+        self.slots.extend(function.slots.iter().map(|slot| {
+            let is_local = matches!(slot.area, Area::Local { .. });
+            (is_local && (takes_any || slot.is_register)).then(Pieces::new)
+        }));
         let mut zeroings = Vec::new();
         for inst in &function.insts {
             let Some((address, stored, src)) = slot_access(function, inst) else {

@@ -155,7 +155,9 @@ impl Allocator {
     pub(super) fn allocate(&mut self, function: &Function, reserved: RegSet) -> &Allocation {
         self.allocation.reset(function);
         let Self { machine, allocation, .. } = self;
-        if self.level == Level::Optimise && !function.traits.contains(Traits::CALLS_RETURNS_TWICE) {
+        let has_variables =
+            self.level == Level::Optimise || function.traits.contains(Traits::REGISTER_VARIABLES);
+        if has_variables && !function.traits.contains(Traits::CALLS_RETURNS_TWICE) {
             priority::allocate(machine, function, reserved, &mut self.priority, allocation);
         } else {
             temporaries::allocate(machine, function, &mut self.temporaries, allocation);

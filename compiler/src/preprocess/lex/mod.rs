@@ -201,12 +201,10 @@ impl Preprocessor {
                 return true;
             }
             // Only these can be a `#` or hide one.
-            if matches!(text[cursor.at], b'#' | b'%' | b'/' | b'\\')
-                || skip::is_blank(text[cursor.at])
-            {
-                if self.lex_uncommon().unpack().kind == TokenKind::Hash {
-                    return true;
-                }
+            let may_be_hash = matches!(text[cursor.at], b'#' | b'%' | b'/' | b'\\')
+                || skip::is_blank(text[cursor.at]);
+            if may_be_hash && self.lex_uncommon().unpack().kind == TokenKind::Hash {
+                return true;
             }
         }
     }

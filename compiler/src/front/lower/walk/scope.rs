@@ -62,7 +62,15 @@ impl Walker<'_, '_> {
             let size = types.size_of(ty);
             // The x86-64 psABI promises this for arrays, and vector code relies on it.
             let least = if size >= 16 && types.is_array(ty) { 16 } else { 1 };
-            Storage::Direct(self.emit.ir.new_slot(size, self.align_of(local).max(least)))
+            let slot = self.emit.ir.new_slot(size, self.align_of(local).max(least));
+            // A debugger looks for every unoptimised variable in the frame.
+            if self.tree[local].declared_register
+                && self.outline.is_none()
+                && !self.emit.cx.options.optimize
+            {
+                self.emit.ir.prefer_register(slot);
+            }
+            Storage::Direct(slot)
         };
         self.bind(local, storage);
     }
