@@ -10,6 +10,7 @@ mod allocate;
 mod backend;
 mod code;
 mod frame;
+mod hardening;
 mod load_store;
 mod map;
 mod place;
@@ -23,6 +24,7 @@ use std::thread;
 
 use backend::Backend;
 pub(crate) use frame::SlotPlace;
+pub(crate) use hardening::Hardening;
 pub(crate) use map::{DescribedFrame, Map, PlacedFunction};
 
 use crate::ir::{Batch, Unit};
@@ -43,6 +45,7 @@ pub(crate) struct Options {
     pub(crate) keep_frame_pointer: bool,
     /// Lets a function that calls nothing use the memory just below the stack pointer.
     pub(crate) red_zone: bool,
+    pub(crate) hardening: Hardening,
     /// Fills [`Output::ir`].
     pub(crate) print_ir: bool,
     /// Lets a large unit's code be generated beside its parsing. The output is the same.
@@ -59,6 +62,7 @@ impl Options {
             data_sections: false,
             keep_frame_pointer: false,
             red_zone: true,
+            hardening: Hardening::default(),
             print_ir: false,
             second_thread: true,
         }

@@ -10,7 +10,7 @@ use crate::codegen::Level;
 use crate::front::StackProtector;
 use crate::output::STANDARD_STREAM;
 use crate::preprocess::{MacroOption, Optimize};
-use crate::target::{Signedness, Target};
+use crate::target::{Arch, Signedness, Target};
 use crate::{codegen, debuginfo, diagnostics, front, link, preprocess};
 
 /// The stage after which a command stops. Of several, the earliest wins.
@@ -55,6 +55,8 @@ pub(super) struct Command {
     pub(super) script_arguments: Option<Vec<OsString>>,
     /// The words of `-Wp,`, which are read after all other options.
     pub(super) preprocessor_words: Vec<OsString>,
+    /// The options that are only for C++, each of which gets a warning.
+    pub(super) foreign_options: Vec<String>,
     /// Overrides the target's.
     pub(super) char_sign: Option<Signedness>,
     pub(super) dependencies: dependencies::Options,
@@ -79,6 +81,7 @@ impl Command {
             time_report: false,
             script_arguments: None,
             preprocessor_words: Vec::new(),
+            foreign_options: Vec::new(),
             char_sign: None,
             dependencies: dependencies::Options::default(),
             diagnostics: diagnostics::Options::default(),
@@ -149,6 +152,7 @@ impl Command {
         self.front.optimize = shared.optimize != Optimize::Nothing;
         self.front.relocation_model = shared.relocation_model;
         self.front.no_builtin |= shared.freestanding;
+        self.front.no_copy_relocations = self.script_arguments.is_some();
         self.front.syntax_only = self.goal == Goal::Check;
         self.front.debug = self.debuginfo.detail != debuginfo::Detail::None;
         self.codegen.target = self.target;
@@ -159,6 +163,10 @@ impl Command {
         self.link.sysroot = shared.sysroot.clone();
         if self.link.threads {
             self.predefine("_REENTRANT");
+        }
+        match (self.codegen.hardening.features(), self.target.arch) {
+            (features @ 1.., Arch::X86_64) => self.predefine(&format!("__CET__={features}")),
+            _ => {}
         }
         match self.front.stack_protector {
             StackProtector::Off => {}
@@ -194,6 +202,14 @@ impl Command {
         })
     }
 
+    /// The words that go to the linker as they are.
+    pub(super) fn linker_options(&self) -> impl Iterator<Item = &OsString> {
+        self.operands.iter().filter_map(|operand| match operand {
+            Operand::LinkerOption(word) => Some(word),
+            _ => None,
+        })
+    }
+
     /// The program or library that a link makes.
     pub(super) fn linked_output(&self) -> &Path {
         self.output.as_deref().unwrap_or(Path::new("a.out"))
@@ -216,14 +232,6 @@ impl Command {
             (None, Goal::Object) => source.in_working_directory("o"),
             (None, Goal::Link) => self.linked_output().to_owned(),
         }
-    }
-}
-
-impl Operand {
-    /// The file that a word such as `exports.map` or `--script=layout.ld` may name.
-    pub(super) fn path_for_linker(&self) -> Option<&Path> {
-        let Self::LinkerOption(word) = self else { return None };
-        word.to_str()?.rsplit('=').next().map(Path::new)
     }
 }
 

@@ -51,6 +51,10 @@ pub(crate) struct Options {
     /// `-g`: functions get their outlines.
     pub(crate) debug: bool,
     pub(crate) relocation_model: RelocationModel,
+    /// Even in a program, the address of another module's object is loaded, so that it needs no copy.
+    pub(crate) no_copy_relocations: bool,
+    /// Even in a shared library, thread-local data lies at a fixed distance from the thread pointer.
+    pub(crate) static_tls: bool,
     pub(crate) stack_protector: StackProtector,
 }
 

@@ -1,8 +1,9 @@
 //! Finds common symbols among the inputs of `-r`, since the embedded linker would lose them.
 
+use std::collections::BTreeSet;
 use std::ffi::OsString;
 use std::fs;
-use std::path::Path;
+use std::path::PathBuf;
 
 use ::object::read::archive::ArchiveFile;
 use ::object::read::elf::ElfFile64;
@@ -10,19 +11,17 @@ use ::object::{Endianness, Object, ObjectSymbol};
 
 /// Fails if one of the linker's `arguments` is an object or an archive with a common symbol.
 pub(super) fn refuse(arguments: &[OsString]) -> Result<(), String> {
-    let directories: Vec<&str> =
-        arguments.iter().filter_map(|word| word.to_str()?.strip_prefix("-L")).collect();
-    for word in arguments {
-        let library = word.to_str().and_then(|word| word.strip_prefix("-l")).and_then(|name| {
-            let mut paths =
-                directories.iter().map(|dir| Path::new(dir).join(format!("lib{name}.a")));
-            paths.find(|path| path.exists())
-        });
-        let path = library.unwrap_or(word.into());
+    let directories: Vec<PathBuf> = arguments
+        .iter()
+        .filter_map(|word| Some(word.to_str()?.strip_prefix("-L")?.into()))
+        .collect();
+    let named = super::named_files(&Vec::from_iter(arguments), &directories);
+    // An object may have any name.
+    let files: BTreeSet<PathBuf> = arguments.iter().map(PathBuf::from).chain(named).collect();
+    for path in files {
         if let Some(symbol) = fs::read(&path).ok().and_then(|bytes| first_in_file(&bytes)) {
             return Err(format!(
-                "'{}' has the common symbol '{symbol}', which the embedded linker cannot keep with \
-                 -r; compile with -fno-common, or link with -fuse-ld=bfd",
+                "-r must keep the common symbol '{symbol}' of '{}'",
                 path.display()
             ));
         }

@@ -52,6 +52,7 @@ impl Unit<'_> {
         });
         others.clone().for_each(|item| placer.item(item));
         placer.aliases(others);
+        self.options.hardening.add_note(&mut placer.object);
         (placer.object, Map { functions: placer.described, symbols: placer.symbols })
     }
 }

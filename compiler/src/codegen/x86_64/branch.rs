@@ -186,6 +186,6 @@ impl Dispatcher for SwitchValue<'_, '_> {
         emitter.asm.lea(VALUE.qword(), table);
         emitter.asm.movsxd(ADDRESS.qword(), Mem::at(VALUE, 0).index(ADDRESS, 4).dword());
         emitter.asm.add(ADDRESS.qword(), VALUE.qword());
-        emitter.asm.jmp(ADDRESS.qword());
+        emitter.jump_by_table(ADDRESS);
     }
 }

@@ -37,6 +37,9 @@ impl Emitter<'_> {
                 self.asm.call(callee.qword());
             }
         }
+        if call.shape.returns_twice {
+            self.mark_branch_target();
+        }
         transfer::receive(self, allocation, function.transfers(call.results), Side::Caller);
         transfer::restore(self, saves);
     }

@@ -11,7 +11,7 @@ use super::machine::{ADDRESS, PRESERVED, VALUE, dwarf, gpr, phys};
 use super::memory::thread_pointer;
 use crate::codegen::allocate::Allocation;
 use crate::codegen::frame::{Growth, Layout, SlotPlace, alignment};
-use crate::codegen::{Level, Options};
+use crate::codegen::{Hardening, Level, Options};
 use crate::ir::{
     Function, Inst, Operand, Reach, Reg, RegSet, SlotId, Special, Stored, Traits, Type,
 };
@@ -187,18 +187,43 @@ impl Emitter<'_> {
                 [CfaOp::DefCfaOffset(depth), CfaOp::Offset(dwarf(reg), -(depth as i32))];
             self.describe(&operations[style.has_frame_pointer.into()..]);
         }
+        if self.hardening.stack_probes && reserved + style.align > Hardening::PROBE_INTERVAL {
+            self.reserve_with_probes();
+        } else {
+            self.reserve();
+        }
+        if style.base == Gpr::RBX {
+            self.asm.mov(RBX, RSP);
+        }
+    }
+
+    fn reserve(&mut self) {
+        let Frame { style, reserved, .. } = self.frame;
         if style.align > STACK_ALIGN {
             self.asm.and(RSP, -i64::from(style.align));
         }
         if reserved > 0 {
             self.asm.sub(RSP, i64::from(reserved));
             if !style.has_frame_pointer {
-                self.describe(&[CfaOp::DefCfaOffset(depth + reserved)]);
+                self.describe(&[CfaOp::DefCfaOffset(self.frame.depth() + reserved)]);
             }
         }
-        if style.base == Gpr::RBX {
-            self.asm.mov(RBX, RSP);
+    }
+
+    fn reserve_with_probes(&mut self) {
+        let Frame { style, reserved, .. } = self.frame;
+        self.load_constant(Type::I64, VALUE, reserved.into());
+        self.asm.mov(ADDRESS.qword(), RSP);
+        if style.align > STACK_ALIGN {
+            self.asm.and(ADDRESS.qword(), i64::from(style.align - 1));
+            self.asm.add(VALUE.qword(), ADDRESS.qword());
         }
+        if style.has_frame_pointer {
+            return self.grow_stack();
+        }
+        self.describe(&[CfaOp::DefCfaRegister(dwarf(ADDRESS))]);
+        self.grow_stack();
+        self.describe(&[CfaOp::DefCfa(dwarf(Gpr::RSP), self.frame.depth() + reserved)]);
     }
 
     /// Leaves the function from the instruction at `position`.
@@ -247,7 +272,7 @@ impl Emitter<'_> {
         self.load(Type::I64, VALUE, size);
         self.asm.add(VALUE.qword(), slack + stack_align - 1);
         self.asm.and(VALUE.qword(), -stack_align);
-        self.asm.sub(RSP, VALUE.qword());
+        self.grow_stack();
         let target = self.target(dst);
         self.asm.lea(
             target.qword(),

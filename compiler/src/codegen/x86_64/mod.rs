@@ -8,6 +8,7 @@ mod call;
 mod float;
 mod frame;
 mod fuse;
+mod hardening;
 mod integer;
 mod machine;
 mod memory;
@@ -15,11 +16,12 @@ mod operand;
 mod x87;
 
 use rcc_isa::x86_64::{self as isa, Assembler};
+use rustc_hash::FxHashSet;
 
 use super::allocate::{Allocation, Allocator, Machine};
 use super::code::{Annex, Fixup, Store};
 use super::frame::Layout;
-use super::{Options, backend, transfer};
+use super::{Hardening, Options, backend, transfer};
 use crate::ir::{Function, Inst, Label, Type};
 use frame::Frame;
 
@@ -71,6 +73,8 @@ impl backend::Selector for Selector {
             allocation,
             frame,
             folded: None,
+            hardening: self.options.hardening,
+            branch_targets: self.options.hardening.marked_labels(function),
         };
         emitter.function();
 
@@ -101,11 +105,14 @@ struct Emitter<'a> {
     frame: Frame<'a>,
     epilogue: isa::Label,
     folded: Option<operand::FoldedLoad>,
+    hardening: Hardening,
+    branch_targets: FxHashSet<Label>,
 }
 
 impl Emitter<'_> {
     fn function(&mut self) {
         let function = self.function;
+        self.mark_branch_target();
         self.prologue();
         let parameters = function.transfers(function.parameters);
         transfer::receive(self, self.allocation, parameters, transfer::Side::Callee);
@@ -138,7 +145,12 @@ impl Emitter<'_> {
             | Inst::Call(_)
             | Inst::Asm(_)
             | Inst::Return(_) => {}
-            Inst::Label(label) => self.asm.bind(self.label(label)),
+            Inst::Label(label) => {
+                self.asm.bind(self.label(label));
+                if self.branch_targets.contains(&label) {
+                    self.mark_branch_target();
+                }
+            }
             Inst::Line(site) => {
                 let here = self.mark();
                 self.annex.lines.push((here, site));

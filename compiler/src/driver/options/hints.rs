@@ -4,25 +4,29 @@
 //! take, or asks for what rcc always does. An option that would change a program's meaning is never
 //! a hint.
 
-use crate::driver::Failure;
+use crate::driver::{Command, Failure};
 
 /// Whole options. A last `*` stands for any text.
 const OPTIONS: &str = "\
     -pipe -pedantic -pedantic-errors -no-canonical-prefixes -shared-libgcc \
     -m64 -mtune=* -mfpmath=sse -mcmodel=small -msecure-plt \
-    -momit-leaf-frame-pointer -mno-omit-leaf-frame-pointer -mbranch-protection=* -fno-builtin-* \
+    -momit-leaf-frame-pointer -mno-omit-leaf-frame-pointer -mbranch-protection=none \
     -fsigned-bitfields -fdollars-in-identifiers -fexcess-precision=* -finput-charset=UTF-8 \
-    -finput-charset=utf-8 -fexec-charset=UTF-8 -fexec-charset=utf-8 -ftls-model=* \
-    -fzero-initialized-in-bss";
+    -finput-charset=utf-8 -fexec-charset=UTF-8 -fexec-charset=utf-8 -static-libstdc++ -pass-exit-codes \
+    -fzero-initialized-in-bss -fasm -fextended-identifiers -fstrict-flex-arrays=0 \
+    -ftrivial-auto-var-init=uninitialized -fzero-call-used-regs=skip -fstack-check=no -finline-limit-* \
+    -fdiagnostics-format=text -fopt-info* -Wanalyzer-*";
 
 /// The options that would change the program, and that rcc does not implement.
 const UNSUPPORTED: &str = "\
     -m16 -m32 -mx32 -mabi=* -mcmodel=* -mfpmath=* -msoft-float -mlong-double-* -mms-bitfields \
     -mgeneral-regs-only -p -pg --coverage -fprofile-* -ftest-coverage -finstrument-functions \
-    -fsanitize* -ftrapv -f  -f  -fopenmp -fopenacc -fshort-wchar \
+    -fsanitize* -ftrapv -fstrict-flex-arrays* -fopenmp -fopenacc -fshort-wchar \
     -funsigned-bitfields -fsingle-precision-constant -fnon-call-exceptions -fsplit-stack \
     -fstack-check* -ftrivial-auto-var-init=* -fzero-call-used-regs=* -finput-charset=* \
-    -fexec-charset=* -fwide-exec-charset=* -traditional* -save-temps*";
+    -fexec-charset=* -fwide-exec-charset=* -traditional* -save-temps* -fstack-usage \
+    -fstack-protector-explicit -fharden* -ffixed-* -fcall-saved-* -fcall-used-* -fplan9-extensions \
+    -fpcc-struct-return -fleading-underscore -fkeep-inline-functions -fkeep-static-functions";
 
 /// The options of GNU as that ask for what rcc's assembler does anyway.
 const FOR_ASSEMBLER: &str = "\
@@ -48,7 +52,7 @@ const TUNING: &str = "\
     reorder-blocks-and-partition reorder-functions rerun-cse-after-loop rounding-math \
     sched-pressure schedule-insns schedule-insns2 semantic-interposition shrink-wrap \
     signaling-nans signed-zeros split-loops split-paths split-wide-types stack-reuse \
-    store-merging strength-reduce strict-aliasing strict-flex-arrays strict-overflow thread-jumps \
+    store-merging strength-reduce strict-aliasing strict-overflow thread-jumps \
     toplevel-reorder tracer trapping-math tree-ccp tree-ch tree-dce tree-dominator-opts tree-dse \
     tree-fre tree-loop-distribute-patterns tree-loop-distribution tree-loop-if-convert \
     tree-loop-im tree-loop-ivcanon tree-loop-optimize tree-loop-vectorize tree-pre tree-pta \
@@ -62,8 +66,26 @@ const TUNING: &str = "\
     eliminate-unused-debug-types ident message-length pch-deps pch-preprocess random-seed \
     show-column tabstop track-macro-expansion unwind-tables var-tracking var-tracking-assignments \
     verbose-asm working-directory \
-    cf-protection exceptions plt record-gcc-switches stack-clash-protection wrapv \
-    visibility-inlines-hidden";
+    allow-store-data-races bit-tests canonical-system-headers compare-elim cse-skip-blocks \
+    cx-fortran-rules delayed-branch devirtualize-at-ltrans devirtualize-speculatively force-addr \
+    gnu-unique hoist-adjacent-loads inline-atomics ipa-bit-cp ipa-modref ipa-reference ipa-vrp \
+    ira-hoist-pressure keep-static-consts lax-vector-conversions live-range-shrinkage \
+    loop-unroll-and-jam merge-debug-strings printf-return-value ree regmove sched-interblock \
+    sched-spec section-anchors split-ivs-in-unroller ssa-phiopt strict-volatile-bitfields \
+    tree-coalesce-vars tree-copy-prop tree-forwprop tree-loop-linear tree-partial-pre tree-slsr \
+    exceptions plt record-gcc-switches wrapv wrapv-pointer";
+
+/// What may follow `-f`, `-fno-` or `-W` for C++ alone. Projects in both languages often pass these to
+/// both compilers.
+const FOR_CXX: &str = "\
+    access-control aligned-new char8_t concepts constexpr-depth coroutines elide-constructors \
+    enforce-eh-specs gnu-keywords implicit-templates operator-names permissive rtti \
+    sized-deallocation strict-enums template-backtrace-limit template-depth threadsafe-statics \
+    use-cxa-atexit visibility-inlines-hidden \
+    c++11-compat c++14-compat c++17-compat c++20-compat catch-value class-memaccess \
+    conversion-null ctor-dtor-privacy delete-non-virtual-dtor deprecated-copy effc++ extra-semi \
+    invalid-offsetof mismatched-tags noexcept non-virtual-dtor old-style-cast overloaded-virtual \
+    pessimizing-move redundant-move register reorder sign-promo strict-null-sentinel suggest-override";
 
 /// gcc's warnings for C, with or without a value.
 const WARNINGS: &str = "\
@@ -114,7 +136,7 @@ const WARNINGS: &str = "\
     write-strings xor-used-as-pow zero-as-null-pointer-constant zero-length-bounds";
 
 /// Accepts an option that has no row in the table, if it is a hint.
-pub(super) fn accept(option: &str) -> Result<(), Failure> {
+pub(super) fn accept(command: &mut Command, option: &str) -> Result<(), Failure> {
     let tuning = option.strip_prefix("-fno-").or(option.strip_prefix("-f"));
     let declined = option.strip_prefix("-fno-").map(|name| format!("-f{name}"));
     let is_hint = matches_any(OPTIONS, option)
@@ -122,10 +144,22 @@ pub(super) fn accept(option: &str) -> Result<(), Failure> {
         || declined.is_some_and(|option| matches_any(UNSUPPORTED, &option));
     if is_hint {
         Ok(())
+    } else if tuning.or(option.strip_prefix("-W")).is_some_and(|name| is_listed(FOR_CXX, name)) {
+        command.foreign_options.push(option.to_owned());
+        Ok(())
     } else if matches_any(UNSUPPORTED, option) {
         Err(format!("rcc does not support '{option}'").into())
     } else {
         Err(super::unknown(option))
+    }
+}
+
+/// CMake and Meson take gcc's wording to mean that a probe for the option has failed.
+pub(super) fn warn_of_foreign_options(command: &Command) {
+    for option in command.foreign_options.iter().filter(|_| !command.diagnostics.silent) {
+        eprintln!(
+            "rcc: warning: command-line option '{option}' is valid for C++/ObjC++ but not for C"
+        );
     }
 }
 

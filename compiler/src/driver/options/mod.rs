@@ -33,6 +33,7 @@ pub(super) fn parse(target: Target, mut arguments: Arguments) -> Result<Command,
     apply_all(&mut command, &mut Arguments::new(values::preprocessor_options(for_preprocessor)))?;
     environment::apply(&mut command)?;
     command.check_consistency()?;
+    hints::warn_of_foreign_options(&command);
     command.share_settings();
     Ok(command)
 }
@@ -57,7 +58,11 @@ fn apply_all(command: &mut Command, arguments: &mut Arguments) -> Result<(), Fai
 fn short_spelling(word: &OsStr) -> &OsStr {
     let rest = &word.as_bytes()[1..];
     let is_long = LONG_SPELLINGS.iter().any(|name| rest.starts_with(name.as_bytes()));
-    if is_long { OsStr::from_bytes(rest) } else { word }
+    match word.as_bytes() {
+        b"--verbose" => "-v".as_ref(),
+        _ if is_long => OsStr::from_bytes(rest),
+        _ => word,
+    }
 }
 
 fn add_file(command: &mut Command, path: PathBuf) -> Result<(), Failure> {
@@ -87,7 +92,7 @@ fn apply_option(
     following: &mut Arguments,
 ) -> Result<(), Failure> {
     let best = rows().filter(|row| row.fits(word.as_bytes())).max_by_key(|row| row.name.len());
-    let Some(row) = best else { return hints::accept(&word.to_string_lossy()) };
+    let Some(row) = best else { return hints::accept(command, &word.to_string_lossy()) };
     let joined = word.as_bytes().strip_prefix(row.name.as_bytes()).unwrap_or_default();
     match (row.form, joined) {
         (Form::Flag(apply), _) => apply(command),

@@ -2,7 +2,7 @@
 
 use std::ffi::{OsStr, OsString};
 use std::os::unix::ffi::OsStrExt;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
 use super::hints;
@@ -12,10 +12,10 @@ use crate::driver::command::Goal;
 use crate::driver::dependencies::{self, Headers};
 use crate::driver::{Command, Failure};
 use crate::ir::Visibility;
-use crate::link::Linker;
+use crate::link::{Linker, Product};
 use crate::preprocess::Optimize;
 use crate::source::Dialect;
-use crate::target::Target;
+use crate::target::{RelocationModel, Target};
 
 type Outcome = Result<(), Failure>;
 
@@ -64,7 +64,7 @@ pub(super) fn warning(command: &mut Command, option: &OsStr) -> Outcome {
     let is_known = command.diagnostics.apply(&option)
         || option.starts_with("no-")
         || hints::is_warning(option.strip_prefix("error=").unwrap_or(&option));
-    if is_known { Ok(()) } else { Err(super::unknown(&format!("-W{option}"))) }
+    if is_known { Ok(()) } else { hints::accept(command, &format!("-W{option}")) }
 }
 
 pub(super) fn linker_option(command: &mut Command, option: &str, value: &OsStr) -> Outcome {
@@ -127,12 +127,47 @@ pub(super) fn target(command: &mut Command, triple: &OsStr) -> Outcome {
     Ok(())
 }
 
-/// The script `musl-gcc` turns gcc into a compiler for musl with a file of specs.
+/// The script `musl-gcc` turns gcc into a compiler for musl with a file of specs, and Debian's build
+/// flags change gcc's default for PIE with others.
 pub(super) fn specs(command: &mut Command, path: &OsStr) -> Outcome {
-    if !path.as_bytes().ends_with(b"musl-gcc.specs") {
-        return Err(format!("rcc reads no spec files, such as '{}'", path.display()).into());
+    let model = &mut command.preprocess.relocation_model;
+    match Path::new(path).file_name().and_then(OsStr::to_str) {
+        Some("musl-gcc.specs") => command.target = command.target.with_musl()?,
+        Some("no-pie-compile.specs") if *model == RelocationModel::Pie => {
+            *model = RelocationModel::Static
+        }
+        Some("no-pie-link.specs") => command.choose_product(Product::Fixed),
+        Some("no-pie-compile.specs" | "pie-compile.specs" | "pie-link.specs") => {}
+        _ => return Err(format!("rcc reads no spec files, such as '{}'", path.display()).into()),
     }
-    command.target = command.target.with_musl()?;
+    Ok(())
+}
+
+pub(super) fn control_flow_protection(command: &mut Command, kind: &OsStr) -> Outcome {
+    let hardening = &mut command.codegen.hardening;
+    (hardening.branch_targets, hardening.returns) = match kind.as_bytes() {
+        b"" | b"=full" => (true, true),
+        b"=branch" => (true, false),
+        b"=return" => (false, true),
+        b"=none" => (false, false),
+        _ => return Err(expected("-fcf-protection", "=full, =branch, =return or =none", kind)),
+    };
+    Ok(())
+}
+
+/// The linker turns the access to a variable of the program itself into that of `local-exec`.
+pub(super) fn tls_model(command: &mut Command, name: &OsStr) -> Outcome {
+    command.front.static_tls = match name.as_bytes() {
+        b"global-dynamic" | b"local-dynamic" => false,
+        b"initial-exec" | b"local-exec" => true,
+        _ => {
+            return Err(expected(
+                "-ftls-model",
+                "global-dynamic, local-dynamic, initial-exec or local-exec",
+                name,
+            ));
+        }
+    };
     Ok(())
 }
 

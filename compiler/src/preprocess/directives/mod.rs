@@ -131,6 +131,10 @@ impl Preprocessor {
             None if name.kind == TokenKind::Number => {
                 self.line_marker(name).map(|()| Outcome::Nothing)
             }
+            // The first line of a script, which is for the kernel.
+            None if hash.loc == self.main_start && self.spelling(name) == b"!" => {
+                Ok(Outcome::Nothing)
+            }
             None if name.kind == TokenKind::End => Ok(Outcome::Nothing),
             None => Err(Mistake::new(
                 name.loc,

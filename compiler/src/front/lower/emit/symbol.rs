@@ -23,6 +23,7 @@ impl Emitter<'_, '_> {
         let model = self.cx.options.relocation_model;
         if symbol.is(SymbolFlags::THREAD_LOCAL) {
             return Some(match model {
+                RelocationModel::Pic if self.cx.options.static_tls => Reach::TlsInitialExec,
                 RelocationModel::Pic => Reach::TlsGeneralDynamic,
                 _ if self.binds_locally(symbol) => Reach::TlsLocalExec,
                 _ => Reach::TlsInitialExec,
@@ -33,6 +34,7 @@ impl Emitter<'_, '_> {
         // will not do, since other modules would know the function by another address.
         let is_brought_near = match model {
             _ if symbol.is(SymbolFlags::WEAK | SymbolFlags::WEAK_REFERENCE) => false,
+            _ if self.cx.options.no_copy_relocations => false,
             RelocationModel::Static if self.types.target.arch == Arch::PowerPc => true,
             _ if self.types.is_function(symbol.ty) => false,
             RelocationModel::Static => true,

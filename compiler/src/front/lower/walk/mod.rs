@@ -105,8 +105,8 @@ pub(super) fn function<'a>(
     };
     let loc = walker.emit.cx.symbols[symbol].loc;
     walker.emit.loc = loc;
-    let traits = walker.traits(symbol);
     walker.set_canary(symbol);
+    let traits = walker.traits(symbol);
     walker.parameters(symbol, traits);
     walker.outline_function(symbol);
     walker.reserve_jump_buffers();
@@ -152,6 +152,7 @@ impl Walker<'_, '_> {
             .is_some_and(|signature| signature.arity == Arity::Variadic);
         let is_final = symbol.is(SymbolFlags::INLINE) || self.emit.binds_locally(symbol);
         let mut traits = Traits::empty();
+        traits.set(Traits::GUARDS_STACK, self.canary.is_some());
         traits.set(Traits::VARIADIC, is_variadic && uses(self.tree, Builtin::VaStart));
         traits.set(
             Traits::INLINABLE,

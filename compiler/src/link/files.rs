@@ -1,0 +1,47 @@
+//! Finds the files that a linker's command line names as inputs.
+
+use std::ffi::{OsStr, OsString};
+use std::os::unix::ffi::OsStrExt;
+use std::path::{Path, PathBuf};
+
+/// The options whose value is a file that the linker reads.
+const READERS: [&str; 6] = [
+    "T",
+    "script",
+    "version-script",
+    "dynamic-list",
+    "export-dynamic-symbol-list",
+    "retain-symbols-file",
+];
+
+/// The objects, archives and scripts among `words`, and each file in `directories` that a `-l` among
+/// them may stand for. Any other word, such as a soname, is no file even if one has its name.
+pub(crate) fn named_files(words: &[&OsString], directories: &[PathBuf]) -> Vec<PathBuf> {
+    let is_reader = |option: &[u8]| {
+        let name = option.strip_prefix(b"--").or(option.strip_prefix(b"-"));
+        READERS.iter().any(|reader| name == Some(reader.as_bytes()))
+    };
+    let path = |bytes: &[u8]| PathBuf::from(OsStr::from_bytes(bytes));
+    let mut files = Vec::new();
+    let mut words = words.iter().map(|word| word.as_bytes());
+    while let Some(word) = words.next() {
+        match (word, memchr::memchr(b'=', word)) {
+            _ if is_reader(word) => files.extend(words.next().map(path)),
+            (_, Some(split)) if is_reader(&word[..split]) => files.push(path(&word[split + 1..])),
+            ([b'-', b'l', name @ ..], _) => files.extend(libraries(name, directories)),
+            _ if word.ends_with(b".o") || word.ends_with(b".a") => files.push(path(word)),
+            _ => {}
+        }
+    }
+    files
+}
+
+fn libraries(name: &[u8], directories: &[PathBuf]) -> Vec<PathBuf> {
+    let names = match name {
+        [b':', exact @ ..] => vec![exact.to_vec()],
+        _ => vec![[b"lib", name, b".so"].concat(), [b"lib", name, b".a"].concat()],
+    };
+    let in_directory =
+        |dir: &Path| Vec::from_iter(names.iter().map(|name| dir.join(OsStr::from_bytes(name))));
+    directories.iter().flat_map(|dir| in_directory(dir)).collect()
+}

@@ -1,0 +1,8 @@
+for level in -O0 -O1; do
+    $CC $level main.c -o unprotected
+    $CC $level -fstack-clash-protection main.c -o protected
+    for shape in 0 1 2 3; do
+        fails '' ./unprotected $shape
+        ./protected $shape
+    done
+done
