@@ -6,11 +6,12 @@
 
 use super::Assembler;
 use super::gnu::{self, Embedding, Origin};
-use crate::object::{SectionId, SectionKind};
+use crate::object::{Binding, Definition, SectionId, SectionKind, SymbolId};
 use crate::source::Loc;
 
 /// The largest alignment within a function.
 const MAX_BOUNDARY: u64 = 1 << 12;
+const MAX_LENGTH: u64 = 1 << 26;
 
 /// A run of a statement's code. Each alignment directive starts a new one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -27,24 +28,67 @@ pub(crate) struct Room {
     pub(crate) piece: Piece,
 }
 
+/// The text of an `asm` in a compiled unit.
+pub(crate) struct Embedded {
+    pub(crate) text: Vec<u8>,
+    pub(crate) loc: Loc,
+    /// The symbols that the text has names of its own for.
+    pub(crate) names: Vec<(String, SymbolId)>,
+    /// The room that a statement has in its function. An `asm` at file scope needs none.
+    pub(crate) place: Option<(SectionId, Vec<Room>)>,
+}
+
 impl Assembler {
+    /// Adds the texts of a compiled unit to its object.
+    pub(crate) fn embed_all(&mut self, texts: &[Embedded]) {
+        // What C only declares, a text may define, and it is then global only if the text says so.
+        for id in self.program.object.symbol_ids() {
+            let symbol = &mut self.program.object[id];
+            if (symbol.definition, symbol.binding) == (Definition::Undefined, Binding::Global) {
+                symbol.binding = Binding::Local;
+            }
+        }
+        for Embedded { text, loc, names, place } in texts {
+            names.iter().for_each(|(name, symbol)| self.program.bind(name.as_bytes(), *symbol));
+            match place {
+                Some((section, rooms)) => self.statement(text, *loc, *section, rooms),
+                None => self.declaration(text, *loc),
+            }
+        }
+    }
+
     /// The pieces of a statement. An assembler that measures is never finished.
     pub(crate) fn measure(&mut self, text: &[u8]) -> Vec<Piece> {
         self.program.forget_errors();
         let section = self.program.object.section(b".text", SectionKind::TEXT);
-        self.embed(text, Loc::NONE, section, Vec::new())
+        let known = self.program.symbol_count();
+        let pieces = self.embed(text, Loc::NONE, section, Vec::new());
+        // A function that is inlined is measured more often than it is kept.
+        self.program.forget_labels(known);
+        pieces
     }
 
     /// Fills the room in `section` that was left for the statement at `loc`.
-    pub(crate) fn statement(&mut self, text: &[u8], loc: Loc, section: SectionId, rooms: &[Room]) {
+    fn statement(&mut self, text: &[u8], loc: Loc, section: SectionId, rooms: &[Room]) {
         let errors = self.program.error_count();
         let offsets = rooms.iter().rev().map(|room| room.offset).collect();
         let pieces = self.embed(text, loc, section, offsets);
-        let fits = pieces.into_iter().eq(rooms.iter().map(|room| room.piece));
+        let fits = pieces.len() == rooms.len()
+            && pieces.iter().zip(rooms).all(|(piece, room)| self.pad(*piece, section, room));
         if !fits && self.program.error_count() == errors {
             self.program
                 .report(loc, "the size of this 'asm' depends on code that is left out".into());
         }
+    }
+
+    /// Fills what `piece` leaves of its room, and says whether it fits there.
+    fn pad(&mut self, piece: Piece, section: SectionId, room: &Room) -> bool {
+        let Some(spare) = room.piece.length.checked_sub(piece.length) else { return false };
+        let mut padding = Vec::new();
+        (self.program.machine.pad)(&mut padding, spare as usize);
+        let end = (room.offset + piece.length) as usize;
+        self.program.object[section].bytes[end..][..padding.len()].copy_from_slice(&padding);
+        piece.boundary == room.piece.boundary
     }
 
     fn embed(
@@ -68,7 +112,11 @@ impl Assembler {
             if boundary > MAX_BOUNDARY {
                 program.report(loc, "an alignment within a function is at most 4096".into());
             }
-            Piece { boundary: boundary.min(MAX_BOUNDARY) as u32, length: program.seal(stream) }
+            let length = program.seal(stream);
+            if length > MAX_LENGTH {
+                program.report(loc, "the code of an 'asm' statement is at most 64 MiB".into());
+            }
+            Piece { boundary: boundary.min(MAX_BOUNDARY) as u32, length: length.min(MAX_LENGTH) }
         };
         pieces.into_iter().map(seal).collect()
     }

@@ -14,11 +14,11 @@ mod x86_64;
 
 use std::path::PathBuf;
 
-pub(crate) use embedded::{Piece, Room};
+pub(crate) use embedded::{Embedded, Piece, Room};
 pub(crate) use gnu::is_word_byte;
 
 use crate::diagnostics::Diagnostics;
-use crate::object::{Object, SectionKind, SymbolId};
+use crate::object::{Object, SectionKind};
 use crate::source::{Loc, Sources};
 use fault::Error;
 use gnu::Origin;
@@ -82,11 +82,6 @@ impl Assembler {
         let stream = self.program.subsection(section, 0);
         self.program.select(stream);
         gnu::read(text, origin, &mut self.program, &mut self.state);
-    }
-
-    /// Makes `name` stand for `symbol` in the texts that follow.
-    pub(crate) fn bind(&mut self, name: &[u8], symbol: SymbolId) {
-        self.program.bind(name, symbol);
     }
 
     pub(crate) fn finish(self) -> Assembled {

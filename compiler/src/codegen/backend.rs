@@ -66,6 +66,10 @@ impl<'a> Backend<'a> {
                     let Some(code) = self.function(symbol, *body) else { continue };
                     Definition::Code { symbol, placement, code }
                 }
+                Item::Assembly { ref text, .. } => {
+                    self.store.embedder.declaration(text, self.options.target);
+                    Definition::Other(item)
+                }
                 other => Definition::Other(other),
             };
             self.definitions.push(definition);
@@ -83,6 +87,7 @@ impl<'a> Backend<'a> {
         if self.options.print_ir {
             self.ir += &Printer { symbol, function: &function, names: &self.names }.to_string();
         }
+        self.store.embedder.waiting.clear();
         match self.selector.emit(&function, &mut self.allocator, &mut self.store) {
             Ok(()) => Some(self.store.len() - 1),
             Err(message) => {
@@ -102,10 +107,11 @@ impl<'a> Backend<'a> {
             store: &self.store,
             definitions: &self.definitions,
         };
-        let (object, map) = unit.into_object(&mut self.errors);
+        let (object, map, embedded) = unit.into_object(&mut self.errors);
         Output {
             object,
             map,
+            embedded,
             errors: self.errors,
             ir: self.ir,
             elapsed: self.elapsed + start.elapsed(),

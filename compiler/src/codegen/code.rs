@@ -7,6 +7,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
+use super::asm::{Embedder, Statement};
 use super::frame::Layout;
 use super::map::DescribedFrame;
 use crate::ir::{Function, Label, Site, SymbolId};
@@ -121,6 +122,7 @@ pub(super) struct Code<'a> {
     pub(super) lines: &'a [(u32, Site)],
     /// The symbols that name places inside the function.
     pub(super) labels: &'a [(u32, SymbolId)],
+    pub(super) statements: &'a [Statement<u32>],
     pub(super) frame: Option<&'a Arc<DescribedFrame>>,
 }
 
@@ -134,7 +136,9 @@ pub(super) struct Store {
     unwind: Vec<(u32, CfaOp)>,
     lines: Vec<(u32, Site)>,
     labels: Vec<(u32, SymbolId)>,
+    statements: Vec<Statement<u32>>,
     runs: Vec<Runs>,
+    pub(super) embedder: Embedder,
 }
 
 struct Runs {
@@ -145,6 +149,7 @@ struct Runs {
     unwind: Range<usize>,
     lines: Range<usize>,
     labels: Range<usize>,
+    statements: Range<usize>,
     frame: Option<Arc<DescribedFrame>>,
 }
 
@@ -157,7 +162,8 @@ impl Store {
 
     /// The vector that an encoder appends the next function's text to, and where that will start.
     pub(super) fn begin_text(&mut self) -> (&mut Vec<u8>, u32) {
-        let start = self.text.len().next_multiple_of(Self::ALIGN);
+        let start =
+            self.text.len().next_multiple_of(Self::ALIGN.max(self.embedder.alignment() as usize));
         self.text.resize(start, 0);
         (&mut self.text, start as u32)
     }
@@ -191,6 +197,7 @@ impl Store {
             unwind: append(&mut self.unwind, unwind),
             lines: append(&mut self.lines, lines),
             labels: append(&mut self.labels, labels),
+            statements: append(&mut self.statements, self.embedder.drain(&offset_of)),
             frame: None,
         });
     }
@@ -218,6 +225,7 @@ impl Store {
             unwind: &self.unwind[runs.unwind.clone()],
             lines: &self.lines[runs.lines.clone()],
             labels: &self.labels[runs.labels.clone()],
+            statements: &self.statements[runs.statements.clone()],
             frame: runs.frame.as_ref(),
         }
     }

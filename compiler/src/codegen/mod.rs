@@ -7,6 +7,7 @@
 
 mod aarch64;
 mod allocate;
+mod asm;
 mod backend;
 mod code;
 mod frame;
@@ -89,6 +90,8 @@ pub(crate) struct Output {
     /// Incomplete if there are errors.
     pub(crate) object: Object,
     pub(crate) map: Map,
+    /// The texts of `asm` that are yet to be assembled into the object.
+    pub(crate) embedded: Vec<crate::asm::Embedded>,
     pub(crate) errors: Vec<Error>,
     pub(crate) ir: String,
     /// The time spent generating code, on whichever thread.

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use super::Failure;
 use super::command::{Command, Source};
 use super::language::Language;
-use crate::asm::Assembler;
+use crate::asm::{Assembler, Embedded};
 use crate::object::Object;
 use crate::preprocess::{Preprocessor, PrintOptions};
 use crate::source::{FileId, FileKind, LineMarker, Loc, Sources};
@@ -42,8 +42,26 @@ pub(super) fn run(
     Ok((assembled.object, included))
 }
 
+/// Assembles the `asm` texts of a compiled unit into its object. Returns as [`run`] does.
+pub(super) fn embed(
+    command: &Command,
+    object: Object,
+    texts: &[Embedded],
+    preprocessor: &mut Preprocessor,
+) -> (Object, Vec<PathBuf>) {
+    if texts.is_empty() || preprocessor.diagnostics.has_errors() {
+        return (object, Vec::new());
+    }
+    let mut assembler = Assembler::new(object, &include_dirs(command));
+    assembler.embed_all(texts);
+    let mut assembled = assembler.finish();
+    assembled.report(&mut preprocessor.sources, &mut preprocessor.diagnostics);
+    let included = assembled.included_paths().to_vec();
+    (assembled.object, included)
+}
+
 /// Where `.include` and `.incbin` look: `-I`, and then `-Wa,-I`.
-pub(super) fn include_dirs(command: &Command) -> Vec<PathBuf> {
+fn include_dirs(command: &Command) -> Vec<PathBuf> {
     [&command.preprocess.include_dirs[..], &command.preprocess.after_dirs].concat()
 }
 

@@ -144,7 +144,11 @@ impl<'a> Job<'a> {
         for error in result.errors {
             self.preprocessor.diagnostics.error(error.loc, error.message);
         }
+        let included;
+        (result.object, included) =
+            assemble::embed(self.command, result.object, &result.embedded, &mut self.preprocessor);
         self.conclude("compile")?;
+        refuse_to_overwrite(&self.output, included.iter().map(PathBuf::as_path))?;
         self.stopwatch.part("of which code generation", result.elapsed);
         if let Some(program) = program.filter(|_| front.debug) {
             let Preprocessor { sources, names, .. } = &self.preprocessor;

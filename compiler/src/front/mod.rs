@@ -47,6 +47,8 @@ pub(crate) struct Options {
     pub(crate) no_builtin: bool,
     /// `-fsyntax-only`.
     pub(crate) syntax_only: bool,
+    /// `-masm=`.
+    pub(crate) asm_syntax: ir::Syntax,
     pub(crate) optimize: bool,
     /// `-g`: functions get their outlines.
     pub(crate) debug: bool,

@@ -99,7 +99,7 @@ pub(crate) enum Place {
         offset: u32,
         size: u32,
     },
-    /// Nowhere: the value is a slot or a symbol, which the text of an `asm` names.
+    /// Wherever the code generator finds best for an operand of an `asm`.
     InText,
 }
 

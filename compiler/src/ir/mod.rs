@@ -17,7 +17,7 @@ mod print;
 mod unit;
 mod verify;
 
-pub(crate) use asm::{Asm, AsmOperand};
+pub(crate) use asm::*;
 pub(crate) use builder::{Builder, SlotMark};
 pub(crate) use function::*;
 pub(crate) use inst::*;

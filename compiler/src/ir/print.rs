@@ -50,7 +50,7 @@ impl Printer<'_> {
             }
             Inst::Asm(id) => {
                 let asm = function.asm(id);
-                let text = asm.template.as_deref().unwrap_or_default().escape_ascii();
+                let text = asm.text().collect::<Vec<_>>().escape_ascii().to_string();
                 let (inputs, outputs) = (self.transfers(asm.inputs), self.transfers(asm.outputs));
                 operands.push(format!("\"{text}\"({inputs}) -> ({outputs})"));
                 operands.extend(asm.labels.iter().map(|label| format!("L{}", label.0)));

@@ -2,10 +2,10 @@
 
 use rustc_hash::FxHashMap;
 
+use crate::ir::{AsmId, Traits, Transfer, Type, Value};
 use crate::ir::{
     Call, CallId, Function, Index, Inst, Label, Operand, Reg, Site, Span, SwitchId, SymbolId,
 };
-use crate::ir::{Traits, Transfer, Type, Value};
 
 /// The largest body that is inlined unasked, in instructions.
 const MAX_SIZE: usize = 14;
@@ -87,8 +87,9 @@ fn size_of(function: &Function, inst: &Inst) -> usize {
         Inst::Nop | Inst::Label(_) | Inst::Line(_) | Inst::Unreachable | Inst::Cold => 0,
         Inst::Call(id) => 2 + function.call(id).arguments.range().len(),
         Inst::Switch { switch, .. } => 4 + function.switch(switch).cases.len(),
-        // An `asm` statement may define a label, which must not be duplicated.
-        Inst::Asm(_) => MAX_HINTED_SIZE + 1,
+        // A label in the text may not bear a second copy, unless the programmer asks for copies.
+        Inst::Asm(id) if function.asm(id).text().any(|byte| byte == b':') => MAX_SIZE + 1,
+        Inst::Asm(id) => 1 + function.asm(id).text().filter(|byte| b";\n".contains(byte)).count(),
         _ => 1,
     }
 }
@@ -209,6 +210,14 @@ impl<'a> Expansion<'a> {
                 switch.targets_mut().for_each(|target| *target = self.label(*target));
                 *id = SwitchId(self.caller.switches.len() as u32);
                 self.caller.switches.push(switch);
+            }
+            Inst::Asm(id) => {
+                let mut asm = self.callee.asm(*id).clone();
+                (asm.inputs, asm.outputs) =
+                    (self.transfers(asm.inputs), self.transfers(asm.outputs));
+                asm.labels.iter_mut().for_each(|target| *target = self.label(*target));
+                *id = AsmId(self.caller.asms.len() as u32);
+                self.caller.asms.push(asm);
             }
             Inst::Call(id) => {
                 let Call { callee, arguments, results, shape } = *self.callee.call(*id);

@@ -9,6 +9,7 @@ macro_rules! headers {
 /// rcc's own headers, each with its name.
 pub(crate) const HEADERS: &[(&str, &str)] = headers![
     "cet.h",
+    "cpuid.h",
     "float.h",
     "iso646.h",
     "limits.h",

@@ -119,6 +119,22 @@ impl Program {
         symbol
     }
 
+    pub(in crate::asm) fn symbol_count(&self) -> usize {
+        self.symbols.entries.len()
+    }
+
+    /// Frees the names of the symbols from number `first` on, apart from those with a value.
+    pub(in crate::asm) fn forget_labels(&mut self, first: usize) {
+        for symbol in (first..self.symbol_count()).map(|it| Symbol(it as u32)) {
+            let hash = FxBuildHasher.hash_one(self.symbols.name(symbol));
+            if !matches!(self.symbols[symbol].meaning, Meaning::Equated(..))
+                && let Ok(entry) = self.symbols.by_name.find_entry(hash, |&it| it == symbol)
+            {
+                entry.remove();
+            }
+        }
+    }
+
     /// A symbol that no name leads to.
     pub(in crate::asm) fn anonymous_symbol(&mut self) -> Symbol {
         self.symbols.add(b"")

@@ -4,6 +4,7 @@
 //! their homes. Calls, switches and branches that are out of reach are built here too. A target
 //! adds the two traits of [`target`], whose operations see machine registers alone.
 
+mod asm;
 mod branch;
 mod call;
 mod operand;
@@ -17,6 +18,7 @@ pub(super) use self::branch::Sense;
 pub(super) use self::operand::{Memory, Scratch, Source};
 pub(super) use self::target::{Callee, Frame, Isa, Select};
 use super::allocate::{Allocation, Allocator, Machine};
+use super::asm::Embedder;
 use super::code::{Annex, Fixup, Referent, Store};
 use super::frame::Layout;
 use super::{Options, backend};
@@ -51,6 +53,7 @@ pub(super) struct Emitter<'a, A: Isa> {
     pub(super) layout: &'a Layout,
     pub(super) frame: Frame<A::Shape>,
     notes: &'a mut Notes,
+    embedder: &'a mut Embedder,
 }
 
 impl<A: Isa> Selector<A> {
@@ -77,13 +80,15 @@ where
         let Self { options, asm, layout, notes } = self;
         let allocation = allocator.allocate(function, A::reserved(function, options));
         let frame = A::frame(function, options, allocation, layout)?;
-        let (text, start) = store.begin_text();
         notes.draft = None;
-        loop {
+        let start = loop {
             notes.begin(asm, function);
-            Emitter { asm, options, function, allocation, layout, frame, notes }.walk();
+            let embedder = &mut store.embedder;
+            embedder.waiting.clear();
+            Emitter { asm, options, function, allocation, layout, frame, notes, embedder }.walk();
+            let (text, start) = store.begin_text();
             match asm.finish(text) {
-                Ok(()) => break,
+                Ok(()) => break start,
                 Err(error) if error.kind() != ErrorKind::JumpOutOfRange => {
                     return Err(format!("cannot encode: {error}"));
                 }
@@ -92,7 +97,7 @@ where
                 }
                 Err(_) => notes.draft = Some(branch::Draft::of(asm, &notes.labels)),
             }
-        }
+        };
         let offset_of = |label: Label| asm.offset(notes.labels[label.index()]).unwrap_or(0);
         let fixups = notes.fixups.iter().map(|&(fixup, label)| Fixup {
             addend: fixup.addend + label.map_or(0, offset_of) as i32,

@@ -3,7 +3,7 @@
 use super::Scratch::First;
 use super::{Callee, Emitter, Isa, Reference, Select, Source};
 use crate::codegen::allocate::Home;
-use crate::codegen::transfer;
+use crate::codegen::{asm, transfer};
 use crate::ir::{BinaryOp, Cond, Inst, Label, Operand, Reg, Type};
 
 impl<A: Isa> Emitter<'_, A>
@@ -35,7 +35,10 @@ where
     #[inline]
     fn inst(&mut self, inst: &Inst, position: usize, epilogue: Option<(usize, Label)>) {
         match *inst {
-            Inst::Nop | Inst::Cold | Inst::Unreachable | Inst::Asm(_) => {}
+            Inst::Nop | Inst::Cold | Inst::Unreachable => {}
+            Inst::Asm(id) => {
+                asm::statement(self, self.function, self.allocation, self.function.asm(id))
+            }
             Inst::Label(label) => self.place(label),
             Inst::Line(site) => {
                 let here = self.mark();

@@ -53,6 +53,7 @@ fn defined_symbol(definition: &Definition) -> Option<SymbolId> {
 fn add_referents(unit: &Unit, definition: &Definition, wanted: &mut Vec<SymbolId>) {
     match definition {
         Definition::Code { code, .. } => {
+            wanted.extend(unit.store.get(*code).statements.iter().flat_map(|it| &it.symbols));
             for fixup in unit.store.get(*code).fixups {
                 if let Referent::Symbol(symbol) = Referent::unpack(fixup.referent) {
                     wanted.push(symbol);

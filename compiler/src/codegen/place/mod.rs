@@ -1,11 +1,13 @@
 //! Puts the definitions that are kept into the sections of an object.
 
+mod asm;
 mod data;
 mod keep;
 
 use super::allocate::Machine;
 use super::code::{Annex, Code, Referent, Store};
 use super::{Error, Level, Map, Options, PlacedFunction};
+use crate::asm::Embedded;
 use crate::ir::{self, Item, Placement, Symbol, SymbolId, SymbolNames};
 use crate::object::{self, Object, Relocation, SectionId, SectionKind, SymbolKind, elf};
 
@@ -31,19 +33,24 @@ pub(super) struct Unit<'a> {
 }
 
 impl Unit<'_> {
-    pub(super) fn into_object(self, errors: &mut Vec<Error>) -> (Object, Map) {
+    pub(super) fn into_object(self, errors: &mut Vec<Error>) -> (Object, Map, Vec<Embedded>) {
         let mut placer = Placer {
             unit: self,
             object: Object::new(self.options.target),
             symbols: vec![None; self.symbols.len()],
             described: Vec::new(),
+            embedded: Vec::new(),
             errors,
         };
         let kept = keep::kept_definitions(&self);
         // Code comes first, since data may hold the distance between two of its labels.
         for definition in &kept {
-            if let Definition::Code { symbol, placement, code } = definition {
-                placer.function(*symbol, placement, &self.store.get(*code));
+            match definition {
+                Definition::Code { symbol, placement, code } => {
+                    placer.function(*symbol, placement, &self.store.get(*code))
+                }
+                Definition::Other(Item::Assembly { text, loc }) => placer.declaration(text, *loc),
+                Definition::Other(_) => {}
             }
         }
         let others = kept.iter().filter_map(|definition| match definition {
@@ -53,7 +60,11 @@ impl Unit<'_> {
         others.clone().for_each(|item| placer.item(item));
         placer.aliases(others);
         self.options.hardening.add_note(&mut placer.object);
-        (placer.object, Map { functions: placer.described, symbols: placer.symbols })
+        (
+            placer.object,
+            Map { functions: placer.described, symbols: placer.symbols },
+            placer.embedded,
+        )
     }
 }
 
@@ -63,6 +74,7 @@ struct Placer<'a> {
     /// The object's symbol for each of the unit's that it has needed so far.
     symbols: Vec<Option<object::SymbolId>>,
     described: Vec<PlacedFunction>,
+    embedded: Vec<Embedded>,
     errors: &'a mut Vec<Error>,
 }
 
@@ -105,7 +117,8 @@ impl Placer<'_> {
             Level::SpillEverything => machine.instruction_align,
             Level::Optimise => 16,
         };
-        let align = placement.align.max(least_align).into();
+        let align =
+            placement.align.max(least_align).max(super::asm::alignment(code.statements)).into();
         let section = &mut self.object[text];
         section.bytes.resize(section.size().next_multiple_of(align) as usize, machine.code_filler);
         let start = section.append(code.text, align);
@@ -114,6 +127,7 @@ impl Placer<'_> {
         for &(offset, label) in code.labels {
             self.define(label, SymbolKind::Unknown, (text, start + u64::from(offset)), 0);
         }
+        code.statements.iter().for_each(|statement| self.statement(statement, text, start));
         self.object.add_unwind_info(text, start..start + size, code.unwind);
         self.described.extend(code.frame.map(|frame| PlacedFunction {
             section: text,
@@ -179,10 +193,10 @@ impl Placer<'_> {
             Item::Destructor { function, priority } => {
                 self.register(function, (".fini_array", elf::SHT_FINI_ARRAY), priority);
             }
-            Item::Assembly { loc, .. } => {
-                self.errors.push(Error { loc, message: "'asm' is not supported".into() });
-            }
-            Item::Function { .. } | Item::Alias { .. } | Item::Indirect { .. } => {}
+            Item::Function { .. }
+            | Item::Assembly { .. }
+            | Item::Alias { .. }
+            | Item::Indirect { .. } => {}
         }
     }
 

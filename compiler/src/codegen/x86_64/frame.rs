@@ -94,7 +94,9 @@ impl<'a> Frame<'a> {
             STACK_ALIGN => (pushed + layout.size).next_multiple_of(STACK_ALIGN) - pushed,
             align => layout.size.next_multiple_of(align),
         };
-        let in_red_zone = is_leaf && style.may_use_red_zone && needed <= RED_ZONE;
+        // The text of an `asm` may push or call.
+        let in_red_zone =
+            is_leaf && function.asms.is_empty() && style.may_use_red_zone && needed <= RED_ZONE;
         let reserved = if in_red_zone { 0 } else { needed };
         let depth =
             if style.base == Gpr::RBP { WORD * saved.len() + needed } else { needed - reserved };
@@ -132,6 +134,10 @@ impl<'a> Frame<'a> {
     /// The register and offset that give the layout's lowest address.
     pub(super) fn bottom(&self) -> (DwarfRegister, i64) {
         (dwarf(self.style.base), self.bottom)
+    }
+
+    pub(super) fn registers(&self) -> RegSet {
+        self.style.reserved()
     }
 
     pub(super) fn is_empty(&self) -> bool {

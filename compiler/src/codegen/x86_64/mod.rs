@@ -3,6 +3,7 @@
 //! Each IR instruction becomes a few machine instructions that work on its operands' homes
 //! directly where they can, and through the scratch registers where they cannot.
 
+mod asm;
 mod branch;
 mod call;
 mod float;
@@ -19,6 +20,7 @@ use rcc_isa::x86_64::{self as isa, Assembler};
 use rustc_hash::FxHashSet;
 
 use super::allocate::{Allocation, Allocator, Machine};
+use super::asm::Embedder;
 use super::code::{Annex, Fixup, Store};
 use super::frame::Layout;
 use super::{Hardening, Options, backend, transfer};
@@ -69,6 +71,7 @@ impl backend::Selector for Selector {
             asm: &mut self.asm,
             labels: &mut self.labels,
             annex: &mut self.annex,
+            embedder: &mut store.embedder,
             function,
             allocation,
             frame,
@@ -100,6 +103,7 @@ struct Emitter<'a> {
     /// The encoder's label for each of the function's, and for those made here.
     labels: &'a mut Vec<isa::Label>,
     annex: &'a mut Annex,
+    embedder: &'a mut Embedder,
     function: &'a Function,
     allocation: &'a Allocation,
     frame: Frame<'a>,
@@ -139,12 +143,10 @@ impl Emitter<'_> {
             return;
         }
         match *inst {
-            Inst::Nop
-            | Inst::Cold
-            | Inst::Unreachable
-            | Inst::Call(_)
-            | Inst::Asm(_)
-            | Inst::Return(_) => {}
+            Inst::Nop | Inst::Cold | Inst::Unreachable | Inst::Call(_) | Inst::Return(_) => {}
+            Inst::Asm(id) => {
+                super::asm::statement(self, self.function, self.allocation, self.function.asm(id))
+            }
             Inst::Label(label) => {
                 self.asm.bind(self.label(label));
                 if self.branch_targets.contains(&label) {

@@ -156,6 +156,7 @@ const CODE: &[Row] = &[
         Switch(|c, on| c.codegen.data_sections = on)),
     row("-fomit-frame-pointer", "Let optimised code do without a frame pointer",
         Switch(|c, on| c.codegen.keep_frame_pointer = !on)),
+    row("-masm=", "Write and read x86 assembly in the syntax att or intel", Joined("SYNTAX", values::assembly_syntax)),
     row("-mred-zone", "Use the memory just below the stack pointer", Switch(|c, on| c.codegen.red_zone = on)),
     row("-fstack-protector", "Guard the frames that hold a character buffer",
         Switch(|c, on| c.front.stack_protector = if on { StackProtector::Buffers } else { StackProtector::Off })),

@@ -11,7 +11,7 @@ use crate::diagnostics::Color;
 use crate::driver::command::Goal;
 use crate::driver::dependencies::{self, Headers};
 use crate::driver::{Command, Failure};
-use crate::ir::Visibility;
+use crate::ir::{Syntax, Visibility};
 use crate::link::{Linker, Product};
 use crate::preprocess::Optimize;
 use crate::source::Dialect;
@@ -271,4 +271,13 @@ fn number<T: FromStr>(text: &OsStr) -> Option<T> {
 
 fn expected(option: &str, choices: &str, value: &OsStr) -> Failure {
     format!("{option} takes {choices}, not '{}'", value.display()).into()
+}
+
+pub(super) fn assembly_syntax(command: &mut Command, name: &OsStr) -> Outcome {
+    command.front.asm_syntax = match name.to_str() {
+        Some("att") => Syntax::Gnu,
+        Some("intel") => Syntax::Intel,
+        _ => return Err("the syntax must be 'att' or 'intel'".into()),
+    };
+    Ok(())
 }

@@ -132,7 +132,6 @@ pub(crate) struct Asm {
     pub(crate) template: List<u8>,
     /// It has a colon, so `%` in the template refers to operands.
     pub(crate) extended: bool,
-    pub(crate) volatile: bool,
     /// Their expressions are places.
     pub(crate) outputs: List<AsmOperand>,
     /// An lvalue is still a [`super::ExprKind::Load`] or, for an array or function, an

@@ -28,6 +28,8 @@ pub(crate) enum Builtin {
     Longjmp,
     /// Puts the registers that calls preserve into the frame, for a garbage collector to find.
     UnwindInit,
+    /// Asks about the processor that the program runs on.
+    Cpu(CpuQuery),
     VaStart,
     VaEnd,
     VaCopy,
@@ -60,6 +62,13 @@ pub(crate) enum Builtin {
     },
     /// Converts each lane of a vector to the result's element type.
     ConvertLanes,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum CpuQuery {
+    Init,
+    Is,
+    Supports,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -202,6 +211,9 @@ fn control(name: &[u8]) -> Option<(Builtin, &'static str)> {
         b"setjmp" => (Builtin::Setjmp, "i:p"),
         b"longjmp" => (Builtin::Longjmp, "v:pi"),
         b"unwind_init" => (Builtin::UnwindInit, "v:"),
+        b"cpu_init" => (Builtin::Cpu(CpuQuery::Init), "v:"),
+        b"cpu_is" => (Builtin::Cpu(CpuQuery::Is), "i:S"),
+        b"cpu_supports" => (Builtin::Cpu(CpuQuery::Supports), "i:S"),
         b"va_end" => (Builtin::VaEnd, "v:A"),
         b"va_copy" => (Builtin::VaCopy, "v:AA"),
         b"va_arg_pack" => (Builtin::VaArgPack, "i:"),

@@ -29,30 +29,22 @@ pub(super) fn label(p: &mut Parser) -> Parsed<Name> {
 pub(super) fn file_scope(p: &mut Parser) -> Parsed<()> {
     let loc = p.advance().loc;
     let text = p.parenthesized(text)?;
-    p.cx.unit.add(Item::Assembly { text: text[..].into(), loc });
+    p.cx.unit.add(Item::Assembly { text: p.cx.options.asm_syntax.enclose(&text).into(), loc });
     p.expect(TokenKind::Semicolon)
 }
 
+/// No statement is ever moved or dropped, so its qualifiers make no difference.
 pub(super) fn statement(p: &mut Parser, start: Start) -> Parsed<()> {
     p.advance();
-    let mut volatile = false;
     while matches!(p.token.kind, TokenKind::Volatile | TokenKind::Inline | TokenKind::Goto) {
-        volatile |= p.advance().kind != TokenKind::Inline;
+        p.advance();
     }
     let asm = p.parenthesized(|p| {
         let (template, extended) = (string(p)?, p.at(TokenKind::Colon));
         let outputs = section(p, |p| operand(p, output))?;
         let inputs = section(p, |p| operand(p, convert::value))?;
         let (clobbers, labels) = (section(p, string)?, section(p, jump_target)?);
-        Ok(Asm {
-            template,
-            extended,
-            volatile: volatile || outputs.is_empty(),
-            outputs,
-            inputs,
-            clobbers,
-            labels,
-        })
+        Ok(Asm { template, extended, outputs, inputs, clobbers, labels })
     })?;
     let asm = p.cx.tree.add(asm);
     body::add(&mut p.cx, StmtKind::Asm(asm), start);

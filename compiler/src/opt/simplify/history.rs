@@ -146,8 +146,9 @@ impl History {
         let written = match function.insts.last_mut() {
             _ if self.assignments[old.index()].latest != position => return false,
             Some(Inst::Copy { .. } | Inst::CopyIf { .. }) | None => return false,
-            Some(&mut Inst::Call(id)) => {
-                let results = function.calls[id.index()].results.range();
+            Some(&mut Inst::Asm(id)) if !function.asms[id.index()].labels.is_empty() => false,
+            Some(&mut (last @ (Inst::Call(_) | Inst::Asm(_)))) => {
+                let results = function.transfers_of(&last).1.range();
                 let [result] = &mut function.transfers[results] else { return false };
                 result.value = new.into();
                 true

@@ -3,12 +3,14 @@
 //! A type's [`Repr`] says which kind of [`Value`] holds it. Each file here covers one kind of value
 //! or one kind of operation; this one picks among them.
 
+mod asm;
 mod atomic;
 mod bit_field;
 mod bit_query;
 mod call;
 mod classify;
 mod complex;
+mod cpu;
 mod entry;
 mod float;
 mod float_query;
@@ -27,6 +29,7 @@ use std::fmt::Display;
 
 use rustc_hash::FxHashMap;
 
+pub(super) use asm::{AsmSource, AsmText, AsmValue};
 pub(super) use atomic::Order;
 pub(super) use call::Callee;
 pub(super) use entry::Storage;

@@ -18,6 +18,8 @@ const PREFIX: &str = "__rcc_";
 pub(super) enum Library {
     /// For integers of two words.
     Wide,
+    /// Identifies an x86 processor.
+    Cpu,
     /// For binary128.
     Quad,
     /// Complex products and integer powers in one format.
@@ -39,6 +41,7 @@ impl Library {
         let prelude = include_str!("prelude.h");
         match self {
             Self::Wide => [prelude, include_str!("wide.c")].concat(),
+            Self::Cpu => [prelude, include_str!("cpu.c")].concat(),
             Self::Quad => [prelude, include_str!("quad.c")].concat(),
             Self::Numeric(format) => {
                 let name = Self::name_of(format);

@@ -8,7 +8,7 @@ use crate::ir::Special;
 use crate::source::Loc;
 use crate::target::{Arch, Target};
 
-impl Walker<'_, '_> {
+impl<'a> Walker<'a, '_> {
     pub(super) fn builtin(
         &mut self,
         builtin: Builtin,
@@ -32,6 +32,10 @@ impl Walker<'_, '_> {
                 let size = self.extent(written[0]).answer(mode);
                 self.emit.constant(ty, size.into())
             }
+            Builtin::Cpu(query) => {
+                let name = written.first().and_then(|&name| self.literal_text(name));
+                self.emit.cpu_query(query, name, loc).into()
+            }
             Builtin::VaStart => {
                 let list = self.pointee(written[0]);
                 self.emit.va_start(list, loc);
@@ -43,6 +47,15 @@ impl Walker<'_, '_> {
                     written.iter().map(|&argument| self.typed(argument)).collect();
                 self.expand(builtin, &arguments, ty, loc)
             }
+        }
+    }
+
+    /// The characters of an expression that is a string literal.
+    fn literal_text(&self, expr: ExprId) -> Option<&'a [u8]> {
+        match self.tree[expr].kind {
+            ExprKind::Convert(inner) | ExprKind::Address(inner) => self.literal_text(inner),
+            ExprKind::String(bytes) => self.tree[bytes].strip_suffix(b"\0"),
+            _ => None,
         }
     }
 

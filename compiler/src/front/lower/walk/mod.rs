@@ -3,6 +3,7 @@
 //! The walker decides what is evaluated when, and where control goes; the [`Emitter`] computes. An
 //! inlined function gets a [`Frame`] of its own on the same [`Stacks`].
 
+mod asm;
 mod atomic;
 mod builtin;
 mod call;

@@ -42,6 +42,7 @@ impl Walker<'_, '_> {
     pub(super) fn bind(&mut self, local: LocalId, storage: Storage) {
         if let (Storage::Direct(slot), true) = (storage, self.tree[local].declared_register) {
             self.emit.ir.prefer_register(slot);
+            self.start_register_variable(local, slot);
         }
         self.variable(local).storage = Some(storage);
     }

@@ -62,7 +62,7 @@ impl Walker<'_, '_> {
                 self.emit.ir.push(Inst::IndirectJump { target });
             }
             StmtKind::Return(value) => self.return_statement(value),
-            StmtKind::Asm(_) => self.emit.error(loc, "inline assembly is not supported"),
+            StmtKind::Asm(asm) => self.asm(self.tree[asm]),
         }
         self.emit.ir.release_slots(mark);
     }

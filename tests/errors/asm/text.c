@@ -1,0 +1,8 @@
+void mistakes(int value)
+{
+    asm("frobnicate");  // error: frobnicate
+    asm("addq %0, %0" : "+r"(value));  // error: no form with these operands
+    asm(".data");  // error: must end in the section of its function
+}
+
+asm(".nonsense");  // error: unknown directive '.nonsense'
