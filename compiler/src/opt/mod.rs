@@ -14,7 +14,7 @@ mod simplify;
 mod tail;
 
 use crate::ir::{Function, SymbolId, Traits, verify};
-use crate::target::{Arch, Target};
+use crate::target::{Target, Trait};
 
 /// The passes' buffers, and the functions that are worth inlining.
 pub(crate) struct Optimiser {
@@ -54,11 +54,11 @@ impl Optimiser {
             self.clean(function);
         }
         self.inliner.offer(symbol, function);
-        if self.target.arch != Arch::PowerPc {
+        if self.target.has(Trait::HAS_CONDITIONAL_MOVE) {
             select::run(function, &mut self.counts);
             verify(function, "selection");
         }
-        if self.target.arch != Arch::PowerPc {
+        if self.target.has(Trait::HAS_TAIL_CALLS) {
             tail::run(function);
         }
         flow::move_cold_code(function, &mut self.flow);

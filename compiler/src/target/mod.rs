@@ -3,7 +3,10 @@
 //! All targets are Linux with ELF objects. On each, `short`, `int` and `long long` have 2, 4 and
 //! 8 bytes, `long` is as wide as a pointer, and a scalar is aligned to its size.
 
+mod traits;
 mod triple;
+
+pub(crate) use traits::Trait;
 
 /// A processor architecture.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -63,6 +66,7 @@ pub(crate) struct Target {
     /// The sign of `wchar_t`, which has 4 bytes.
     pub(crate) wchar_sign: Signedness,
     pub(crate) long_double: LongDouble,
+    pub(crate) traits: Trait,
 }
 
 impl Target {
@@ -74,6 +78,15 @@ impl Target {
         char_sign: Signedness::Signed,
         wchar_sign: Signedness::Signed,
         long_double: LongDouble::X87,
+        traits: Trait::ALIGNS_LARGE_ARRAYS
+            .union(Trait::CAPS_BIT_INT_ALIGN)
+            .union(Trait::EVALUATES_BACKWARDS)
+            .union(Trait::COPIES_INTO_PIE)
+            .union(Trait::COHERENT_CODE)
+            .union(Trait::STORES_KEEP_ORDER)
+            .union(Trait::HAS_SQUARE_ROOT)
+            .union(Trait::HAS_CONDITIONAL_MOVE)
+            .union(Trait::HAS_TAIL_CALLS),
     };
 
     pub(crate) const AARCH64: Self = Self {
@@ -84,6 +97,11 @@ impl Target {
         char_sign: Signedness::Unsigned,
         wchar_sign: Signedness::Unsigned,
         long_double: LongDouble::Binary128,
+        traits: Trait::CAPS_VECTOR_ALIGN
+            .union(Trait::UNNAMED_BIT_FIELDS_ALIGN)
+            .union(Trait::HAS_SQUARE_ROOT)
+            .union(Trait::HAS_CONDITIONAL_MOVE)
+            .union(Trait::HAS_TAIL_CALLS),
     };
 
     pub(crate) const POWERPC: Self = Self {
@@ -94,6 +112,7 @@ impl Target {
         char_sign: Signedness::Unsigned,
         wchar_sign: Signedness::Signed,
         long_double: LongDouble::DoubleDouble,
+        traits: Trait::LINKS_IN_CALLERS_FRAME.union(Trait::CANONICAL_STUBS),
     };
 
     /// The machine that rcc runs on, which is the default target.
@@ -102,4 +121,9 @@ impl Target {
 
     /// The alignment of `max_align_t` and of the stack at a call.
     pub(crate) const MAX_ALIGN: u32 = 16;
+
+    #[inline]
+    pub(crate) fn has(&self, wanted: Trait) -> bool {
+        self.traits.contains(wanted)
+    }
 }

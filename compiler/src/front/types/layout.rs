@@ -2,7 +2,7 @@
 
 use super::{BitField, Field, Kind, Length, RecordId, RecordKind, Type, Types};
 use crate::source::{Loc, Name};
-use crate::target::{Arch, Target};
+use crate::target::{Target, Trait};
 
 /// A member as it is declared, before it has a place.
 #[derive(Clone, Copy, Debug)]
@@ -100,8 +100,10 @@ impl Types {
             Kind::Array(id) => {
                 self.align_of(self.arrays[id.0 as usize].element.with(ty.qualifiers()))
             }
-            Kind::BitInt(integer) if self.target.arch == Arch::X86_64 => integer.size().min(8),
-            Kind::Vector { .. } if self.target.arch == Arch::Aarch64 => {
+            Kind::BitInt(integer) if self.target.has(Trait::CAPS_BIT_INT_ALIGN) => {
+                integer.size().min(8)
+            }
+            Kind::Vector { .. } if self.target.has(Trait::CAPS_VECTOR_ALIGN) => {
                 (self.size_of(ty) as u32).min(Target::MAX_ALIGN)
             }
             _ => self.size_of(ty) as u32,
@@ -111,7 +113,10 @@ impl Types {
     /// What the ABI promises of a variable beyond its type: on x86-64, arrays of 16 bytes or more
     /// are aligned for vector instructions (psABI 3.1.2).
     pub(crate) fn least_variable_align(&self, ty: Type) -> u32 {
-        if self.target.arch == Arch::X86_64 && self.is_array(ty) && self.size_of(ty) >= 16 {
+        if self.target.has(Trait::ALIGNS_LARGE_ARRAYS)
+            && self.is_array(ty)
+            && self.size_of(ty) >= 16
+        {
             16
         } else {
             1
@@ -173,7 +178,8 @@ impl Types {
         packing: Packing,
     ) -> Placement {
         let of_type = self.align_of(member.ty);
-        let aligns_record = member.name.is_some() || self.target.arch == Arch::Aarch64;
+        let aligns_record =
+            member.name.is_some() || self.target.has(Trait::UNNAMED_BIT_FIELDS_ALIGN);
         if width == 0 {
             // No kind of packing affects a zero-width bit-field.
             let align = of_type.max(member.align);

@@ -7,7 +7,7 @@ use super::memory::stored_of_size;
 use super::*;
 use crate::front::builtins::Update;
 use crate::ir::{AtomicOp, Ordering, Stored};
-use crate::target::Arch;
+use crate::target::Trait;
 
 /// `__ATOMIC_SEQ_CST`.
 const SEQ_CST: i64 = 5;
@@ -85,9 +85,7 @@ impl Emitter<'_, '_> {
             self.call_libatomic("__atomic_load", ty, pointer, &[result], 1);
             return self.load_at(result, ty);
         };
-        // On x86-64 the store pays for sequential consistency. Elsewhere other compilers' stores
-        // leave it to the load.
-        if order == Order::Sequential && self.types.target.arch != Arch::X86_64 {
+        if order == Order::Sequential && !self.types.target.has(Trait::STORES_KEEP_ORDER) {
             self.fence(order);
         }
         let bits = self.ir.load(stored, Access::Volatile, pointer.into());

@@ -1,7 +1,7 @@
 //! Calls into the C library that something cheaper can stand in for.
 
 use super::*;
-use crate::target::Arch;
+use crate::target::Trait;
 
 impl Emitter<'_, '_> {
     /// The result of the library's function `name`, if it takes no call to that function.
@@ -67,7 +67,8 @@ impl Emitter<'_, '_> {
     fn square_root(&mut self, name: &str, operand: Typed, result: Type) -> Option<Value> {
         let format = if name == "sqrt" { FloatFormat::Double } else { FloatFormat::Single };
         let has_type = [operand.ty, result].iter().all(|&ty| self.repr(ty) == Repr::Float(format));
-        if !has_type || !self.cx.options.optimize || self.types.target.arch == Arch::PowerPc {
+        if !has_type || !self.cx.options.optimize || !self.types.target.has(Trait::HAS_SQUARE_ROOT)
+        {
             return None;
         }
         let (root, end) =

@@ -3,7 +3,7 @@
 use super::*;
 use crate::front::symbols::{Linkage, Symbol, SymbolFlags, SymbolId};
 use crate::ir::{Reach, Visibility};
-use crate::target::{Arch, RelocationModel};
+use crate::target::{RelocationModel, Trait};
 
 impl Emitter<'_, '_> {
     pub(crate) fn object_symbol(&mut self, id: SymbolId) -> ir::SymbolId {
@@ -35,10 +35,10 @@ impl Emitter<'_, '_> {
         let is_brought_near = match model {
             _ if symbol.is(SymbolFlags::WEAK | SymbolFlags::WEAK_REFERENCE) => false,
             _ if self.cx.options.no_copy_relocations => false,
-            RelocationModel::Static if self.types.target.arch == Arch::PowerPc => true,
+            RelocationModel::Static if self.types.target.has(Trait::CANONICAL_STUBS) => true,
             _ if self.types.is_function(symbol.ty) => false,
             RelocationModel::Static => true,
-            RelocationModel::Pie => self.types.target.arch == Arch::X86_64,
+            RelocationModel::Pie => self.types.target.has(Trait::COPIES_INTO_PIE),
             RelocationModel::Pic => false,
         };
         (!is_brought_near && !self.binds_locally(symbol)).then_some(Reach::Got)

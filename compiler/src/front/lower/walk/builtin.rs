@@ -6,7 +6,7 @@ use crate::front::builtins::Arithmetic;
 use crate::front::types::Integer;
 use crate::ir::Special;
 use crate::source::Loc;
-use crate::target::{Arch, Target};
+use crate::target::{Target, Trait};
 
 impl<'a> Walker<'a, '_> {
     pub(super) fn builtin(
@@ -135,8 +135,7 @@ impl<'a> Walker<'a, '_> {
             Builtin::Unreachable => self.emit.ir.push(Inst::Unreachable),
             Builtin::Trap => self.emit.ir.push(Inst::Trap),
             Builtin::Prefetch => self.emit.ir.push(Inst::Prefetch { address: word(0).into() }),
-            // An x86 processor keeps its instruction cache coherent by itself.
-            Builtin::ClearCache if self.emit.types.target.arch == Arch::X86_64 => {}
+            Builtin::ClearCache if self.emit.types.target.has(Trait::COHERENT_CODE) => {}
             Builtin::ClearCache => {
                 return self.emit.call_named("__clear_cache", arguments, Type::VOID);
             }
@@ -181,9 +180,9 @@ impl<'a> Walker<'a, '_> {
         if level == 0 {
             return self.emit.ir.special(Special::ReturnAddress);
         }
-        // On PowerPC a function keeps its return address in its caller's frame.
-        let frame =
-            self.frame_address(level + i64::from(self.emit.types.target.arch == Arch::PowerPc));
+        let frame = self.frame_address(
+            level + i64::from(self.emit.types.target.has(Trait::LINKS_IN_CALLERS_FRAME)),
+        );
         self.emit.load_word(Address::at(frame, self.emit.word.size() as i32))
     }
 

@@ -4,7 +4,7 @@ use super::super::emit::Callee;
 use super::*;
 use crate::front::symbols::Linkage;
 use crate::source::Loc;
-use crate::target::Arch;
+use crate::target::Trait;
 
 impl Walker<'_, '_> {
     /// A result in memory may be built at `destination`, which the callee cannot otherwise reach.
@@ -50,7 +50,7 @@ impl Walker<'_, '_> {
             (arguments, pack) = (named, inlined.pack.clone());
         }
         // C leaves the order open, but programs that were tested with gcc may depend on gcc's.
-        let is_backwards = self.emit.types.target.arch == Arch::X86_64;
+        let is_backwards = self.emit.types.target.has(Trait::EVALUATES_BACKWARDS);
         for index in 0..arguments.len() {
             let argument = self
                 .typed(arguments[if is_backwards { arguments.len() - 1 - index } else { index }]);

@@ -1,0 +1,32 @@
+//! The ways in which processors and their ABIs differ that the shared stages must allow for.
+
+bitflags::bitflags! {
+    /// Each is what some targets have or do, and the others do not.
+    #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+    pub(crate) struct Trait: u16 {
+        /// An array variable of 16 bytes or more is aligned for vector instructions.
+        const ALIGNS_LARGE_ARRAYS = 1;
+        /// A `_BitInt` is aligned to no more than a word.
+        const CAPS_BIT_INT_ALIGN = 1 << 1;
+        /// A vector is aligned to no more than [`MAX_ALIGN`](super::Target::MAX_ALIGN).
+        const CAPS_VECTOR_ALIGN = 1 << 2;
+        /// An unnamed bit-field's type aligns its record, as a named one's does.
+        const UNNAMED_BIT_FIELDS_ALIGN = 1 << 3;
+        /// gcc evaluates a call's last argument first.
+        const EVALUATES_BACKWARDS = 1 << 4;
+        /// A function keeps its return address in its caller's frame.
+        const LINKS_IN_CALLERS_FRAME = 1 << 5;
+        /// The linker copies another module's object into a position-independent executable.
+        const COPIES_INTO_PIE = 1 << 6;
+        /// A program's stub for another module's function is that function's address everywhere.
+        const CANONICAL_STUBS = 1 << 7;
+        /// The processor keeps its instruction cache coherent by itself.
+        const COHERENT_CODE = 1 << 8;
+        /// By convention the store pays for sequential consistency, so a load needs no fence first.
+        const STORES_KEEP_ORDER = 1 << 9;
+        const HAS_SQUARE_ROOT = 1 << 10;
+        const HAS_CONDITIONAL_MOVE = 1 << 11;
+        /// A call may become a jump.
+        const HAS_TAIL_CALLS = 1 << 12;
+    }
+}
