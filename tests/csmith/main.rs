@@ -14,11 +14,15 @@ use rcc_tests::toolchain::{self, Target};
 
 const FLAGS: [&str; 2] = ["-w", "-I/usr/include/csmith"];
 
+/// These keep a program to some 600 lines.
+const SIZE_LIMITS: [&str; 6] =
+    ["--max-funcs", "4", "--max-block-depth", "4", "--max-array-len-per-dim", "4"];
+
 /// Some programs run almost for ever. A test then takes the next of this many seeds of its own.
 const SEEDS_PER_TEST: u32 = 20;
 
 /// The signal that ends a process at its limit of processor time.
-const SIGKILL: i32 = 9;
+const SIGVTALRM: i32 = 26;
 
 fn main() -> ExitCode {
     let mut trials = Vec::new();
@@ -66,12 +70,12 @@ fn reference(target: Target, number: u32, executable: &Path) -> Result<(PathBuf,
     fs::create_dir_all(&directory)?;
     for seed in number * SEEDS_PER_TEST..(number + 1) * SEEDS_PER_TEST {
         // Csmith leaves a file in its working directory.
-        let generator = Process::new(["csmith", "--max-funcs", "5", "--seed", &seed.to_string()]);
+        let generator = Process::new(["csmith", "--seed", &seed.to_string()]).args(SIZE_LIMITS);
         fs::write(&source, generator.in_directory(&executable.with_file_name("")).run()?)?;
-        target.gcc().args(FLAGS).arg(&source).arg("-o").arg(executable).run()?;
-        let program = target.program(executable).under(["prlimit", "--cpu=1"]);
+        reference_compiler(target).arg(&source).arg("-o").arg(executable).run()?;
+        let program = target.program(executable);
         let output = program.output()?;
-        if output.status.signal() == Some(SIGKILL) {
+        if output.status.signal() == Some(SIGVTALRM) {
             continue;
         }
         let expected = String::from_utf8(output.stdout.clone())?;
@@ -87,4 +91,15 @@ fn reference(target: Target, number: u32, executable: &Path) -> Result<(PathBuf,
         return Ok((source, expected));
     }
     Err("none of the seeds gives a program that ends".into())
+}
+
+fn reference_compiler(target: Target) -> Process {
+    let limit = if target.is_host() { 50_000 } else { 900_000 };
+    let prelude = toolchain::tests_directory().join("csmith/reference.h");
+    target
+        .gcc()
+        .args(FLAGS)
+        .args(["-pipe", "-include"])
+        .arg(prelude)
+        .arg(format!("-DLIMIT_MICROSECONDS={limit}"))
 }

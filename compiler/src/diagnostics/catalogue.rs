@@ -54,6 +54,7 @@ warnings! {
     Format "format" All,
     FormatExtraArgs "format-extra-args" All,
     FormatSecurity "format-security" Named,
+    IgnoredSpecifier "ignored-specifier" Default,
     ImplicitFunctionDeclaration "implicit-function-declaration" Default,
     ImplicitInt "implicit-int" Default,
     IncompatiblePointerTypes "incompatible-pointer-types" Default,
@@ -68,6 +69,7 @@ warnings! {
     PointerSign "pointer-sign" All,
     PointerToIntCast "pointer-to-int-cast" Default,
     Pragmas "pragmas" Default,
+    ReturnLocalAddress "return-local-addr" Default,
     ReturnMismatch "return-mismatch" Default,
     ReturnType "return-type" All,
     ShiftCountOverflow "shift-count-overflow" Default,
@@ -75,12 +77,14 @@ warnings! {
     UndefinedInternal "undefined-internal" Default,
     UnknownEscape "unknown-escape-sequence" Default,
     UnknownPragmas "unknown-pragmas" All,
+    UnusedButSetVariable "unused-but-set-variable" Unused,
     UnusedFunction "unused-function" Unused,
     UnusedLabel "unused-label" Unused,
     UnusedParameter "unused-parameter" Extra,
     UnusedResult "unused-result" Default,
     UnusedValue "unused-value" Unused,
     UnusedVariable "unused-variable" Unused,
+    Visibility "visibility" Default,
 }
 
 impl Warning {
@@ -93,7 +97,9 @@ impl Warning {
 
     fn is_in_group(self, name: &str) -> bool {
         match name {
-            "all" => matches!(self.group(), Group::All | Group::Unused),
+            "all" => {
+                matches!(self.group(), Group::All | Group::Unused) || self.is_in_group("implicit")
+            }
             "extra" | "" => self.group() == Group::Extra,
             "unused" => self.group() == Group::Unused,
             "implicit" => matches!(self, Self::ImplicitInt | Self::ImplicitFunctionDeclaration),

@@ -129,6 +129,11 @@ impl Diagnostics {
         self.wanted[warning as usize]
     }
 
+    /// Whether an option asks for a warning, rather than leaving it as it is by default.
+    pub(crate) fn is_requested(&self, warning: Warning) -> bool {
+        self.options.request(warning) == Some(true)
+    }
+
     /// Whether [`Self::emit`] may have something to print.
     pub(crate) fn has_messages(&self) -> bool {
         !self.reported.is_empty()

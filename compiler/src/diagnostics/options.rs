@@ -86,9 +86,14 @@ impl Options {
         true
     }
 
+    pub(super) fn request(&self, warning: Warning) -> Option<bool> {
+        let choice = self.choices[warning as usize];
+        choice.by_name.or(choice.by_group)
+    }
+
     pub(super) fn level(&self, warning: Warning) -> Level {
         let choice = self.choices[warning as usize];
-        let is_on = choice.by_name.or(choice.by_group).unwrap_or(warning.group() == Group::Default);
+        let is_on = self.request(warning).unwrap_or(warning.group() == Group::Default);
         if self.silent || !is_on {
             Level::Ignored
         } else if choice.is_error.unwrap_or(self.all_errors) {

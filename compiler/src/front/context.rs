@@ -2,7 +2,7 @@
 
 use std::cell::Cell;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Options;
 use super::ast::{Expr, ExprId, ExprKind, Function, Local, LocalId, Wide};
@@ -10,11 +10,12 @@ use super::check::access::MemberIndex;
 use super::check::body::Body;
 use super::check::linkage::Linker;
 use super::constant::Bits;
-use super::initializer::Image;
+use super::initializer::{Budget, Image};
 use super::program::Subjects;
 use super::scopes::{Binding, Entity, Scopes};
 use super::symbols::{SymbolId, Symbols};
 use super::types::{Kind, Type, Types};
+use crate::diagnostics::Warning;
 use crate::ir;
 use crate::preprocess::Preprocessor;
 use crate::source::{Loc, Name, Standard};
@@ -65,6 +66,9 @@ pub(super) struct Context<'a, 'unit> {
     pub(super) pending_sizes: Vec<ExprId>,
     /// The contents of small constant objects, which later constant expressions may read.
     pub(super) constant_objects: FxHashMap<SymbolId, Image>,
+    pub(super) budget: Budget,
+    /// Where typedefs, members and enumerators with the attribute `deprecated` are declared.
+    pub(super) deprecated: FxHashSet<Loc>,
     /// How many enclosing operands are never evaluated, so that their values deserve no warning.
     pub(super) unevaluated: u32,
     pub(super) va_list: Type,
@@ -95,6 +99,8 @@ impl<'a, 'unit> Context<'a, 'unit> {
             body: Body::default(),
             pending_sizes: Vec::new(),
             constant_objects: FxHashMap::default(),
+            budget: Budget::default(),
+            deprecated: FxHashSet::default(),
             unevaluated: 0,
             va_list: Type::ERROR,
             subjects: Subjects::default(),
@@ -105,6 +111,11 @@ impl<'a, 'unit> Context<'a, 'unit> {
 
     pub(super) fn at_least(&self, standard: Standard) -> bool {
         self.options.dialect.at_least(standard)
+    }
+
+    /// Whether `warning`, about something that only C89 allows, applies.
+    pub(super) fn warns_of_c89(&self, warning: Warning) -> bool {
+        self.at_least(Standard::C99) || self.pp.diagnostics.is_requested(warning)
     }
 
     pub(super) fn text(&self, name: Name) -> &str {

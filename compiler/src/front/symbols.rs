@@ -70,6 +70,8 @@ bitflags! {
         const INTRINSIC = 1 << 26;
         /// The `unavailable` attribute.
         const UNAVAILABLE = 1 << 27;
+        /// The `force_align_arg_pointer` attribute.
+        const REALIGNS_STACK = 1 << 31;
     }
 }
 
@@ -112,6 +114,8 @@ pub(crate) struct Format {
 pub(crate) enum FormatStyle {
     Printf,
     Scanf,
+    /// The function returns a format like the one that it is given, as `gettext` does.
+    Translation,
 }
 
 /// What only some symbols have. Strings are interned as names.
@@ -127,6 +131,8 @@ pub(crate) struct Details {
     pub(crate) target: Option<Name>,
     /// The text of an `error` attribute, for a call that remains in the code.
     pub(crate) call_error: Option<Name>,
+    /// The prototype that a definition without one amounts to.
+    pub(crate) old_style: Option<Type>,
     /// Its symbol in the object file, once something needs one.
     pub(crate) object: Option<ir::SymbolId>,
 }

@@ -99,7 +99,11 @@ pub(crate) struct Local {
     pub(crate) align: u32,
     /// Its address is taken, or it is or holds an array that is used as a pointer.
     pub(crate) address_taken: bool,
-    pub(crate) used: bool,
+    /// How many expressions name it, apart from the statements that only assign to it.
+    pub(crate) reads: u32,
+    /// There is such a statement.
+    pub(crate) is_assigned: bool,
+    pub(crate) may_be_unused: bool,
     pub(crate) declared_register: bool,
     /// The register of `register int x asm("rax")`.
     pub(crate) register: Option<Name>,
@@ -118,7 +122,9 @@ impl Local {
             loc,
             align: 0,
             address_taken: false,
-            used: false,
+            reads: 0,
+            is_assigned: false,
+            may_be_unused: false,
             declared_register: false,
             register: None,
             cleanup: None,

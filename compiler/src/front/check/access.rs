@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use super::{convert, operator};
+use super::{convert, lint, operator};
 use crate::front::ast::{BinaryOp, ExprId, ExprKind, Part};
 use crate::front::context::{Context, reject};
 use crate::front::types::{FieldId, Kind, Qualifiers, RecordId, Type, Types};
@@ -130,6 +130,7 @@ pub(in crate::front) fn member(cx: &mut Context, mut base: ExprId, name: Name, l
             loc,
         );
         if field.name.is_some() {
+            lint::use_of(cx, name, field.loc, loc);
             return base;
         }
     }
@@ -204,7 +205,13 @@ pub(in crate::front) fn subscript(
         );
     }
     let element = operator::offset(cx, BinaryOp::Add, pointer, index, loc);
-    dereference(cx, element, loc)
+    let place = dereference(cx, element, loc);
+    // The arithmetic has reported an incomplete record.
+    if cx.types.as_record(cx.ty(place)).is_some_and(|record| !record.complete) {
+        cx.error_node(loc)
+    } else {
+        place
+    }
 }
 
 /// `&place`

@@ -3,7 +3,9 @@
 
 use super::{convert, operator, vector};
 use crate::diagnostics::Warning;
-use crate::front::ast::{BinaryOp, Expr, ExprId, ExprKind, Update};
+use crate::front::ast::{BinaryOp, CompareOp, Expr, ExprId, ExprKind, Update};
+use crate::front::constant;
+use crate::front::constant::evaluate::{self, Value};
 use crate::front::context::{Context, reject, warning};
 use crate::front::types::{Kind, Qualifiers, Type, Types};
 use crate::source::Loc;
@@ -41,6 +43,36 @@ pub(in crate::front) fn convert_for(
     } else {
         convert_different(cx, operand, ty, purpose)
     }
+}
+
+/// A value for a `constexpr` object, which the conversion must not change (C23 6.7.2p6).
+pub(in crate::front) fn convert_exactly(cx: &mut Context, operand: ExprId, ty: Type) -> ExprId {
+    let operand = convert::value(cx, operand);
+    let (types, from) = (&cx.types, cx.ty(operand));
+    let is_negative = |bits, ty| constant::compare(types, CompareOp::Less, ty, bits, 0);
+    let is_exact = match evaluate::value(cx, operand) {
+        Some(Value::Scalar(bits)) if types.pointee(ty).is_some() => bits == 0,
+        Some(Value::Scalar(_)) if types.is_integer(ty) && !types.is_integer(from) => false,
+        Some(Value::Scalar(bits)) => {
+            constant::convert(types, bits, from, ty).is_none_or(|stored| {
+                constant::convert(types, stored, ty, from) == Some(bits)
+                    && is_negative(stored, ty) == is_negative(bits, from)
+            })
+        }
+        Some(Value::Address { .. }) => false,
+        _ => true,
+    };
+    if is_exact || types.is_error(ty) {
+        return convert_for(cx, operand, ty, Purpose::Initialize);
+    }
+    let loc = cx.tree[operand].span.0;
+    reject!(
+        cx,
+        loc,
+        [operand],
+        "a 'constexpr' object of type {} cannot hold exactly this value",
+        cx.quote(ty)
+    )
 }
 
 fn convert_different(cx: &mut Context, operand: ExprId, ty: Type, purpose: Purpose) -> ExprId {

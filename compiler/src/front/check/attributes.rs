@@ -4,11 +4,12 @@
 //! what the program does. One that gcc does not know either gets a warning.
 
 use super::builtin::literal_text;
-use crate::front::ast::ExprId;
+use super::mode::{vector, with_mode};
+use crate::front::ast::{ExprId, ExprKind};
 use crate::front::constant::evaluate;
 use crate::front::context::{Context, error, reject};
-use crate::front::symbols::{Format, FormatStyle, SymbolFlags};
-use crate::front::types::{FloatFormat, FloatKind, Kind, Type};
+use crate::front::symbols::{Format, FormatStyle, SymbolFlags, SymbolId};
+use crate::front::types::Type;
 use crate::ir::Visibility;
 use crate::source::{Loc, Name};
 use crate::target::Target;
@@ -36,6 +37,9 @@ pub(in crate::front) enum Attribute {
     Cleanup,
     Target,
     CallError,
+    FormatArgument,
+    Version,
+    Copy,
     Hint,
     Refused,
     Unknown,
@@ -59,6 +63,10 @@ impl Attribute {
             "common" => Self::Flag(SymbolFlags::COMMON),
             "nocommon" => Self::Flag(SymbolFlags::NO_COMMON),
             "no_stack_protector" => Self::Flag(SymbolFlags::NO_STACK_PROTECTOR),
+            "force_align_arg_pointer" => Self::Flag(SymbolFlags::REALIGNS_STACK),
+            "format_arg" => Self::FormatArgument,
+            "symver" => Self::Version,
+            "copy" => Self::Copy,
             "packed" => Self::Packed,
             "transparent_union" => Self::TransparentUnion,
             "aligned" => Self::Aligned,
@@ -100,16 +108,17 @@ impl Attribute {
     }
 }
 
-const HINTS: &str = "nothrow leaf nonnull const pure malloc access alloc_size alloc_align format_arg artificial cold hot \
+const HINTS: &str = "nothrow leaf nonnull const pure malloc access alloc_size alloc_align target_clones artificial cold hot \
     sentinel nonstring may_alias fallthrough returns_nonnull assume_aligned flatten noclone no_icf optimize warning \
     externally_visible tls_model designated_init noplt no_reorder no_instrument_function no_profile_instrument_function \
     no_sanitize no_sanitize_address no_sanitize_thread no_sanitize_undefined no_sanitize_coverage \
-    no_address_safety_analysis no_split_stack no_stack_limit stack_protect simd retain uninitialized tainted_args \
-    warn_if_not_aligned nocf_check sysv_abi gcc_struct cdecl stdcall fastcall regparm force_align_arg_pointer";
+    no_address_safety_analysis no_split_stack no_stack_limit stack_protect simd uninitialized tainted_args \
+    warn_if_not_aligned nocf_check sysv_abi gcc_struct cdecl stdcall fastcall regparm";
 
-const REFUSED: &str = "ms_abi ms_struct naked interrupt no_caller_saved_registers scalar_storage_order target_clones \
-    symver copy noinit persistent patchable_function_entry zero_call_used_regs ms_hook_prologue ext_vector_type \
-    overloadable address_space preserve_most preserve_all vectorcall aarch64_vector_pcs altivec hardbool";
+const REFUSED: &str = "ms_abi ms_struct naked interrupt no_caller_saved_registers scalar_storage_order retain \
+    musttail noinit persistent patchable_function_entry zero_call_used_regs ms_hook_prologue ext_vector_type \
+    overloadable address_space preserve_most preserve_all vectorcall aarch64_vector_pcs altivec hardbool \
+    function_return indirect_branch";
 
 /// A name without the `__` that may surround it.
 pub(in crate::front) fn bare(name: &str) -> &str {
@@ -122,6 +131,8 @@ pub(in crate::front) struct Attributes {
     pub(in crate::front) flags: SymbolFlags,
     /// The strictest alignment that is asked for, or 0.
     pub(in crate::front) align: u32,
+    /// Some of that comes from `_Alignas`, which has stricter rules than the attribute.
+    pub(in crate::front) has_alignas: bool,
     pub(in crate::front) packed: bool,
     pub(in crate::front) transparent: bool,
     pub(in crate::front) format: Option<Format>,
@@ -137,6 +148,8 @@ pub(in crate::front) struct Rare {
     pub(in crate::front) visibility: Option<Visibility>,
     pub(in crate::front) alias: Option<Name>,
     pub(in crate::front) resolver: Option<Name>,
+    /// Further names, each with a version after its `@`.
+    pub(in crate::front) versions: Vec<Name>,
     /// With its priority, if it has one.
     pub(in crate::front) constructor: Option<Option<u16>>,
     pub(in crate::front) destructor: Option<Option<u16>>,
@@ -176,6 +189,20 @@ impl Attributes {
             (Attribute::Format, Some(style), &[string, first_value]) => {
                 self.format = format(cx, style, string, first_value)
             }
+            (Attribute::FormatArgument, _, &[string]) => {
+                self.format = Some(Format {
+                    style: FormatStyle::Translation,
+                    string: position(cx, string)?,
+                    first_value: 0,
+                })
+            }
+            (Attribute::Version, _, &[name]) => {
+                let name = text(cx, name)?;
+                self.rare().versions.push(name);
+            }
+            (Attribute::Copy, _, &[model]) if let Some(model) = named_symbol(cx, model) => {
+                self.copy(cx, model)
+            }
             (Attribute::Section, _, &[name]) => self.rare().section = Some(text(cx, name)?),
             (Attribute::Visibility, _, &[name]) => {
                 let name = text(cx, name)?;
@@ -212,6 +239,34 @@ impl Attributes {
             }
         }
         Some(())
+    }
+
+    /// Takes the attributes of `model` that say nothing about its linkage or inlining.
+    fn copy(&mut self, cx: &Context, model: SymbolId) {
+        let copied = SymbolFlags::NORETURN
+            | SymbolFlags::RETURNS_TWICE
+            | SymbolFlags::WARN_UNUSED_RESULT
+            | SymbolFlags::KEEP
+            | SymbolFlags::NO_STACK_PROTECTOR
+            | SymbolFlags::REALIGNS_STACK;
+        let details = cx.symbols.details(model);
+        self.flags |= cx.symbols[model].flags & copied;
+        (self.align, self.format) = (self.align.max(details.align), self.format.or(details.format));
+        self.rare().section = self.rare().section.or(details.section);
+    }
+
+    /// Whether one of them means something only for a function or an object with static storage.
+    pub(in crate::front) fn need_symbol(&self) -> bool {
+        let names_place = |rare: &Rare| {
+            rare.section.or(rare.alias).or(rare.resolver).is_some() || !rare.versions.is_empty()
+        };
+        self.flags.intersects(SymbolFlags::WEAK | SymbolFlags::WEAK_REFERENCE)
+            || self.rare.as_deref().is_some_and(names_place)
+    }
+
+    /// Whether `_Alignas` asks for less than `ty` has (C11 6.7.5p4).
+    pub(in crate::front) fn lower_alignment_of(&self, cx: &Context, ty: Type) -> bool {
+        self.has_alignas && (1..cx.types.align_of(ty)).contains(&self.align)
     }
 
     /// Applies `vector_size`, which changes the type that a declarator starts from.
@@ -314,76 +369,16 @@ fn format(cx: &mut Context, style: Name, string: ExprId, first_value: ExprId) ->
         "scanf" | "gnu_scanf" => FormatStyle::Scanf,
         _ => return None,
     };
-    let mut position =
-        |expr| u16::try_from(evaluate::required_integer(cx, expr, "argument position")?).ok();
-    Some(Format { style, string: position(string)?, first_value: position(first_value)? })
+    Some(Format { style, string: position(cx, string)?, first_value: position(cx, first_value)? })
 }
 
-fn vector(cx: &mut Context, element: Type, size: i128, loc: Loc) -> Type {
-    let element_size = i128::from(cx.types.size_of(element));
-    let is_element =
-        matches!(cx.types.kind(element), Kind::Int(_) | Kind::Enum(_) | Kind::Float(_));
-    match is_element.then(|| u16::try_from(size / element_size)) {
-        Some(Ok(lanes)) if lanes.is_power_of_two() && size % element_size == 0 => {
-            cx.types.vector_of(element, lanes)
-        }
-        _ if cx.types.is_error(element) => element,
-        _ => {
-            error!(
-                cx,
-                loc,
-                "{size} bytes of {} make no vector: it takes a power of two of numbers, at most 32768",
-                cx.quote(element)
-            );
-            Type::ERROR
-        }
-    }
+fn position(cx: &mut Context, argument: ExprId) -> Option<u16> {
+    u16::try_from(evaluate::required_integer(cx, argument, "argument position")?).ok()
 }
 
-/// The type like `ty` that has one of gcc's machine modes.
-fn with_mode(cx: &mut Context, ty: Type, mode: &str, loc: Loc) -> Option<Type> {
-    if let Some(rest) = mode.strip_prefix('V') {
-        let (lanes, element) = rest.split_at(rest.find(|letter: char| !letter.is_ascii_digit())?);
-        let element = with_mode(cx, ty, element, loc)?;
-        return Some(vector(
-            cx,
-            element,
-            i128::from(lanes.parse::<u16>().ok()?) * i128::from(cx.types.size_of(element)),
-            loc,
-        ));
-    }
-    let size = match mode {
-        "QI" | "byte" => 1,
-        "HI" => 2,
-        "SI" => 4,
-        "DI" => 8,
-        "TI" if cx.types.has_int128() => 16,
-        "word" | "pointer" | "unwind_word" | "libgcc_cmp_return" | "libgcc_shift_count" => {
-            cx.types.target.pointer_size.into()
-        }
-        _ => return with_floating_mode(cx, ty, mode),
+fn named_symbol(cx: &Context, value: ExprId) -> Option<SymbolId> {
+    let (ExprKind::Address(place) | ExprKind::Load(place)) = cx.tree[value].kind else {
+        return None;
     };
-    if cx.types.pointee(ty).is_some() {
-        return (cx.types.size_of(ty) == size).then_some(ty);
-    }
-    let kind = cx.types.int_of_size(size)?;
-    Some(Type::int(if cx.types.integer(ty)?.signed { kind } else { kind.unsigned() }))
-}
-
-fn with_floating_mode(cx: &mut Context, ty: Type, mode: &str) -> Option<Type> {
-    let is_x87 = cx.types.format_of(FloatKind::LongDouble) == FloatFormat::X87;
-    let (precision, class) = mode.split_at_checked(1)?;
-    let part = Type::float(match precision {
-        "S" => FloatKind::Float,
-        "D" => FloatKind::Double,
-        "X" if is_x87 => FloatKind::LongDouble,
-        "T" if is_x87 => FloatKind::Float128,
-        "T" => FloatKind::LongDouble,
-        _ => return None,
-    });
-    match (class, cx.types.kind(ty)) {
-        ("F", Kind::Float(_)) => Some(part),
-        ("C", Kind::Complex(_)) => Some(cx.types.complex_of(part)),
-        _ => None,
-    }
+    if let ExprKind::Global(symbol) = cx.tree[place].kind { Some(symbol) } else { None }
 }

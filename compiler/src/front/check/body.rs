@@ -469,7 +469,11 @@ pub(in crate::front) fn return_value(cx: &mut Context, value: Option<ExprId>, st
             }
             Some(convert::to(cx, value, Type::VOID))
         }
-        (_, Some(value)) => Some(assign::convert_for(cx, value, result, Purpose::Return)),
+        (_, Some(value)) => {
+            let value = assign::convert_for(cx, value, result, Purpose::Return);
+            lint::returned(cx, value);
+            Some(value)
+        }
     };
     add(cx, StmtKind::Return(value), start);
 }

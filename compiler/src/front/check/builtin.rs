@@ -5,11 +5,11 @@ use smallvec::SmallVec;
 use super::assign::{self, Purpose};
 use super::{call, convert, identifier, linkage, operator, size};
 use crate::front::ast::{ExprId, ExprKind, LocalId};
-use crate::front::builtins::{self, Atomic, Builtin, Code, Entry, Scalar, Signature};
+use crate::front::builtins::{self, Atomic, Builtin, Code, Entry, Passing, Scalar, Signature};
 use crate::front::constant::evaluate::{self, Base, Value};
 use crate::front::constant::{self, Bits};
 use crate::front::context::{Context, reject};
-use crate::front::symbols::{SymbolFlags, SymbolId};
+use crate::front::symbols::SymbolId;
 use crate::front::types::{Arity, FloatKind, IntKind, Kind, Qualifiers, Type};
 use crate::source::{Loc, Name};
 
@@ -109,21 +109,6 @@ pub(in crate::front) fn clear_array(cx: &mut Context, local: LocalId, loc: Loc) 
     call::call(cx, memset, &mut arguments, loc)
 }
 
-/// The length of a string literal, if calling `function` with `arguments` asks `strlen` for one.
-pub(super) fn literal_length(
-    cx: &Context,
-    function: SymbolId,
-    arguments: &[ExprId],
-) -> Option<u64> {
-    let (&[string], symbol) = (arguments, &cx.symbols[function]) else { return None };
-    let ExprKind::Address(place) = cx.tree[string].kind else { return None };
-    let ExprKind::String(bytes) = cx.tree[place].kind else { return None };
-    let is_library_strlen = cx.text(symbol.name) == "strlen"
-        && !symbol.is(SymbolFlags::DEFINED)
-        && !cx.options.no_builtin;
-    memchr::memchr(0, &cx.tree[bytes]).filter(|_| is_library_strlen).map(|length| length as u64)
-}
-
 /// What a value points to, if it points into a string literal.
 pub(in crate::front) fn literal_text<'a>(cx: &'a Context, pointer: ExprId) -> Option<&'a [u8]> {
     let Value::Address { base: Base::Literal(literal), offset } = evaluate::value(cx, pointer)?
@@ -168,12 +153,39 @@ pub(in crate::front) fn intrinsic(
     if builtin == Builtin::VaStart && !is_in_variadic_function(cx) {
         return reject!(cx, loc, [], "'va_start' is used in a function with fixed arguments");
     }
+    if let Builtin::Atomic(operation) = builtin
+        && let Some(&wrong) = mismatched_pointer(cx, operation, arguments)
+    {
+        let (at, first) = (cx.tree[wrong].span.0, cx.quote_type_of(arguments[0]));
+        return reject!(
+            cx,
+            at,
+            [wrong],
+            "this argument must point to an object of the size that {first} points to"
+        );
+    }
     if let Some(bits) = fold(cx, builtin, arguments) {
         return cx.constant_node(bits, ty, loc);
     }
     cx.tree.jump_buffers += u32::from(matches!(builtin, Builtin::Setjmp | Builtin::UnwindInit));
     let arguments = cx.tree.add_list(arguments);
     cx.node(ExprKind::Builtin { builtin, arguments }, ty, loc)
+}
+
+/// An argument through which an atomic operation would copy more or fewer bytes than are there.
+fn mismatched_pointer<'a>(
+    cx: &Context,
+    operation: Atomic,
+    arguments: &'a [ExprId],
+) -> Option<&'a ExprId> {
+    use Passing::ByPointer;
+    let count = match operation {
+        Atomic::Load(ByPointer) | Atomic::Store(ByPointer) => 1,
+        Atomic::Exchange(ByPointer) | Atomic::CompareExchange(ByPointer) => 2,
+        _ => return None,
+    };
+    let size = |pointer| cx.types.pointee(cx.ty(pointer)).map(|pointee| cx.types.size_of(pointee));
+    arguments[1..=count].iter().find(|&&pointer| size(pointer) != size(arguments[0]))
 }
 
 fn is_in_variadic_function(cx: &Context) -> bool {

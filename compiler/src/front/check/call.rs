@@ -1,7 +1,7 @@
 //! Function calls (C11 6.5.2.2).
 
 use super::assign::{self, Purpose};
-use super::{builtin, convert, format};
+use super::{convert, format, known_call};
 use crate::diagnostics::Warning;
 use crate::front::ast::{ExprId, ExprKind};
 use crate::front::context::{Context, reject};
@@ -55,10 +55,8 @@ pub(in crate::front) fn call(
         if cx.pp.diagnostics.is_enabled(Warning::Format) {
             format::check(cx, function, arguments);
         }
-        if let Some(length) =
-            builtin::literal_length(cx, function, arguments).filter(|_| cx.types.is_integer(result))
-        {
-            return cx.constant_node(length.into(), result, loc);
+        if let Some(constant) = known_call::result(cx, function, arguments, result, loc) {
+            return constant;
         }
     }
     if !cx.types.is_void(result) && !cx.types.is_complete(result) {

@@ -4,13 +4,13 @@ use std::num::NonZeroU32;
 
 use super::attributes::Attributes;
 use super::body::{self, Start};
-use super::{access, call, derive, linkage, size, tag};
+use super::{access, call, derive, linkage, lint, size, tag};
 use crate::front::ast::{ExprId, Local, LocalId, StmtKind};
 use crate::front::context::{Context, error, warning};
 use crate::front::scopes::Entity;
 use crate::front::symbols::{Linkage, Symbol, SymbolFlags, SymbolId};
 use crate::front::types::{Kind, Qualifiers, Type};
-use crate::source::{Loc, Name};
+use crate::source::{Loc, Name, Standard};
 
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub(in crate::front) enum Storage {
@@ -62,6 +62,9 @@ pub(in crate::front) fn declare(cx: &mut Context, declaration: &mut Declaration)
         }
         return Declared::Nothing;
     }
+    if declaration.has(SymbolFlags::INLINE) && !cx.types.is_function(declaration.ty) {
+        warning!(cx, IgnoredSpecifier, declaration.loc, "'inline' applies only to functions");
+    }
     match declaration.storage {
         Storage::Typedef => typedef(cx, declaration),
         _ if cx.types.is_function(declaration.ty) => _ = linkage::declare(cx, declaration),
@@ -82,7 +85,16 @@ fn mistake(cx: &Context, declaration: &Declaration) -> Option<&'static str> {
     let Declaration { ty, storage, is_definition, .. } = *declaration;
     let in_block = !cx.scopes.at_file_scope();
     let is_thread_local = declaration.has(SymbolFlags::THREAD_LOCAL);
+    let attributes = &declaration.attributes;
+    if (attributes.has_alignas
+        || attributes.rare.is_some()
+        || declaration.has(SymbolFlags::CONSTEXPR | SymbolFlags::WEAK))
+        && let Some(mistake) = rare_mistake(cx, declaration)
+    {
+        return Some(mistake);
+    }
     Some(match storage {
+        Storage::Typedef if is_thread_local => "is a typedef, which cannot be thread-local",
         Storage::Typedef if is_definition => "is a typedef, which cannot have an initializer",
         Storage::Typedef => return None,
         _ if cx.types.is_function(ty) => match storage {
@@ -114,8 +126,34 @@ fn mistake(cx: &Context, declaration: &Declaration) -> Option<&'static str> {
         Storage::None | Storage::Auto | Storage::Register if in_block && is_thread_local => {
             "is thread-local, so it must be 'static' or 'extern' in a block"
         }
-        _ if declaration.has(SymbolFlags::CONSTEXPR) && !is_definition => {
-            "is 'constexpr', so it needs an initializer"
+        _ => return None,
+    })
+}
+
+/// The mistakes that take `constexpr`, `_Alignas` or an attribute.
+fn rare_mistake(cx: &Context, declaration: &Declaration) -> Option<&'static str> {
+    let Declaration { ty, storage, is_definition, ref attributes, .. } = *declaration;
+    let is_object = storage != Storage::Typedef && !cx.types.is_function(ty);
+    let is_constexpr = declaration.has(SymbolFlags::CONSTEXPR);
+    let is_automatic = is_object
+        && !cx.scopes.at_file_scope()
+        && !matches!(storage, Storage::Static | Storage::Extern);
+    Some(match storage {
+        _ if is_constexpr && (!is_object || storage == Storage::Extern) => {
+            "is no definition of an object, so it cannot be 'constexpr'"
+        }
+        _ if is_constexpr && !is_definition => "is 'constexpr', so it needs an initializer",
+        _ if is_constexpr && ty.qualifiers() != Qualifiers::CONST => {
+            "is 'constexpr', so it cannot be volatile, atomic or restricted"
+        }
+        _ if attributes.has_alignas && (!is_object || storage == Storage::Register) => {
+            "is no object in memory, so '_Alignas' cannot apply to it"
+        }
+        _ if attributes.lower_alignment_of(cx, ty) => {
+            "cannot be aligned less strictly than its type by '_Alignas'"
+        }
+        _ if attributes.need_symbol() && (is_automatic || storage == Storage::Typedef) => {
+            "has an attribute that applies only to functions and static objects"
         }
         _ => return None,
     })
@@ -142,6 +180,7 @@ fn typedef(cx: &mut Context, declaration: &Declaration) {
     {
         if !cx.types.compatible(previous, ty)
             || cx.types.is_complete(previous) != cx.types.is_complete(ty)
+            || cx.types.is_variably_modified(ty)
         {
             let (new, old) = (
                 cx.quote(ty),
@@ -162,6 +201,7 @@ fn typedef(cx: &mut Context, declaration: &Declaration) {
     if cx.types.is_variably_modified(ty) {
         cx.body.raise_barrier(loc, "the scope of a variably modified type");
     }
+    lint::note_deprecated(cx, attributes, loc);
     let alias = cx.types.alias_of(ty, Some(name), NonZeroU32::new(attributes.align));
     cx.bind(name, loc, Entity::Typedef(alias));
 }
@@ -201,7 +241,7 @@ fn local(cx: &mut Context, declaration: &Declaration) -> LocalId {
     let declared_register = declaration.storage == Storage::Register;
     let local = cx.tree.add(Local {
         align: declaration.attributes.align,
-        used: declaration.has(SymbolFlags::MAYBE_UNUSED),
+        may_be_unused: declaration.has(SymbolFlags::MAYBE_UNUSED),
         declared_register,
         register: declaration.asm_label.filter(|_| declared_register),
         ..Local::new(Some(name), ty, loc)
@@ -219,6 +259,23 @@ fn local(cx: &mut Context, declaration: &Declaration) -> LocalId {
         body::add(cx, StmtKind::Allocate { local, size }, start);
     }
     local
+}
+
+/// Before C23, the first clause of a `for` may declare only automatic objects (C11 6.8.5p3).
+pub(in crate::front) fn check_loop_declares_locals(cx: &mut Context) {
+    let mut bindings = cx.scopes.innermost().iter();
+    let other = bindings.find(|binding| match binding.entity {
+        Entity::Symbol(symbol) => !cx.symbols[symbol].is(SymbolFlags::IMPLICIT),
+        entity => matches!(entity, Entity::Typedef(ty) if !cx.types.is_error(ty)),
+    });
+    if let Some(&binding) = other.filter(|_| !cx.at_least(Standard::C23)) {
+        error!(
+            cx,
+            binding.loc,
+            "'{}' is declared in a 'for', so it must be an automatic variable",
+            cx.text(binding.name)
+        );
+    }
 }
 
 /// Arranges for `function(&local)` to be called when the local's scope is left.
@@ -240,7 +297,7 @@ pub(in crate::front) fn add_cleanup(
     let place = cx.local_node(local, start.loc);
     let address = access::address_of(cx, place, start.loc);
     let call = call::call(cx, function, &mut [address], start.loc);
-    (cx.tree[local].cleanup, cx.tree[local].used) = (Some(call), true);
+    (cx.tree[local].cleanup, cx.tree[local].may_be_unused) = (Some(call), true);
     if !cx.types.has_variable_size(cx.tree[local].ty) {
         body::enter_guard(cx, local);
         body::add(cx, StmtKind::Guard(local), start);

@@ -1,6 +1,7 @@
 //! Compares the arguments of `printf` and `scanf` with their format (C11 7.21.6).
 
 use super::builtin::literal_text;
+use super::call;
 use crate::front::ast::{ExprId, ExprKind};
 use crate::front::context::{Context, warning};
 use crate::front::symbols::{Format, FormatStyle, Linkage, SymbolId};
@@ -29,13 +30,53 @@ enum Stop {
 
 /// Checks a call of `function`, whose arguments are converted.
 pub(super) fn check(cx: &mut Context, function: SymbolId, arguments: &[ExprId]) {
-    let Some(format) =
-        cx.symbols.details(function).format.or_else(|| standard_format(cx, function))
-    else {
-        return;
-    };
-    let Some(&string) = arguments.get(usize::from(format.string).wrapping_sub(1)) else { return };
+    let format = format_of(cx, function).filter(|format| format.style != FormatStyle::Translation);
+    let Some(format) = format else { return };
     let values = arguments.get(usize::from(format.first_value).wrapping_sub(1)..);
+    let Some(&string) = arguments.get(usize::from(format.string).wrapping_sub(1)) else { return };
+    let strings = alternatives(cx, string);
+    let counts = strings.iter().map(|&string| check_string(cx, format.style, string, values));
+    let used = counts.map(|count| count.unwrap_or(usize::MAX)).max();
+    if let Some(&extra) = values.and_then(|values| values.get(used?)) {
+        warning!(
+            cx,
+            FormatExtraArgs,
+            cx.tree[extra].span.0,
+            "this argument is not used by the format"
+        );
+    }
+}
+
+fn format_of(cx: &Context, function: SymbolId) -> Option<Format> {
+    cx.symbols.details(function).format.or_else(|| standard_format(cx, function))
+}
+
+/// The strings that a format argument may stand for, through `?:` and `gettext`.
+fn alternatives(cx: &Context, argument: ExprId) -> Vec<ExprId> {
+    let (mut waiting, mut strings) = (vec![argument], Vec::new());
+    while let Some(string) = waiting.pop() {
+        match cx.tree[string].kind {
+            ExprKind::Conditional { then, otherwise, .. } => waiting.extend([otherwise, then]),
+            ExprKind::Call { callee, arguments }
+                if let Some(Format { style: FormatStyle::Translation, string, .. }) =
+                    call::direct_callee(cx, callee)
+                        .and_then(|function| format_of(cx, function)) =>
+            {
+                waiting.extend(cx.tree[arguments].get(usize::from(string).wrapping_sub(1)));
+            }
+            _ => strings.push(string),
+        }
+    }
+    strings
+}
+
+/// Compares one format with the `values`, and gives the number that it uses, if that is known.
+fn check_string(
+    cx: &mut Context,
+    style: FormatStyle,
+    string: ExprId,
+    values: Option<&[ExprId]>,
+) -> Option<usize> {
     let loc = cx.tree[string].span.0;
     let Some(text) =
         literal_text(cx, string).and_then(|text| Some(text[..memchr::memchr(0, text)?].to_vec()))
@@ -50,9 +91,9 @@ pub(super) fn check(cx: &mut Context, function: SymbolId, arguments: &[ExprId]) 
                 "the format is not a string literal, and has no arguments"
             );
         }
-        return;
+        return None;
     };
-    let mut reader = Reader { cx, text: &text, at: 0, style: format.style, demands: Vec::new() };
+    let mut reader = Reader { cx, text: &text, at: 0, style, demands: Vec::new() };
     let (outcome, demands) = (reader.read(), reader.demands);
     let spell = |range: &std::ops::Range<usize>| String::from_utf8_lossy(&text[range.clone()]);
     if let Err(Stop::Invalid(directive)) = &outcome {
@@ -64,7 +105,7 @@ pub(super) fn check(cx: &mut Context, function: SymbolId, arguments: &[ExprId]) 
             spell(directive).escape_debug()
         );
     }
-    let Some(values) = values else { return };
+    let values = values?;
     for (demand, &value) in demands.iter().zip(values) {
         if !satisfies(cx, cx.ty(value), demand.expected) {
             let (expected, (first, last)) = (quote(cx, demand.expected), cx.tree[value].span);
@@ -81,22 +122,18 @@ pub(super) fn check(cx: &mut Context, function: SymbolId, arguments: &[ExprId]) 
     }
     if let Some(unmet) = demands.get(values.len()) {
         warning!(cx, Format, loc, "format '{}' has no matching argument", spell(&unmet.directive));
-    } else if let (Some(&extra), Ok(())) = (values.get(demands.len()), outcome) {
-        warning!(
-            cx,
-            FormatExtraArgs,
-            cx.tree[extra].span.0,
-            "this argument is not used by the format"
-        );
     }
+    outcome.is_ok().then_some(demands.len())
 }
 
 /// glibc leaves the attribute off the functions that gcc knows by name.
 fn standard_format(cx: &Context, function: SymbolId) -> Option<Format> {
     let symbol = &cx.symbols[function];
     let (style, string) = match cx.text(symbol.name) {
-        "printf" => (FormatStyle::Printf, 1),
-        "fprintf" | "sprintf" | "__printf_chk" => (FormatStyle::Printf, 2),
+        "printf" | "vprintf" => (FormatStyle::Printf, 1),
+        "fprintf" | "vfprintf" | "sprintf" | "vsprintf" | "__printf_chk" => {
+            (FormatStyle::Printf, 2)
+        }
         "snprintf" | "__fprintf_chk" => (FormatStyle::Printf, 3),
         "scanf" => (FormatStyle::Scanf, 1),
         "fscanf" | "sscanf" => (FormatStyle::Scanf, 2),
@@ -105,7 +142,7 @@ fn standard_format(cx: &Context, function: SymbolId) -> Option<Format> {
     (symbol.linkage == Linkage::External).then_some(Format {
         style,
         string,
-        first_value: string + 1,
+        first_value: if cx.text(symbol.name).starts_with('v') { 0 } else { string + 1 },
     })
 }
 
@@ -153,8 +190,8 @@ impl<'a> Reader<'a, '_, '_> {
             let start = self.at + skipped;
             self.at = start + 1;
             match self.style {
-                FormatStyle::Printf => self.printf_directive(start)?,
                 FormatStyle::Scanf => self.scanf_directive(start)?,
+                _ => self.printf_directive(start)?,
             }
         }
         Ok(())

@@ -102,6 +102,11 @@ pub(in crate::front) fn receive_old_style(cx: &mut Context, function: SymbolId) 
         let (value, start) = (convert::to(cx, incoming, declared), cx.body.start(loc));
         body::add(cx, StmtKind::Assign { local, value }, start);
     }
+    if let (None, Some(signature)) = (prototype, cx.types.signature(ty)) {
+        let passed = cx.tree.parameters.iter().map(|&local| cx.tree[local].ty.unqualified());
+        let implied = cx.types.function(signature.result, passed, Arity::Fixed);
+        cx.symbols.details_mut(function).old_style = Some(implied);
+    }
 }
 
 /// Checks the parameters, and evaluates the lengths in their types.

@@ -1,6 +1,7 @@
 //! Identifiers in expressions (C11 6.5.1), and what follows from the first use of a symbol.
 
-use super::{builtin, linkage};
+use super::{builtin, linkage, lint};
+use crate::diagnostics::Warning;
 use crate::front::ast::{ExprId, ExprKind};
 use crate::front::builtins;
 use crate::front::constant::Bits;
@@ -15,11 +16,12 @@ use crate::source::{Loc, Name, Standard};
 pub(in crate::front) fn declared(cx: &mut Context, name: Name, entity: Entity, loc: Loc) -> ExprId {
     match entity {
         Entity::Local(local) => {
-            cx.tree[local].used = true;
+            cx.tree[local].reads += 1;
             cx.local_node(local, loc)
         }
         Entity::Symbol(symbol) => global(cx, symbol, loc),
         Entity::Enumerator { value, ty } => {
+            lint::use_of_name(cx, name, loc);
             let is_signed = cx.types.integer(ty).is_some_and(|range| range.signed);
             cx.constant_node(if is_signed { value as i64 as Bits } else { value.into() }, ty, loc)
         }
@@ -137,7 +139,7 @@ pub(in crate::front) fn constant_string(cx: &mut Context, mut text: Vec<u8>, loc
 
 /// Declares a function by calling it (C90 6.3.2.2). One from the C library gets its true prototype.
 pub(in crate::front) fn declare_implicitly(cx: &mut Context, name: Name, loc: Loc) -> SymbolId {
-    if cx.at_least(Standard::C99) {
+    if cx.warns_of_c89(Warning::ImplicitFunctionDeclaration) {
         let functions = cx.scopes.all().filter(|binding| matches!(binding.entity, Entity::Symbol(id) if cx.types.is_function(cx.symbols[id].ty)));
         let hint = header_hint(cx, name)
             .unwrap_or_else(|| cx.suggest(name, functions.map(|binding| binding.name)));

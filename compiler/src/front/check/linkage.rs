@@ -15,10 +15,11 @@ use crate::ir::{self, Binding, Item, Retention, Visibility};
 use crate::source::{Loc, Name, Standard};
 
 /// What waits for the end of the unit, when all definitions are known.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Late {
     Alias(Name),
     Indirect(Name),
+    Version(Name),
     Constructor(Option<u16>),
     Destructor(Option<u16>),
 }
@@ -93,6 +94,15 @@ pub(super) fn library_function(
     symbol
 }
 
+/// Whether calling `id` does what the C library's function of its name does.
+pub(super) fn is_from_library(cx: &Context, id: SymbolId) -> bool {
+    let symbol = &cx.symbols[id];
+    cx.linker.library.get(&symbol.name) == Some(&id)
+        || (symbol.linkage == Linkage::External
+            && !symbol.is(SymbolFlags::DEFINED)
+            && !cx.options.no_builtin)
+}
+
 /// Declares a function, or an object with linkage.
 pub(in crate::front) fn declare(cx: &mut Context, declaration: &Declaration) -> SymbolId {
     let Declaration { name, loc, ty, storage, .. } = *declaration;
@@ -150,6 +160,16 @@ fn merge(cx: &mut Context, id: SymbolId, declaration: &Declaration) -> bool {
                 cx.text(name),
                 cx.quote(ty),
                 cx.quote(old.ty)
+            )
+        }
+        _ if let Some(defined) = cx.symbols.details(id).old_style
+            && !cx.types.compatible(defined, ty) =>
+        {
+            format!(
+                "conflicting types for '{}': {}, but its definition takes {}",
+                cx.text(name),
+                cx.quote(ty),
+                cx.quote(defined)
             )
         }
         (Linkage::External, Storage::Static) if !is_replaceable(cx, &old) => {
@@ -278,6 +298,19 @@ fn set_link_name(cx: &mut Context, id: SymbolId, link_name: Name, loc: Loc) {
 }
 
 fn apply_rare(cx: &mut Context, id: SymbolId, rare: &Rare, loc: Loc) {
+    if rare.section.zip(cx.symbols.details(id).section).is_some_and(|(new, old)| new != old) {
+        error!(
+            cx,
+            loc,
+            "an earlier declaration puts '{}' in another section",
+            cx.text(cx.symbols[id].name)
+        );
+    }
+    let is_run = rare.constructor.or(rare.destructor).is_some() || rare.resolver.is_some();
+    if is_run && !cx.types.is_function(cx.symbols[id].ty) {
+        error!(cx, loc, "'constructor', 'destructor' and 'ifunc' apply only to functions");
+    }
+    rare.versions.iter().for_each(|&name| postpone(cx, id, Late::Version(name), loc));
     cx.symbols[id].visibility = rare.visibility.or(cx.symbols[id].visibility);
     let details = cx.symbols.details_mut(id);
     details.section = rare.section.or(details.section);
@@ -368,6 +401,12 @@ pub(in crate::front) fn finish(cx: &mut Context) {
     for id in emitted {
         settle(cx, id);
     }
+    if cx.pp.diagnostics.has_errors() {
+        // Laying out the object would only delay the messages.
+        for symbol in cx.unit.symbol_ids() {
+            cx.unit.symbol_mut(symbol).retention = Retention::Never;
+        }
+    }
 }
 
 fn define_tentative(cx: &mut Context, id: SymbolId) {
@@ -419,14 +458,13 @@ fn add_late_items(cx: &mut Context) {
                 cx.text(cx.symbols[id].name),
                 cx.text(target)
             );
-        } else if cx.symbols[id].is(SymbolFlags::DEFINED)
-            && started.insert((id, std::mem::discriminant(&late)))
-        {
+        } else if cx.symbols[id].is(SymbolFlags::DEFINED) && started.insert((id, late)) {
             let symbol = cx.object_symbol(id);
             let mut named = |name| cx.unit.named_symbol(cx.pp.names.text(name).as_bytes());
             let item = match late {
                 Late::Alias(target) => Item::Alias { symbol, target: named(target) },
                 Late::Indirect(resolver) => Item::Indirect { symbol, resolver: named(resolver) },
+                Late::Version(name) => Item::Alias { symbol: named(name), target: symbol },
                 Late::Constructor(priority) => Item::Constructor { function: symbol, priority },
                 Late::Destructor(priority) => Item::Destructor { function: symbol, priority },
             };

@@ -1,21 +1,37 @@
 //! Warnings about valid code that probably does not do what was meant.
 
-use super::{call, condition};
+use super::attributes::Attributes;
+use super::{call, condition, convert};
 use crate::diagnostics::Warning;
 use crate::front::ast::{ExprId, ExprKind, List, Local, LocalId, StmtId, StmtKind};
 use crate::front::builtins::Builtin;
 use crate::front::context::{Context, warning};
 use crate::front::symbols::{Linkage, SymbolFlags, SymbolId};
 use crate::front::types::Kind;
+use crate::source::{Loc, Name};
 
 pub(super) fn unused_variables(cx: &mut Context, locals: List<LocalId>) {
-    if cx.pp.diagnostics.is_enabled(Warning::UnusedVariable) && !cx.pp.diagnostics.has_errors() {
-        for index in 0..locals.len() {
-            if let Local { name: Some(name), loc, used: false, .. } =
-                cx.tree[cx.tree[locals][index]]
-            {
-                warning!(cx, UnusedVariable, loc, "unused variable '{}'", cx.text(name));
-            }
+    let diagnostics = &cx.pp.diagnostics;
+    let is_wanted = diagnostics.is_enabled(Warning::UnusedVariable)
+        || diagnostics.is_enabled(Warning::UnusedButSetVariable);
+    if !is_wanted || diagnostics.has_errors() {
+        return;
+    }
+    for index in 0..locals.len() {
+        let local = cx.tree[cx.tree[locals][index]];
+        let Local { name: Some(name), loc, reads: 0, may_be_unused: false, .. } = local else {
+            continue;
+        };
+        if !local.is_assigned {
+            warning!(cx, UnusedVariable, loc, "unused variable '{}'", cx.text(name));
+        } else if !local.ty.is_volatile() && !local.ty.is_atomic() {
+            warning!(
+                cx,
+                UnusedButSetVariable,
+                loc,
+                "variable '{}' is set but never used",
+                cx.text(name)
+            );
         }
     }
 }
@@ -23,8 +39,14 @@ pub(super) fn unused_variables(cx: &mut Context, locals: List<LocalId>) {
 pub(super) fn unused_parameters(cx: &mut Context) {
     if cx.pp.diagnostics.is_enabled(Warning::UnusedParameter) && !cx.pp.diagnostics.has_errors() {
         for index in 0..cx.tree.parameters.len() {
-            if let Local { name: Some(name), loc, used: false, .. } =
-                cx.tree[cx.tree.parameters[index]]
+            if let Local {
+                name: Some(name),
+                loc,
+                reads: 0,
+                is_assigned: false,
+                may_be_unused: false,
+                ..
+            } = cx.tree[cx.tree.parameters[index]]
             {
                 warning!(cx, UnusedParameter, loc, "unused parameter '{}'", cx.text(name));
             }
@@ -80,6 +102,10 @@ pub(in crate::front) fn discarded(cx: &mut Context, value: ExprId) {
                 );
             }
         }
+        ExprKind::Assign { place, .. } if let ExprKind::Local(local) = cx.tree[place].kind => {
+            let local = &mut cx.tree[local];
+            (local.reads, local.is_assigned) = (local.reads.saturating_sub(1), true);
+        }
         ExprKind::Load(place) if cx.ty(place).is_volatile() => {}
         ExprKind::Load(_)
         | ExprKind::Binary { .. }
@@ -92,6 +118,52 @@ pub(in crate::front) fn discarded(cx: &mut Context, value: ExprId) {
                 .range(expr.span.0, expr.span.1);
         }
         _ => {}
+    }
+}
+
+/// Warns of a result that points into the frame which the function is leaving.
+#[inline]
+pub(super) fn returned(cx: &mut Context, value: ExprId) {
+    let ExprKind::Address(place) = cx.tree[value].kind else { return };
+    if let ExprKind::Local(local) = cx.tree[convert::whole_object(cx, place)].kind
+        && let Some(name) = cx.tree[local].name
+    {
+        let (first, last) = cx.tree[value].span;
+        warning!(
+            cx,
+            ReturnLocalAddress,
+            first,
+            "the address of the local variable '{}' is returned",
+            cx.text(name)
+        )
+        .range(first, last);
+    }
+}
+
+/// Remembers whether the typedef, member or enumerator that is declared at `loc` is deprecated.
+#[inline]
+pub(in crate::front) fn note_deprecated(cx: &mut Context, attributes: &Attributes, loc: Loc) {
+    if attributes.flags.contains(SymbolFlags::DEPRECATED) {
+        cx.deprecated.insert(loc);
+    }
+}
+
+/// Warns if the typedef or enumerator `name` is deprecated.
+#[inline]
+pub(in crate::front) fn use_of_name(cx: &mut Context, name: Name, loc: Loc) {
+    if !cx.deprecated.is_empty()
+        && let Some(declared) = cx.lookup(name).map(|binding| binding.loc)
+    {
+        use_of(cx, name, declared, loc);
+    }
+}
+
+/// Warns if the `name` that was `declared` there is deprecated.
+#[inline]
+pub(super) fn use_of(cx: &mut Context, name: Name, declared: Loc, loc: Loc) {
+    if cx.deprecated.contains(&declared) {
+        warning!(cx, DeprecatedDeclarations, loc, "'{}' is deprecated", cx.text(name))
+            .note(declared, "declared here");
     }
 }
 

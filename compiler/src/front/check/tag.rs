@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::attributes::Attributes;
-use super::{access, declare};
+use super::{access, declare, lint};
 use crate::front::ast::ExprId;
 use crate::front::constant::evaluate;
 use crate::front::context::{Context, error, reject, warning};
@@ -66,6 +66,15 @@ pub(in crate::front) fn resolve(
         };
     }
     let ty = new_type(cx, kind, tag, loc);
+    if cx.body.function.is_none() && !cx.scopes.at_file_scope() {
+        warning!(
+            cx,
+            Visibility,
+            loc,
+            "{} is declared in a parameter list, and is not visible outside it",
+            cx.quote(ty)
+        );
+    }
     cx.bind(name, loc, Entity::Tag(ty));
     ty
 }
@@ -88,6 +97,7 @@ pub(in crate::front) fn member(
 ) -> Member {
     let mut member =
         Member { name, ty, loc, width: None, packed: attributes.packed, align: attributes.align };
+    lint::note_deprecated(cx, attributes, loc);
     let problem = match width {
         _ if cx.types.is_error(ty) => None,
         _ if cx.types.is_function(ty) => Some("a member cannot be a function".into()),
@@ -96,6 +106,10 @@ pub(in crate::front) fn member(
         }
         _ if cx.types.has_variable_size(ty) => {
             Some("a member of variable size is not supported".into())
+        }
+        Some(_) if attributes.has_alignas => Some("'_Alignas' cannot apply to a bit-field".into()),
+        _ if attributes.lower_alignment_of(cx, ty) => {
+            Some("'_Alignas' cannot align a member less strictly than its type".into())
         }
         Some(width) => bit_field_width(cx, &member, width).map(|width| member.width = width).err(),
         None => None,
@@ -133,7 +147,12 @@ pub(in crate::front) fn define_record(
     for (index, member) in members.iter().enumerate() {
         let is_flexible =
             cx.types.array(member.ty).is_some_and(|array| array.length == Length::Unknown);
-        if is_flexible && kind == RecordKind::Struct && index + 1 != members.len() {
+        if is_flexible && (kind == RecordKind::Union || members.len() == 1) {
+            error!(
+                cx,
+                member.loc, "a flexible array member must follow another member of a structure"
+            );
+        } else if is_flexible && index + 1 != members.len() {
             error!(cx, member.loc, "a flexible array member must come last");
         }
     }

@@ -3,8 +3,9 @@
 
 use smallvec::SmallVec;
 
-use super::{Bits, builtin};
+use super::{Bits, builtin, complex};
 use crate::front::ast::{BinaryOp, CompareOp, Expr, ExprId, ExprKind, LabelId, Part, UnaryOp};
+use crate::front::builtins::Builtin;
 use crate::front::context::{Context, reject};
 use crate::front::symbols::{SymbolFlags, SymbolId};
 use crate::front::types::{BitField, Kind, Type};
@@ -124,6 +125,8 @@ impl<'a, 'b, 'c> Evaluator<'a, 'b, 'c> {
             ExprKind::Conditional { condition, then, otherwise } => {
                 inner.value(if inner.truth(condition)? { then } else { otherwise })
             }
+            // Where a constant is needed, nothing will be inlined to make the argument one.
+            ExprKind::Builtin { builtin: Builtin::ConstantP, .. } => boolean(false),
             ExprKind::Builtin { builtin, arguments } => {
                 let typed =
                     |&argument: &ExprId| Some((inner.scalar(argument)?, self.cx.ty(argument)));
@@ -291,7 +294,7 @@ impl<'a, 'b, 'c> Evaluator<'a, 'b, 'c> {
                 Some(Value::Scalar(super::binary(&self.cx.types, op, ty, a, b)?.bits))
             }
             (_, Value::Complex(..), _) | (_, _, Value::Complex(..)) => {
-                self.complex_binary(op, ty, left, right)
+                complex::binary(&self.cx.types, op, self.cx.types.real_part(ty), left, right)
             }
             (BinaryOp::Add, address, Value::Scalar(bytes))
             | (BinaryOp::Add, Value::Scalar(bytes), address) => {
@@ -326,41 +329,6 @@ impl<'a, 'b, 'c> Evaluator<'a, 'b, 'c> {
         let (Base::Literal(left), Base::Literal(right)) = (a, b) else { return a == b };
         a == b
             || matches!((tree[left].kind, tree[right].kind), (ExprKind::String(x), ExprKind::String(y)) if tree[x] == tree[y])
-    }
-
-    /// A real operand takes no part in what it has no part for, so infinities and signed zeros survive.
-    fn complex_binary(self, op: BinaryOp, ty: Type, left: Value, right: Value) -> Option<Value> {
-        use BinaryOp::{Add, Divide, Multiply, Subtract};
-        use Value::{Complex, Scalar};
-        let (types, part) = (&self.cx.types, self.cx.types.real_part(ty));
-        let apply = |op, a, b| Some(super::binary(types, op, part, a, b)?.bits);
-        let products =
-            |op, (a, b), (c, d)| apply(op, apply(Multiply, a, b)?, apply(Multiply, c, d)?);
-        Some(match (op, left, right) {
-            (Add | Subtract, Complex(a, b), Complex(c, d)) => {
-                Complex(apply(op, a, c)?, apply(op, b, d)?)
-            }
-            (Add | Subtract, Complex(a, b), Scalar(c)) => Complex(apply(op, a, c)?, b),
-            (Add, Scalar(a), Complex(c, d)) => Complex(apply(op, a, c)?, d),
-            (Subtract, Scalar(a), Complex(c, d)) => {
-                Complex(apply(op, a, c)?, super::unary(types, UnaryOp::Negate, part, d)?)
-            }
-            (Multiply | Divide, Complex(a, b), Scalar(c))
-            | (Multiply, Scalar(c), Complex(a, b)) => Complex(apply(op, a, c)?, apply(op, b, c)?),
-            (Multiply, Complex(a, b), Complex(c, d)) => {
-                Complex(products(Subtract, (a, c), (b, d))?, products(Add, (a, d), (b, c))?)
-            }
-            (Divide, Scalar(a), Complex(..)) => {
-                self.complex_binary(op, ty, Complex(a, 0), right)?
-            }
-            (Divide, Complex(a, b), Complex(c, d)) => {
-                let norm = products(Add, (c, c), (d, d))?;
-                let (real, imaginary) =
-                    (products(Add, (a, c), (b, d))?, products(Subtract, (b, c), (a, d))?);
-                Complex(apply(Divide, real, norm)?, apply(Divide, imaginary, norm)?)
-            }
-            _ => return None,
-        })
     }
 
     fn compare(self, op: CompareOp, left: ExprId, right: ExprId) -> Option<bool> {

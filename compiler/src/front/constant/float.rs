@@ -108,6 +108,25 @@ fn arithmetic<F: Float>(op: BinaryOp, left: F, right: F) -> Option<Folded> {
     })
 }
 
+pub(in crate::front) fn to_integral(format: FloatFormat, bits: Bits, direction: Round) -> Bits {
+    in_format!(format, F => F::from_bits(bits).round_to_integral(direction).value.to_bits())
+}
+
+/// `bits` times a power of two, unless that leaves the normal range and so sets `errno`.
+pub(in crate::front) fn scaled(format: FloatFormat, bits: Bits, exponent: i32) -> Option<Bits> {
+    in_format!(format, F => Some(F::from_bits(bits).scalbn(exponent)).filter(|value| value.is_normal()).map(F::to_bits))
+}
+
+/// IEEE 754 makes the root of a `float` or `double` the same on every machine.
+pub(in crate::front) fn square_root(format: FloatFormat, bits: Bits) -> Option<Bits> {
+    match format {
+        _ if is_negative(format, bits) || classify(format, bits) == Class::Nan => None,
+        FloatFormat::Single => Some(f32::from_bits(bits as u32).sqrt().to_bits().into()),
+        FloatFormat::Double => Some(f64::from_bits(bits as u64).sqrt().to_bits().into()),
+        _ => None,
+    }
+}
+
 pub(super) fn from_integer(format: FloatFormat, bits: Bits, range: Integer) -> Bits {
     in_format!(format, F => if range.signed { F::from_i128(bits as i128) } else { F::from_u128(bits) }.value.to_bits())
 }

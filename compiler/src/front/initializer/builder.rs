@@ -51,6 +51,8 @@ pub(in crate::front) struct Builder<S> {
     active_members: FxHashMap<(u64, RecordId), u64>,
     /// The elements that an object of unknown length has so far.
     length: u64,
+    /// The object is `constexpr`.
+    pub(in crate::front) is_exact: bool,
 }
 
 const NOWHERE: Slot = Slot { ty: Type::ERROR, offset: 0, bits: None };
@@ -75,6 +77,7 @@ impl<S: Sink> Builder<S> {
             is_designated: false,
             active_members: FxHashMap::default(),
             length: 0,
+            is_exact: false,
         }
     }
 
@@ -99,7 +102,7 @@ impl<S: Sink> Builder<S> {
             (_, Some(Array { element, length: Length::Fixed(length) })) => {
                 (elements(element), length)
             }
-            (_, Some(Array { element, length: Length::Unknown })) => {
+            (_, Some(Array { element, length: Length::Unknown })) if self.may_grow(whole.ty) => {
                 (elements(element), cx.types.max_object_size() / cx.types.size_of(element).max(1))
             }
             (_, Some(Array { element, .. })) => (elements(element), 0),
@@ -119,6 +122,14 @@ impl<S: Sink> Builder<S> {
             ranges: Vec::new(),
         });
         self.top()
+    }
+
+    /// Whether nothing follows the part at hand, so that it may be `array`, of unknown length.
+    fn may_grow(&self, array: Type) -> bool {
+        let is_at_end = |frame: &Frame| {
+            !matches!(frame.shape, Shape::Elements { .. }) && frame.next == frame.count
+        };
+        self.frames.iter().all(|frame| frame.whole.ty == array || is_at_end(frame))
     }
 
     /// The next part of the innermost frame, if it has one left.
@@ -338,6 +349,7 @@ impl<S: Sink> Builder<S> {
                 self.length = self.length.max(if self.frames.len() == 1 { length } else { 0 });
                 cx.implicit(ExprKind::Load(expr), cx.ty(expr), expr)
             }
+            _ if self.is_exact => assign::convert_exactly(cx, expr, slot.ty.unqualified()),
             _ => assign::convert_for(cx, expr, slot.ty.unqualified(), Purpose::Initialize),
         };
         if cx.types.is_error(slot.ty) || cx.kind_of(value) == Kind::Error {
@@ -364,6 +376,10 @@ impl<S: Sink> Builder<S> {
     fn string(&mut self, cx: &mut Context, slot: Slot, bytes: List<u8>, loc: Loc) {
         let Some(Array { element, length }) = cx.types.array(slot.ty) else { return };
         let (unit, given) = (cx.types.size_of(element), bytes.len() as u64);
+        if length == Length::Unknown && !self.may_grow(slot.ty) {
+            excess(cx, slot.ty, loc);
+            return;
+        }
         let room = if length == Length::Unknown { given } else { cx.types.size_of(slot.ty) };
         if given - unit > room {
             warning!(
@@ -444,6 +460,16 @@ fn string_for(cx: &Context, ty: Type, expr: ExprId) -> Option<List<u8>> {
 
 #[cold]
 fn excess(cx: &mut Context, ty: Type, loc: Loc) -> Slot {
-    warning!(cx, ExcessInitializers, loc, "excess elements in the initializer of {}", cx.quote(ty));
+    if cx.types.array(ty).is_some_and(|array| array.length == Length::Unknown) {
+        error!(cx, loc, "this flexible array member has no room, since something follows it");
+    } else {
+        warning!(
+            cx,
+            ExcessInitializers,
+            loc,
+            "excess elements in the initializer of {}",
+            cx.quote(ty)
+        );
+    }
     NOWHERE
 }

@@ -39,6 +39,8 @@ pub(in crate::front) struct Image {
 impl Image {
     /// The most bytes that one range may fill with something other than zeros.
     pub(super) const MOST_REPEATED: u64 = 1 << 28;
+    /// The most addresses, or parts with gaps between them, that one range may write.
+    pub(super) const MOST_SCATTERED: u64 = 1 << 22;
 
     /// The end of the furthest write.
     pub(super) fn end(&self) -> u64 {
@@ -211,7 +213,7 @@ impl Image {
         }
     }
 
-    /// Copies `size` bytes to `copies` later places, unless that is more than [`Self::MOST_REPEATED`].
+    /// Copies `size` bytes to `copies` later places, unless that is beyond the limits.
     pub(super) fn repeat(&mut self, offset: u64, size: u64, stride: u64, copies: u64) -> bool {
         let part = self.extract(offset, size);
         let is_zero = part.pages.is_empty() && part.references.is_empty();
@@ -219,10 +221,18 @@ impl Image {
             self.clear(offset + stride, (copies - 1) * stride + size);
             return true;
         }
-        let is_within_limit = copies * stride <= Self::MOST_REPEATED;
-        if is_within_limit {
-            (1..=copies).for_each(|copy| self.paste(offset + copy * stride, size, &part));
+        let places =
+            copies.saturating_mul(part.references.len() as u64 + u64::from(size != stride));
+        if copies * stride > Self::MOST_REPEATED || places > Self::MOST_SCATTERED {
+            return false;
         }
-        is_within_limit
+        // Many small neighbours are copied a page's worth at a time.
+        let group = if size == stride { PAGE.div_ceil(size).min(copies) } else { 1 };
+        (1..=group).for_each(|copy| self.paste(offset + copy * stride, size, &part));
+        for first in (group + 1..=copies).step_by(group as usize) {
+            let size = (group.min(copies + 1 - first) - 1) * stride + size;
+            self.paste(offset + first * stride, size, &self.extract(offset, size));
+        }
+        true
     }
 }

@@ -4,10 +4,12 @@
 //! object that each value is for. For a static object the values go straight into an [`Image`] of its
 //! bytes; for an automatic one they become a list of stores. Either costs only what is written.
 
+mod budget;
 mod builder;
 mod image;
 mod sink;
 
+pub(super) use budget::Budget;
 pub(super) use builder::Builder;
 pub(super) use image::{Image, decode};
 pub(super) use sink::{Sink, Stores};
@@ -17,7 +19,7 @@ use super::check::linkage;
 use super::context::Context;
 use super::symbols::{SymbolFlags, SymbolId};
 use super::types::{BitField, Type};
-use crate::ir::{DataKind, Item};
+use crate::ir::DataKind;
 
 /// A part of the object that is being initialized.
 #[derive(Clone, Copy)]
@@ -46,12 +48,8 @@ pub(super) fn define(cx: &mut Context, id: SymbolId, image: Image) {
     {
         cx.constant_objects.insert(id, image.clone());
     }
-    let item = Item::Data {
-        symbol: linkage::settle(cx, id),
-        placement: linkage::placement(cx, id),
-        data: image.into_data(kind, size),
-    };
-    cx.unit.add(item);
+    let (object, placement) = (linkage::settle(cx, id), linkage::placement(cx, id));
+    budget::add(cx, object, placement, image.into_data(kind, size), symbol.loc);
 }
 
 /// The value that initializes a scalar compound literal.

@@ -1,12 +1,12 @@
 //! Where an initializer's values go: into a static object's image, or into a list of stores.
 
-use super::{Image, Slot};
+use super::{Image, Slot, budget};
 use crate::front::ast::{Expr, ExprId, ExprKind, Id, Initializer, LabelId, Store, StoreKind};
 use crate::front::constant;
 use crate::front::constant::evaluate::{self, Base, Value};
 use crate::front::context::{Context, error, reject};
 use crate::front::types::{BitField, Kind, Type};
-use crate::ir::{self, DataKind, Item, Reference};
+use crate::ir::{self, DataKind, Reference};
 use crate::source::Loc;
 
 pub(in crate::front) trait Sink {
@@ -117,8 +117,9 @@ fn paint(cx: &mut Context, image: &mut Image, Store { offset, kind }: Store, loc
                 error!(
                     cx,
                     loc,
-                    "a range may fill at most {} bytes with values other than zero",
-                    Image::MOST_REPEATED
+                    "a range may fill at most {} bytes, or {} separate places, with values other than zero",
+                    Image::MOST_REPEATED,
+                    Image::MOST_SCATTERED
                 );
             }
         }
@@ -237,11 +238,7 @@ fn base_symbol(cx: &mut Context, base: Base) -> Option<ir::SymbolId> {
                 if ty.is_const() { DataKind::ReadOnly } else { DataKind::Writable },
                 cx.types.size_of(ty),
             );
-            cx.unit.add(Item::Data {
-                symbol,
-                placement: ir::Placement { section: None, align },
-                data,
-            });
+            budget::add(cx, symbol, ir::Placement { section: None, align }, data, loc);
             Some(symbol)
         }
         _ => None,

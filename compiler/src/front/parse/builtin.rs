@@ -180,16 +180,8 @@ fn offsetof(p: &mut Parser, loc: Loc) -> Parsed<ExprId> {
 
 fn choose_expr(p: &mut Parser, loc: Loc) -> Parsed<ExprId> {
     let selector = expression::constant(p)?;
-    // Nothing is inlined before this choice is made, so what is not yet a constant never will be.
-    let truth = match p.cx.tree[selector].kind {
-        ExprKind::Builtin { builtin: Builtin::ConstantP, .. } => Some(false),
-        _ => evaluate::required_integer(
-            &mut p.cx,
-            selector,
-            "the condition of '__builtin_choose_expr'",
-        )
-        .map(|value| value != 0),
-    };
+    let role = "the condition of '__builtin_choose_expr'";
+    let truth = evaluate::required_integer(&mut p.cx, selector, role).map(|value| value != 0);
     let mut chosen = None;
     for arm in [Some(true), Some(false)] {
         p.expect(TokenKind::Comma)?;

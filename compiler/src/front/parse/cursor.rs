@@ -33,12 +33,16 @@ impl Parser<'_, '_> {
     #[cold]
     fn read_past(&mut self, mut token: Token) -> Token {
         loop {
-            match token.kind {
+            let skipped = token.kind;
+            match skipped {
                 TokenKind::Pragma => self.pragma(token),
                 TokenKind::Stray => self.stray(token),
                 _ => return token,
             }
             token = self.cx.pp.next();
+            if skipped == TokenKind::Stray {
+                self.after_stray = Some(token.loc);
+            }
         }
     }
 
@@ -129,6 +133,9 @@ impl Parser<'_, '_> {
 
     #[cold]
     pub(super) fn expected(&mut self, what: &str) -> SyntaxError {
+        if self.after_stray == Some(self.token.loc) {
+            return SyntaxError;
+        }
         if self.at(TokenKind::Eof) {
             // Each enclosing construct is about to miss its end as well.
             self.cx

@@ -1,14 +1,16 @@
 //! Declarations (C11 6.7), at file scope and in blocks.
 
-use super::declarator::{self, Declarator, Position};
+use super::declarator::{self, Declarator, ParameterList, Position};
 use super::specifier::{self, Specifiers, TypeSource};
 use super::{Parsed, Parser, asm, attribute, definition, expression, initializer, postfix};
 use crate::front::ast::ExprId;
 use crate::front::check::attributes::Attributes;
 use crate::front::check::declare::{self, Declaration};
 use crate::front::check::{body, convert};
-use crate::front::context::{error, warning};
+use crate::front::context::{error, reject, warning};
 use crate::front::literal;
+use crate::front::scopes::Entity;
+use crate::front::types::{Type, Types};
 use crate::source::{Name, TokenKind};
 
 /// Whatever may stand at file scope.
@@ -73,9 +75,20 @@ pub(super) fn declaration(p: &mut Parser, leading: Attributes, position: Positio
     }
     loop {
         if position == Position::External {
+            if declarator.parameter_list == Some(ParameterList::Identifiers)
+                && let Some(&first) = p.cx.tree.parameters.first()
+            {
+                warning!(
+                    p.cx,
+                    ImplicitInt,
+                    p.cx.tree[first].loc,
+                    "this names no type, and only a definition may list parameters without types"
+                );
+            }
             p.cx.pending_sizes.clear();
             p.cx.tree.parameters.clear();
         } else if p.at(TokenKind::LBrace) && p.cx.types.is_function(declarator.ty) {
+            p.cx.bind(declarator.name.unwrap_or(Name::EMPTY), declarator.loc, Entity::Undeclared);
             return Err(p.fail(
                 declarator.loc,
                 "nested functions are not supported; is a '}' missing before this?",
@@ -130,13 +143,32 @@ fn init_declarator(
 
 /// Reads the initializer of `auto` or `__auto_type`, which gives the declaration its type.
 fn infer(p: &mut Parser, specifiers: &Specifiers, declaration: &mut Declaration) -> Parsed<ExprId> {
-    if !declaration.is_definition || declaration.ty != specifiers.ty {
-        return Err(
-            p.fail(declaration.loc, "inferring a type takes a plain name and an initializer")
-        );
+    if !declaration.is_definition {
+        p.cx.bind(declaration.name, declaration.loc, Entity::Undeclared);
+        return Err(p.fail(declaration.loc, "inferring a type takes an initializer"));
     }
     let value = expression::assignment(p)?;
     let value = convert::value(&mut p.cx, value);
-    declaration.ty = p.cx.ty(value).unqualified().with(specifiers.ty.qualifiers());
+    let given = p.cx.ty(value).unqualified();
+    declaration.ty = matching(&mut p.cx.types, specifiers.ty, declaration.ty, given)
+        .unwrap_or_else(|| {
+            reject!(
+                p.cx,
+                declaration.loc,
+                [value],
+                "this declarator cannot infer its type from {}",
+                p.cx.quote(given)
+            );
+            Type::ERROR
+        });
     Ok(value)
+}
+
+/// `given` with the qualifiers of `pattern`, which is `base` under any number of pointers.
+fn matching(types: &mut Types, base: Type, pattern: Type, given: Type) -> Option<Type> {
+    if pattern == base {
+        return Some(given.with(base.qualifiers()));
+    }
+    let pointee = matching(types, base, types.pointee(pattern)?, types.pointee(given)?)?;
+    Some(types.pointer_to(pointee).with(pattern.qualifiers() | given.qualifiers()))
 }

@@ -31,6 +31,8 @@ pub(super) enum Position {
 #[derive(Clone, Copy)]
 pub(super) enum Derivation {
     Pointer(Qualifiers),
+    /// An attribute in the middle of a declarator aligns the type so far.
+    Aligned(NonZeroU32),
     /// A wrong length is missing.
     Array(Option<Length>, Loc),
     /// Its parameters' types lie on their stack from `first` on.
@@ -99,7 +101,13 @@ fn derive_type(p: &mut Parser, ty: Type, derivation: Derivation) -> Type {
     let cx = &mut p.cx;
     match derivation {
         Derivation::Pointer(_) if cx.types.is_error(ty) => ty,
-        Derivation::Pointer(qualifiers) => cx.types.pointer_to(ty).with(qualifiers),
+        Derivation::Pointer(qualifiers) => {
+            if qualifiers.contains(Qualifiers::RESTRICT) && cx.types.is_function(ty) {
+                error!(cx, p.previous, "'restrict' cannot qualify a pointer to a function");
+            }
+            cx.types.pointer_to(ty).with(qualifiers)
+        }
+        Derivation::Aligned(align) => cx.types.alias_of(ty, None, Some(align)),
         Derivation::Array(length, loc) => {
             length.map_or(Type::ERROR, |length| derive::array(cx, ty, length, loc))
         }
@@ -115,8 +123,11 @@ fn derivations(p: &mut Parser, declarator: &mut Declarator) -> Parsed<()> {
     match p.token.kind {
         TokenKind::Star => {
             p.advance();
-            let qualifiers = qualifiers(p, &mut declarator.attributes)?;
+            let (qualifiers, align) = of_type(p, &mut declarator.attributes, qualifiers)?;
             p.nested(|p| derivations(p, declarator))?;
+            if let Some(align) = align {
+                p.stacks.derivations.push(Derivation::Aligned(align));
+            }
             p.stacks.derivations.push(Derivation::Pointer(qualifiers));
             return Ok(());
         }
@@ -131,6 +142,22 @@ fn derivations(p: &mut Parser, declarator: &mut Declarator) -> Parsed<()> {
         _ => {}
     }
     suffixes(p, declarator)
+}
+
+/// Applies a rule that reads attributes within a declarator. An alignment there belongs to the type
+/// so far, and is returned. So does `noreturn`, if a pointer to that type follows.
+#[inline]
+fn of_type<T>(
+    p: &mut Parser,
+    attributes: &mut Attributes,
+    rule: impl FnOnce(&mut Parser, &mut Attributes) -> Parsed<T>,
+) -> Parsed<(T, Option<NonZeroU32>)> {
+    let (flags, align) = (attributes.flags, std::mem::take(&mut attributes.align));
+    let read = rule(p, attributes)?;
+    if p.at(TokenKind::Star) {
+        attributes.flags -= SymbolFlags::NORETURN - flags;
+    }
+    Ok((read, NonZeroU32::new(std::mem::replace(&mut attributes.align, align))))
 }
 
 #[inline]
@@ -148,7 +175,13 @@ fn qualifiers(p: &mut Parser, attributes: &mut Attributes) -> Parsed<Qualifiers>
 fn group_or_parameters(p: &mut Parser, declarator: &mut Declarator) -> Parsed<()> {
     let loc = p.advance().loc;
     p.until(TokenKind::RParen, |p| {
-        attribute::attributes(p, &mut declarator.attributes)?;
+        let ((), align) = of_type(p, &mut declarator.attributes, attribute::attributes)?;
+        if let Some(align) = align.filter(|_| p.at(TokenKind::Star)) {
+            derivations(p, declarator)?;
+            p.stacks.derivations.push(Derivation::Aligned(align));
+            return Ok(());
+        }
+        declarator.attributes.align = declarator.attributes.align.max(align.map_or(0, u32::from));
         let may_be_abstract =
             matches!(declarator.position, Position::Parameter | Position::TypeName);
         let starts_parameters = matches!(p.token.kind, TokenKind::RParen | TokenKind::Ellipsis)
@@ -274,6 +307,9 @@ fn parameter_list(p: &mut Parser) -> Parsed<Arity> {
     let first = p.stacks.parameter_types.len();
     loop {
         if p.eat(TokenKind::Ellipsis) {
+            if p.stacks.parameter_types.len() == first && !p.cx.at_least(Standard::C23) {
+                error!(p.cx, p.previous, "before C23, a named parameter must come before '...'");
+            }
             return Ok(Arity::Variadic);
         }
         let specifiers = specifier::specifiers(p, Attributes::default())?;
@@ -281,6 +317,9 @@ fn parameter_list(p: &mut Parser) -> Parsed<Arity> {
             && p.at(TokenKind::RParen)
             && p.stacks.parameter_types.len() == first
         {
+            if !specifiers.ty.qualifiers().is_empty() || specifiers.storage != Storage::None {
+                error!(p.cx, specifiers.loc, "'void' as the only parameter cannot be qualified");
+            }
             return Ok(Arity::Fixed);
         }
         let local = parameter(p, &specifiers)?;
@@ -297,17 +336,29 @@ fn parameter(p: &mut Parser, specifiers: &Specifiers) -> Parsed<LocalId> {
     if specifiers.source == TypeSource::Missing && specifiers.loc == p.token.loc {
         return Err(p.expected("the type of a parameter"));
     }
+    check_parameter_specifiers(p, specifiers);
+    specifier::check_type_is_given(&mut p.cx, specifiers);
+    let Declarator { name, loc, ty, attributes, array_qualifiers, .. } =
+        declarator(p, specifiers, Position::Parameter)?;
+    if attributes.align != 0 {
+        error!(p.cx, loc, "a parameter cannot be given an alignment");
+    }
+    let local = declare::parameter(&mut p.cx, name, ty, array_qualifiers, loc);
+    p.cx.tree[local].may_be_unused = attributes.flags.contains(SymbolFlags::MAYBE_UNUSED);
+    Ok(local)
+}
+
+#[inline]
+pub(super) fn check_parameter_specifiers(p: &mut Parser, specifiers: &Specifiers) {
     if !matches!(specifiers.storage, Storage::None | Storage::Register)
+        || specifiers
+            .attributes
+            .flags
+            .intersects(SymbolFlags::THREAD_LOCAL | SymbolFlags::CONSTEXPR)
         || specifiers.source == TypeSource::Inferred
     {
         error!(p.cx, specifiers.loc, "a parameter can have no storage class but 'register'");
     }
-    specifier::check_type_is_given(&mut p.cx, specifiers);
-    let Declarator { name, loc, ty, attributes, array_qualifiers, .. } =
-        declarator(p, specifiers, Position::Parameter)?;
-    let local = declare::parameter(&mut p.cx, name, ty, array_qualifiers, loc);
-    p.cx.tree[local].used = attributes.flags.contains(SymbolFlags::MAYBE_UNUSED);
-    Ok(local)
 }
 
 /// A type name that may, as in C23's compound literals, have a storage class.

@@ -5,7 +5,7 @@
 
 use std::ops::Range;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::declarator::{self, Declarator, ParameterList, Position};
 use super::{Parsed, Parser, specifier, statement};
@@ -13,6 +13,7 @@ use crate::front::ast::Local;
 use crate::front::check::attributes::Attributes;
 use crate::front::check::declare::Declaration;
 use crate::front::check::function;
+use crate::front::context::error;
 use crate::front::emit;
 use crate::front::scopes::Entity;
 use crate::front::symbols::{SymbolFlags, SymbolId};
@@ -78,12 +79,18 @@ fn body(p: &mut Parser, symbol: SymbolId, list: ParameterList) -> Parsed<()> {
 }
 
 fn old_style_parameters(p: &mut Parser, symbol: SymbolId) -> Parsed<()> {
+    let mut declared = FxHashSet::default();
     while specifier::starts_type(p, p.token) {
         let specifiers = specifier::specifiers(p, Attributes::default())?;
+        declarator::check_parameter_specifiers(p, &specifiers);
         loop {
             let Declarator { name, loc, ty, .. } =
                 declarator::declarator(p, &specifiers, Position::Inner)?;
-            function::declare_old_style_parameter(&mut p.cx, name.unwrap_or(Name::EMPTY), ty, loc);
+            let name = name.unwrap_or(Name::EMPTY);
+            if !declared.insert(name) {
+                error!(p.cx, loc, "redefinition of the parameter '{}'", p.cx.text(name));
+            }
+            function::declare_old_style_parameter(&mut p.cx, name, ty, loc);
             if !p.eat(TokenKind::Comma) {
                 break;
             }

@@ -67,6 +67,7 @@ fn static_object(p: &mut Parser, symbol: SymbolId, read: Option<ExprId>) -> Pars
     }
     p.cx.symbols[symbol].flags |= SymbolFlags::DEFINED;
     let mut builder = Builder::new(ty, Image::default());
+    builder.is_exact = p.cx.symbols[symbol].is(SymbolFlags::CONSTEXPR);
     fill(p, &mut builder, read)?;
     let (ty, image) = builder.finish(&mut p.cx);
     p.cx.symbols[symbol].ty = ty;

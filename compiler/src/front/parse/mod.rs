@@ -44,6 +44,8 @@ struct Parser<'a, 'unit> {
     token: Token,
     /// The place of the token before.
     previous: Loc,
+    /// The token after the last stray one, where a syntax error has no other cause.
+    after_stray: Option<Loc>,
     /// The tokens that come before the preprocessor's next, last first.
     ahead: Vec<Token>,
     /// How many constructs enclose this one.
@@ -117,6 +119,7 @@ pub(super) fn translation_unit(mut cx: Context) -> Program {
         cx,
         token: Token::default(),
         previous: Loc::NONE,
+        after_stray: None,
         ahead: Vec::new(),
         depth: 0,
         pack: None,

@@ -191,6 +191,16 @@ fn generic_selection(p: &mut Parser) -> Parsed<ExprId> {
         let loc = p.token.loc;
         let ty = if p.eat(TokenKind::Default) { None } else { Some(declarator::type_name(p)?) };
         p.expect(TokenKind::Colon)?;
+        if let Some(ty) =
+            ty.filter(|&ty| !p.cx.types.is_complete(ty) || p.cx.types.is_variably_modified(ty))
+        {
+            error!(
+                p.cx,
+                loc,
+                "an association of '_Generic' needs a complete type of constant size, not {}",
+                p.cx.quote(ty)
+            );
+        }
         let is_match = ty.is_some_and(|ty| p.cx.types.compatible(ty, controlling));
         let arm = if is_match {
             expression::assignment(p)?

@@ -1,9 +1,10 @@
 //! Declaration specifiers (C11 6.7.1 to 6.7.5): the storage class, the type and its qualifiers.
 
 use super::{Parsed, Parser, attribute, declarator, expression, tag};
+use crate::diagnostics::Warning;
 use crate::front::check::attributes::{self, Attributes};
 use crate::front::check::declare::Storage;
-use crate::front::check::{convert, derive, identifier, size};
+use crate::front::check::{convert, derive, identifier, lint, size};
 use crate::front::context::{Context, error, reject, warning};
 use crate::front::scopes::Entity;
 use crate::front::symbols::SymbolFlags;
@@ -104,7 +105,10 @@ pub(super) fn specifiers(p: &mut Parser, leading: Attributes) -> Parsed<Specifie
         match token.kind {
             TokenKind::Identifier if words.source != TypeSource::Missing => break,
             TokenKind::Identifier => match typedef_named(&p.cx, token) {
-                Some(ty) => words.add_base(ty, TypeSource::Named),
+                Some(ty) => {
+                    lint::use_of_name(&mut p.cx, token.name(), token.loc);
+                    words.add_base(ty, TypeSource::Named)
+                }
                 None if at_unknown_type(p) => {
                     words.add_base(unknown_type(&mut p.cx, token), TypeSource::Named)
                 }
@@ -140,7 +144,7 @@ pub(super) fn specifiers(p: &mut Parser, leading: Attributes) -> Parsed<Specifie
 pub(super) fn check_type_is_given(cx: &mut Context, specifiers: &Specifiers) {
     if specifiers.source == TypeSource::Missing && cx.at_least(Standard::C23) {
         error!(cx, specifiers.loc, "a type specifier is required");
-    } else if specifiers.source == TypeSource::Missing && cx.at_least(Standard::C99) {
+    } else if specifiers.source == TypeSource::Missing && cx.warns_of_c89(Warning::ImplicitInt) {
         warning!(cx, ImplicitInt, specifiers.loc, "the type is missing, and defaults to 'int'");
     }
 }
@@ -233,6 +237,14 @@ fn longer_specifier(
         }
         TokenKind::Atomic => {
             let ty = after_keyword(p, declarator::type_name)?;
+            if !ty.qualifiers().is_empty() {
+                error!(
+                    p.cx,
+                    loc,
+                    "'_Atomic' cannot be applied to the qualified type {}",
+                    p.cx.quote(ty)
+                );
+            }
             words.add_base(qualified(&mut p.cx, ty, Qualifiers::ATOMIC, loc), TypeSource::Named);
         }
         TokenKind::BitInt => {
@@ -241,6 +253,7 @@ fn longer_specifier(
             words.add_base(Type::ERROR, TypeSource::Keywords);
         }
         TokenKind::Alignas => {
+            specifiers.attributes.has_alignas = true;
             specifiers.attributes.align =
                 specifiers.attributes.align.max(after_keyword(p, alignment)?)
         }
@@ -335,7 +348,9 @@ impl Words {
             TokenKind::Unsigned => {
                 self.is_contradictory |= self.sign.replace(Signedness::Unsigned).is_some()
             }
-            TokenKind::Complex => self.is_complex = true,
+            TokenKind::Complex => {
+                self.is_contradictory |= std::mem::replace(&mut self.is_complex, true)
+            }
             _ => return false,
         }
         if self.source == TypeSource::Missing {

@@ -7,7 +7,7 @@ use super::{Parsed, Parser, asm, attribute, declaration, expression, specifier};
 use crate::front::ast::{ExprId, ExprKind, LabelId, StmtId, StmtKind};
 use crate::front::check::attributes::Attributes;
 use crate::front::check::body::{self, Start};
-use crate::front::check::{condition, convert, lint};
+use crate::front::check::{condition, convert, declare, lint};
 use crate::front::context::reject;
 use crate::front::symbols::SymbolFlags;
 use crate::front::types::Type;
@@ -298,6 +298,7 @@ fn for_clauses(p: &mut Parser) -> Parsed<(Option<ExprId>, Option<ExprId>)> {
     while p.eat(TokenKind::Extension) {}
     if specifier::starts_declaration(p) || attribute::at_attributes(p) {
         declaration::declaration(p, Attributes::default(), Position::Inner)?;
+        declare::check_loop_declares_locals(&mut p.cx);
     } else {
         let start = p.cx.body.start(p.token.loc);
         if let Some(first) = optional_value(p, TokenKind::Semicolon)? {

@@ -5,8 +5,10 @@ use super::specifier::{self, Specifiers, TypeSource};
 use super::{Parsed, Parser, attribute, declaration, expression};
 use crate::front::check::attributes::Attributes;
 use crate::front::check::declare::Storage;
+use crate::front::check::lint;
 use crate::front::check::tag::{self, Enumerators, TagKind, TagUse};
 use crate::front::context::{error, warning};
+use crate::front::symbols::SymbolFlags;
 use crate::front::types::{Kind, RecordKind, Type};
 use crate::source::{Loc, Name, TokenKind};
 
@@ -77,8 +79,12 @@ fn member_declaration(p: &mut Parser) -> Parsed<()> {
     if specifiers.source == TypeSource::Missing && specifiers.loc == p.token.loc {
         return Err(p.expected("the type of a member"));
     }
-    if specifiers.storage != Storage::None || specifiers.source == TypeSource::Inferred {
-        error!(p.cx, specifiers.loc, "a member cannot have a storage class");
+    let misplaced = SymbolFlags::INLINE | SymbolFlags::THREAD_LOCAL | SymbolFlags::CONSTEXPR;
+    if specifiers.storage != Storage::None
+        || specifiers.source == TypeSource::Inferred
+        || specifiers.attributes.flags.intersects(misplaced)
+    {
+        error!(p.cx, specifiers.loc, "a member cannot have a storage class or be 'inline'");
     }
     if p.at(TokenKind::Semicolon) {
         anonymous_member(p, &specifiers);
@@ -153,10 +159,14 @@ pub(super) fn enumeration(p: &mut Parser) -> Parsed<Type> {
 fn enumerator_list(p: &mut Parser, enumerators: &mut Enumerators) -> Parsed<()> {
     loop {
         let (name, loc) = p.identifier()?;
-        attribute::attributes(p, &mut Attributes::default())?;
+        let mut attributes = Attributes::default();
+        attribute::attributes(p, &mut attributes)?;
+        lint::note_deprecated(&mut p.cx, &attributes, loc);
         let value = if p.eat(TokenKind::Assign) { Some(expression::constant(p)?) } else { None };
         enumerators.add(&mut p.cx, name, value, loc);
-        if !p.eat(TokenKind::Comma) || p.at(TokenKind::RBrace) {
+        if p.at(TokenKind::Identifier) {
+            error!(p.cx, p.previous, "expected ',' after this enumerator");
+        } else if !p.eat(TokenKind::Comma) || p.at(TokenKind::RBrace) {
             return Ok(());
         }
     }

@@ -109,6 +109,7 @@ pub(super) fn function<'a>(
     walker.set_canary(symbol);
     let traits = walker.traits(symbol);
     walker.parameters(symbol, traits);
+    walker.realign_stack(symbol);
     walker.outline_function(symbol);
     walker.reserve_jump_buffers();
     if let Some(body) = tree.body {
@@ -162,6 +163,14 @@ impl Walker<'_, '_> {
         traits
             .set(Traits::INLINE_HINT, symbol.is(SymbolFlags::INLINE | SymbolFlags::ALWAYS_INLINE));
         traits
+    }
+
+    /// A frame that holds an over-aligned object is aligned whatever the caller's stack is.
+    fn realign_stack(&mut self, symbol: SymbolId) {
+        if self.emit.cx.symbols[symbol].is(SymbolFlags::REALIGNS_STACK) {
+            let slot = self.emit.ir.new_slot(4, 2 * crate::target::Target::MAX_ALIGN);
+            self.emit.ir.store(ir::Type::I32, ir::Access::Volatile, slot.into(), Operand::ZERO);
+        }
     }
 
     fn parameters(&mut self, symbol: SymbolId, traits: Traits) {
