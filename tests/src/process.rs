@@ -31,6 +31,12 @@ impl Process {
         self
     }
 
+    /// Lets another command, such as `prlimit`, run this one.
+    pub fn under(mut self, words: impl IntoIterator<Item = impl AsRef<OsStr>>) -> Self {
+        self.words.splice(..0, words.into_iter().map(|word| word.as_ref().to_owned()));
+        self
+    }
+
     pub fn in_directory(self, directory: &Path) -> Self {
         Self { directory: Some(directory.to_owned()), ..self }
     }
