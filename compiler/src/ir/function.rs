@@ -279,6 +279,26 @@ impl Function {
         self.for_each_input(inst, |operand| operand.reg().map_or((), &mut visit));
     }
 
+    /// Lets `update` change the registers that `inst` reads, apart from one that it also writes.
+    #[inline]
+    pub(crate) fn for_each_use_mut(&mut self, inst: &mut Inst, mut update: impl FnMut(&mut Reg)) {
+        inst.for_each_operand_mut(|operand| operand.update_reg(&mut update));
+        if let Some(address) = inst.address_mut() {
+            address.base.update_reg(&mut update);
+            address.index = address.index.map(|index| {
+                let mut reg = index.reg();
+                update(&mut reg);
+                super::Index::new(reg, index.shift())
+            });
+            return;
+        }
+        if let Inst::Call(id) = *inst {
+            self.calls[id.index()].callee.update_reg(&mut update);
+        }
+        let inputs = self.transfers_of(inst).0.range();
+        self.transfers[inputs].iter_mut().for_each(|input| input.value.update_reg(&mut update));
+    }
+
     /// Visits the registers that `inst` writes.
     #[inline]
     pub(crate) fn for_each_def(&self, inst: &Inst, mut visit: impl FnMut(Reg)) {

@@ -188,6 +188,15 @@ impl Operand {
         (self.0 & Self::TAG_MASK == Self::REG).then_some(Reg(self.0 >> Self::TAG_BITS))
     }
 
+    /// Lets `update` change the register, if this is one.
+    #[inline]
+    pub(crate) fn update_reg(&mut self, update: impl FnOnce(&mut Reg)) {
+        if let Some(mut reg) = self.reg() {
+            update(&mut reg);
+            *self = reg.into();
+        }
+    }
+
     #[inline]
     pub(crate) fn slot(self) -> Option<SlotId> {
         (self.0 & Self::TAG_MASK == Self::SLOT).then_some(SlotId(self.0 >> Self::TAG_BITS))

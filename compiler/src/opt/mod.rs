@@ -12,6 +12,7 @@ mod promote;
 mod select;
 mod simplify;
 mod tail;
+mod webs;
 
 use crate::ir::{Function, SymbolId, Traits, verify};
 use crate::target::{Target, Trait};
@@ -21,6 +22,7 @@ pub(crate) struct Optimiser {
     target: Target,
     promoter: promote::Promoter,
     inliner: inline::Inliner,
+    splitter: webs::Splitter,
     simplifier: simplify::Buffers,
     flow: flow::Buffers,
     counts: counts::Counts,
@@ -32,6 +34,7 @@ impl Optimiser {
             target,
             promoter: promote::Promoter::new(target),
             inliner: Default::default(),
+            splitter: Default::default(),
             simplifier: Default::default(),
             flow: Default::default(),
             counts: Default::default(),
@@ -66,6 +69,8 @@ impl Optimiser {
     }
 
     fn clean(&mut self, function: &mut Function) {
+        self.splitter.run(function, &mut self.counts);
+        verify(function, "splitting");
         simplify::run(function, self.target, &mut self.counts, &mut self.simplifier);
         verify(function, "simplification");
         dead::run(function, &mut self.counts);

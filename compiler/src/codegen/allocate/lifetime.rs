@@ -6,9 +6,8 @@
 
 use std::ops::Range;
 
-use super::blocks::Graph;
 use super::{Machine, for_each_wish, tied_operand};
-use crate::ir::{Function, Inst, PhysReg, Reg, refill};
+use crate::ir::{Function, Graph, Inst, PhysReg, Reg, refill};
 
 /// A place where a register is read or written.
 #[derive(Clone, Copy)]
@@ -58,7 +57,7 @@ impl Lifetimes {
 
         function.received(function.parameters).for_each(|reg| self.add(reg, (0, 0), true));
         for_each_wish(function, function.parameters, |reg, it| self.wish(reg, Wish::Fixed(it)));
-        for (block, positions) in (0..).zip(graph.blocks.iter().map(|block| &block.positions)) {
+        for (block, positions) in (0..).zip(&graph.blocks) {
             for position in positions.start.max(1)..positions.end {
                 self.add_inst(
                     machine,
@@ -119,7 +118,7 @@ impl Lifetimes {
         ranges.clear();
         let mentions = mentions_from(&self.mentions, self.last_mention[reg.index()]);
         let points = |block: u32| {
-            let positions = &graph.blocks[block as usize].positions;
+            let positions = &graph.blocks[block as usize];
             2 * positions.start..2 * positions.end
         };
         // A block whose first mention reads the register needs it from its predecessors.

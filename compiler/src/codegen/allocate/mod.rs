@@ -3,7 +3,7 @@
 //! There are two policies: [`temporaries`] for code whose variables stay in their slots, and
 //! [`priority`] for optimised code. Both know a target only through its [`Machine`], and the selectors do not know which ran.
 
-mod blocks;
+mod frequency;
 mod lifetime;
 mod priority;
 mod temporaries;

@@ -6,10 +6,10 @@
 
 use std::ops::Range;
 
-use super::blocks::{Graph, ONCE};
+use super::frequency::{Frequencies, ONCE};
 use super::lifetime::{Lifetimes, Wish};
 use super::{Allocation, Home, Machine, Save, bank_of};
-use crate::ir::{Function, Inst, PhysReg, Reg, RegSet, Type, refill};
+use crate::ir::{Function, Graph, Inst, PhysReg, Reg, RegSet, Type, refill};
 
 /// A value that is alive for more points than this leaves some registers to temporaries.
 const SHORT_LIFE: u32 = 24;
@@ -21,6 +21,7 @@ const EFFORT: u64 = 400;
 #[derive(Default)]
 pub(super) struct Buffers {
     graph: Graph,
+    frequencies: Frequencies,
     lifetimes: Lifetimes,
     /// The machine registers that are taken at each point.
     busy: Vec<RegSet>,
@@ -43,6 +44,7 @@ pub(super) fn allocate(
     allocation: &mut Allocation,
 ) {
     buffers.graph.build(function);
+    buffers.frequencies.estimate(function, &buffers.graph);
     buffers.lifetimes.collect(machine, function, &buffers.graph);
     let mut pass = Pass { machine, function, reserved, it: buffers, allocation };
     pass.find_clobbers();
@@ -72,21 +74,29 @@ struct Pass<'a> {
 
 impl Pass<'_> {
     fn find_clobbers(&mut self) {
-        let Buffers { graph, busy, busy_spills, spill_offsets, calls, calls_before, .. } =
-            &mut *self.it;
+        let Buffers {
+            graph,
+            frequencies,
+            busy,
+            busy_spills,
+            spill_offsets,
+            calls,
+            calls_before,
+            ..
+        } = &mut *self.it;
         refill(busy, 2 * (self.function.insts.len() + 1), RegSet::EMPTY);
         busy_spills.clear();
         spill_offsets.clear();
         calls.clear();
         refill(calls_before, 1, 0);
         let mut frequency_so_far = 0;
-        for block in &graph.blocks {
-            for position in block.positions.start.max(1)..block.positions.end {
+        for (block, positions) in (0..).zip(&graph.blocks) {
+            for position in positions.start.max(1)..positions.end {
                 calls_before.push(calls.len() as u32);
                 let clobbers = match &self.function.insts[position as usize - 1] {
                     Inst::Call(id) => {
                         calls.push((position, frequency_so_far));
-                        frequency_so_far += u64::from(block.frequency);
+                        frequency_so_far += u64::from(frequencies.of(block));
                         self.function.call(*id).shape.extra_clobbers
                     }
                     Inst::Label(_) | Inst::Jump(_) | Inst::Load { .. } | Inst::Store { .. } => {
@@ -104,14 +114,13 @@ impl Pass<'_> {
 
     /// Orders the values that are read by what spilling them would cost.
     fn fill_queue(&mut self) {
-        let Buffers { graph, lifetimes, queue, .. } = &mut *self.it;
+        let Buffers { frequencies, lifetimes, queue, .. } = &mut *self.it;
         for reg in (0..self.function.regs.len() as u32).map(Reg) {
             let uses = lifetimes.use_count(reg);
             self.allocation.use_counts[reg.index()] = uses;
             if uses > 0 {
-                let frequencies =
-                    lifetimes.mentions(reg).map(|it| graph.blocks[it.block as usize].frequency);
-                queue.push((frequencies.map(u64::from).sum(), reg));
+                let costs = lifetimes.mentions(reg).map(|it| u64::from(frequencies.of(it.block)));
+                queue.push((costs.sum(), reg));
             }
         }
         queue.sort_unstable();
@@ -179,7 +188,7 @@ impl Pass<'_> {
             };
             let Some(wished) = wished else { continue };
             // A move costs about half of a memory access.
-            let saved = i64::from(self.it.graph.blocks[mention.block as usize].frequency / 2);
+            let saved = i64::from(self.it.frequencies.of(mention.block) / 2);
             match savings.iter_mut().find(|known| known.0 == wished) {
                 Some(known) => known.1 += saved,
                 None => savings.push((wished, saved)),

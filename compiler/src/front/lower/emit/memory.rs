@@ -342,11 +342,14 @@ impl Emitter<'_, '_> {
             Kind::Record(id) => {
                 let record = self.types.record(id);
                 let mut fields = self.types.fields(record).iter();
-                record.kind == RecordKind::Struct
-                    && fields.all(|field| {
-                        field.bits.is_none()
-                            && self.add_moves(moves, field.ty, offset + field.offset)
-                    })
+                if record.kind == RecordKind::Struct && fields.clone().all(|it| it.bits.is_none()) {
+                    return fields.all(|it| self.add_moves(moves, it.ty, offset + it.offset));
+                }
+                // Members that share their bytes go as words, unless one may be a vector.
+                let (word, align) = (self.word.size(), self.types.align_of(ty));
+                let words = chunks(self.types.size_of(ty), word.into());
+                moves.extend(words.map(|(at, size)| (offset + at, stored_of_size(size))));
+                align <= word && moves.len() <= MAX_MEMBERS
             }
             Kind::Complex(part) => {
                 self.add_moves(moves, part, offset)
