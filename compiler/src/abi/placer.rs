@@ -40,8 +40,11 @@ impl Placer {
     /// Places a value of one register, which every convention treats alike.
     #[inline]
     pub(crate) fn scalar(&mut self, ty: Type) -> Place {
-        self.next_register(Bank::of(ty))
-            .unwrap_or_else(|| Place::Stack(self.reserve(ty.size().into(), ty.size())))
+        self.next_register(Bank::of(ty)).unwrap_or_else(|| self.on_stack(ty))
+    }
+
+    pub(crate) fn on_stack(&mut self, ty: Type) -> Place {
+        Place::Stack(self.reserve(ty.size().into(), ty.size()))
     }
 
     pub(crate) fn place(&mut self, plan: &Plan) -> Location {

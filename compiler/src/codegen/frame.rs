@@ -38,6 +38,11 @@ pub(super) struct Layout {
 
 /// The alignment that the frame's lowest address needs, which is at least 16.
 pub(super) fn alignment(function: &Function) -> u32 {
+    let wide = function.has_wide_vectors().then(|| function.regs.iter().map(|ty| ty.size()).max());
+    alignment_without_spills(function).max(wide.flatten().unwrap_or(0))
+}
+
+pub(super) fn alignment_without_spills(function: &Function) -> u32 {
     let slots = function.slots.iter().map(|slot| slot.align);
     slots.chain(function.calls.iter().map(|call| call.shape.stack_align)).fold(16, u32::max)
 }

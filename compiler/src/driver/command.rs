@@ -59,6 +59,8 @@ pub(super) struct Command {
     pub(super) foreign_options: Vec<String>,
     /// Overrides the target's.
     pub(super) char_sign: Option<Signedness>,
+    /// What follows each `-m`.
+    pub(super) machine_options: Vec<String>,
     pub(super) dependencies: dependencies::Options,
     pub(super) diagnostics: diagnostics::Options,
     pub(super) preprocess: preprocess::Options,
@@ -83,6 +85,7 @@ impl Command {
             preprocessor_words: Vec::new(),
             foreign_options: Vec::new(),
             char_sign: None,
+            machine_options: Vec::new(),
             dependencies: dependencies::Options::default(),
             diagnostics: diagnostics::Options::default(),
             preprocess: preprocess::Options::default(),

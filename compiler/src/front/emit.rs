@@ -7,7 +7,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::ast::Function;
-use super::check::linkage;
+use super::check::{intrinsic, linkage};
 use super::context::Context;
 use super::lower::{self, Lowerer};
 use super::symbols::{Linkage, SymbolFlags, SymbolId};
@@ -55,7 +55,13 @@ impl Emitter {
         // An earlier GNU `extern inline` body gives way to this one.
         self.always_inline.remove(&id);
         self.other_inline.remove(&id);
-        if cx.symbols[id].is(SymbolFlags::ALWAYS_INLINE) {
+        if cx.types.has_vectors
+            && cx.symbols[id].is(SymbolFlags::INLINE)
+            && intrinsic::depends_on_caller(cx, id)
+        {
+            cx.symbols[id].flags |= SymbolFlags::NEEDS_CALLER;
+        }
+        if cx.symbols[id].is(SymbolFlags::ALWAYS_INLINE | SymbolFlags::NEEDS_CALLER) {
             self.always_inline.insert(id, cx.tree.clone());
         } else if !cx.options.optimize && !needs_code(cx, id) {
             self.other_inline.insert(id, cx.tree.clone());
@@ -80,6 +86,13 @@ impl Emitter {
                 && lowered.insert(id)
             {
                 lower_function(&mut self.lowerer, cx, &self.always_inline, id, tree);
+            } else if cx.symbols[id].is(SymbolFlags::INSTRUCTION) {
+                // Something has taken its address.
+                let body = self.lowerer.instruction(id, lowering_context(cx, &self.always_inline));
+                cx.symbols[id].linkage = Linkage::Internal;
+                cx.symbols[id].flags |= SymbolFlags::DEFINED;
+                linkage::settle(cx, id);
+                add_function(cx, id, body);
             }
         }
         self.lowerer.finish(lowering_context(cx, &self.always_inline), super::compile);
@@ -93,8 +106,13 @@ fn lower_function(
     id: SymbolId,
     tree: &Function,
 ) {
-    let symbol = linkage::settle(cx, id);
-    let body = Box::new(lowerer.function(id, tree, lowering_context(cx, inline_bodies)));
+    linkage::settle(cx, id);
+    let body = lowerer.function(id, tree, lowering_context(cx, inline_bodies));
+    add_function(cx, id, body);
+}
+
+fn add_function(cx: &mut Context, id: SymbolId, body: crate::ir::Function) {
+    let (symbol, body) = (cx.object_symbol(id), Box::new(body));
     if !cx.pp.diagnostics.has_errors() {
         cx.unit.add(Item::Function { symbol, placement: linkage::placement(cx, id), body });
     }

@@ -13,6 +13,7 @@ use rustc_hash::FxBuildHasher;
 use super::types::Type;
 use crate::ir;
 use crate::source::{Loc, Name, Names};
+use crate::target::Features;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct SymbolId(u32);
@@ -70,6 +71,10 @@ bitflags! {
         const INTRINSIC = 1 << 26;
         /// The `unavailable` attribute.
         const UNAVAILABLE = 1 << 27;
+        /// It is an intrinsic that the instruction tables name.
+        const INSTRUCTION = 1 << 30;
+        /// An inline function that may compile only where it is inlined.
+        const NEEDS_CALLER = 1 << 31;
         /// The `force_align_arg_pointer` attribute.
         const REALIGNS_STACK = 1 << 31;
     }
@@ -127,8 +132,8 @@ pub(crate) struct Details {
     /// The alignment that `aligned` or `_Alignas` asks for, or 0.
     pub(crate) align: u32,
     pub(crate) format: Option<Format>,
-    /// The text of a `target` attribute.
-    pub(crate) target: Option<Name>,
+    /// What a `target` attribute or pragma has made of the processor's features.
+    pub(crate) features: Option<Features>,
     /// The text of an `error` attribute, for a call that remains in the code.
     pub(crate) call_error: Option<Name>,
     /// The prototype that a definition without one amounts to.

@@ -6,6 +6,7 @@
 use super::fold::Reduced;
 use super::*;
 use crate::source::Loc;
+use crate::target::Features;
 
 pub(crate) struct Builder {
     function: Function,
@@ -34,7 +35,7 @@ impl Builder {
     }
 
     /// Takes the function built so far, and leaves the builder ready for the next.
-    pub(crate) fn finish(&mut self, traits: Traits, loc: Loc) -> Function {
+    pub(crate) fn finish(&mut self, traits: Traits, features: Features, loc: Loc) -> Function {
         fn drain<T: Clone>(buffer: &mut Vec<T>) -> Vec<T> {
             let exact = buffer.clone();
             buffer.clear();
@@ -58,6 +59,7 @@ impl Builder {
             parameters: std::mem::take(&mut built.parameters),
             addressed_labels: std::mem::take(&mut built.addressed_labels),
             traits: std::mem::take(&mut built.traits) | traits,
+            features,
             loc,
             outline: None,
         }
@@ -221,6 +223,16 @@ impl Builder {
             Some(holds) => self.constant(Type::I32, holds.into()),
             None => self.define(Type::I32, |dst| Inst::Compare { cond, ty, dst, lhs, rhs }),
         }
+    }
+
+    pub(crate) fn machine(
+        &mut self,
+        ty: Type,
+        op: MachineOp,
+        immediate: u8,
+        operands: [Operand; 3],
+    ) -> Operand {
+        self.define(ty, |dst| Inst::Machine { op, immediate, dst, operands })
     }
 
     fn decide(&self, cond: Cond, ty: Type, lhs: Operand, rhs: Operand) -> Option<bool> {

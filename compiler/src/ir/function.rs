@@ -7,6 +7,7 @@ use super::{
 };
 use super::{SymbolId, Type, Value};
 use crate::source::Loc;
+use crate::target::Features;
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Function {
@@ -25,6 +26,8 @@ pub(crate) struct Function {
     /// The labels whose address is taken, each with the symbol by which static data names it.
     pub(crate) addressed_labels: Vec<(Label, Option<SymbolId>)>,
     pub(crate) traits: Traits,
+    /// The processor features that its code may use.
+    pub(crate) features: Features,
     /// Where the function is defined.
     pub(crate) loc: Loc,
     /// Present only with debug information.
@@ -192,6 +195,12 @@ impl Function {
             Value::Large(id) => Some(super::fold::wrap(ty, self.constants[id.index()])),
             _ => None,
         }
+    }
+
+    /// Whether any value takes more than 16 bytes of a register.
+    #[inline]
+    pub(crate) fn has_wide_vectors(&self) -> bool {
+        self.features.contains(Features::AVX) && self.regs.iter().any(|ty| ty.is_wide_vector())
     }
 
     pub(crate) fn call(&self, id: CallId) -> &Call {

@@ -99,7 +99,9 @@ fn fits(caller: &Function, call: &Call, callee: &Function) -> bool {
     let (arguments, parameters) =
         (caller.transfers(call.arguments), callee.transfers(callee.parameters));
     let agree = |(a, b): (&Transfer, &Transfer)| (a.place, a.ty) == (b.place, b.ty);
-    arguments.len() == parameters.len() && arguments.iter().zip(parameters).all(agree)
+    caller.features.contains(callee.features)
+        && arguments.len() == parameters.len()
+        && arguments.iter().zip(parameters).all(agree)
 }
 
 /// Copies one body into a caller.

@@ -3,9 +3,13 @@
 //! All targets are Linux with ELF objects. On each, `short`, `int` and `long long` have 2, 4 and
 //! 8 bytes, `long` is as wide as a pointer, and a scalar is aligned to its size.
 
+mod features;
+mod operation;
 mod traits;
 mod triple;
 
+pub(crate) use features::{Features, Request};
+pub(crate) use operation::{Operation, is_copy};
 pub(crate) use traits::Trait;
 
 /// A processor architecture.
@@ -66,6 +70,8 @@ pub(crate) struct Target {
     /// The sign of `wchar_t`, which has 4 bytes.
     pub(crate) wchar_sign: Signedness,
     pub(crate) long_double: LongDouble,
+    /// What the command line turns on. A function may have others.
+    pub(crate) features: Features,
     pub(crate) traits: Trait,
 }
 
@@ -78,6 +84,7 @@ impl Target {
         char_sign: Signedness::Signed,
         wchar_sign: Signedness::Signed,
         long_double: LongDouble::X87,
+        features: Features::NONE,
         traits: Trait::ALIGNS_LARGE_ARRAYS
             .union(Trait::CAPS_BIT_INT_ALIGN)
             .union(Trait::EVALUATES_BACKWARDS)
@@ -97,6 +104,7 @@ impl Target {
         char_sign: Signedness::Unsigned,
         wchar_sign: Signedness::Unsigned,
         long_double: LongDouble::Binary128,
+        features: Features::NONE,
         traits: Trait::CAPS_VECTOR_ALIGN
             .union(Trait::UNNAMED_BIT_FIELDS_ALIGN)
             .union(Trait::HAS_SQUARE_ROOT)
@@ -112,6 +120,7 @@ impl Target {
         char_sign: Signedness::Unsigned,
         wchar_sign: Signedness::Signed,
         long_double: LongDouble::DoubleDouble,
+        features: Features::NONE,
         traits: Trait::LINKS_IN_CALLERS_FRAME.union(Trait::CANONICAL_STUBS),
     };
 

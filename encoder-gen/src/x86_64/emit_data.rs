@@ -68,27 +68,27 @@ impl Names {
 
 /// An array of Rust expressions in which equal runs are stored once.
 #[derive(Default)]
-struct Pool {
+pub(super) struct Pool {
     items: Vec<String>,
     starts: HashMap<Vec<String>, usize>,
 }
 
 impl Pool {
-    fn index(&mut self, run: Vec<String>) -> usize {
+    pub(super) fn index(&mut self, run: Vec<String>) -> usize {
         *self.starts.entry(run).or_insert_with_key(|run| {
             self.items.extend_from_slice(run);
             self.items.len() - run.len()
         })
     }
 
-    fn emit(&self, name: &str, element: &str) -> Result<TokenStream, String> {
+    pub(super) fn emit(&self, name: &str, element: &str) -> Result<TokenStream, String> {
         let (count, items) = (self.items.len(), self.items.join(","));
         let item = format!("pub(super) static {name}: [{element}; {count}] = [{items}];");
         item.parse().map_err(|error| format!("{name} is not Rust: {error}"))
     }
 }
 
-fn numbers(name: &str, values: &[usize]) -> Result<TokenStream, String> {
+pub(super) fn numbers(name: &str, values: &[usize]) -> Result<TokenStream, String> {
     let mut bytes = Vec::new();
     for &value in values {
         let value =

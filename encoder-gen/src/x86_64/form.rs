@@ -59,6 +59,7 @@ pub struct Form {
     pub also: Vec<String>,
     /// Mnemonics that include the value of the last operand, such as `cmpltps`.
     pub shorthands: Vec<(String, u8)>,
+    pub intrinsics: Vec<super::Intrinsic>,
     /// Empty if the form is only for assembly text.
     pub method: String,
     /// The method that takes the operand size at run time.

@@ -9,6 +9,7 @@ mod emit_driver;
 mod emit_encoder;
 mod encoding;
 mod form;
+mod intrinsic;
 mod operand;
 mod row;
 mod unfold;
@@ -20,6 +21,7 @@ pub use emit_driver::emit_driver;
 pub use emit_encoder::{Home, emit_encoder};
 pub use encoding::{Embedded, Encoding, Masking, ModRm, Space};
 pub use form::{Form, Prefix, Tier};
+pub use intrinsic::{Intrinsic, emit_intrinsics};
 pub use operand::{Access, Class, Field, Kind, Operand};
 pub(crate) use row::File;
 

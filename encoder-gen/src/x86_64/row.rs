@@ -45,6 +45,7 @@ pub(crate) struct Row<'a> {
     pub att: Option<&'a str>,
     pub also: Option<&'a str>,
     pub shorthands: Option<&'a str>,
+    pub c: Option<&'a str>,
     pub method: Option<&'a str>,
     pub family: Option<&'a str>,
     #[serde(default)]
@@ -52,6 +53,11 @@ pub(crate) struct Row<'a> {
 }
 
 impl<'a> Row<'a> {
+    /// The items of `c`.
+    pub(super) fn intrinsics(&self) -> impl Iterator<Item = &'a str> + use<'a> {
+        self.c.unwrap_or_default().split_whitespace()
+    }
+
     /// The strings whose variables decide which folds the row is repeated over.
     pub(super) fn texts(&self) -> Vec<&'a str> {
         let naming = [self.name, self.att, self.also, self.method];

@@ -5,6 +5,7 @@ use super::Table;
 use super::effects::{Flags, Implicit};
 use super::encoding::{Embedded, Encoding, Masking, Space};
 use super::form::{Form, Prefix};
+use super::intrinsic::Item;
 use super::operand::{self, Access, Class, Field, Kind, Operand, Widths};
 use super::row::{File, Row};
 use crate::fold::{Bindings, check_identifier};
@@ -44,6 +45,8 @@ struct Unfolder<'a, 't> {
     table: &'t Table,
     sources: &'t Sources,
     row: &'t Row<'a>,
+    /// The items of `c` that no form has fitted yet.
+    unfitted: Vec<&'a str>,
 }
 
 pub(super) fn unfold<'a>(
@@ -65,7 +68,7 @@ pub(super) fn unfold<'a>(
     } else {
         row.sizes.iter().copied().map(Some).collect()
     };
-    let unfolder = Unfolder { table, sources, row };
+    let mut unfolder = Unfolder { table, sources, row, unfitted: row.intrinsics().collect() };
     let mut forms = Vec::new();
     for (name, op) in names {
         for mut bindings in Bindings::default().unfold(&table.folds, &texts) {
@@ -99,7 +102,10 @@ pub(super) fn unfold<'a>(
     if forms.is_empty() {
         return Err("the row gives no form: check its `lengths`".into()).blame(anchor);
     }
-    Ok(forms)
+    match unfolder.unfitted.first() {
+        Some(item) => Err("this intrinsic fits none of the row's forms".into()).blame(item),
+        None => Ok(forms),
+    }
 }
 
 fn check_outline(row: &Row<'_>) -> Result<(), String> {
@@ -141,7 +147,7 @@ fn columns<'a>(
 
 impl<'a> Unfolder<'a, '_> {
     /// The form for one choice, unless a byte-sized `simm8` would repeat the row's `imm`.
-    fn form(&self, mut choice: Choice<'a>) -> Result<Option<Form>, Fault<'a>> {
+    fn form(&mut self, mut choice: Choice<'a>) -> Result<Option<Form>, Fault<'a>> {
         let row = self.row;
         if choice.size == Some(8) && choice.args.is_some_and(|args| args.contains("simm8")) {
             return Ok(None);
@@ -167,13 +173,14 @@ impl<'a> Unfolder<'a, '_> {
         };
         let method = row.method.unwrap_or(choice.name);
         let first_size = Choice { size: row.sizes.first().copied(), ..choice.clone() };
-        Ok(Some(Form {
+        let mut form = Form {
             name,
             att,
             also: self.parsed(&choice, row.also, |text| {
                 text.split_whitespace().map(|name| self.mnemonic(&choice, name)).collect()
             })?,
             shorthands: self.shorthands(&choice)?,
+            intrinsics: Vec::new(),
             method: if method.is_empty() { String::new() } else { self.name(&choice, method)? },
             sized_method: self
                 .name(&first_size, if method.is_empty() { choice.name } else { method })?,
@@ -189,8 +196,38 @@ impl<'a> Unfolder<'a, '_> {
             is_reversible: false,
             line: choice.line,
             at: self.sources.locate(if row.forms.is_empty() { choice.name } else { choice.enc }),
-            members: choice.bindings.members,
-        }))
+            members: choice.bindings.members.clone(),
+        };
+        for item in row.intrinsics() {
+            let declared = self.intrinsics(&choice, item, &form, &bare_name).blame(item)?;
+            self.unfitted.retain(|&other| other != item || declared.is_empty());
+            form.intrinsics.extend(declared);
+        }
+        Ok(Some(form))
+    }
+
+    /// What one item of `c` declares for a form, which the row calls `mnemonic`.
+    fn intrinsics(
+        &self,
+        choice: &Choice<'_>,
+        text: &str,
+        form: &Form,
+        mnemonic: &str,
+    ) -> Result<Vec<super::Intrinsic>, String> {
+        let text = choice.bindings.fill(text)?;
+        let item = Item::parse(&text)?;
+        let name = item.names.get(if item.names.len() > 1 { self.pick(choice) } else { 0 });
+        let length = choice.follows_length.then_some(choice.length);
+        match name.filter(|_| item.mnemonic.is_none_or(|it| it == mnemonic || it == form.name)) {
+            None | Some(&"-") => Ok(Vec::new()),
+            Some(name) => item.intrinsics(name, form, length),
+        }
+    }
+
+    /// The index into `a|b|c`.
+    fn pick(&self, choice: &Choice<'_>) -> usize {
+        let by_size = self.row.sizes.iter().position(|&size| Some(size) == choice.size);
+        by_size.unwrap_or(usize::from(choice.length / 256))
     }
 
     /// Fills in variables, and picks from `a|b|c` by operand size or else by vector length.
@@ -199,9 +236,7 @@ impl<'a> Unfolder<'a, '_> {
         if !filled.contains('|') {
             return Ok(filled);
         }
-        let by_size = self.row.sizes.iter().position(|&size| Some(size) == choice.size);
-        let index = by_size.unwrap_or(usize::from(choice.length / 256));
-        let picked = filled.split('|').nth(index);
+        let picked = filled.split('|').nth(self.pick(choice));
         Ok(picked.ok_or("there must be a choice between `|` for each size or length")?.into())
     }
 

@@ -125,7 +125,7 @@ impl Allocation {
 
     /// Extends the spill area, and returns the new room's offset.
     fn grow_spill_area(&mut self, size: u32) -> u32 {
-        let offset = self.spill_size.next_multiple_of(size.min(16));
+        let offset = self.spill_size.next_multiple_of(size);
         self.spill_size = offset + size;
         offset
     }

@@ -25,6 +25,7 @@ impl Emitter<'_> {
         let moved_callee =
             (is_in_the_way && call.callee.symbol().is_none()).then_some(&moved_callee);
         transfer::send(self, allocation, arguments.iter().chain(moved_callee));
+        self.clear_upper_halves(arguments);
 
         let by_name =
             call.callee.symbol().map(|it| relocated(Referent::Symbol(it), elf::R_X86_64_PLT32));
@@ -47,6 +48,7 @@ impl Emitter<'_> {
     /// All returns share the last one's epilogue, unless that is shorter than a jump.
     pub(super) fn ret(&mut self, results: Span, position: usize, last_return: Option<usize>) {
         transfer::send(self, self.allocation, self.function.transfers(results).iter());
+        self.clear_upper_halves(self.function.transfers(results));
         if Some(position) == last_return {
             self.asm.bind(self.epilogue);
         } else if !self.frame.is_empty() {

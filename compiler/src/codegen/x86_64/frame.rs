@@ -10,7 +10,7 @@ use super::Emitter;
 use super::machine::{ADDRESS, PRESERVED, VALUE, dwarf, gpr, phys};
 use super::memory::thread_pointer;
 use crate::codegen::allocate::Allocation;
-use crate::codegen::frame::{Growth, Layout, SlotPlace, alignment};
+use crate::codegen::frame::{Growth, Layout, SlotPlace};
 use crate::codegen::{Hardening, Level, Options};
 use crate::ir::{
     Function, Inst, Operand, Reach, Reg, RegSet, SlotId, Special, Stored, Traits, Type,
@@ -33,8 +33,7 @@ pub(super) struct Style {
 }
 
 impl Style {
-    pub(super) fn choose(function: &Function, options: &Options) -> Self {
-        let align = alignment(function);
+    pub(super) fn choose(function: &Function, options: &Options, align: u32) -> Self {
         let is_dynamic = function.traits.contains(Traits::DYNAMIC_STACK);
         let has_frame_pointer = options.level == Level::SpillEverything
             || options.keep_frame_pointer

@@ -7,6 +7,7 @@ use rcc_isa::x86_64::{Mem, RegMem, Size};
 use super::Emitter;
 use super::branch::{Outcome, flag};
 use super::integer::{alu_op, truncate};
+use super::intrinsic::Selection;
 use super::machine::{VALUE, size, size_of_bytes};
 use super::operand::FoldedLoad;
 use crate::codegen::allocate::Home;
@@ -54,9 +55,12 @@ impl Emitter<'_> {
             | Inst::Branch { lhs, rhs, .. }
             | Inst::Compare { lhs, rhs, .. } => lhs == loaded || rhs == loaded,
             Inst::Convert { src, .. } | Inst::IndirectJump { target: src } => src == loaded,
+            Inst::Machine { op, operands, .. } if operands.contains(&loaded) => {
+                Selection::new(self.function, op, operands).is_some_and(|it| it.folds(loaded))
+            }
             _ => false,
         };
-        if !is_read_next || load.stored.size() > 8 {
+        if !is_read_next || load.stored.ty() == Type::F80 {
             return None;
         }
         if let Some(count) = self.update_in_place(load, insts) {

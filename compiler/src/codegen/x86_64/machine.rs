@@ -58,6 +58,7 @@ fn constraints(function: &Function, inst: &Inst) -> Constraints {
         Inst::SymbolAddress { reach: Reach::TlsGeneralDynamic, .. } => {
             Constraints { clobbers: VOLATILE, operand_wish: None, result_wish: Some(RAX) }
         }
+        Inst::Machine { op, operands, .. } => super::intrinsic::constraints(function, op, operands),
         Inst::Asm(id) => Constraints { clobbers: function.asm(id).clobbers, ..Default::default() },
         _ => Constraints::default(),
     }

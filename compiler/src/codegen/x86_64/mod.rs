@@ -9,11 +9,14 @@ mod call;
 mod float;
 mod frame;
 mod fuse;
+mod gather;
 mod hardening;
 mod integer;
+mod intrinsic;
 mod machine;
 mod memory;
 mod operand;
+mod vector;
 mod x87;
 
 use rcc_isa::x86_64::{self as isa, Assembler};
@@ -22,9 +25,10 @@ use rustc_hash::FxHashSet;
 use super::allocate::{Allocation, Allocator, Machine};
 use super::asm::Embedder;
 use super::code::{Annex, Fixup, Store};
-use super::frame::Layout;
+use super::frame::{Layout, alignment, alignment_without_spills};
 use super::{Hardening, Options, backend, transfer};
 use crate::ir::{Function, Inst, Label, Type};
+use crate::target::Features;
 use frame::Frame;
 
 /// The buffers that serve one function after another.
@@ -59,8 +63,13 @@ impl backend::Selector for Selector {
         allocator: &mut Allocator,
         store: &mut Store,
     ) -> Result<(), String> {
-        let style = frame::Style::choose(function, &self.options);
+        let has_wide_vectors = function.has_wide_vectors();
+        let mut style = frame::Style::choose(function, &self.options, alignment(function));
         let allocation = allocator.allocate(function, style.reserved());
+        if has_wide_vectors && allocation.spill_size == 0 {
+            style =
+                frame::Style::choose(function, &self.options, alignment_without_spills(function));
+        }
         let frame = Frame::new(style, function, allocation, &mut self.layout)?;
         let bottom = frame.bottom();
         self.annex.clear();
@@ -76,6 +85,8 @@ impl backend::Selector for Selector {
             allocation,
             frame,
             folded: None,
+            has_avx: function.features.contains(Features::AVX),
+            has_wide_vectors,
             hardening: self.options.hardening,
             branch_targets: self.options.hardening.marked_labels(function),
         };
@@ -109,6 +120,8 @@ struct Emitter<'a> {
     frame: Frame<'a>,
     epilogue: isa::Label,
     folded: Option<operand::FoldedLoad>,
+    has_avx: bool,
+    has_wide_vectors: bool,
     hardening: Hardening,
     branch_targets: FxHashSet<Label>,
 }
@@ -180,7 +193,9 @@ impl Emitter<'_> {
                 let cond = self.compare_integers(cond, ty, lhs, rhs);
                 self.copy_if(cond, dst, src);
             }
-            Inst::Machine { .. } => unreachable!("lowering makes no machine operations"),
+            Inst::Machine { op, immediate, dst, operands } => {
+                self.machine(op, immediate, dst, operands)
+            }
             Inst::AddressOf { dst, address } => self.address_of(dst, address),
             Inst::SymbolAddress { reach, dst, symbol } => self.symbol_address(reach, dst, symbol),
             Inst::LabelAddress { dst, label } => self.lea(dst, isa::Mem::label(self.label(label))),

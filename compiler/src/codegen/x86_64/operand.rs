@@ -4,6 +4,7 @@ use rcc_isa::x86_64::{Gpr, Mem, RegMem, Size, Xmm, XmmMem};
 
 use super::Emitter;
 use super::machine::{ADDRESS, FLOAT_VALUE, VALUE, gpr, phys, precision, relocated, size, xmm};
+use super::vector::{access, holding};
 use crate::codegen::allocate::Home;
 use crate::codegen::code::Referent;
 use crate::ir::{Address, Operand, Reg, RegSet, SymbolId, Type, Value, fold};
@@ -193,7 +194,7 @@ impl Emitter<'_> {
 
     pub(super) fn load_float(&mut self, ty: Type, dst: Xmm, operand: Operand) {
         if operand == Operand::ZERO {
-            return self.asm.xorps(dst, dst);
+            return self.clear_float(dst);
         }
         match self.float_source(ty, operand) {
             XmmMem::Reg(src) => self.move_float(ty, dst, src),
@@ -225,14 +226,18 @@ impl Emitter<'_> {
         }
     }
 
-    pub(super) fn move_float(&mut self, _: Type, dst: Xmm, src: Xmm) {
-        if dst != src {
+    pub(super) fn move_float(&mut self, ty: Type, dst: Xmm, src: Xmm) {
+        if dst != src && self.has_avx {
+            self.emit_named("vmovaps", &[holding(ty, dst), holding(ty, src)]);
+        } else if dst != src {
             self.asm.movaps(dst, src);
         }
     }
 
     pub(super) fn read_float(&mut self, ty: Type, dst: Xmm, src: Mem) {
-        if ty.is_vector() {
+        if self.has_avx {
+            self.emit_named(access(ty), &[holding(ty, dst), src.into()])
+        } else if ty.is_vector() {
             self.asm.movups(dst, src)
         } else {
             self.asm.movs(precision(ty), dst, src)
@@ -240,7 +245,9 @@ impl Emitter<'_> {
     }
 
     pub(super) fn write_float(&mut self, ty: Type, dst: Mem, src: Xmm) {
-        if ty.is_vector() {
+        if self.has_avx {
+            self.emit_named(access(ty), &[dst.into(), holding(ty, src)])
+        } else if ty.is_vector() {
             self.asm.movups(dst, src)
         } else {
             self.asm.movs(precision(ty), dst, src)

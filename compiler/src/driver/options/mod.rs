@@ -32,6 +32,7 @@ pub(super) fn parse(target: Target, mut arguments: Arguments) -> Result<Command,
     let for_preprocessor = std::mem::take(&mut command.preprocessor_words);
     apply_all(&mut command, &mut Arguments::new(values::preprocessor_options(for_preprocessor)))?;
     environment::apply(&mut command)?;
+    values::choose_features(&mut command)?;
     command.check_consistency()?;
     hints::warn_of_foreign_options(&command);
     command.share_settings();

@@ -15,7 +15,7 @@ use crate::ir::{Syntax, Visibility};
 use crate::link::{Linker, Product};
 use crate::preprocess::Optimize;
 use crate::source::Dialect;
-use crate::target::{RelocationModel, Target};
+use crate::target::{Arch, RelocationModel, Request, Target};
 
 type Outcome = Result<(), Failure>;
 
@@ -124,6 +124,29 @@ pub(super) fn assembler_option(command: &mut Command, option: &OsStr) -> Outcome
 
 pub(super) fn target(command: &mut Command, triple: &OsStr) -> Outcome {
     command.target = Target::from_triple(&triple.to_string_lossy())?;
+    Ok(())
+}
+
+/// Keeps what follows `-m` until the target is known.
+pub(super) fn machine(command: &mut Command, name: &str) -> Outcome {
+    command.machine_options.push(name.into());
+    Ok(())
+}
+
+/// Applies the `-m` options that have no row of their own.
+pub(super) fn choose_features(command: &mut Command) -> Outcome {
+    let mut request = Request::default();
+    for name in &std::mem::take(&mut command.machine_options) {
+        let applied = (command.target.arch == Arch::X86_64).then(|| request.apply(name));
+        match applied {
+            Some(Ok(())) => {}
+            Some(Err(message)) if name.starts_with("arch=") || name.starts_with("no-sse") => {
+                return Err(message.into());
+            }
+            _ => hints::accept(command, &format!("-m{name}"))?,
+        }
+    }
+    command.target.features = request.features();
     Ok(())
 }
 

@@ -25,6 +25,9 @@ pub(in crate::front) fn define(cx: &mut Context, declaration: &Declaration) -> S
     }
     symbol.flags = (symbol.flags | SymbolFlags::DEFINED) - SymbolFlags::DEFERRED;
     symbol.loc = declaration.loc;
+    if let Some(features) = cx.linker.features {
+        cx.symbols.details_mut(id).features.get_or_insert(features);
+    }
     if let Some(result) = cx.types.signature(declaration.ty).map(|signature| signature.result)
         && !cx.types.is_void(result)
         && !cx.types.is_complete(result)

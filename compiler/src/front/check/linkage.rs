@@ -31,6 +31,8 @@ pub(in crate::front) struct Linker {
     pub(in crate::front) wanted: Vec<SymbolId>,
     /// From `#pragma GCC visibility`.
     pub(in crate::front) visibility: Option<Visibility>,
+    /// From `#pragma GCC target`.
+    pub(in crate::front) features: Option<crate::target::Features>,
     /// The symbols that were first declared in a block.
     hidden: FxHashMap<Name, SymbolId>,
     /// The C library's functions that were called by their built-in names.
@@ -314,8 +316,8 @@ fn apply_rare(cx: &mut Context, id: SymbolId, rare: &Rare, loc: Loc) {
     cx.symbols[id].visibility = rare.visibility.or(cx.symbols[id].visibility);
     let details = cx.symbols.details_mut(id);
     details.section = rare.section.or(details.section);
-    details.target = rare.target.or(details.target);
     details.call_error = rare.call_error.or(details.call_error);
+    rare.target.inspect(|&text| super::intrinsic::apply_target(cx, id, text, loc));
     if let Some(target) = rare.alias.filter(|_| cx.symbols[id].is(SymbolFlags::WEAK_REFERENCE)) {
         cx.symbols[id].linkage = Linkage::External;
         cx.symbols[id].flags |= SymbolFlags::WEAK;

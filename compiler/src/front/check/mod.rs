@@ -17,6 +17,7 @@ pub(super) mod derive;
 mod format;
 pub(super) mod function;
 pub(super) mod identifier;
+pub(super) mod intrinsic;
 mod known_call;
 pub(super) mod linkage;
 pub(super) mod lint;

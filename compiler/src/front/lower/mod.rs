@@ -65,6 +65,11 @@ impl Lowerer {
         walk::function(emitter, &mut self.stacks, symbol, tree)
     }
 
+    /// A function that does what the intrinsic `symbol` does.
+    pub(crate) fn instruction(&mut self, symbol: SymbolId, cx: Context<'_, '_>) -> ir::Function {
+        emit::Emitter::new(&mut self.builder, &mut self.shared, cx).intrinsic_function(symbol)
+    }
+
     /// Adds the run-time routines that the unit's functions call, as `compile` translates them.
     pub(crate) fn finish(&mut self, cx: Context<'_, '_>, compile: Compile) {
         self.shared.runtime.define(cx, compile);

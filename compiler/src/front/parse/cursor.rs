@@ -50,6 +50,7 @@ impl Parser<'_, '_> {
         let cx = &mut self.cx;
         match cx.pp.pragma(token) {
             Pragma::Pack(limit) => self.pack = limit,
+            Pragma::Target(features) => cx.linker.features = features,
             Pragma::Weak { name, target } => linkage::pragma_weak(cx, name, target, token.loc),
             Pragma::Visibility(name) => {
                 cx.linker.visibility =

@@ -93,6 +93,9 @@ fn unbound(p: &mut Parser, name: Name, loc: Loc) -> Parsed<ExprId> {
     if let Some(builtin) = builtin::builtin(p, name, loc) {
         return builtin.map(|expr| p.spanning(loc, expr));
     }
+    if let Some(function) = check::intrinsic::function(&mut p.cx, name, loc) {
+        return Ok(function);
+    }
     if !p.at(TokenKind::LParen) {
         return Ok(identifier::undeclared(&mut p.cx, name, loc));
     }

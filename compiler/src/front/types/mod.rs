@@ -195,6 +195,8 @@ struct Entry {
 /// Every type of the translation unit.
 pub(crate) struct Types {
     pub(crate) target: Target,
+    /// Whether any vector type exists, which spares most units the search for their uses.
+    pub(crate) has_vectors: bool,
     entries: Vec<Entry>,
     /// For each entry, the answer of [`Self::word_range`], with no bits for `None`.
     word_ranges: Vec<Integer>,
@@ -216,6 +218,7 @@ impl Types {
 
     pub(crate) fn new(target: Target) -> Self {
         let mut types = Self {
+            has_vectors: false,
             target,
             entries: Vec::with_capacity(4096),
             word_ranges: Vec::with_capacity(4096),
@@ -289,6 +292,7 @@ impl Types {
     }
 
     pub(crate) fn vector_of(&mut self, element: Type, lanes: u16) -> Type {
+        self.has_vectors = true;
         self.add(Kind::Vector { element: element.unqualified(), lanes }).with(element.qualifiers())
     }
 

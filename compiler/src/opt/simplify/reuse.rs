@@ -98,6 +98,9 @@ fn bucket(inst: &Inst) -> Option<usize> {
         Inst::Binary { op, lhs, rhs, .. } => FxBuildHasher.hash_one((op as u8, lhs, rhs)),
         Inst::Unary { op, src, .. } => FxBuildHasher.hash_one((op as u8, src)),
         Inst::Convert { op, src, .. } => FxBuildHasher.hash_one((src, op as u8)),
+        Inst::Machine { op, immediate, operands, .. } if op.is_pure() => {
+            FxBuildHasher.hash_one((op, immediate, operands))
+        }
         Inst::AddressOf { address, .. } => FxBuildHasher.hash_one((1_u8, address)),
         Inst::SymbolAddress { symbol, .. } => FxBuildHasher.hash_one(symbol),
         _ => return None,

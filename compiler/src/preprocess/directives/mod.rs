@@ -6,6 +6,7 @@ mod expression;
 mod include;
 mod line;
 mod pragma;
+mod target;
 
 pub(super) use conditional::Conditional;
 pub(crate) use pragma::Pragma;

@@ -7,6 +7,7 @@ use crate::preprocess::lex::Mode;
 use crate::preprocess::macros::{Form, Macro};
 use crate::preprocess::{Mistake, Preprocessor, escape};
 use crate::source::{FileKind, Loc, Name, Sources, Token, TokenKind};
+use crate::target::Features;
 
 /// A pragma that concerns the front end. The preprocessor keeps the stacks of `push` and `pop`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -19,6 +20,8 @@ pub(crate) enum Pragma {
     Visibility(Option<Name>),
     /// `redefine_extname name symbol`.
     RedefineExtname { name: Name, symbol: Name },
+    /// The processor features from here on, unless they are those of the command line.
+    Target(Option<Features>),
 }
 
 /// What the pragmas so far have left behind.
@@ -31,6 +34,7 @@ pub(in crate::preprocess) struct Pragmas {
     pushed_packs: Vec<(Option<String>, Option<u32>)>,
     visibilities: Vec<Name>,
     pushed_macros: FxHashMap<Name, Vec<u32>>,
+    pub(super) targets: super::target::Targets,
 }
 
 impl Pragmas {
@@ -116,6 +120,7 @@ impl Preprocessor {
             .map(|&token| String::from_utf8_lossy(self.spelling(token)).into_owned())
             .collect();
         let words: Vec<&str> = spellings.iter().map(String::as_str).collect();
+        let target = self.target_pragma(&words, loc)?;
         match words[..] {
             ["once"] => self.files.mark_current_once(),
             [action @ ("push_macro" | "pop_macro"), "(", _, ")"] => {
@@ -146,9 +151,8 @@ impl Preprocessor {
                 return Ok(Some(self.make_token(TokenKind::Pragma, loc, &text)));
             }
             _ => {
-                return Ok(self
-                    .compiler_pragma(&words, tokens, loc)?
-                    .map(|pragma| self.hand_on(pragma, loc)));
+                let pragma = self.compiler_pragma(&words, tokens, loc)?;
+                return Ok(pragma.or(target).map(|pragma| self.hand_on(pragma, loc)));
             }
         }
         Ok(None)

@@ -56,6 +56,15 @@ impl Preprocessor {
         Ok(name)
     }
 
+    /// Defines `name` with the body of `__STDC__`, which only preprocessed text lacks.
+    pub(in crate::preprocess) fn define_as_one(&mut self, name: &str) {
+        let [name, model] = [name, "__STDC__"].map(|name| self.names.intern(name));
+        if self.is_defined(model) {
+            let model = self.macros[self.names[model].macro_id];
+            self.names[name].macro_id = self.macros.add(Macro { name, ..model });
+        }
+    }
+
     pub(in crate::preprocess) fn undef_directive(&mut self) -> Result<Name, Mistake> {
         let name = self.changeable_macro_name()?.name();
         self.names[name].macro_id = 0;

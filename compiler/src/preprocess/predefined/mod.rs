@@ -6,7 +6,7 @@ use std::os::unix::ffi::OsStrExt;
 
 use super::{Language, MacroOption, Optimize, Options, Preprocessor};
 use crate::source::{FileKind, Loc, Standard};
-use crate::target::{Arch, RelocationModel, Signedness, Target};
+use crate::target::{Arch, Features, RelocationModel, Signedness, Target};
 
 impl Preprocessor {
     pub(super) fn read_predefined(&mut self) {
@@ -20,6 +20,9 @@ impl Preprocessor {
                 .chain(option_macros(&self.options, self.target))
             {
                 self.sources.append(part.as_bytes());
+            }
+            for name in self.target.features.macros_beyond(Features::NONE) {
+                self.sources.append(format!("#define {name} 1\n").as_bytes());
             }
         }
         self.read_generated("<built-in>", start, FileKind::System);

@@ -22,6 +22,7 @@ mod decode;
 mod encode;
 mod form;
 mod instruction;
+pub mod intrinsic;
 mod mnemonic;
 mod operand;
 mod text;

@@ -19,6 +19,8 @@ pub(crate) struct Callee {
     pub(crate) shape: CallShape,
     /// Memory that nothing else can reach, where a result in memory may be built.
     pub(crate) destination: Option<Address>,
+    /// How many arguments come before the variable ones, if it takes such.
+    pub(crate) named: Option<usize>,
 }
 
 impl Emitter<'_, '_> {
@@ -61,7 +63,7 @@ impl Emitter<'_, '_> {
     pub(crate) fn call_named(&mut self, name: &str, arguments: &[Typed], result: Type) -> Value {
         let address = self.cx.unit.named_symbol(name.as_bytes()).into();
         self.call(
-            Callee { address, result, shape: CallShape::default(), destination: None },
+            Callee { address, result, shape: CallShape::default(), destination: None, named: None },
             arguments,
         )
     }
@@ -104,14 +106,26 @@ impl Emitter<'_, '_> {
                 value: self.ir.address_of(address),
             });
         }
-        for &argument in arguments {
+        for (index, &argument) in arguments.iter().enumerate() {
+            let is_unnamed = || callee.named.is_some_and(|named| index >= named);
             match self.repr(argument.ty).register() {
+                Some(ty) if ty.is_wide_vector() && is_unnamed() => {
+                    let place = placer.on_stack(ty);
+                    transfers.push(Transfer { ty, place, value: argument.value.scalar() });
+                }
                 Some(ty) => transfers.push(Transfer {
                     ty,
                     place: placer.scalar(ty),
                     value: argument.value.scalar(),
                 }),
-                None => self.pass_composite(argument, &mut placer, &mut transfers),
+                None => {
+                    let plan = if is_unnamed() {
+                        self.unnamed_plan(argument.ty)
+                    } else {
+                        self.plan(argument.ty, Role::Argument)
+                    };
+                    self.pass_composite(argument, &plan, &mut placer, &mut transfers);
+                }
             }
         }
         if let Some(register) = self.convention.float_count.filter(|_| callee.shape.is_variadic) {
@@ -138,9 +152,14 @@ impl Emitter<'_, '_> {
         placer.stack_end() as u32
     }
 
-    fn pass_composite(&mut self, argument: Typed, placer: &mut Placer, transfers: &mut Transfers) {
-        let plan = self.plan(argument.ty, Role::Argument);
-        match (placer.place(&plan), argument.value) {
+    fn pass_composite(
+        &mut self,
+        argument: Typed,
+        plan: &Plan,
+        placer: &mut Placer,
+        transfers: &mut Transfers,
+    ) {
+        match (placer.place(plan), argument.value) {
             (Location::Registers(places), value) => {
                 transfers.extend(self.send_pieces(value, plan.pieces(), places))
             }

@@ -4,23 +4,33 @@ use super::*;
 use crate::abi::{Form, Layout, Member, Members};
 use crate::front::types::{Field, Length, RecordKind};
 
-/// The bytes in the widest vector register.
-const VECTOR_REGISTER: u64 = 16;
+/// The bytes of a vector register that a variadic function saves.
+const SAVED_VECTOR: u64 = 16;
 
 impl Emitter<'_, '_> {
     /// How a value of type `ty` crosses a call.
     pub(super) fn plan(&mut self, ty: Type, role: Role) -> Plan {
-        let classify = || self.convention.classify(&layout(self.types, ty), role);
+        self.plan_within(ty, role, self.features.vector_size())
+    }
+
+    /// How a variable argument of type `ty` does.
+    pub(super) fn unnamed_plan(&mut self, ty: Type) -> Plan {
+        self.plan_within(ty, Role::Argument, SAVED_VECTOR)
+    }
+
+    /// `widest` is the size of the largest vector that travels in a register.
+    fn plan_within(&mut self, ty: Type, role: Role, widest: u64) -> Plan {
+        let classify = || self.convention.classify(&layout(self.types, ty, widest), role);
         match self.types.kind(ty) {
             Kind::Record(id) => {
-                self.shared.plans.entry((id, role)).or_insert_with(classify).clone()
+                self.shared.plans.entry((id, role, widest)).or_insert_with(classify).clone()
             }
             _ => classify(),
         }
     }
 }
 
-fn layout(types: &Types, ty: Type) -> Layout {
+fn layout(types: &Types, ty: Type, widest: u64) -> Layout {
     let size = types.size_of(ty);
     let form = match types.kind(ty) {
         _ if size > Layout::MAX_DESCRIBED => Form::Opaque,
@@ -29,12 +39,13 @@ fn layout(types: &Types, ty: Type) -> Layout {
             FloatFormat::DoubleDouble => Form::DoubleDouble,
             FloatFormat::Single | FloatFormat::Double | FloatFormat::Quad => Form::Float,
         },
-        Kind::Complex(part) => Form::Complex(Box::new(layout(types, part))),
-        Kind::Vector { .. } if size <= VECTOR_REGISTER => Form::Vector,
+        Kind::Complex(part) => Form::Complex(Box::new(layout(types, part, widest))),
+        Kind::Vector { .. } if size <= widest => Form::Vector,
         Kind::Vector { .. } => Form::Opaque,
         Kind::Record(id) => {
             let record = types.record(id);
-            let list = types.fields(record).iter().map(|field| member(types, field)).collect();
+            let list =
+                types.fields(record).iter().map(|field| member(types, field, widest)).collect();
             let members = Members { list, align: record.member_align };
             if record.kind == RecordKind::Union {
                 Form::Union(members)
@@ -44,7 +55,7 @@ fn layout(types: &Types, ty: Type) -> Layout {
         }
         _ => match types.array(ty) {
             Some(array) if array.length == Length::Unknown => Form::Flexible,
-            Some(array) => Form::Array(Box::new(layout(types, array.element))),
+            Some(array) => Form::Array(Box::new(layout(types, array.element, widest))),
             None => Form::Integer,
         },
     };
@@ -62,9 +73,9 @@ fn is_blank(types: &Types, ty: Type) -> bool {
     }
 }
 
-fn member(types: &Types, field: &Field) -> Member {
+fn member(types: &Types, field: &Field, widest: u64) -> Member {
     let layout = match field.bits {
-        None => layout(types, field.ty),
+        None => layout(types, field.ty, widest),
         Some(bits) => {
             let size = (u64::from(bits.start) + u64::from(bits.width)).div_ceil(8);
             Layout { size, align: 1, form: Form::BitField, is_blank: field.name.is_none() }

@@ -36,19 +36,7 @@ impl Emitter<'_, '_> {
             X87 | Quad => bits.to_le_bytes(),
             DoubleDouble => bits.rotate_left(64).to_be_bytes(),
         };
-        let unit = &mut *self.cx.unit;
-        let symbol = *self.shared.constants.entry(bytes).or_insert_with(|| {
-            let symbol = unit.anonymous_symbol();
-            let chunks = vec![(0, bytes.to_vec())];
-            let data =
-                ir::Data { kind: ir::DataKind::ReadOnly, size: 16, chunks, references: Vec::new() };
-            unit.add(ir::Item::Data {
-                symbol,
-                placement: ir::Placement { align: 16, ..Default::default() },
-                data,
-            });
-            symbol
-        });
+        let symbol = self.read_only(&bytes);
         self.load_at(symbol.into(), type_of(format))
     }
 

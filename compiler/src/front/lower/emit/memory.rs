@@ -57,6 +57,19 @@ impl Emitter<'_, '_> {
         self.ir.new_slot(self.types.size_of(ty), self.types.align_of(ty)).into()
     }
 
+    /// A constant with these bytes, which is aligned to its size.
+    pub(super) fn read_only(&mut self, bytes: &[u8]) -> ir::SymbolId {
+        let (unit, size) = (&mut *self.cx.unit, bytes.len() as u64);
+        *self.shared.constants.entry(bytes.into()).or_insert_with(|| {
+            let (symbol, chunks) = (unit.anonymous_symbol(), vec![(0, bytes.to_vec())]);
+            let data =
+                ir::Data { kind: ir::DataKind::ReadOnly, size, chunks, references: Vec::new() };
+            let placement = ir::Placement { align: size as u32, ..Default::default() };
+            unit.add(ir::Item::Data { symbol, placement, data });
+            symbol
+        })
+    }
+
     #[inline]
     pub(crate) fn offset(&mut self, address: Address, bytes: u64) -> Address {
         self.ir.offset_address(address, bytes as i64)
@@ -331,8 +344,8 @@ impl Emitter<'_, '_> {
     /// way can live in registers.
     fn member_moves(&self, ty: Type) -> Option<Moves> {
         let mut moves = Moves::new();
-        let is_worthwhile =
-            self.cx.options.optimize && self.types.size_of(ty) <= 4 * u64::from(self.word.size());
+        let widest = || u64::from(self.word.size().max(self.types.align_of(ty)));
+        let is_worthwhile = self.cx.options.optimize && self.types.size_of(ty) <= 4 * widest();
         (is_worthwhile && self.add_moves(&mut moves, ty, 0)).then_some(moves)
     }
 

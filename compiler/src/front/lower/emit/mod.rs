@@ -20,6 +20,7 @@ mod memory;
 mod overflow;
 mod pair;
 mod shuffle;
+mod simd;
 mod symbol;
 mod value;
 mod variadic;
@@ -43,14 +44,14 @@ use crate::front::ast::{BinaryOp, CompareOp, UnaryOp};
 use crate::front::types::{FloatFormat, IntKind, Integer, Kind, RecordId, Type, Types};
 use crate::ir::{self, Access, Address, Builder, Cond, Inst, Operand};
 use crate::source::Loc;
-use crate::target::Endian;
+use crate::target::{Endian, Features};
 
 /// What the functions of a unit share.
 #[derive(Default)]
 pub(super) struct Shared {
-    plans: FxHashMap<(RecordId, Role), Plan>,
-    /// The 16-byte constants in read-only data, by their bytes.
-    constants: FxHashMap<[u8; 16], ir::SymbolId>,
+    plans: FxHashMap<(RecordId, Role, u64), Plan>,
+    /// The wide constants in read-only data, by their bytes.
+    constants: FxHashMap<Box<[u8]>, ir::SymbolId>,
     pub(super) runtime: Runtime,
 }
 
@@ -62,6 +63,9 @@ pub(super) struct Emitter<'a, 'unit> {
     pub(super) word: ir::Type,
     /// The statement at hand, for messages.
     pub(super) loc: Loc,
+    pub(super) features: Features,
+    /// The latest vector that was made of one scalar, and that scalar.
+    last_splat: Option<(Value, Value)>,
     shared: &'a mut Shared,
     convention: &'static Convention,
     entry: entry::Entry,
@@ -75,6 +79,8 @@ impl<'a, 'unit> Emitter<'a, 'unit> {
             word: ir.word(),
             ir,
             types: cx.types,
+            features: cx.types.target.features,
+            last_splat: None,
             cx,
             loc: Loc::default(),
             shared,
@@ -103,7 +109,7 @@ impl<'a, 'unit> Emitter<'a, 'unit> {
             Kind::Enum(_) => self.integer(ty),
             Kind::Float(kind) => return Repr::Float(self.types.format_of(kind)),
             Kind::Complex(part) => return Repr::Complex(part),
-            Kind::Vector { .. } => return Repr::Vector,
+            Kind::Vector { .. } => return Repr::Vector(self.vector_register(ty)),
             Kind::Record(_) | Kind::Array(_) | Kind::Function(_) => return Repr::Aggregate,
             Kind::Void | Kind::Error => return Repr::Void,
         };
@@ -141,7 +147,7 @@ impl<'a, 'unit> Emitter<'a, 'unit> {
     #[inline]
     pub(super) fn convert(&mut self, from: Typed, to: Type) -> Value {
         match (self.repr(from.ty), self.repr(to)) {
-            (source, target) if source == target && source != Repr::Vector => from.value,
+            (source, target) if source == target => from.value,
             (_, Repr::Integer(Integer { bits: 1, signed: false })) if self.is_bool(to) => {
                 let test = self.truth(from);
                 self.materialize(test).into()
@@ -157,8 +163,8 @@ impl<'a, 'unit> Emitter<'a, 'unit> {
     fn convert_other(&mut self, from: Typed, source: Repr, to: Type, target: Repr) -> Value {
         match (source, target) {
             (_, Repr::Void) => Value::Void,
-            (Repr::Vector, _) | (_, Repr::Aggregate) => from.value,
-            (_, Repr::Vector) => self.splat(from, to),
+            (Repr::Vector(_), _) | (_, Repr::Aggregate) => from.value,
+            (_, Repr::Vector(_)) => self.splat(from, to),
             (Repr::Complex(_), _) | (_, Repr::Complex(_)) => self.convert_complex(from, to),
             (Repr::Float(source), Repr::Float(target)) => {
                 self.convert_float(from.value, source, target)
@@ -240,7 +246,7 @@ impl<'a, 'unit> Emitter<'a, 'unit> {
     #[inline]
     fn zero_of(&mut self, ty: Type) -> Value {
         match self.repr(ty) {
-            Repr::Integer(_) => Operand::ZERO.into(),
+            Repr::Integer(_) | Repr::Vector(Some(_)) => Operand::ZERO.into(),
             Repr::Complex(part) => {
                 let zero = self.zero_of(part);
                 self.make_complex(ty, zero, zero)

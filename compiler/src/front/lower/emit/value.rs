@@ -14,8 +14,8 @@ pub(crate) enum Repr {
     Float(FloatFormat),
     /// In memory: two parts of this type.
     Complex(Type),
-    /// In memory.
-    Vector,
+    /// In a register of this type, or else in memory.
+    Vector(Option<ir::Type>),
     /// In memory.
     Aggregate,
 }
@@ -30,12 +30,13 @@ impl Repr {
             Self::Float(FloatFormat::Double) => Some(ir::Type::F64),
             Self::Float(FloatFormat::X87) => Some(ir::Type::F80),
             Self::Float(FloatFormat::Quad) => Some(ir::Type::V128),
+            Self::Vector(register) => register,
             _ => None,
         }
     }
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Value {
     Void,
     Scalar(Operand),
@@ -45,7 +46,7 @@ pub(crate) enum Value {
 }
 
 /// The two words of a wide integer.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Pair {
     pub(crate) low: Operand,
     pub(crate) high: Operand,

@@ -57,7 +57,7 @@ impl Emitter<'_, '_> {
     }
 
     pub(crate) fn va_arg(&mut self, list: Address, ty: Type) -> Value {
-        let plan = self.plan(ty, Role::Argument);
+        let plan = self.unnamed_plan(ty);
         let address = match &plan.passing {
             Passing::Reference => self.va_arg(list, Type::VOID_POINTER).scalar().into(),
             Passing::Memory => self.next_on_stack(list, &plan).into(),

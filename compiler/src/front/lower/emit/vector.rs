@@ -1,4 +1,4 @@
-//! Operations on vectors, one lane at a time.
+//! Operations on vectors: one lane at a time, unless [`super::simd`] has a better way.
 
 use super::*;
 
@@ -12,32 +12,49 @@ impl Emitter<'_, '_> {
     }
 
     /// One lane of a vector. A scalar stands for itself in every lane.
-    pub(super) fn lane(&mut self, operand: Typed, index: u64) -> Typed {
+    pub(crate) fn lane(&mut self, operand: Typed, index: u64) -> Typed {
         let Kind::Vector { element, .. } = self.types.kind(operand.ty) else { return operand };
-        let at = self.offset(operand.value.address(), index * self.types.size_of(element));
+        if let Some(shape) = self.shape(operand.ty)
+            && let Some(lane) = self.extract_lane(shape, operand.value.scalar(), index as usize)
+        {
+            return lane.typed(element);
+        }
+        let whole = self.in_memory(operand);
+        let at = self.offset(whole, index * self.types.size_of(element));
         self.load_at(at, element).typed(element)
     }
 
     /// A vector of type `ty` whose lanes `compute` gives, from the element type and the index.
-    pub(super) fn build_vector(
+    pub(crate) fn build_vector(
         &mut self,
         ty: Type,
         mut compute: impl FnMut(&mut Self, Type, u64) -> Value,
     ) -> Value {
-        let ((element, lanes), address) = (self.lanes(ty), self.temporary(ty));
+        let (element, lanes) = self.lanes(ty);
+        if let Some(shape) = self.shape(ty) {
+            let lanes: Vec<_> =
+                (0..lanes).map(|index| compute(self, element, index).scalar()).collect();
+            return self.vector_of_lanes(shape, &lanes).expect("SSE2 can build any vector").into();
+        }
+        let address = self.temporary(ty);
         for index in 0..lanes {
             let value = compute(self, element, index);
             let at = self.offset(address, index * self.types.size_of(element));
             self.store_at(at, value.typed(element));
         }
-        Value::Memory(address)
+        self.load_at(address, ty)
     }
 
     pub(super) fn splat(&mut self, scalar: Typed, ty: Type) -> Value {
-        self.build_vector(ty, |_, _, _| scalar.value)
+        let vector = self.build_vector(ty, |_, _, _| scalar.value);
+        self.last_splat = Some((vector, scalar.value));
+        vector
     }
 
     pub(super) fn vector_unary(&mut self, op: UnaryOp, operand: Typed) -> Value {
+        if let Some(packed) = self.packed_unary(op, operand) {
+            return packed;
+        }
         self.build_vector(operand.ty, |emit, _, index| {
             let lane = emit.lane(operand, index);
             emit.unary(op, lane)
@@ -51,6 +68,9 @@ impl Emitter<'_, '_> {
         left: Typed,
         right: Typed,
     ) -> Value {
+        if let Some(packed) = self.packed_binary(op, ty, [left.value, right.value]) {
+            return packed;
+        }
         self.build_vector(ty, |emit, element, index| {
             let (left, right) = (emit.lane(left, index), emit.lane(right, index));
             emit.binary(op, element, left, right)
@@ -65,6 +85,9 @@ impl Emitter<'_, '_> {
         left: Typed,
         right: Typed,
     ) -> Value {
+        if let Some(packed) = self.packed_compare(op, left.ty, [left.value, right.value]) {
+            return packed;
+        }
         self.build_vector(ty, |emit, element, index| {
             let (left, right) = (emit.lane(left, index), emit.lane(right, index));
             let test = emit.compare(op, left.ty, left.value, right.value);
@@ -76,7 +99,15 @@ impl Emitter<'_, '_> {
 
     /// The bits of a value as another type of the same size.
     pub(crate) fn reinterpret(&mut self, from: Typed, to: Type) -> Value {
-        let address = self.in_memory(from);
-        self.load_at(address, to)
+        match (self.repr(from.ty).register(), self.repr(to).register()) {
+            (Some(source), Some(target)) if source == target => from.value,
+            (Some(source), Some(target)) if source.size() == 8 && target.size() == 8 => {
+                self.ir.convert(ir::Conversion::Bitcast, source, target, from.value.scalar()).into()
+            }
+            _ => {
+                let address = self.in_memory(from);
+                self.load_at(address, to)
+            }
+        }
     }
 }

@@ -26,7 +26,9 @@ impl Walker<'_, '_> {
         let address = if symbol.is_none() { self.value(callee).scalar() } else { Operand::ZERO };
         let first = self.push_arguments(arguments);
         self.mark_line(self.tree[expr].span.0);
-        let callee = Callee { address, result, shape, destination };
+        let named =
+            signature.filter(|it| it.arity == Arity::Variadic).map(|it| types.parameters(it).len());
+        let callee = Callee { address, result, shape, destination, named };
         let value = match symbol {
             Some(symbol) => self.call_symbol(symbol, callee, arguments, first, loc),
             None => self.emit.call(callee, &self.stacks.arguments[first..]),
@@ -72,8 +74,9 @@ impl Walker<'_, '_> {
         loc: Loc,
     ) -> Value {
         let symbol = self.emit.cx.symbols[id];
-        if symbol.is(SymbolFlags::ALWAYS_INLINE)
-            && let Some(value) = self.inline(id, written, first, callee.result)
+        if symbol
+            .is(SymbolFlags::INSTRUCTION | SymbolFlags::ALWAYS_INLINE | SymbolFlags::NEEDS_CALLER)
+            && let Some(value) = self.in_place(id, written, first, callee.result, loc)
         {
             return value;
         }

@@ -55,7 +55,7 @@ impl Walker<'_, '_> {
             }
             ExprKind::Compare { op, right, .. } => {
                 let right = self.typed(right);
-                if self.emit.repr(ty) == Repr::Vector {
+                if matches!(self.emit.repr(ty), Repr::Vector(_)) {
                     return self.emit.vector_compare(op, ty, left, right);
                 }
                 let test = self.emit.compare(op, left.ty, left.value, right.value);
@@ -146,12 +146,17 @@ impl Walker<'_, '_> {
     }
 
     #[inline]
-    fn load(&mut self, place: ExprId) -> Value {
+    pub(super) fn load(&mut self, place: ExprId) -> Value {
         if self.frame.inlined.is_some()
             && let ExprKind::Local(local) = self.tree[place].kind
             && let Some(constant) = self.variable(local).constant
         {
             return constant.into();
+        }
+        if self.emit.types.has_vectors
+            && let Some(value) = self.load_from_vector(place)
+        {
+            return value;
         }
         let place = self.place(place);
         self.emit.load(place)
@@ -184,6 +189,9 @@ impl Walker<'_, '_> {
     }
 
     fn single_effect(&mut self, expr: ExprId) {
+        if self.emit.types.has_vectors && self.store_in_lane(expr).is_some() {
+            return;
+        }
         match self.tree[expr].kind {
             ExprKind::Assign { place, value } => {
                 let (value, place) = (self.value_to_store(value), self.place(place));

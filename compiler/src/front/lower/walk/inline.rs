@@ -6,6 +6,8 @@
 use super::object_size::Extent;
 use super::scope::Origin;
 use super::*;
+use crate::source::Loc;
+use crate::target::Features;
 
 /// How deep inlined calls may nest, and how many instructions a function may grow to through them.
 /// Beyond either, a call stays a call.
@@ -14,12 +16,38 @@ const MAX_INSTS: usize = 4_000_000;
 
 impl<'a> Walker<'a, '_> {
     /// Expands a call whose `written` arguments are on their stack from `first` on, if it can be.
-    pub(super) fn inline(
+    pub(super) fn in_place(
+        &mut self,
+        id: SymbolId,
+        written: &[ExprId],
+        first: usize,
+        result: Type,
+        loc: Loc,
+    ) -> Option<Value> {
+        let (symbol, given) = (self.emit.cx.symbols[id], self.emit.types.target.features);
+        let name = self.emit.cx.names.text(symbol.name);
+        let site = self.frame.inlined.as_ref().and_then(|inlined| inlined.site).unwrap_or(loc);
+        if symbol.is(SymbolFlags::INSTRUCTION) {
+            return Some(self.emit.intrinsic(name, &self.stacks.arguments[first..], result, site));
+        }
+        let needed =
+            self.emit.cx.symbols.details(id).features.map_or(Features::NONE, |it| it.beyond(given));
+        if self.emit.features.contains(needed) {
+            return self.inline(id, written, first, result, name.starts_with('_').then_some(site));
+        }
+        symbol.is(SymbolFlags::ALWAYS_INLINE).then(|| {
+            self.emit.require(needed, name, site);
+            self.emit.new_merged(result)
+        })
+    }
+
+    fn inline(
         &mut self,
         symbol: SymbolId,
         written: &[ExprId],
         first: usize,
         result: Type,
+        site: Option<Loc>,
     ) -> Option<Value> {
         let body = self.emit.cx.inline_bodies.get(&symbol)?;
         if !self.can_inline(symbol, body, first) {
@@ -31,7 +59,7 @@ impl<'a> Walker<'a, '_> {
         let (merged, end) = (self.emit.new_merged(result), self.emit.ir.new_label());
         let mark = self.emit.ir.mark_slots();
         let frame =
-            self.stacks.push_frame(symbol, body, Some(Inlined { result: merged, end, pack }));
+            self.stacks.push_frame(symbol, body, Some(Inlined { result: merged, end, pack, site }));
         let caller = (
             std::mem::replace(&mut self.tree, body),
             std::mem::replace(&mut self.frame, frame),

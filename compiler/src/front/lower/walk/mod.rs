@@ -17,6 +17,7 @@ mod outline;
 mod place;
 mod scope;
 mod statement;
+mod vector;
 
 use std::ops::Range;
 
@@ -69,6 +70,8 @@ struct Inlined {
     end: ir::Label,
     /// The variable arguments, within [`Stacks::arguments`].
     pack: Range<usize>,
+    /// The program's own call, if this body belongs to the implementation, as an intrinsic's does.
+    site: Option<crate::source::Loc>,
 }
 
 struct Walker<'a, 'unit> {
@@ -106,6 +109,8 @@ pub(super) fn function<'a>(
     };
     let loc = walker.emit.cx.symbols[symbol].loc;
     walker.emit.loc = loc;
+    walker.emit.features =
+        walker.emit.cx.symbols.details(symbol).features.unwrap_or(walker.emit.features);
     walker.set_canary(symbol);
     let traits = walker.traits(symbol);
     walker.parameters(symbol, traits);
@@ -120,7 +125,10 @@ pub(super) fn function<'a>(
     walker.emit.leave();
     walker.define_skipped_labels();
     walker.stacks.pop_frame(&walker.frame);
-    ir::Function { outline: walker.outline, ..walker.emit.ir.finish(traits, loc) }
+    ir::Function {
+        outline: walker.outline,
+        ..walker.emit.ir.finish(traits, walker.emit.features, loc)
+    }
 }
 
 impl Stacks {

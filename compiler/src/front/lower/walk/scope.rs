@@ -150,6 +150,10 @@ impl Walker<'_, '_> {
 
     pub(super) fn initialize(&mut self, local: LocalId, initializer: Id<Initializer>) -> Address {
         let (start, ty) = (self.local_address(local), self.tree[local].ty);
+        if let Some(vector) = self.vector_initializer(ty, initializer) {
+            self.emit.store_at(start, vector.typed(ty));
+            return start;
+        }
         for store in &self.tree[self.tree[initializer].stores] {
             let (address, mark) =
                 (self.emit.offset(start, store.offset), self.emit.ir.mark_slots());

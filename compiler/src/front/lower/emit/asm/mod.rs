@@ -145,7 +145,7 @@ impl Emitter<'_, '_> {
             size: self.types.size_of(source.ty()),
             nature: match self.repr(source.ty()) {
                 Repr::Integer(_) | Repr::Wide(_) => Nature::Integer,
-                Repr::Float(_) | Repr::Vector => Nature::Float,
+                Repr::Float(_) | Repr::Vector(_) => Nature::Float,
                 _ => Nature::Other,
             },
             known: self.known(source),
