@@ -72,9 +72,9 @@ bitflags! {
         /// The `unavailable` attribute.
         const UNAVAILABLE = 1 << 27;
         /// It is an intrinsic that the instruction tables name.
-        const INSTRUCTION = 1 << 30;
+        const INSTRUCTION = 1 << 28;
         /// An inline function that may compile only where it is inlined.
-        const NEEDS_CALLER = 1 << 31;
+        const NEEDS_CALLER = 1 << 29;
         /// The `force_align_arg_pointer` attribute.
         const REALIGNS_STACK = 1 << 31;
     }
