@@ -40,6 +40,10 @@ impl Errors {
         }
     }
 
+    pub(crate) fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
     pub(crate) fn or<T>(mut self, value: T) -> Result<T, Self> {
         self.0.sort();
         if self.0.is_empty() { Ok(value) } else { Err(self) }

@@ -11,8 +11,8 @@ use quote::{format_ident, quote};
 
 use super::{Form, Kind, ModRm, Operand, Table};
 
-/// Stands in the list of candidates where the mnemonic gives no immediate.
-const NO_SHORTHAND: usize = 0xFFFF;
+/// Stands for the immediate of a mnemonic that gives none, and for a name that Go lacks.
+const ABSENT: usize = 0xFFFF;
 
 /// The forms that a mnemonic stands for, each with the immediate that a shorthand gives it.
 pub type Spellings = BTreeMap<String, Vec<(usize, Option<u8>)>>;
@@ -43,6 +43,7 @@ pub fn emit_data(table: &Table) -> Result<Vec<TokenStream>, String> {
     ];
     items.extend(mnemonic_index(table, &mut names)?);
     items.extend(opcode_index(table)?);
+    items.push(go_forms(table, &mut names)?);
     let text = &names.text;
     items.push(quote!(pub(super) const NAMES: &str = #text;));
     Ok(items)
@@ -182,16 +183,47 @@ pub fn spellings(table: &Table) -> [Spellings; 2] {
     [att, intel]
 }
 
+/// The forms of each mnemonic, each with its shorthand's immediate, or in Go its order of operands.
+type Candidates = BTreeMap<String, Vec<[usize; 2]>>;
+
+fn with_shorthands(spellings: Spellings) -> Candidates {
+    let candidate =
+        |(form, shorthand): (_, Option<u8>)| [form, shorthand.map_or(ABSENT, usize::from)];
+    spellings
+        .into_iter()
+        .map(|(name, forms)| (name, forms.into_iter().map(candidate).collect()))
+        .collect()
+}
+
+fn go_candidates(table: &Table) -> Candidates {
+    let mut candidates = Candidates::new();
+    for (form, spelling) in table.go.iter().enumerate() {
+        for name in &spelling.names {
+            candidates.entry(name.clone()).or_default().push([form, spelling.packed_slots()]);
+        }
+    }
+    candidates
+}
+
+/// For each form, its name in Go and its order of operands.
+fn go_forms(table: &Table, names: &mut Names) -> Result<TokenStream, String> {
+    let records = table.go.iter().flat_map(|spelling| {
+        [spelling.names.first().map_or(ABSENT, |name| names.offset(name)), spelling.packed_slots()]
+    });
+    numbers("GO_FORMS", &Vec::from_iter(records))
+}
+
 /// One open-addressed hash table for each syntax, over a shared list of mnemonics.
 fn mnemonic_index(table: &Table, names: &mut Names) -> Result<Vec<TokenStream>, String> {
     let (mut mnemonics, mut candidates, mut items) = (Vec::new(), Vec::new(), Vec::new());
-    for (title, spellings) in ["ATT_SLOTS", "INTEL_SLOTS"].into_iter().zip(spellings(table)) {
+    let [att, intel] = spellings(table).map(with_shorthands);
+    for (title, spellings) in
+        [("ATT_SLOTS", att), ("INTEL_SLOTS", intel), ("GO_SLOTS", go_candidates(table))]
+    {
         let mut slots = vec![0; (2 * spellings.len() + 1).next_power_of_two()];
         for (name, forms) in &spellings {
             mnemonics.extend([names.offset(name), candidates.len() / 2]);
-            for &(form, shorthand) in forms {
-                candidates.extend([form, shorthand.map_or(NO_SHORTHAND, usize::from)]);
-            }
+            candidates.extend(forms.as_flattened());
             let mut slot = hash(name) as usize % slots.len();
             while slots[slot] != 0 {
                 slot = (slot + 1) % slots.len();

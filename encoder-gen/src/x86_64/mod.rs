@@ -9,6 +9,7 @@ mod emit_driver;
 mod emit_encoder;
 mod encoding;
 mod form;
+mod go;
 mod intrinsic;
 mod operand;
 mod row;
@@ -36,6 +37,8 @@ pub struct Table {
     pub folds: Vec<Fold>,
     /// Where several forms take the same operands, the earlier one is preferred.
     pub forms: Vec<Form>,
+    /// How Go writes each form.
+    go: Vec<go::Spelling>,
 }
 
 impl Table {
@@ -56,9 +59,11 @@ impl Table {
             }
         })
     }
+
     pub(crate) fn build(sources: &Sources, files: &[File<'_>]) -> Result<Self, Errors> {
         let mut errors = Errors::default();
-        let mut table = Self { features: Vec::new(), folds: Vec::new(), forms: Vec::new() };
+        let mut table =
+            Self { features: Vec::new(), folds: Vec::new(), forms: Vec::new(), go: Vec::new() };
         for file in files {
             let features = file.features.0.iter();
             table.features.extend(features.map(|&(name, doc)| (name.into(), doc.into())));
@@ -79,6 +84,9 @@ impl Table {
         table.forms.sort_by_key(Form::rank);
         form::mark_reversible(&mut table.forms);
         validate::check(&table, &mut errors);
+        if errors.is_empty() {
+            table.go = go::spell(&table, sources, files, &mut errors);
+        }
         errors.or(table)
     }
 }

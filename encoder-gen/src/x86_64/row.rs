@@ -18,6 +18,8 @@ pub(crate) struct File<'a> {
     pub needs: Option<&'a str>,
     #[serde(borrow, default)]
     pub rows: Vec<Row<'a>>,
+    #[serde(borrow, default)]
+    pub go: super::go::Exceptions<'a>,
 }
 
 #[derive(Deserialize)]

@@ -34,6 +34,11 @@ impl Mnemonic {
             Syntax::Att => &data::ATT_SLOTS,
             Syntax::Intel => &data::INTEL_SLOTS,
         };
+        Self::find_in(slots, name)
+    }
+
+    #[inline]
+    pub(super) fn find_in(slots: &[u8], name: &[u8]) -> Option<Self> {
         let mask = slots.len() / 2 - 1;
         let mut slot = hash(name) as usize;
         loop {
@@ -53,7 +58,7 @@ impl Mnemonic {
     }
 
     #[inline]
-    fn candidates(self) -> impl Iterator<Item = (Form, usize)> + Clone {
+    pub(super) fn candidates(self) -> impl Iterator<Item = (Form, usize)> + Clone {
         let column = |index: u16, at| entry(&data::CANDIDATES, 2 * usize::from(index) + at);
         (self.start..self.end).map(move |index| (Form(column(index, 0) as u16), column(index, 1)))
     }

@@ -21,6 +21,7 @@
 mod decode;
 mod encode;
 mod form;
+pub mod go;
 mod instruction;
 pub mod intrinsic;
 mod mnemonic;

@@ -145,7 +145,7 @@ impl Reg {
     }
 }
 
-fn number(digits: &[u8]) -> Option<u8> {
+pub(super) fn number(digits: &[u8]) -> Option<u8> {
     match *digits {
         [ones @ b'0'..=b'9'] => Some(ones - b'0'),
         [tens @ b'1'..=b'9', ones @ b'0'..=b'9'] => Some(10 * (tens - b'0') + ones - b'0'),
