@@ -43,7 +43,9 @@ fn all_trials() -> Result<Vec<Trial>, Failed> {
     let find =
         |folder: &str, suffix| Case::find(&toolchain::tests_directory().join(folder), suffix);
     let mut trials = program::trials(find("c", "c")?)?;
-    trials.extend(find("errors", "c")?.into_iter().map(|case| case.trial(messages::check)));
+    for suffix in ["c", "s"] {
+        trials.extend(find("errors", suffix)?.into_iter().map(|case| case.trial(messages::check)));
+    }
     trials.extend(find("preprocess", "c")?.into_iter().map(|case| case.trial(preprocess::check)));
     trials.extend(script::trials(find("scripts", "sh")?)?);
     Ok(trials)

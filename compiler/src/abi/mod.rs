@@ -6,6 +6,7 @@
 
 mod aapcs64;
 mod amd64;
+mod go;
 mod layout;
 mod placer;
 mod plan;
@@ -66,7 +67,7 @@ pub(crate) enum ResultAddress {
 }
 
 /// The fields of a `va_list`, by their offsets.
-#[derive(Debug)]
+#[derive(Clone, Copy, Debug)]
 pub(crate) struct VaList {
     pub(crate) size: u64,
     /// Points to the next argument on the stack.
@@ -78,7 +79,7 @@ pub(crate) struct VaList {
 /// How a `va_list` walks through the saved argument registers of one bank.
 ///
 /// The next register lies at `*area + bias + *cursor * size / step`.
-#[derive(Debug)]
+#[derive(Clone, Copy, Debug)]
 pub(crate) struct SavedBank {
     /// What is saved of each register.
     pub(crate) saved: Type,
@@ -93,6 +94,9 @@ pub(crate) struct SavedBank {
 }
 
 impl Convention {
+    /// The convention of functions in Go assembly.
+    pub(crate) const GO_ABI0: &Self = &go::ABI0;
+
     /// The convention of C functions.
     pub(crate) fn of(arch: Arch) -> &'static Self {
         match arch {

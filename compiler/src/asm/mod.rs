@@ -7,6 +7,7 @@ mod embedded;
 mod fault;
 mod fixed;
 mod gnu;
+pub(crate) mod go;
 mod included;
 mod machine;
 mod program;

@@ -8,10 +8,12 @@ use std::path::{Path, PathBuf};
 use super::Failure;
 use super::command::{Command, Source};
 use super::language::Language;
+use crate::asm::go::Expanded;
 use crate::asm::{Assembler, Embedded};
 use crate::object::Object;
 use crate::preprocess::{Preprocessor, PrintOptions};
 use crate::source::{FileId, FileKind, LineMarker, Loc, Sources};
+use crate::target::Arch;
 
 /// Assembles the preprocessor's main file, and leaves any errors in its diagnostics. Returns the
 /// object, and the files that `.include` and `.incbin` have read.
@@ -20,6 +22,13 @@ pub(super) fn run(
     source: &Source,
     preprocessor: &mut Preprocessor,
 ) -> Result<(Object, Vec<PathBuf>), Failure> {
+    if source.language == Language::GoAssembly {
+        if command.target.arch != Arch::X86_64 {
+            return Err("rcc reads Go assembly only for x86-64".into());
+        }
+        let expanded = Expanded::read(preprocessor, &command.preprocess.macros);
+        return Ok((expanded.assemble(command.target, &command.go_package), Vec::new()));
+    }
     let is_preprocessed = source.language == Language::AssemblyWithDirectives;
     let file = if is_preprocessed {
         preprocess(&source.path, preprocessor).map_err(Failure::reading(&source.path))?

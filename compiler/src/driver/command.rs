@@ -19,6 +19,7 @@ pub(super) enum Goal {
     Dependencies,
     Preprocess,
     Check,
+    GoHeader,
     Ir,
     Object,
     Link,
@@ -51,6 +52,8 @@ pub(super) struct Command {
     pub(super) language: Option<Language>,
     pub(super) output: Option<PathBuf>,
     pub(super) time_report: bool,
+    /// The package of the `·names` in Go assembly.
+    pub(super) go_package: String,
     /// With `-run`, the program's name and its arguments.
     pub(super) script_arguments: Option<Vec<OsString>>,
     /// The words of `-Wp,`, which are read after all other options.
@@ -81,6 +84,7 @@ impl Command {
             language: None,
             output: None,
             time_report: false,
+            go_package: "main".into(),
             script_arguments: None,
             preprocessor_words: Vec::new(),
             foreign_options: Vec::new(),
@@ -156,7 +160,8 @@ impl Command {
         self.front.relocation_model = shared.relocation_model;
         self.front.no_builtin |= shared.freestanding;
         self.front.no_copy_relocations = self.script_arguments.is_some();
-        self.front.syntax_only = self.goal == Goal::Check;
+        self.front.go_header = self.goal == Goal::GoHeader;
+        self.front.syntax_only = self.goal == Goal::Check || self.front.go_header;
         self.front.debug = self.debuginfo.detail != debuginfo::Detail::None;
         self.codegen.target = self.target;
         self.codegen.level =
@@ -229,9 +234,10 @@ impl Command {
             (None, Goal::Object | Goal::Link) if source.language == Language::Header => {
                 source.path.with_added_extension("gch")
             }
-            (None, Goal::Dependencies | Goal::Preprocess | Goal::Check | Goal::Ir) => {
-                STANDARD_STREAM.into()
-            }
+            (
+                None,
+                Goal::Dependencies | Goal::Preprocess | Goal::Check | Goal::GoHeader | Goal::Ir,
+            ) => STANDARD_STREAM.into(),
             (None, Goal::Object) => source.in_working_directory("o"),
             (None, Goal::Link) => self.linked_output().to_owned(),
         }

@@ -9,6 +9,7 @@ use super::language::Language;
 use super::parallel::Turn;
 use super::timing::Stopwatch;
 use super::{Failure, assemble, dependencies, stack};
+use crate::asm::go::Expanded;
 use crate::diagnostics::Diagnostics;
 use crate::object::Object;
 use crate::output::{self, OutputFile};
@@ -73,7 +74,8 @@ impl<'a> Job<'a> {
         let mut stopwatch = Stopwatch::start(command);
         let language = match source.language {
             Language::C | Language::Header => preprocess::Language::C,
-            Language::PreprocessedC => preprocess::Language::Preprocessed,
+            // Go assembly has a preprocessor of its own.
+            Language::PreprocessedC | Language::GoAssembly => preprocess::Language::Preprocessed,
             // The preprocessor only reads such a file, and needs no macros for that.
             Language::Assembly if command.goal > Goal::Preprocess => {
                 preprocess::Language::Preprocessed
@@ -110,13 +112,22 @@ impl<'a> Job<'a> {
     }
 
     fn list_dependencies(&mut self) -> Result<(), Failure> {
-        while self.preprocessor.next().kind != TokenKind::Eof {}
+        if self.source.language == Language::GoAssembly {
+            Expanded::read(&mut self.preprocessor, &self.command.preprocess.macros);
+        } else {
+            while self.preprocessor.next().kind != TokenKind::Eof {}
+        }
         self.conclude("preprocess")
     }
 
     fn preprocess(&mut self) -> Result<(), Failure> {
         let mut file = OutputFile::create(&self.output).map_err(Failure::writing(&self.output))?;
-        let printed = self.preprocessor.print(self.command.print, file.writer());
+        let printed = if self.source.language == Language::GoAssembly {
+            Expanded::read(&mut self.preprocessor, &self.command.preprocess.macros)
+                .print(file.writer())
+        } else {
+            self.preprocessor.print(self.command.print, file.writer())
+        };
         printed.map_err(Failure::writing(&self.output))?;
         self.conclude("preprocess")?;
         file.commit().map_err(Failure::writing(&self.output))
@@ -150,6 +161,8 @@ impl<'a> Job<'a> {
         self.conclude("compile")?;
         refuse_to_overwrite(&self.output, included.iter().map(PathBuf::as_path))?;
         self.stopwatch.part("of which code generation", result.elapsed);
+        let go_header =
+            program.as_mut().map(|it| std::mem::take(&mut it.go_header)).unwrap_or_default();
         if let Some(program) = program.filter(|_| front.debug) {
             let Preprocessor { sources, names, .. } = &self.preprocessor;
             let (options, path) = (&self.command.debuginfo, &self.source.path);
@@ -169,6 +182,9 @@ impl<'a> Job<'a> {
         result.object.add_file_symbol(file_name.as_encoded_bytes());
         let output = &self.output;
         let written = match goal {
+            Goal::GoHeader => {
+                output::write_file(output, |file| file.write_all(go_header.as_bytes()))
+            }
             Goal::Ir => output::write_file(output, |file| file.write_all(result.ir.as_bytes())),
             Goal::Object | Goal::Link if self.source.language == Language::Header => {
                 output::write_file(output, |file| file.write_all(PRECOMPILED_HEADER))

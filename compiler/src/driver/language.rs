@@ -14,15 +14,17 @@ pub(super) enum Language {
     PreprocessedC,
     Assembly,
     AssemblyWithDirectives,
+    GoAssembly,
 }
 
 /// Each language with its name for `-x` and its suffixes.
-const LANGUAGES: [(Language, &str, &[&str]); 5] = [
+const LANGUAGES: [(Language, &str, &[&str]); 6] = [
     (Language::C, "c", &["c"]),
     (Language::Header, "c-header", &["h"]),
     (Language::PreprocessedC, "cpp-output", &["i"]),
     (Language::Assembly, "assembler", &["s"]),
     (Language::AssemblyWithDirectives, "assembler-with-cpp", &["S", "sx"]),
+    (Language::GoAssembly, "go-asm", &[]),
 ];
 
 /// The suffixes that gcc hands to its other compilers.
@@ -31,7 +33,7 @@ const FOREIGN_SUFFIXES: [&str; 15] =
 
 impl Language {
     pub(super) fn is_assembly(self) -> bool {
-        matches!(self, Self::Assembly | Self::AssemblyWithDirectives)
+        matches!(self, Self::Assembly | Self::AssemblyWithDirectives | Self::GoAssembly)
     }
 
     /// Reads the value of `-x`, where `none` goes back to suffixes.

@@ -10,6 +10,7 @@ mod check;
 mod constant;
 mod context;
 mod emit;
+mod go_header;
 mod initializer;
 mod literal;
 mod lower;
@@ -49,6 +50,8 @@ pub(crate) struct Options {
     pub(crate) syntax_only: bool,
     /// `-masm=`.
     pub(crate) asm_syntax: ir::Syntax,
+    /// `--emit=go-asm-h`: the program gets its `go_header`.
+    pub(crate) go_header: bool,
     pub(crate) optimize: bool,
     /// `-g`: functions get their outlines.
     pub(crate) debug: bool,

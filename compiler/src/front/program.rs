@@ -14,6 +14,8 @@ pub(crate) struct Program {
     pub(crate) subjects: Subjects,
     /// The types that casts name, which may be of interest although no variable has them.
     pub(crate) cast_types: Vec<Type>,
+    /// The text of `go_asm.h`, if the options ask for it.
+    pub(crate) go_header: String,
 }
 
 /// Something that a function's [`crate::ir::Outline`] mentions.

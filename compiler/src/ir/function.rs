@@ -130,8 +130,9 @@ pub(crate) struct CallShape {
     pub(crate) stack_size: u32,
     /// The alignment that the stack arguments need, if that is more than usual.
     pub(crate) stack_align: u32,
-    /// Registers that the callee changes although the target's usual convention preserves them.
-    pub(crate) extra_clobbers: RegSet,
+    /// For a callee that preserves no register: the offset, within `stack_size`, at which the
+    /// caller keeps those that the target's usual convention preserves.
+    pub(crate) shelter: Option<u32>,
     pub(crate) is_variadic: bool,
     /// The callee is `setjmp`, `vfork` or the like.
     pub(crate) returns_twice: bool,

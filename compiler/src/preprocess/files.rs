@@ -352,6 +352,10 @@ impl Files {
         let uses_system = self.search_path.directories.contains(&Directory::Embedded);
         if uses_system && FROM_LIBC.iter().any(|known| known.as_bytes() == name.name) {
             "; install the C library's development files (libc6-dev on Debian)"
+        } else if matches!(&name.name[..], b"textflag.h" | b"funcdata.h") {
+            "; Go's headers need -I \"$(go env GOROOT)/pkg/include\""
+        } else if name.name == b"go_asm.h" {
+            "; 'rcc --emit=go-asm-h' writes it from a C header"
         } else {
             ""
         }

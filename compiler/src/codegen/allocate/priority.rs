@@ -94,10 +94,10 @@ impl Pass<'_> {
             for position in positions.start.max(1)..positions.end {
                 calls_before.push(calls.len() as u32);
                 let clobbers = match &self.function.insts[position as usize - 1] {
-                    Inst::Call(id) => {
+                    Inst::Call(_) => {
                         calls.push((position, frequency_so_far));
                         frequency_so_far += u64::from(frequencies.of(block));
-                        self.function.call(*id).shape.extra_clobbers
+                        continue;
                     }
                     Inst::Label(_) | Inst::Jump(_) | Inst::Load { .. } | Inst::Store { .. } => {
                         continue;

@@ -1,10 +1,12 @@
 //! Calls and returns.
 
-use rcc_isa::x86_64::{Cond, Gpr, Mem, Size};
+use rcc_isa::x86_64::{Cond, Gpr, Gpr64, Mem, Size};
 
 use super::Emitter;
 use super::frame::Exit;
-use super::machine::{ADDRESS, FLOAT_VALUE, VALUE, gpr, phys, relocated, size, size_of_bytes, xmm};
+use super::machine::{
+    ADDRESS, FLOAT_VALUE, PRESERVED, VALUE, gpr, phys, relocated, size, size_of_bytes, xmm,
+};
 use crate::codegen::code::Referent;
 use crate::codegen::transfer::{self, Mover, Side};
 use crate::ir::{Call, Operand, PhysReg, Place, Span, Transfer, Type};
@@ -27,6 +29,9 @@ impl Emitter<'_> {
         transfer::send(self, allocation, arguments.iter().chain(moved_callee));
         self.clear_upper_halves(arguments);
 
+        for (register, shelter) in sheltered(call) {
+            self.asm.mov(shelter, register);
+        }
         let by_name =
             call.callee.symbol().map(|it| relocated(Referent::Symbol(it), elf::R_X86_64_PLT32));
         match by_name {
@@ -40,6 +45,9 @@ impl Emitter<'_> {
         }
         if call.shape.returns_twice {
             self.mark_branch_target();
+        }
+        for (register, shelter) in sheltered(call) {
+            self.asm.mov(register, shelter);
         }
         transfer::receive(self, allocation, function.transfers(call.results), Side::Caller);
         transfer::restore(self, saves);
@@ -87,6 +95,14 @@ impl Emitter<'_> {
             (done, left) = (done + piece, left - piece);
         }
     }
+}
+
+/// The registers that the caller must preserve in the callee's stead, each with its place.
+fn sheltered(call: &Call) -> impl Iterator<Item = (Gpr64, Mem)> {
+    call.shape.shelter.into_iter().flat_map(|start| {
+        let places = (0..).map(move |index| Mem::at(Gpr::RSP, i64::from(start) + 8 * index));
+        PRESERVED.iter().map(|register| gpr(register).qword()).zip(places)
+    })
 }
 
 impl Mover for Emitter<'_> {

@@ -152,6 +152,18 @@ pub(super) fn choose_features(command: &mut Command) -> Outcome {
 
 /// The script `musl-gcc` turns gcc into a compiler for musl with a file of specs, and Debian's build
 /// flags change gcc's default for PIE with others.
+pub(super) fn go_package(command: &mut Command, name: &OsStr) -> Outcome {
+    let is_path = |name: &&str| {
+        name.starts_with(|it: char| it.is_alphanumeric() || it == '_')
+            && name.chars().all(|it| it.is_alphanumeric() || "_-.~/".contains(it))
+    };
+    let package = name.to_str().filter(is_path);
+    command.go_package = package
+        .ok_or_else(|| expected("-fgo-package=", "a Go package's name or path", name))?
+        .into();
+    Ok(())
+}
+
 pub(super) fn specs(command: &mut Command, path: &OsStr) -> Outcome {
     let model = &mut command.preprocess.relocation_model;
     match Path::new(path).file_name().and_then(OsStr::to_str) {

@@ -40,6 +40,7 @@ pub(in crate::front) enum Attribute {
     FormatArgument,
     Version,
     Copy,
+    GoAbi0,
     Hint,
     Refused,
     Unknown,
@@ -83,6 +84,7 @@ impl Attribute {
             "cleanup" => Self::Cleanup,
             "target" => Self::Target,
             "error" => Self::CallError,
+            "go_abi0" => Self::GoAbi0,
             _ if HINTS.split(' ').any(|hint| hint == name) => Self::Hint,
             _ if REFUSED.split(' ').any(|refused| refused == name) => Self::Refused,
             _ => Self::Unknown,
@@ -144,6 +146,7 @@ pub(in crate::front) struct Attributes {
 pub(in crate::front) struct Rare {
     mode: Option<(Name, Loc)>,
     vector_size: Option<(i128, Loc)>,
+    go_abi0: Option<Loc>,
     pub(in crate::front) section: Option<Name>,
     pub(in crate::front) visibility: Option<Visibility>,
     pub(in crate::front) alias: Option<Name>,
@@ -222,6 +225,7 @@ impl Attributes {
             (Attribute::Destructor, _, [] | [_]) => {
                 self.rare().destructor = Some(priority(cx, written.arguments))
             }
+            (Attribute::GoAbi0, _, []) => self.rare().go_abi0 = Some(loc),
             (Attribute::Cleanup, _, &[function]) => self.rare().cleanup = Some(function),
             (Attribute::Target, _, [_, ..]) => {
                 self.rare().target = Some(joined_text(cx, written.arguments)?)
@@ -286,6 +290,13 @@ impl Attributes {
     pub(in crate::front) fn take_mode(&mut self, cx: &mut Context, ty: Type) -> Type {
         let mode = self.rare.as_mut().and_then(|rare| rare.mode.take());
         mode.map_or(ty, |(mode, loc)| Self::apply_mode(cx, ty, mode, loc))
+    }
+
+    /// Applies `go_abi0` to the declared type.
+    #[inline]
+    pub(in crate::front) fn take_convention(&mut self, cx: &mut Context, ty: Type) -> Type {
+        let loc = self.rare.as_mut().and_then(|rare| rare.go_abi0.take());
+        loc.map_or(ty, |loc| super::derive::with_go_abi0(cx, ty, loc))
     }
 
     #[cold]

@@ -6,7 +6,7 @@ use crate::front::constant::evaluate;
 use crate::front::context::{Context, error, reject};
 use crate::front::scopes::Entity;
 use crate::front::types::{
-    FloatKind, IntKind, Integer, Kind, Length, Member, Packing, RecordKind, Type,
+    Arity, Calling, FloatKind, IntKind, Integer, Kind, Length, Member, Packing, RecordKind, Type,
 };
 use crate::source::Loc;
 use crate::target::{Arch, Signedness};
@@ -159,4 +159,25 @@ fn va_list(cx: &mut Context) -> Type {
     } else {
         cx.types.array_of(record, Length::Fixed(1))
     }
+}
+
+/// `ty` with `go_abi0` on the function that it is, or that it leads to through pointers and arrays.
+#[cold]
+pub(in crate::front) fn with_go_abi0(cx: &mut Context, ty: Type, loc: Loc) -> Type {
+    if let Some(pointee) = cx.types.pointee(ty) {
+        let pointee = with_go_abi0(cx, pointee, loc);
+        return cx.types.pointer_to(pointee).with(ty.qualifiers());
+    }
+    if let Some(array) = cx.types.array(ty) {
+        let element = with_go_abi0(cx, array.element, loc);
+        return cx.types.array_of(element, array.length).with(ty.qualifiers());
+    }
+    let message = match cx.types.signature(ty).map(|signature| signature.arity) {
+        _ if cx.types.target.arch != Arch::X86_64 => "is only for x86-64",
+        Some(Arity::Fixed) => return cx.types.called_as(ty, Calling::GoAbi0),
+        Some(_) => "needs a prototype without '...'",
+        None => "is only for functions and pointers to them",
+    };
+    error!(cx, loc, "the attribute 'go_abi0' {message}");
+    ty
 }

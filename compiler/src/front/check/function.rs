@@ -8,7 +8,7 @@ use crate::front::ast::{Local, StmtKind};
 use crate::front::context::{Context, error, warning};
 use crate::front::scopes::Entity;
 use crate::front::symbols::{SymbolFlags, SymbolId};
-use crate::front::types::{Arity, Type};
+use crate::front::types::{Arity, Calling, Type};
 use crate::source::{Loc, Name};
 
 /// Declares the function whose body follows.
@@ -27,6 +27,12 @@ pub(in crate::front) fn define(cx: &mut Context, declaration: &Declaration) -> S
     symbol.loc = declaration.loc;
     if let Some(features) = cx.linker.features {
         cx.symbols.details_mut(id).features.get_or_insert(features);
+    }
+    if cx.types.signature(declaration.ty).is_some_and(|it| it.calling == Calling::GoAbi0) {
+        error!(
+            cx,
+            declaration.loc, "a 'go_abi0' function must be defined in Go assembly, not in C"
+        );
     }
     if let Some(result) = cx.types.signature(declaration.ty).map(|signature| signature.result)
         && !cx.types.is_void(result)

@@ -92,6 +92,7 @@ pub(super) fn declarator(
     {
         ty = derive_type(p, ty, derivation);
     }
+    ty = declarator.attributes.take_convention(&mut p.cx, ty);
     declarator.ty = declarator.attributes.take_mode(&mut p.cx, ty);
     Ok(declarator)
 }

@@ -7,6 +7,7 @@
 mod asm;
 mod attribute;
 mod builtin;
+mod constants;
 mod cursor;
 mod declaration;
 mod declarator;
@@ -136,10 +137,12 @@ pub(super) fn translation_unit(mut cx: Context) -> Program {
         }
         definition::forget_tree(&mut p);
     }
+    let go_header =
+        if p.cx.options.go_header { constants::go_header(&mut p) } else { String::new() };
     linkage::use_alias_targets(&mut p.cx);
     definition::read_remaining_bodies(&mut p);
     p.emitter.finish(&mut p.cx);
     linkage::finish(&mut p.cx);
     let Context { types, symbols, subjects, cast_types, .. } = p.cx;
-    Program { types, symbols, subjects, cast_types }
+    Program { types, symbols, subjects, cast_types, go_header }
 }

@@ -41,7 +41,9 @@ impl Types {
     }
 
     fn compatible_signatures(&self, left: Signature, right: Signature) -> bool {
-        if !self.compatible(left.result.unqualified(), right.result.unqualified()) {
+        if left.calling != right.calling
+            || !self.compatible(left.result.unqualified(), right.result.unqualified())
+        {
             return false;
         }
         let (a, b) = (self.parameters(left), self.parameters(right));
@@ -116,6 +118,7 @@ impl Types {
                 .collect();
         (result != left.result || parameters[..] != *self.parameters(left))
             .then(|| self.function(result, parameters, left.arity))
+            .map(|ty| self.called_as(ty, left.calling))
     }
 
     /// Whether two types are compatible once `const`, `volatile` and `restrict` are dropped.

@@ -166,10 +166,20 @@ pub(crate) enum Arity {
     Unspecified,
 }
 
+/// The calling convention of a function type.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) enum Calling {
+    #[default]
+    C,
+    /// `__attribute__((go_abi0))`
+    GoAbi0,
+}
+
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Signature {
     pub(crate) result: Type,
     pub(crate) arity: Arity,
+    pub(crate) calling: Calling,
     first_parameter: u32,
     parameter_count: u16,
 }
@@ -310,12 +320,20 @@ impl Types {
         let first = self.parameters.len();
         self.parameters.extend(parameters);
         let parameter_count = (self.parameters.len() - first) as u16;
-        self.signatures.push(Signature {
-            result,
-            arity,
-            first_parameter: first as u32,
-            parameter_count,
-        });
+        let (calling, first_parameter) = (Calling::C, first as u32);
+        self.with_signature(Signature { result, arity, calling, first_parameter, parameter_count })
+    }
+
+    /// A function type like `ty` but for its convention.
+    pub(crate) fn called_as(&mut self, ty: Type, calling: Calling) -> Type {
+        match self.signature(ty).filter(|signature| signature.calling != calling) {
+            Some(signature) => self.with_signature(Signature { calling, ..signature }),
+            None => ty,
+        }
+    }
+
+    fn with_signature(&mut self, signature: Signature) -> Type {
+        self.signatures.push(signature);
         self.add(Kind::Function(SignatureId(self.signatures.len() as u32 - 1)))
     }
 

@@ -1,6 +1,8 @@
 //! Spells types as C does, for messages.
 
-use super::{Arity, FloatKind, IntKind, Kind, Length, Qualifiers, RecordKind, Type, Types};
+use super::{
+    Arity, Calling, FloatKind, IntKind, Kind, Length, Qualifiers, RecordKind, Type, Types,
+};
 use crate::source::{Name, Names};
 
 /// The most derivations that are spelled out, which keeps a message short whatever the type.
@@ -131,7 +133,11 @@ impl Speller<'_> {
             Arity::Fixed if words.is_empty() => words.push("void".into()),
             _ => {}
         }
-        Some((signature.result, format!("({})", words.join(", "))))
+        let attribute = match signature.calling {
+            Calling::C => "",
+            Calling::GoAbi0 => " __attribute__((go_abi0))",
+        };
+        Some((signature.result, format!("({}){attribute}", words.join(", "))))
     }
 
     fn specifier(&mut self, ty: Type) -> String {

@@ -9,7 +9,7 @@ use crate::preprocess::lex::Cursor;
 use crate::preprocess::print::Transition;
 use crate::preprocess::search::{Delimiter, HeaderName, Search};
 use crate::preprocess::{Mistake, Preprocessor, escape};
-use crate::source::{Loc, Token, TokenKind};
+use crate::source::{FileId, Loc, Token, TokenKind};
 
 /// How deeply files may include each other.
 const MAX_DEPTH: usize = 200;
@@ -73,6 +73,12 @@ impl Preprocessor {
         }
         self.spell_all(&tokens, &mut name);
         Some(name)
+    }
+
+    /// Reads a file for a language that has a preprocessor of its own. A failure is fatal.
+    pub(crate) fn read_beside_main(&mut self, name: Vec<u8>, loc: Loc) -> Option<FileId> {
+        let header = HeaderName { name, delimiter: Delimiter::Quotes, loc };
+        self.read_header(&header, Search::FromStart).map(|file| file.id)
     }
 
     /// Finds and reads a header, unless a guard makes that needless. A failure is fatal.

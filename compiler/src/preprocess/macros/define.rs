@@ -3,7 +3,7 @@
 use super::{Form, Macro};
 use crate::diagnostics::Warning;
 use crate::preprocess::{Language, Mistake, Preprocessor};
-use crate::source::{FileKind, Name, Token, TokenFlags, TokenKind};
+use crate::source::{FileKind, Loc, Name, Token, TokenFlags, TokenKind};
 
 impl Preprocessor {
     pub(in crate::preprocess) fn is_defined(&self, name: Name) -> bool {
@@ -70,6 +70,19 @@ impl Preprocessor {
         self.names[name].macro_id = 0;
         self.expect_end("#undef");
         Ok(name)
+    }
+
+    /// The macros that are defined now, each with its place.
+    pub(crate) fn defined_macros(&self) -> impl Iterator<Item = (Name, Loc)> {
+        let defined = self.names.all().filter(|&name| self.is_defined(name));
+        defined.map(|name| (name, self.macros[self.names[name].macro_id].loc))
+    }
+
+    /// Makes `name` the next token, which may then be expanded.
+    pub(crate) fn insert_name(&mut self, name: Name, loc: Loc) {
+        self.expander
+            .pending
+            .push(Token { data: name.raw(), ..Token::new(self.names.kind(name), loc) });
     }
 
     /// Reads a definition that was put off. One with a mistake becomes empty.

@@ -16,6 +16,7 @@ pub(super) type Transfers = SmallVec<[Transfer; 8]>;
 pub(crate) struct Callee {
     pub(crate) address: Operand,
     pub(crate) result: Type,
+    pub(crate) calling: Calling,
     pub(crate) shape: CallShape,
     /// Memory that nothing else can reach, where a result in memory may be built.
     pub(crate) destination: Option<Address>,
@@ -25,6 +26,9 @@ pub(crate) struct Callee {
 
 impl Emitter<'_, '_> {
     pub(crate) fn call(&mut self, callee: Callee, arguments: &[Typed]) -> Value {
+        if callee.calling == Calling::GoAbi0 {
+            return self.call_go(callee, arguments);
+        }
         let repr = self.repr(callee.result);
         if let Some(ty) = repr.register() {
             let value = self.ir.new_reg(ty).into();
@@ -63,7 +67,14 @@ impl Emitter<'_, '_> {
     pub(crate) fn call_named(&mut self, name: &str, arguments: &[Typed], result: Type) -> Value {
         let address = self.cx.unit.named_symbol(name.as_bytes()).into();
         self.call(
-            Callee { address, result, shape: CallShape::default(), destination: None, named: None },
+            Callee {
+                address,
+                result,
+                calling: Calling::C,
+                shape: CallShape::default(),
+                destination: None,
+                named: None,
+            },
             arguments,
         )
     }

@@ -30,7 +30,7 @@ impl Emitter<'_, '_> {
     }
 }
 
-fn layout(types: &Types, ty: Type, widest: u64) -> Layout {
+pub(super) fn layout(types: &Types, ty: Type, widest: u64) -> Layout {
     let size = types.size_of(ty);
     let form = match types.kind(ty) {
         _ if size > Layout::MAX_DESCRIBED => Form::Opaque,

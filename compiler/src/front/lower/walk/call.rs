@@ -26,9 +26,10 @@ impl Walker<'_, '_> {
         let address = if symbol.is_none() { self.value(callee).scalar() } else { Operand::ZERO };
         let first = self.push_arguments(arguments);
         self.mark_line(self.tree[expr].span.0);
+        let calling = signature.map(|signature| signature.calling).unwrap_or_default();
         let named =
             signature.filter(|it| it.arity == Arity::Variadic).map(|it| types.parameters(it).len());
-        let callee = Callee { address, result, shape, destination, named };
+        let callee = Callee { address, result, calling, shape, destination, named };
         let value = match symbol {
             Some(symbol) => self.call_symbol(symbol, callee, arguments, first, loc),
             None => self.emit.call(callee, &self.stacks.arguments[first..]),

@@ -5,6 +5,7 @@
 
 use super::super::emit::Callee;
 use super::*;
+use crate::front::types::Calling;
 use crate::target::Target;
 
 /// No target's `jmp_buf` is larger.
@@ -31,7 +32,14 @@ impl Walker<'_, '_> {
         let buffer = self.jump_buffers.pop().expect("the parser has counted the calls");
         let address = self.emit.cx.unit.named_symbol(b"_setjmp").into();
         let shape = ir::CallShape { returns_twice: true, ..Default::default() };
-        let callee = Callee { address, result: Type::INT, shape, destination: None, named: None };
+        let callee = Callee {
+            address,
+            result: Type::INT,
+            calling: Calling::C,
+            shape,
+            destination: None,
+            named: None,
+        };
         self.emit.call(callee, &[Typed::scalar(Type::VOID_POINTER, buffer.into())])
     }
 
