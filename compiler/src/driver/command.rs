@@ -64,6 +64,8 @@ pub(super) struct Command {
     pub(super) char_sign: Option<Signedness>,
     /// What follows each `-m`.
     pub(super) machine_options: Vec<String>,
+    /// The last option that chose a protection of branches, and the processor that it is for.
+    pub(super) protection_option: Option<(&'static str, Arch)>,
     pub(super) dependencies: dependencies::Options,
     pub(super) diagnostics: diagnostics::Options,
     pub(super) preprocess: preprocess::Options,
@@ -90,6 +92,7 @@ impl Command {
             foreign_options: Vec::new(),
             char_sign: None,
             machine_options: Vec::new(),
+            protection_option: None,
             dependencies: dependencies::Options::default(),
             diagnostics: diagnostics::Options::default(),
             preprocess: preprocess::Options::default(),
@@ -130,6 +133,12 @@ impl Command {
 
     /// Refuses options that contradict each other.
     pub(super) fn check_consistency(&self) -> Result<(), Failure> {
+        if let Some((option, arch)) = self.protection_option
+            && arch != self.target.arch
+            && self.codegen.hardening.features() != 0
+        {
+            return Err(format!("'{option}' is not supported for {}", self.target.triple).into());
+        }
         let rule = &self.dependencies;
         let shapes_rule = rule.file.is_some() || rule.phony_headers || !rule.targets.is_empty();
         let is_script = self.script_arguments.is_some();
@@ -172,9 +181,15 @@ impl Command {
         if self.link.threads {
             self.predefine("_REENTRANT");
         }
-        match (self.codegen.hardening.features(), self.target.arch) {
-            (features @ 1.., Arch::X86_64) => self.predefine(&format!("__CET__={features}")),
-            _ => {}
+        let hardening = self.codegen.hardening;
+        if self.target.arch == Arch::X86_64 && hardening.features() != 0 {
+            self.predefine(&format!("__CET__={}", hardening.features()));
+        }
+        if self.target.arch == Arch::Aarch64 && hardening.branch_targets {
+            self.predefine("__ARM_FEATURE_BTI_DEFAULT");
+        }
+        if self.target.arch == Arch::Aarch64 && hardening.returns {
+            self.predefine("__ARM_FEATURE_PAC_DEFAULT");
         }
         match self.front.stack_protector {
             StackProtector::Off => {}

@@ -1,3 +1,4 @@
+# targets: x86_64 aarch64 powerpc
 cat >main.c <<'END'
 #include <stdio.h>
 #include <stdlib.h>
@@ -13,9 +14,9 @@ int main(int argc, char **argv) { printf("%d\n", fill(atoi(argv[1]))); }
 END
 aborts() {
     $CC "$@" main.c -o main
-    prints 1 ./main 32
+    prints 1 $RUN ./main 32
     status=0
-    ./main 64 2>messages || status=$?
+    $RUN ./main 64 2>messages || status=$?
     same $status 134
     shows 'stack smashing detected' cat messages
 }

@@ -3,10 +3,11 @@
 //! From the top: the saved registers, the frame record (`x29` and `x30`, where `x29` points), and
 //! the shared [`Layout`]. A function that needs none of them has no frame at all.
 
-use rcc_isa::aarch64::{FloatSize, GprOrSp, Logic, PairSize, Size, Whole, Writeback};
+use rcc_isa::aarch64::{FloatSize, GprOrSp, Hint, Logic, PairSize, Size, Whole, Writeback};
 
 use super::Emitter;
-use super::machine::{FP, LR, PRESERVED, SLOT_BASE, SP, SPARE, dwarf, fpr, gpr, gpr_or_sp};
+use super::hardening::MAX_UNPROBED;
+use super::machine::{FP, LR, PRESERVED, SLOT_BASE, SP, SPARE, dwarf, fpr, gpr};
 use super::memory::Direction;
 use crate::codegen::Options;
 use crate::codegen::allocate::Allocation;
@@ -87,12 +88,13 @@ impl Shape {
 
 impl Emitter<'_> {
     pub(super) fn set_frame_up(&mut self) {
-        let Some(shape @ Shape { upper_size, lower_size, align, .. }) = self.frame.shape else {
+        let Some(shape @ Shape { upper_size, .. }) = self.frame.shape else {
             return;
         };
         let (fp, lr, sp) = (gpr(FP), gpr(LR), GprOrSp::SP);
         let saved_at =
             |(reg, at): (_, u32)| CfaOp::Offset(dwarf(reg), at as i32 - upper_size as i32);
+        self.toggle_signature(Hint::Paciasp);
         self.asm.stp_moving(PairSize::X, Writeback::Before, fp, lr, sp, -i64::from(upper_size));
         let record = shape.all_places().take(2).map(saved_at);
         self.describe([CfaOp::DefCfaOffset(upper_size)].into_iter().chain(record));
@@ -100,17 +102,22 @@ impl Emitter<'_> {
         self.move_saved(Direction::Store, shape);
         let others = shape.places().map(saved_at);
         self.describe([CfaOp::DefCfaRegister(dwarf(FP))].into_iter().chain(others));
-
-        let bottom = Memory::at(SP, -i64::from(lower_size));
-        if align > STACK_ALIGN {
-            self.compute_address(SPARE, bottom);
-            self.asm.logic_imm(Size::X, Logic::And, sp, gpr(SPARE), -i64::from(align));
-        } else {
-            self.compute_address(SP, bottom);
-        }
+        self.reserve_layout(shape);
         if self.frame.bottom.base == SLOT_BASE {
             self.asm.add_imm(Size::X, gpr(SLOT_BASE), sp, 0);
         }
+    }
+
+    fn reserve_layout(&mut self, Shape { lower_size, align, .. }: Shape) {
+        let (bottom, spare) = (Memory::at(SP, -i64::from(lower_size)), gpr(SPARE));
+        let needs_probes = self.options.hardening.stack_probes && lower_size + align > MAX_UNPROBED;
+        if align == STACK_ALIGN && !needs_probes {
+            return self.compute_address(SP, bottom);
+        }
+        self.compute_address(SPARE, bottom);
+        self.asm.logic_imm(Size::X, Logic::And, spare, spare, -i64::from(align));
+        self.asm.sub_whole(Size::X, spare, GprOrSp::SP, spare, Whole::Uxtx, 0);
+        self.lower_stack();
     }
 
     pub(super) fn take_frame_down(&mut self) {
@@ -123,6 +130,7 @@ impl Emitter<'_> {
         self.asm.ldp_moving(PairSize::X, Writeback::After, fp, lr, sp, shape.upper_size.into());
         let restored = shape.all_places().map(|(reg, _)| CfaOp::Restore(dwarf(reg)));
         self.describe(restored.chain([CfaOp::DefCfa(dwarf(SP), 0)]));
+        self.toggle_signature(Hint::Autiasp);
     }
 
     /// Saves or restores the registers, two at a time, while `sp` points to the frame record.
@@ -152,10 +160,10 @@ impl Emitter<'_> {
     /// The outgoing arguments stay at the bottom, so the new memory lies above them.
     pub(super) fn grow_stack(&mut self, dst: PhysReg, size: PhysReg, align: u32) {
         let align = i64::from(align.max(STACK_ALIGN));
-        let (slack, sp) = (align - i64::from(STACK_ALIGN), gpr_or_sp(SP));
+        let slack = align - i64::from(STACK_ALIGN);
         self.compute_address(SPARE, Memory::at(size, align - 1));
         self.asm.logic_imm(Size::X, Logic::And, gpr(SPARE), gpr(SPARE), -i64::from(STACK_ALIGN));
-        self.asm.sub_whole(Size::X, sp, sp, gpr(SPARE), Whole::Uxtx, 0);
+        self.lower_stack();
         self.compute_address(dst, Memory::at(SP, slack).plus(self.layout.outgoing_size));
         if slack > 0 {
             self.asm.logic_imm(Size::X, Logic::And, gpr(dst), gpr(dst), -align);

@@ -16,8 +16,9 @@ pub(super) const SPARE: PhysReg = PhysReg::general(14);
 pub(super) const SECOND_SPARE: PhysReg = PhysReg::general(15);
 pub(super) const FP: PhysReg = PhysReg::general(29);
 pub(super) const LR: PhysReg = PhysReg::general(30);
-/// As a value, this number means zero.
 pub(super) const SP: PhysReg = PhysReg::general(31);
+/// What the stack pointer's number means in the value of a load or store.
+pub(super) const ZERO: PhysReg = SP;
 
 /// The argument and result of a TLS descriptor's function, and the register that it is called through.
 pub(super) const TLS_DESCRIPTOR: [PhysReg; 2] = PhysReg::run(PhysReg::general(0));
@@ -49,7 +50,7 @@ impl Isa for Aarch64 {
     };
     const WORD: Type = Type::I64;
     const STACK_POINTER: PhysReg = SP;
-    const ZERO: Option<PhysReg> = Some(SP);
+    const ZERO: Option<PhysReg> = Some(ZERO);
     // A linker's veneer may change `x16` and `x17` in any case.
     const SCRATCH: [[PhysReg; 2]; 2] =
         [PhysReg::run(PhysReg::general(16)), PhysReg::run(PhysReg::float(30))];

@@ -8,13 +8,14 @@ mod atomic;
 mod branch;
 mod frame;
 mod fuse;
+mod hardening;
 mod machine;
 mod memory;
 
 use rcc_isa::aarch64::{Aarch64, Domain, Setting, Size};
 
 use super::code::Referent;
-use super::load_store::{self, Callee, Memory, Reference, Select, Source};
+use super::load_store::{self, Arrival, Callee, Memory, Reference, Select, Source};
 use crate::ir::{AtomicOp, BinaryOp, Call, Cond, Conversion, Inst, Label, Operand, Ordering};
 use crate::ir::{PhysReg, Reach, Special, Stored, SymbolId, Type, UnaryOp};
 use crate::object::elf;
@@ -70,6 +71,10 @@ impl Select for Emitter<'_> {
 
     fn jump(&mut self, target: Label) {
         self.asm.b(self.label(target));
+    }
+
+    fn mark_branch_target(&mut self, arrival: Arrival) {
+        self.allow_arrival(arrival);
     }
 
     fn prologue(&mut self) {
@@ -142,7 +147,7 @@ impl Select for Emitter<'_> {
         match which {
             Special::StackPointer => self.address_of(dst, Memory::at(SP, 0)),
             Special::FrameAddress => self.copy(Type::I64, dst, FP),
-            Special::ReturnAddress => self.read(Type::I64.into(), dst, frame::RETURN_ADDRESS),
+            Special::ReturnAddress => self.return_address(dst),
             Special::ThreadPointer => self.asm.mrs(gpr(dst), Setting::ThreadPointer),
         }
     }

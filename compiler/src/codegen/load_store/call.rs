@@ -1,6 +1,6 @@
 //! Calls and returns.
 
-use super::{Callee, Emitter, Isa, Memory, Scratch, Select};
+use super::{Arrival, Callee, Emitter, Isa, Memory, Scratch, Select};
 use crate::codegen::transfer::{self, Mover, Side};
 use crate::ir::{Call, Label, Operand, PhysReg, Place, Span, Stored, Transfer, Type};
 use crate::object::CfaOp;
@@ -24,6 +24,9 @@ where
             return self.leave(position, |it| it.jump_to(callee));
         }
         self.call(callee, call);
+        if call.shape.returns_twice && self.options.hardening.branch_targets {
+            self.mark_branch_target(Arrival::Jump);
+        }
         transfer::receive(self, allocation, function.transfers(call.results), Side::Caller);
         transfer::restore(self, saves);
     }

@@ -13,10 +13,11 @@ mod walk;
 
 use rcc_isa::ErrorKind;
 use rcc_isa::fixed::Assembler;
+use rustc_hash::FxHashSet;
 
 pub(super) use self::branch::Sense;
 pub(super) use self::operand::{Memory, Scratch, Source};
-pub(super) use self::target::{Callee, Frame, Isa, Select};
+pub(super) use self::target::{Arrival, Callee, Frame, Isa, Select};
 use super::allocate::{Allocation, Allocator, Machine};
 use super::asm::Embedder;
 use super::code::{Annex, Fixup, Referent, Store};
@@ -41,6 +42,8 @@ struct Notes {
     labels: Vec<rcc_isa::Label>,
     /// Each with the label whose offset is still to be added to its addend.
     fixups: Vec<(Fixup, Option<Label>)>,
+    /// Where an indirect jump may go, if the processor is to check that.
+    marked_labels: FxHashSet<Label>,
     draft: Option<branch::Draft>,
 }
 

@@ -59,6 +59,13 @@ pub(in crate::codegen) enum Callee {
     At(PhysReg),
 }
 
+/// How an indirect branch comes to a place.
+#[derive(Clone, Copy)]
+pub(in crate::codegen) enum Arrival {
+    Call,
+    Jump,
+}
+
 /// Emits a target's instructions. It is implemented for the target's [`Emitter`](super::Emitter).
 ///
 /// An operation's `dst` may be one of its inputs. Constants and offsets have any size, so a target
@@ -75,6 +82,8 @@ pub(in crate::codegen) trait Select {
     fn near_address(&mut self, dst: PhysReg, reference: Reference);
     fn branch(&mut self, cond: Cond, ty: Type, lhs: PhysReg, rhs: Source, target: Label);
     fn jump(&mut self, target: Label);
+    /// Tells a processor that checks indirect branches that one may come here.
+    fn mark_branch_target(&mut self, _: Arrival) {}
     /// Runs only if the frame has a shape.
     fn prologue(&mut self);
     /// Takes down a frame that has a shape. It may use the first scratch register.

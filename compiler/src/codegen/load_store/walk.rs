@@ -1,7 +1,7 @@
 //! Goes through a function's instructions, and hands each to the target with its operands loaded.
 
 use super::Scratch::First;
-use super::{Callee, Emitter, Isa, Reference, Select, Source};
+use super::{Arrival, Callee, Emitter, Isa, Reference, Select, Source};
 use crate::codegen::allocate::Home;
 use crate::codegen::{asm, transfer};
 use crate::ir::{BinaryOp, Cond, Inst, Label, Operand, Reg, Type};
@@ -12,6 +12,10 @@ where
 {
     pub(super) fn walk(&mut self) {
         let function = self.function;
+        if self.options.hardening.branch_targets {
+            self.find_marked_labels();
+            self.mark_branch_target(Arrival::Call);
+        }
         if self.frame.shape.is_some() {
             self.prologue();
         }
@@ -39,7 +43,12 @@ where
             Inst::Asm(id) => {
                 asm::statement(self, self.function, self.allocation, self.function.asm(id))
             }
-            Inst::Label(label) => self.place(label),
+            Inst::Label(label) => {
+                self.place(label);
+                if self.notes.marked_labels.contains(&label) {
+                    self.mark_branch_target(Arrival::Jump);
+                }
+            }
             Inst::Line(site) => {
                 let here = self.mark();
                 self.annex().lines.push((here, site));
@@ -116,6 +125,15 @@ where
                 }
             }
             Inst::Trap => self.trap(),
+        }
+    }
+
+    /// A jump through a switch's table is checked like any other.
+    fn find_marked_labels(&mut self) {
+        let (function, marked) = (self.function, &mut self.notes.marked_labels);
+        *marked = self.options.hardening.marked_labels(function);
+        for inst in function.insts.iter().filter(|inst| matches!(inst, Inst::Switch { .. })) {
+            function.for_each_target(inst, |label| marked.extend([label]));
         }
     }
 

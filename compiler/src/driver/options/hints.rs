@@ -10,7 +10,7 @@ use crate::driver::{Command, Failure};
 const OPTIONS: &str = "\
     -pipe -pedantic -pedantic-errors -no-canonical-prefixes -shared-libgcc \
     -m64 -mtune=* -mfpmath=sse -mcmodel=small -msecure-plt \
-    -momit-leaf-frame-pointer -mno-omit-leaf-frame-pointer -mbranch-protection=none \
+    -momit-leaf-frame-pointer -mno-omit-leaf-frame-pointer \
     -fsigned-bitfields -fdollars-in-identifiers -fexcess-precision=* -finput-charset=UTF-8 \
     -finput-charset=utf-8 -fexec-charset=UTF-8 -fexec-charset=utf-8 -static-libstdc++ -pass-exit-codes \
     -fzero-initialized-in-bss -fasm -fextended-identifiers -fstrict-flex-arrays=0 \

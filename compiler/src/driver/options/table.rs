@@ -174,6 +174,8 @@ const CODE: &[Row] = &[
         Switch(|c, on| c.codegen.hardening.stack_probes = on)),
     row("-fcf-protection", "On x86-64, let the processor check branches and returns: full, branch, return or none",
         Joined("[=KIND]", values::control_flow_protection)),
+    row("-mbranch-protection=", "The same on AArch64: standard, bti, pac-ret or none",
+        Joined("KIND", values::branch_protection)),
     row("-ftls-model=", "With initial-exec or local-exec, reach thread-local data without a call",
         Joined("MODEL", values::tls_model)),
     row("--param", "Accepted and ignored", Value("NAME=VALUE", |_, _| Ok(()))),

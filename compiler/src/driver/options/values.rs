@@ -187,6 +187,20 @@ pub(super) fn control_flow_protection(command: &mut Command, kind: &OsStr) -> Ou
         b"=none" => (false, false),
         _ => return Err(expected("-fcf-protection", "=full, =branch, =return or =none", kind)),
     };
+    command.protection_option = Some(("-fcf-protection", Arch::X86_64));
+    Ok(())
+}
+
+pub(super) fn branch_protection(command: &mut Command, kind: &OsStr) -> Outcome {
+    let hardening = &mut command.codegen.hardening;
+    (hardening.branch_targets, hardening.returns) = match kind.as_bytes() {
+        b"standard" | b"pac-ret+bti" | b"bti+pac-ret" => (true, true),
+        b"bti" => (true, false),
+        b"pac-ret" => (false, true),
+        b"none" => (false, false),
+        _ => return Err(expected("-mbranch-protection=", "standard, bti, pac-ret or none", kind)),
+    };
+    command.protection_option = Some(("-mbranch-protection", Arch::Aarch64));
     Ok(())
 }
 
