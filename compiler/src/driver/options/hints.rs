@@ -5,11 +5,12 @@
 //! a hint.
 
 use crate::driver::{Command, Failure};
+use crate::target::Arch;
 
 /// Whole options. A last `*` stands for any text.
 const OPTIONS: &str = "\
     -pipe -pedantic -pedantic-errors -no-canonical-prefixes -shared-libgcc \
-    -m64 -mtune=* -mfpmath=sse -mcmodel=small -msecure-plt \
+    -mtune=* -mcmodel=small \
     -momit-leaf-frame-pointer -mno-omit-leaf-frame-pointer \
     -fsigned-bitfields -fdollars-in-identifiers -fexcess-precision=* -finput-charset=UTF-8 \
     -finput-charset=utf-8 -fexec-charset=UTF-8 -fexec-charset=utf-8 -static-libstdc++ -pass-exit-codes \
@@ -17,9 +18,24 @@ const OPTIONS: &str = "\
     -ftrivial-auto-var-init=uninitialized -fzero-call-used-regs=skip -fstack-check=no -finline-limit-* \
     -fdiagnostics-format=text -fopt-info* -Wanalyzer-*";
 
+/// Whole options that ask for what rcc always does on one processor, or allow more than it uses.
+fn for_processor(arch: Arch) -> &'static str {
+    match arch {
+        Arch::X86_64 => "-m64 -mfpmath=sse",
+        Arch::Aarch64 => {
+            "\
+            -march=armv8* -march=armv9* -march=native -mcpu=* -mabi=lp64 -mlittle-endian \
+            -moutline-atomics -mno-outline-atomics -mno-strict-align -mtls-dialect=desc"
+        }
+        Arch::PowerPc => {
+            "-m32 -mcpu=powerpc -mbig-endian -mhard-float -msecure-plt -mlong-double-128"
+        }
+    }
+}
+
 /// The options that would change the program, and that rcc does not implement.
 const UNSUPPORTED: &str = "\
-    -m16 -m32 -mx32 -mabi=* -mcmodel=* -mfpmath=* -msoft-float -mlong-double-* -mms-bitfields \
+    -m16 -m32 -m64 -mx32 -mabi=* -mcmodel=* -mfpmath=* -msoft-float -mlong-double-* -mms-bitfields \
     -mgeneral-regs-only -p -pg --coverage -fprofile-* -ftest-coverage -finstrument-functions \
     -fsanitize* -ftrapv -fstrict-flex-arrays* -fopenmp -fopenacc -fshort-wchar \
     -funsigned-bitfields -fsingle-precision-constant -fnon-call-exceptions -fsplit-stack \
@@ -140,6 +156,7 @@ pub(super) fn accept(command: &mut Command, option: &str) -> Result<(), Failure>
     let tuning = option.strip_prefix("-fno-").or(option.strip_prefix("-f"));
     let declined = option.strip_prefix("-fno-").map(|name| format!("-f{name}"));
     let is_hint = matches_any(OPTIONS, option)
+        || matches_any(for_processor(command.target.arch), option) && !option.contains("+nofp")
         || tuning.is_some_and(|name| is_listed(TUNING, name))
         || declined.is_some_and(|option| matches_any(UNSUPPORTED, &option));
     if is_hint {
