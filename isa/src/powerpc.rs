@@ -1,6 +1,6 @@
 //! 32-bit big-endian PowerPC: the user-level integer and floating-point instructions.
 
-use crate::fixed::{self, InstructionSet, register_type};
+use crate::fixed::{self, InstructionSet, Kind, register_type};
 
 include!(concat!(env!("OUT_DIR"), "/powerpc.rs"));
 
@@ -41,4 +41,10 @@ register_type! {
 register_type! {
     /// One of the eight fields of the condition register.
     CrField, 0..=7
+}
+
+/// Whether a rotation can take `value` as its mask.
+#[inline]
+pub fn is_mask(value: i64) -> bool {
+    Kind::RunOfOnes.encode(value).is_some()
 }

@@ -1,6 +1,7 @@
 //! Reads a row's `bits` and `rules`.
 
 use super::operand::Operand;
+use super::row::Role;
 
 const WORD_BITS: u32 = 32;
 
@@ -42,7 +43,7 @@ pub(super) struct Operands<'a> {
 }
 
 impl Operands<'_> {
-    pub(super) fn pattern(self, text: &str) -> Result<Pattern, String> {
+    pub(super) fn pattern(self, text: &str, role: Role) -> Result<Pattern, String> {
         let (mut pattern, mut used) = (Pattern::default(), 0);
         for token in text.split_whitespace() {
             let (sum, low, width) = self.piece(token)?;
@@ -60,7 +61,10 @@ impl Operands<'_> {
             return Err(format!("there are {used} bits, not 32"));
         }
         for (index, operand) in (0..).zip(self.present) {
-            let tells = |field: &Field| field.sum.terms.last().is_some_and(|term| term.1 == index);
+            // A decoder finds an operand from a field in which it is the later one.
+            let looked_at = if role == Role::Input { 2 } else { 1 };
+            let tells =
+                |field: &Field| field.sum.terms.iter().rev().take(looked_at).any(|it| it.1 == index);
             if !pattern.fields.iter().any(tells) {
                 return Err(format!("no field holds `{}`", operand.name));
             }

@@ -128,6 +128,7 @@ pub(super) fn numeric_kind(kind: &Kind) -> TokenStream {
         Kind::Halfword { bits, shift, is_inverted } => {
             quote!(Halfword { bits: #bits, shift: #shift, is_inverted: #is_inverted })
         }
+        Kind::RunOfOnes => quote!(RunOfOnes),
         Kind::Float => quote!(Float),
     };
     quote!(fixed::Kind::#variant)

@@ -43,6 +43,7 @@ pub(super) enum Kind {
         shift: u8,
         is_inverted: bool,
     },
+    RunOfOnes,
     Float,
 }
 
@@ -115,6 +116,7 @@ fn numeric_kind(text: &str) -> Option<Kind> {
         ("half" | "nothalf", 32 | 64) => {
             Kind::Halfword { bits, shift, is_inverted: family != "half" }
         }
+        ("run", 32) => Kind::RunOfOnes,
         ("float", 8) => Kind::Float,
         _ => return None,
     })

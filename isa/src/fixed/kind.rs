@@ -14,6 +14,8 @@ pub(crate) enum Kind {
     Bitmask { bits: u8 },
     /// Sixteen bits somewhere in a value of `bits`, or in its complement.
     Halfword { bits: u8, shift: u8, is_inverted: bool },
+    /// A run of ones in a word, which may wrap around.
+    RunOfOnes,
     /// The bits of a `f64` with three bits of exponent and four of fraction.
     Float,
 }
@@ -32,6 +34,7 @@ impl Kind {
                 let value = truncate(value, bits)? ^ if is_inverted { ones(bits) } else { 0 };
                 (value & !(0xffff << shift) == 0).then_some((value >> shift) as i64)
             }
+            Self::RunOfOnes => encode_run(truncate(value, 32)? as u32),
             Self::Float => {
                 let code = (value >> 56 & 0x80) | (value >> 48 & 0x7f);
                 (decode_float(code) == value).then_some(code)
@@ -47,6 +50,7 @@ impl Kind {
             Self::Relative { bits, .. } => (-1 << (bits - 1), (1 << (bits - 1)) - 1),
             Self::Name { .. } | Self::Halfword { .. } => (0, 0xffff),
             Self::Bitmask { .. } => (0, 0x1fff),
+            Self::RunOfOnes => (0, 0x3ff),
             Self::Float => (0, 0xff),
         }
     }
@@ -59,6 +63,7 @@ impl Kind {
             Self::Bitmask { bits } => (decode_bitmask(code) & ones(bits)) as i64,
             Self::Halfword { shift, is_inverted: false, .. } => code << shift,
             Self::Halfword { shift, is_inverted: true, .. } => !(code << shift),
+            Self::RunOfOnes => decode_run(code).into(),
             Self::Float => decode_float(code),
         }
     }
@@ -96,6 +101,20 @@ fn decode_bitmask(code: i64) -> u64 {
     let period = 1 << ((code as u32 >> 12) << 6 | (!imms & 0x3f) | 1).ilog2();
     let every_period = u64::MAX / ones(period as u8);
     (ones((imms % period) as u8 + 1) * every_period).rotate_right(rotation)
+}
+
+/// The code is the numbers of the run's first and last bit, counted from the top, in five bits each.
+fn encode_run(value: u32) -> Option<i64> {
+    let (first, last) = match value {
+        u32::MAX => (1 << 31, 1),
+        _ => (value & !value.rotate_right(1), value & !value.rotate_left(1)),
+    };
+    first.is_power_of_two().then(|| (first.leading_zeros() << 5 | last.leading_zeros()).into())
+}
+
+fn decode_run(code: i64) -> u32 {
+    let (first, last) = (code as u32 >> 5, code as u32 & 31);
+    (u32::MAX << (31 - last.wrapping_sub(first) % 32)).rotate_right(first)
 }
 
 fn decode_float(code: i64) -> i64 {

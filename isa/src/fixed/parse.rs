@@ -73,7 +73,7 @@ impl InstructionSet {
                     write!(f, "{}..{}", kind.decode(kind.codes().0), kind.decode(kind.codes().1))
                 }
                 Kind::Relative { .. } => f.write_str("label"),
-                Kind::Bitmask { .. } => f.write_str("bitmask"),
+                Kind::Bitmask { .. } | Kind::RunOfOnes => f.write_str("bitmask"),
                 Kind::Halfword { .. } => f.write_str("halfword"),
                 Kind::Float => f.write_str("float"),
             }?;

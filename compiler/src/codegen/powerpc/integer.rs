@@ -1,5 +1,7 @@
 //! Integer constants and arithmetic.
 
+use rcc_isa::powerpc::is_mask;
+
 use super::Emitter;
 use super::machine::{R0, TEMPORARIES, base, gpr, is_short};
 use crate::codegen::load_store::Select;
@@ -10,12 +12,6 @@ const BITS: i64 = 32;
 /// The high and the low 16 bits of a word, both unsigned.
 fn halves(value: i64) -> (i64, i64) {
     (value >> 16 & 0xffff, value & 0xffff)
-}
-
-/// The first and the last bit, counted from the top, of a run of ones that may wrap around.
-fn run_of_ones(mask: u32) -> Option<(i64, i64)> {
-    let (first, last) = (mask & !mask.rotate_right(1), mask & !mask.rotate_left(1));
-    first.is_power_of_two().then(|| (first.leading_zeros().into(), last.leading_zeros().into()))
 }
 
 impl Emitter<'_> {
@@ -112,9 +108,7 @@ impl Emitter<'_> {
             (BinaryOp::Shr, _) => self.asm.srwi(to, from, rhs),
             (BinaryOp::Sar, _) => self.asm.srawi(to, from, rhs),
             (BinaryOp::RotateRight, _) => self.asm.rotlwi(to, from, BITS - rhs),
-            (BinaryOp::And, _) if let Some((first, last)) = run_of_ones(rhs as u32) => {
-                self.asm.rlwinm(to, from, 0, first, last);
-            }
+            (BinaryOp::And, _) if is_mask(rhs) => self.asm.rlwinm_mask(to, from, 0, rhs),
             (BinaryOp::And, (0, low)) => self.asm.andi_dot(to, from, low),
             (BinaryOp::And, (high, 0)) => self.asm.andis_dot(to, from, high),
             (BinaryOp::Or, (0, low)) => self.asm.ori(to, from, low),

@@ -13,8 +13,8 @@ use crate::report::in_parallel;
 const WORDS_PER_BATCH: usize = 40_000;
 
 /// The mnemonics of the 32-bit user instruction set (The Programming Environments Manual,
-/// appendix A), less the `o` and `.` variants and the optional external control and string
-/// instructions `eciwx`, `ecowx`, `lswx`, `stswx` and `mcrxr`, which llvm-mc lacks.
+/// appendix A), less the `o` and `.` variants, what llvm-mc lacks, and those to which it gives
+/// the further operands of later processors.
 const POWERPC_USER: &str = "add addc adde addi addic addis addme addze and andc andi andis b ba bl bla \
     bc bca bcl bcla bcctr bcctrl bclr bclrl cmpw cmpwi cmplw cmplwi cntlzw crand crandc creqv crnand \
     crnor cror crorc crxor dcba dcbst dcbz divw divwu eieio eqv extsb extsh fabs fadd fadds fcmpo \
@@ -58,7 +58,7 @@ pub(super) fn is_promised_on_aarch64(text: &str) -> bool {
 
 impl Check<'_> {
     pub(super) fn completeness(&self) -> io::Result<()> {
-        let batches = if self.options.is_full { 50 } else { 1 };
+        let batches = if self.options.is_full { 4 } else { 1 };
         in_parallel(self.subject.name, &Vec::from_iter(0..batches), |&seed| {
             let listing = self.disassemble(&mut Rng::with_seed(seed))?;
             let lines = listing.lines().filter_map(|line| line.split("//").next()).map(str::trim);

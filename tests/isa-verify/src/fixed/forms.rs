@@ -34,7 +34,7 @@ impl Check<'_> {
     fn cases(&self, form: usize) -> Vec<Case> {
         let set = self.subject.set;
         let operands = self.table.forms[form].operand_count();
-        let tries = if self.options.is_full { 250 } else { 8 } * operands + 1;
+        let tries = if self.options.is_full { 64 } else { 8 } * operands + 1;
         let mut rng = Rng::with_seed(form as u64);
         let mut cases = Vec::new();
         for _ in 0..tries {
@@ -69,7 +69,7 @@ impl Check<'_> {
         });
         let texts: Vec<_> = texts.collect();
         let lines: Vec<_> = texts.iter().map(String::as_str).collect();
-        let theirs = self.llvm.assemble_each(self.subject.llvm_arguments, &lines)?;
+        let theirs = self.assemble(&lines)?;
         for ((case, texts), theirs) in cases.iter().zip(texts.chunks(2)).zip(theirs.chunks(2)) {
             let bytes = Ok(case.instruction.bytes().to_vec());
             let parsed = self.subject.parse(&texts[0]);

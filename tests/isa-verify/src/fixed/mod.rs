@@ -13,8 +13,8 @@ mod powerpc {
 use std::io;
 
 use rcc_encoder_gen::fixed::Table;
-use rcc_encoder_gen::llvm_mc::LlvmMc;
-use rcc_isa::fixed::{Architecture, Assembler, Instruction, InstructionSet};
+use rcc_encoder_gen::llvm_mc::{Assembled, LlvmMc};
+use rcc_isa::fixed::{Architecture, Assembler, Instruction, InstructionSet, WIDTH};
 
 use crate::report::{Options, Report};
 
@@ -27,6 +27,8 @@ struct Subject {
     set: &'static InstructionSet,
     typed: fn(usize, &[i64]) -> Typed,
     llvm_arguments: &'static [&'static str],
+    /// The mnemonics that llvm-mc lacks. The tests of `rcc-isa` check them instead.
+    unknown_to_llvm: &'static [&'static str],
     /// Whether the tables promise an instruction, given llvm-mc's text for it.
     is_promised: fn(&str) -> bool,
 }
@@ -37,6 +39,7 @@ static SUBJECTS: [Subject; 2] = [
         set: &rcc_isa::aarch64::INSTRUCTIONS,
         typed: |form, values| typed(|asm| aarch64::drive(asm, form, values)),
         llvm_arguments: &["-triple=aarch64-linux-gnu", "-mattr=+lse,+crc,+rcpc,+el3"],
+        unknown_to_llvm: &[],
         is_promised: completeness::is_promised_on_aarch64,
     },
     Subject {
@@ -44,6 +47,7 @@ static SUBJECTS: [Subject; 2] = [
         set: &rcc_isa::powerpc::INSTRUCTIONS,
         typed: |form, values| typed(|asm| powerpc::drive(asm, form, values)),
         llvm_arguments: &["-triple=powerpc-linux-gnu"],
+        unknown_to_llvm: &["lswx", "stswx", "mcrxr", "eciwx", "ecowx", "mtfsb0.", "mtfsb1."],
         is_promised: completeness::is_promised_on_powerpc,
     },
 ];
@@ -57,7 +61,8 @@ pub fn verify(tables: &[Table], options: &Options, report: &Report) -> io::Resul
         let is_named = options.filters.contains(&table.arch);
         let is_selected = |&index: &usize| {
             let form = &table.forms[index];
-            is_named || options.selects(&[&form.mnemonic], &form.at.path)
+            (is_named || options.selects(&[&form.mnemonic], &form.at.path))
+&& !subject.unknown_to_llvm.contains(&form.mnemonic.as_str())
         };
         let selected: Vec<_> = (0..table.forms.len()).filter(is_selected).collect();
         report.count("forms", selected.len());
@@ -76,6 +81,19 @@ struct Check<'a> {
     llvm: &'a LlvmMc,
     options: &'a Options,
     report: &'a Report,
+}
+
+impl Check<'_> {
+    /// What llvm-mc makes of each line. Unless it refuses one, they can go through as one text.
+    fn assemble(&self, lines: &[&str]) -> io::Result<Vec<Assembled>> {
+        let arguments = self.subject.llvm_arguments;
+        match self.llvm.assemble(arguments, &(lines.join("\n") + "\n"))? {
+            Ok(bytes) if bytes.len() == lines.len() * WIDTH => {
+                Ok(bytes.chunks(WIDTH).map(|word| Ok(word.to_vec())).collect())
+            }
+            _ => self.llvm.assemble_each(arguments, lines),
+        }
+    }
 }
 
 fn typed<A: Architecture>(drive: impl FnOnce(&mut Assembler<A>) -> Option<()>) -> Typed {
