@@ -20,7 +20,8 @@ impl Emitter<'_, '_> {
 
     /// `widest` is the size of the largest vector that travels in a register.
     fn plan_within(&mut self, ty: Type, role: Role, widest: u64) -> Plan {
-        let classify = || self.convention.classify(&layout(self.types, ty, widest), role);
+        let passed = || layout(self.types, as_passed(self.types, ty, role), widest);
+        let classify = || self.convention.classify(&passed(), role);
         match self.types.kind(ty) {
             Kind::Record(id) => {
                 self.shared.plans.entry((id, role, widest)).or_insert_with(classify).clone()
@@ -28,6 +29,12 @@ impl Emitter<'_, '_> {
             _ => classify(),
         }
     }
+}
+
+/// An argument that is a transparent union is passed as its first member is.
+fn as_passed(types: &Types, ty: Type, role: Role) -> Type {
+    let union = types.as_record(ty).filter(|record| record.transparent && role == Role::Argument);
+    union.and_then(|union| types.fields(union).first()).map_or(ty, |first| first.ty)
 }
 
 pub(super) fn layout(types: &Types, ty: Type, widest: u64) -> Layout {
