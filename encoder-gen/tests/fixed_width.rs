@@ -29,7 +29,10 @@ fn each_mistake_has_its_line() {
         (r#"(name: "a", args: "<d:R>, <d:R>", bits: "0:27 d:5"),"#, "two operands are called `d`"),
         (r#"(name: "a", args: "<d:R>", bits: "0:27 d:5", rules: "d>1"),"#, "`d>1` is neither"),
         (r#"(name: "a", bits: "0:32"), (name: "b", bits: "0:32"),"#, "`b` has the bits of `a`"),
-        (r#"(name: "a", bits: "0:32"), (name: "a", bits: "1:32"),"#, "an earlier row has a method `a`"),
+        (
+            r#"(name: "a", bits: "0:32"), (name: "a", bits: "1:32"),"#,
+            "an earlier row has a method `a`",
+        ),
     ];
     for (row, expected) in cases {
         let found = mistakes(row);

@@ -15,7 +15,10 @@ fn refuses<A: Architecture>(expected: ErrorKind, emit: impl FnOnce(&mut Assemble
 }
 
 /// The text of the instruction that a line matches, and its expression if that is not a number.
-fn matched(set: &'static InstructionSet, line: &str) -> Result<(String, Option<String>), ErrorKind> {
+fn matched(
+    set: &'static InstructionSet,
+    line: &str,
+) -> Result<(String, Option<String>), ErrorKind> {
     let (mnemonic, operands) = line.split_once(' ').unwrap();
     let number = |text: &[u8]| str::from_utf8(text).ok()?.parse().ok();
     let (instruction, open) = set.parse(mnemonic.as_bytes(), operands.as_bytes(), number)?;
@@ -36,7 +39,9 @@ fn aarch64_checks_bitmask_scaled_and_shifted_immediates() {
     out_of_range(&|asm| asm.add_imm(Size::X, x, x, 4096));
     out_of_range(&|asm| asm.movz(x, 1, 8));
     out_of_range(&|asm| asm.lsl_imm(Size::W, x, x, 32));
-    out_of_range(&|asm| asm.fmov_imm(aarch64::Precision::Double, aarch64::Fpr::new(0).unwrap(), 0.1));
+    out_of_range(&|asm| {
+        asm.fmov_imm(aarch64::Precision::Double, aarch64::Fpr::new(0).unwrap(), 0.1)
+    });
 }
 
 #[test]

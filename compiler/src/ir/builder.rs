@@ -49,6 +49,7 @@ impl Builder {
         Function {
             insts: drain(&mut built.insts),
             regs: drain(&mut built.regs),
+            pairs: std::mem::take(&mut built.pairs),
             slots: drain(&mut built.slots),
             label_count: std::mem::take(&mut built.label_count),
             constants: drain(&mut built.constants),
@@ -93,6 +94,13 @@ impl Builder {
     /// A register for [`Self::copy`] to assign, or to receive a parameter or a result.
     pub(crate) fn new_reg(&mut self, ty: Type) -> Reg {
         self.function.new_reg(ty)
+    }
+
+    /// Notes that two operands are the halves of one value, which belong in consecutive registers.
+    pub(crate) fn pair_up(&mut self, high: Operand, low: Operand) {
+        if let (Type::I32, Some(high), Some(low)) = (self.word, high.reg(), low.reg()) {
+            self.function.pairs.push([high, low]);
+        }
     }
 
     /// The integer `value`, cut to `ty`, or the float with these bits.

@@ -14,6 +14,8 @@ pub(crate) struct Function {
     pub(crate) insts: Vec<Inst>,
     /// The type of each register.
     pub(crate) regs: Vec<Type>,
+    /// The high and the low half of each 64-bit value, on a target that has no `I64`.
+    pub(crate) pairs: Vec<[Reg; 2]>,
     pub(crate) slots: Vec<Slot>,
     pub(crate) label_count: u32,
     pub(crate) constants: Vec<i64>,

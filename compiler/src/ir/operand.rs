@@ -354,6 +354,7 @@ pub(crate) struct RegSet(u64);
 
 impl RegSet {
     pub(crate) const EMPTY: Self = Self(0);
+    pub(crate) const ALL: Self = Self(u64::MAX);
 
     pub(crate) const fn of(regs: &[PhysReg]) -> Self {
         let mut set = Self::EMPTY;

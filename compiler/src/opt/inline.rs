@@ -157,6 +157,9 @@ impl<'a> Expansion<'a> {
                 self.caller.insts.push(inst);
             }
         }
+        let mapped =
+            |&[high, low]: &[Reg; 2]| Some([self.regs[high.index()]?, self.regs[low.index()]?]);
+        self.caller.pairs.extend(callee.pairs.iter().filter_map(mapped));
         if is_end_needed {
             self.caller.insts.push(Inst::Label(end));
         }

@@ -63,6 +63,9 @@ impl Promoter {
         for (index, pieces) in self.slots.iter_mut().enumerate() {
             let Some(pieces) = pieces else { continue };
             pieces.iter_mut().for_each(|piece| piece.reg = function.new_reg(piece.stored.ty()));
+            if self.target.pointer_size == 4 && function.slots[index].align >= 8 {
+                function.pairs.extend(pairs_among(pieces, self.target.endian));
+            }
             let slot = &mut function.slots[index];
             is_changed |= slot.size > 0;
             (slot.size, slot.align) = (0, 1);
@@ -173,6 +176,15 @@ impl Promoter {
         }
         self.spare = input;
     }
+}
+
+/// The high and the low word of what is likely a 64-bit integer, given its alignment.
+fn pairs_among(pieces: &[Piece], endian: Endian) -> impl Iterator<Item = [Reg; 2]> {
+    let words = pieces.iter().filter(|piece| piece.stored == Type::I32.into());
+    words.clone().filter(|first| first.offset % 8 == 0).filter_map(move |first| {
+        let second = words.clone().find(|second| second.offset == first.end())?;
+        Some(if endian == Endian::Big { [first.reg, second.reg] } else { [second.reg, first.reg] })
+    })
 }
 
 /// The address, the type and any stored value of an access that lies wholly within a slot.

@@ -63,8 +63,9 @@ impl Operands<'_> {
         for (index, operand) in (0..).zip(self.present) {
             // A decoder finds an operand from a field in which it is the later one.
             let looked_at = if role == Role::Input { 2 } else { 1 };
-            let tells =
-                |field: &Field| field.sum.terms.iter().rev().take(looked_at).any(|it| it.1 == index);
+            let tells = |field: &Field| {
+                field.sum.terms.iter().rev().take(looked_at).any(|it| it.1 == index)
+            };
             if !pattern.fields.iter().any(tells) {
                 return Err(format!("no field holds `{}`", operand.name));
             }

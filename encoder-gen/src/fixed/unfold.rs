@@ -70,7 +70,8 @@ impl Unfolder<'_> {
             return Err(format!("there are more than {MAX_OPERANDS} operands")).blame(row.args);
         }
         let names = Operands { present: &operands, of_row: &of_row };
-        let pattern = bindings.fill(row.bits).and_then(|it| names.pattern(&it, row.role)).blame(row.bits)?;
+        let pattern =
+            bindings.fill(row.bits).and_then(|it| names.pattern(&it, row.role)).blame(row.bits)?;
         let rules = bindings.fill(row.rules).and_then(|it| names.rules(&it)).blame(row.rules)?;
         Ok(Form {
             at: self.sources.locate(row.name),

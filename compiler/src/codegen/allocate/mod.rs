@@ -5,6 +5,7 @@
 
 mod frequency;
 mod lifetime;
+mod pairs;
 mod priority;
 mod temporaries;
 

@@ -8,6 +8,7 @@ use std::ops::Range;
 
 use super::frequency::{Frequencies, ONCE};
 use super::lifetime::{Lifetimes, Wish};
+use super::pairs::{Partner, Partners};
 use super::{Allocation, Home, Machine, Save, bank_of};
 use crate::ir::{Function, Graph, Inst, PhysReg, Reg, RegSet, Type, refill};
 
@@ -23,6 +24,7 @@ pub(super) struct Buffers {
     graph: Graph,
     frequencies: Frequencies,
     lifetimes: Lifetimes,
+    partners: Partners,
     /// The machine registers that are taken at each point.
     busy: Vec<RegSet>,
     /// Which of the shared words of the spill area are taken at each point.
@@ -46,20 +48,17 @@ pub(super) fn allocate(
     buffers.graph.build(function);
     buffers.frequencies.estimate(function, &buffers.graph);
     buffers.lifetimes.collect(machine, function, &buffers.graph);
-    let mut pass = Pass { machine, function, reserved, it: buffers, allocation };
+    let mut pass = Pass { machine, function, reserved, effort: 0, it: buffers, allocation };
     pass.find_clobbers();
     pass.fill_queue();
-    let mut effort = EFFORT * pass.it.busy.len() as u64;
+    pass.it.partners.collect(function, &pass.allocation.use_counts);
+    pass.effort = EFFORT * pass.it.busy.len() as u64;
     while let Some((weight, reg)) = pass.it.queue.pop() {
-        pass.allocation.homes[reg.index()] = if effort == 0 {
-            Home::Spill(pass.allocation.grow_spill_area(function.regs[reg.index()].size()))
-        } else {
-            let Buffers { lifetimes, graph, ranges, .. } = &mut *pass.it;
-            lifetimes.find_ranges(graph, reg, ranges);
-            let length = ranges.iter().map(|range| range.end - range.start).sum();
-            effort = effort.saturating_sub(u64::from(length));
-            pass.choose_home(reg, weight, length)
-        };
+        match pass.it.partners.of(reg) {
+            _ if pass.allocation.is_used(reg) => {}
+            Some(partner) if pass.effort > 0 => pass.place_pair(reg, partner, weight),
+            _ => pass.place(reg, weight, pass.reserved),
+        }
     }
     allocation.saves.sort_unstable_by_key(|save| (save.position, save.reg));
 }
@@ -68,6 +67,8 @@ struct Pass<'a> {
     machine: &'a Machine,
     function: &'a Function,
     reserved: RegSet,
+    /// What is left of the [`EFFORT`].
+    effort: u64,
     it: &'a mut Buffers,
     allocation: &'a mut Allocation,
 }
@@ -132,13 +133,54 @@ impl Pass<'_> {
         before(range.start)..before(range.end)
     }
 
-    fn choose_home(&mut self, reg: Reg, weight: u64, length: u32) -> Home {
+    /// Gives `reg` a home, which is none of the `excluded` registers.
+    fn place(&mut self, reg: Reg, weight: u64, excluded: RegSet) {
+        self.allocation.homes[reg.index()] = if self.effort == 0 {
+            Home::Spill(self.allocation.grow_spill_area(self.function.regs[reg.index()].size()))
+        } else {
+            let length = self.find_ranges(reg);
+            self.choose_home(reg, weight, length, excluded)
+        };
+    }
+
+    /// The more used half chooses among the registers beside which its partner fits.
+    fn place_pair(&mut self, reg: Reg, partner: Partner, weight: u64) {
+        self.find_ranges(partner.reg);
+        let open = partner.leaves(self.machine, self.taken_in_ranges().union(self.reserved));
+        self.place(reg, weight, RegSet::ALL.minus(open).union(self.reserved));
+        let chosen = self.allocation.register_of(reg.into());
+        let beside = partner.places(self.machine).find(|&(own, _)| Some(own) == chosen);
+        self.find_ranges(partner.reg);
+        self.allocation.homes[partner.reg.index()] = match beside {
+            Some((_, it)) => {
+                let meets_call = self.it.ranges.iter().any(|it| !self.calls_within(it).is_empty());
+                self.take(it, Type::I32, meets_call && self.machine.volatile[0].contains(&it))
+            }
+            None => Home::Spill(self.spill(Type::I32)),
+        };
+    }
+
+    /// Makes `ranges` those of `reg`, and returns their length.
+    fn find_ranges(&mut self, reg: Reg) -> u32 {
+        let Buffers { lifetimes, graph, ranges, .. } = &mut *self.it;
+        lifetimes.find_ranges(graph, reg, ranges);
+        let length = ranges.iter().map(|range| range.end - range.start).sum();
+        self.effort = self.effort.saturating_sub(u64::from(length));
+        length
+    }
+
+    fn taken_in_ranges(&self) -> RegSet {
+        self.it.ranges.iter().fold(RegSet::EMPTY, |all, range| {
+            let points = &self.it.busy[range.start as usize..range.end as usize];
+            points.iter().fold(all, |all, &more| all.union(more))
+        })
+    }
+
+    fn choose_home(&mut self, reg: Reg, weight: u64, length: u32, excluded: RegSet) -> Home {
         let ty = self.function.regs[reg.index()];
         let Some(bank) = bank_of(ty) else { return Home::Spill(self.spill(ty)) };
-        let (mut taken, mut call_frequency) = (self.reserved, 0);
+        let (taken, mut call_frequency) = (self.taken_in_ranges().union(excluded), 0);
         for range in &self.it.ranges {
-            let points = &self.it.busy[range.start as usize..range.end as usize];
-            taken = points.iter().fold(taken, |all, &more| all.union(more));
             let calls = self.calls_within(range);
             call_frequency += self.it.calls[calls.end].1 - self.it.calls[calls.start].1;
         }

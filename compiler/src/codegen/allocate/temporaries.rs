@@ -5,6 +5,7 @@
 //! the last mention and takes them back at the first; a temporary that meets a call on the way
 //! moves to the spill area instead, which costs nothing, since no code has been emitted yet.
 
+use super::pairs::{Partner, Partners};
 use super::{Allocation, Home, Machine, bank_of, for_each_wish, tied_operand};
 use crate::ir::{Access, Address, Function, Inst, PhysReg, Reg, RegSet, Stored, refill};
 
@@ -12,6 +13,7 @@ use crate::ir::{Access, Address, Function, Inst, PhysReg, Reg, RegSet, Stored, r
 pub(super) struct Buffers {
     lives: Vec<Life>,
     free_spills: Vec<FreeSpill>,
+    partners: Partners,
 }
 
 /// Positions count instructions from 1; parameters are set at 0.
@@ -39,11 +41,13 @@ pub(super) fn allocate(
 ) {
     find_first_mentions(function, &mut buffers.lives, &mut allocation.use_counts);
     buffers.free_spills.clear();
+    buffers.partners.collect(function, &allocation.use_counts);
     let mut pass = Pass {
         machine,
         function,
         lives: &mut buffers.lives,
         free_spills: &mut buffers.free_spills,
+        partners: &buffers.partners,
         allocation,
         usable: RegSet::of(machine.volatile[0]).union(RegSet::of(machine.volatile[1])),
         taken: RegSet::EMPTY,
@@ -77,6 +81,7 @@ struct Pass<'a> {
     function: &'a Function,
     lives: &'a mut [Life],
     free_spills: &'a mut Vec<FreeSpill>,
+    partners: &'a Partners,
     allocation: &'a mut Allocation,
     usable: RegSet,
     taken: RegSet,
@@ -162,12 +167,36 @@ impl Pass<'_> {
         }
         let life = &mut self.lives[reg.index()];
         life.last = self.position;
+        if let Some(partner) = self.partners.of(reg) {
+            return self.occupy_pair(reg, partner, wish);
+        }
         let Some(bank) = bank_of(self.function.regs[reg.index()]) else { return self.spill(reg) };
         let free = self.usable.minus(self.taken);
         let suits = |it: &PhysReg| free.contains(*it) && it.is_general() == (bank == 0);
         let chosen = (wish.filter(suits).or(life.wish.filter(suits)))
             .or_else(|| self.machine.volatile[bank].iter().copied().find(|&it| free.contains(it)));
         let Some(chosen) = chosen else { return self.spill(reg) };
+        self.take(reg, chosen);
+    }
+
+    /// The partner is not mentioned after this point, but needs its register to be kept free.
+    fn occupy_pair(&mut self, reg: Reg, partner: Partner, wish: Option<PhysReg>) {
+        let free = self.usable.minus(self.taken);
+        let places = partner.places(self.machine);
+        let mut open = places.filter(|&(own, other)| free.contains(own) && free.contains(other));
+        let wish = wish.or(self.lives[reg.index()].wish);
+        self.lives[partner.reg.index()].last = self.position;
+        match open.clone().find(|&(own, _)| Some(own) == wish).or_else(|| open.next()) {
+            Some((own, other)) => {
+                self.take(reg, own);
+                self.take(partner.reg, other);
+            }
+            None => [reg, partner.reg].into_iter().for_each(|half| self.spill(half)),
+        }
+    }
+
+    #[inline]
+    fn take(&mut self, reg: Reg, chosen: PhysReg) {
         self.taken = self.taken.with(chosen);
         self.owners[chosen.index()] = reg;
         self.allocation.homes[reg.index()] = Home::Reg(chosen);

@@ -62,7 +62,7 @@ pub fn verify(tables: &[Table], options: &Options, report: &Report) -> io::Resul
         let is_selected = |&index: &usize| {
             let form = &table.forms[index];
             (is_named || options.selects(&[&form.mnemonic], &form.at.path))
-&& !subject.unknown_to_llvm.contains(&form.mnemonic.as_str())
+                && !subject.unknown_to_llvm.contains(&form.mnemonic.as_str())
         };
         let selected: Vec<_> = (0..table.forms.len()).filter(is_selected).collect();
         report.count("forms", selected.len());

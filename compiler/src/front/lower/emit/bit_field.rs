@@ -74,7 +74,8 @@ impl Emitter<'_, '_> {
                     self.load_run(place, low, self.unsigned_word()),
                     self.load_run(place, high, upper),
                 );
-                Pair { low, high: integer::widen(self.ir, upper, self.word, high) }.into()
+                let high = integer::widen(self.ir, upper, self.word, high);
+                pair::join(self.ir, low, high)
             }
         };
         self.convert_integer(value, field, declared)

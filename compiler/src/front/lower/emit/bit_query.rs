@@ -44,7 +44,7 @@ impl Emitter<'_, '_> {
     pub(crate) fn byte_swap(&mut self, operand: Typed) -> Value {
         if let Value::Pair(Pair { low, high }) = operand.value {
             let [high, low] = [low, high].map(|half| self.ir.unary(ByteSwap, self.word, half));
-            return Pair { low, high }.into();
+            return pair::join(self.ir, low, high);
         }
         let integer = self.integer(operand.ty);
         let ty = integer::container(integer);

@@ -198,7 +198,7 @@ impl Emitter<'_, '_> {
     }
 
     /// Exchanges the low and the high word of a wide integer if the high one comes first in memory.
-    fn in_memory_order(&self, [first, second]: [Operand; 2]) -> [Operand; 2] {
+    pub(super) fn in_memory_order(&self, [first, second]: [Operand; 2]) -> [Operand; 2] {
         if self.endian() == Endian::Little { [first, second] } else { [second, first] }
     }
 

@@ -62,6 +62,10 @@ impl Emitter<'_, '_> {
             Location::Registers(places) => {
                 let received = self.receive_pieces(plan.pieces(), places);
                 self.entry.transfers.extend_from_slice(&received);
+                if let (Repr::Wide(_), [first, second]) = (self.repr(ty), &received[..]) {
+                    let [low, high] = self.in_memory_order([first.value, second.value]);
+                    self.ir.pair_up(high, low);
+                }
                 Storage::Direct(self.assemble(plan.pieces(), &received, plan.size, align))
             }
             Location::Stack(_) if plan.stack_size == 0 => {

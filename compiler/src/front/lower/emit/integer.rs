@@ -93,7 +93,8 @@ impl Emitter<'_, '_> {
         match value {
             Value::Pair(Pair { low, high }) => {
                 let upper = Integer { bits: integer.bits - self.unsigned_word().bits, ..integer };
-                Pair { low, high: extend(self.ir, self.word, upper, high) }.into()
+                let high = extend(self.ir, self.word, upper, high);
+                pair::join(self.ir, low, high)
             }
             _ => extend(self.ir, container(integer), integer, value.scalar()).into(),
         }
@@ -108,11 +109,8 @@ impl Emitter<'_, '_> {
             Value::Pair(_) => value,
             _ => {
                 let low = widen(self.ir, from, self.word, value.scalar());
-                Pair {
-                    low,
-                    high: if from.signed { pair::sign_of(self.ir, low) } else { Operand::ZERO },
-                }
-                .into()
+                let high = if from.signed { pair::sign_of(self.ir, low) } else { Operand::ZERO };
+                pair::join(self.ir, low, high)
             }
         };
         if includes(to, from) { resized } else { self.wrap(to, resized) }

@@ -104,7 +104,7 @@ impl Emitter<'_, '_> {
             (Repr::Wide(_), _) => {
                 let [low, high] =
                     self.halves(address).map(|half| self.ir.load(self.word, place.access(), half));
-                Pair { low, high }.into()
+                pair::join(self.ir, low, high)
             }
             _ if ty.is_volatile() => {
                 let copy = self.temporary(ty);

@@ -285,11 +285,10 @@ impl<'a, 'unit> Emitter<'a, 'unit> {
         match (repr, repr.register()) {
             (_, Some(register)) => Value::Scalar(self.ir.new_reg(register).into()),
             (Repr::Void, _) => Value::Void,
-            (Repr::Wide(_), _) => Pair {
-                low: self.ir.new_reg(self.word).into(),
-                high: self.ir.new_reg(self.word).into(),
+            (Repr::Wide(_), _) => {
+                let [low, high] = [self.word; 2].map(|ty| self.ir.new_reg(ty).into());
+                pair::join(self.ir, low, high)
             }
-            .into(),
             _ => Value::Memory(self.temporary(ty)),
         }
     }

@@ -3,13 +3,19 @@
 //! Each half is computed by instructions of its own and without branches, so a half that nothing
 //! uses is dead code, and a half that is known to be zero folds away.
 
-use super::{Pair, Test, integer};
+use super::{Pair, Test, Value, integer};
 use crate::front::types::Integer;
 use crate::ir::BinaryOp::{self, *};
 use crate::ir::{Builder, Cond, Operand, Type};
 
 impl Pair {
     pub(super) const ZERO: Self = Self { low: Operand::ZERO, high: Operand::ZERO };
+}
+
+/// The value with these halves, which the allocator is to keep together.
+pub(super) fn join(ir: &mut Builder, low: Operand, high: Operand) -> Value {
+    ir.pair_up(high, low);
+    Pair { low, high }.into()
 }
 
 pub(super) fn constant(ir: &mut Builder, value: i128) -> Pair {
