@@ -4,14 +4,17 @@
 //! are the back chain and the place for a callee's return address. Nothing below the stack pointer
 //! is safe from signals, so one instruction both moves that pointer and stores the back chain.
 
+use rcc_isa::powerpc::Cond;
+
 use super::Emitter;
-use super::machine::{DWARF_LINK, FRAME_POINTER, FRAME_TOP, PRESERVED, R0, SP, TEMPORARIES};
+use super::machine::{CR0, DWARF_LINK, FRAME_POINTER, FRAME_TOP, PRESERVED, R0, SP, TEMPORARIES};
 use super::machine::{base, dwarf, gpr, is_short};
 use super::memory::Direction;
 use super::symbol::Bases;
 use crate::codegen::Options;
 use crate::codegen::allocate::Allocation;
 use crate::codegen::frame::{Growth, Layout, alignment};
+use crate::codegen::hardening::Hardening;
 use crate::codegen::load_store::{Frame, Memory, Select};
 use crate::ir::{Conversion, Function, Inst, PhysReg, RegSet, Stored, Traits, Type};
 use crate::object::CfaOp;
@@ -128,20 +131,39 @@ impl Emitter<'_> {
     /// Moves the stack pointer, and returns a short way to where it was.
     fn push_frame(&mut self, shape: Shape) -> Memory {
         let (size, [step, top]) = (i64::from(shape.size), TEMPORARIES);
-        if shape.is_small() {
+        let needs_probes =
+            self.options.hardening.stack_probes && shape.size > Hardening::PROBE_INTERVAL;
+        if shape.is_small() && !needs_probes {
             self.asm.stwu(gpr(SP), -size, base(SP));
             self.describe([CfaOp::DefCfaOffset(shape.size)]);
             return Memory::at(SP, size);
         }
         self.copy(Type::I32, top, SP);
         self.describe([CfaOp::DefCfaRegister(dwarf(top))]);
-        self.integer_constant(step, -size);
+        self.integer_constant(step, size);
         if shape.align > STACK_ALIGN {
             self.asm.clrlwi(gpr(R0), gpr(SP), (u32::BITS - shape.align.ilog2()).into());
-            self.asm.subf(gpr(step), gpr(R0), gpr(step));
+            self.asm.add(gpr(step), gpr(step), gpr(R0));
         }
-        self.asm.stwux(gpr(SP), base(SP), gpr(step));
+        self.lower_stack(step, top);
         Memory::at(top, 0)
+    }
+
+    /// Moves the stack pointer down by `bytes`, which it destroys. Storing `chain` touches the stack.
+    fn lower_stack(&mut self, bytes: PhysReg, chain: PhysReg) {
+        let (asm, page) = (&mut *self.asm, i64::from(Hardening::PROBE_INTERVAL));
+        if self.options.hardening.stack_probes {
+            let (again, test) = (asm.label(), asm.label());
+            asm.b(test);
+            asm.bind(again);
+            asm.stwu(gpr(chain), -page, base(SP));
+            asm.addi(gpr(bytes), base(bytes), -page);
+            asm.bind(test);
+            asm.cmplwi(CR0, gpr(bytes), page);
+            asm.b_if(Cond::Gt, CR0, again);
+        }
+        asm.neg(gpr(bytes), gpr(bytes));
+        asm.stwux(gpr(chain), base(SP), gpr(bytes));
     }
 
     pub(super) fn take_frame_down(&mut self) {
@@ -173,9 +195,8 @@ impl Emitter<'_> {
         let (align, step) = (align.max(STACK_ALIGN), TEMPORARIES[1]);
         self.compute_address(step, Memory::at(size, (align - 1).into()));
         self.asm.clrrwi(gpr(step), gpr(step), STACK_ALIGN.ilog2().into());
-        self.asm.neg(gpr(step), gpr(step));
         self.read(WORD, R0, BACK_CHAIN);
-        self.asm.stwux(gpr(R0), base(SP), gpr(step));
+        self.lower_stack(step, R0);
         let kept = Memory::at(SP, self.frame.bottom.offset).plus(self.layout.outgoing_size);
         self.compute_address(dst, kept.plus(align - STACK_ALIGN));
         if align > STACK_ALIGN {
