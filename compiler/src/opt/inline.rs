@@ -8,7 +8,7 @@ use crate::ir::{
 };
 
 /// The largest body that is inlined unasked, in instructions.
-const MAX_SIZE: usize = 14;
+const MAX_SIZE: usize = 20;
 /// The same for a function that is declared `inline`.
 const MAX_HINTED_SIZE: usize = 80;
 

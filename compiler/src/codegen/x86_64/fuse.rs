@@ -48,6 +48,18 @@ impl Emitter<'_> {
         }
     }
 
+    /// Whether the last of `before` has left `src` in the home of `dst` with the upper half clear, as
+    /// every 32-bit operation does.
+    pub(super) fn is_extended_in_place(&self, dst: Reg, src: Operand, before: &[Inst]) -> bool {
+        let written = match before.last() {
+            Some(&Inst::Binary { ty: Type::I32, dst, .. }) => dst,
+            Some(&Inst::Load { stored, dst, .. }) if stored.ty() == Type::I32 => dst,
+            _ => return false,
+        };
+        let home = self.allocation.register_of(src);
+        src == written.into() && home.is_some() && home == self.allocation.register_of(dst.into())
+    }
+
     fn fuse_with_load(&mut self, load: Load, insts: &[Inst]) -> Option<usize> {
         let loaded = Operand::from(load.dst);
         let is_read_next = match *insts.first()? {

@@ -27,7 +27,7 @@ use super::asm::Embedder;
 use super::code::{Annex, Fixup, Store};
 use super::frame::{Layout, alignment, alignment_without_spills};
 use super::{Hardening, Options, backend, transfer};
-use crate::ir::{Function, Inst, Label, Type};
+use crate::ir::{Conversion, Function, Inst, Label, Type};
 use crate::target::Features;
 use frame::Frame;
 
@@ -145,6 +145,8 @@ impl Emitter<'_> {
                 Inst::Return(results) if function.returns_at(position) => {
                     self.ret(results, position, last_return)
                 }
+                Inst::Convert { op: Conversion::ZeroExtend32, dst, src, .. }
+                    if self.is_extended_in_place(dst, src, &function.insts[..position]) => {}
                 _ => self.inst(inst),
             }
             position += 1;
