@@ -73,6 +73,8 @@ pub(super) struct Annex {
     table_entries: Vec<TableEntry<Label>>,
     pub(super) unwind: Vec<(Label, CfaOp)>,
     pub(super) lines: Vec<(Label, Site)>,
+    /// The return address of each call that has a landing pad, and that pad.
+    pub(super) landings: Vec<(Label, Label)>,
 }
 
 impl Annex {
@@ -109,6 +111,7 @@ impl Annex {
         self.table_entries.clear();
         self.unwind.clear();
         self.lines.clear();
+        self.landings.clear();
     }
 }
 
@@ -120,6 +123,7 @@ pub(super) struct Code<'a> {
     pub(super) table_entries: &'a [TableEntry<u32>],
     pub(super) unwind: &'a [(u32, CfaOp)],
     pub(super) lines: &'a [(u32, Site)],
+    pub(super) landings: &'a [(u32, u32)],
     /// The symbols that name places inside the function.
     pub(super) labels: &'a [(u32, SymbolId)],
     pub(super) statements: &'a [Statement<u32>],
@@ -135,6 +139,7 @@ pub(super) struct Store {
     table_entries: Vec<TableEntry<u32>>,
     unwind: Vec<(u32, CfaOp)>,
     lines: Vec<(u32, Site)>,
+    landings: Vec<(u32, u32)>,
     labels: Vec<(u32, SymbolId)>,
     statements: Vec<Statement<u32>>,
     runs: Vec<Runs>,
@@ -148,6 +153,7 @@ struct Runs {
     table_entries: Range<usize>,
     unwind: Range<usize>,
     lines: Range<usize>,
+    landings: Range<usize>,
     labels: Range<usize>,
     statements: Range<usize>,
     frame: Option<Arc<DescribedFrame>>,
@@ -187,6 +193,7 @@ impl Store {
         });
         let unwind = annex.unwind.iter().map(|&(label, op)| (offset_of(label), op));
         let lines = annex.lines.iter().map(|&(label, loc)| (offset_of(label), loc));
+        let landings = annex.landings.iter().map(|&(call, pad)| (offset_of(call), offset_of(pad)));
         let labels = function.addressed_labels.iter();
         let labels = labels.filter_map(|&(label, symbol)| symbol.map(|it| (offset_of(label), it)));
         self.runs.push(Runs {
@@ -196,6 +203,7 @@ impl Store {
             table_entries: append(&mut self.table_entries, entries),
             unwind: append(&mut self.unwind, unwind),
             lines: append(&mut self.lines, lines),
+            landings: append(&mut self.landings, landings),
             labels: append(&mut self.labels, labels),
             statements: append(&mut self.statements, self.embedder.drain(&offset_of)),
             frame: None,
@@ -224,6 +232,7 @@ impl Store {
             table_entries: &self.table_entries[runs.table_entries.clone()],
             unwind: &self.unwind[runs.unwind.clone()],
             lines: &self.lines[runs.lines.clone()],
+            landings: &self.landings[runs.landings.clone()],
             labels: &self.labels[runs.labels.clone()],
             statements: &self.statements[runs.statements.clone()],
             frame: runs.frame.as_ref(),

@@ -72,6 +72,8 @@ pub(crate) struct Unit<'a> {
     pub(crate) options: &'a Options,
     /// The main file, as the command line names it.
     pub(crate) path: &'a Path,
+    /// Where the file was preprocessed, if that was not here.
+    pub(crate) directory: Option<&'a Path>,
     pub(crate) sources: &'a Sources,
     pub(crate) names: &'a Names,
     pub(crate) program: &'a Program,
@@ -86,7 +88,8 @@ pub(crate) fn add(unit: Unit, object: &mut Object) -> gimli::write::Result<()> {
         version: unit.options.version,
         address_size: target.pointer_size,
     };
-    let directory = unit.options.shown(&std::env::current_dir().unwrap_or_default());
+    let directory =
+        unit.options.shown(unit.directory.unwrap_or(&std::env::current_dir().unwrap_or_default()));
     let name = unit.options.shown(unit.path);
     let mut dwarf = DwarfUnit::new(encoding);
     dwarf.unit.line_program = lines::new_program(encoding, target.arch, &directory, &name);

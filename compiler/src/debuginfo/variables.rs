@@ -91,17 +91,18 @@ fn describe_static(entries: &mut Entries, scope: UnitEntryId, id: SymbolId) {
     entries.set_name(entry, Some(symbol.name).filter(|&name| name != Name::EMPTY));
     entries.set_place(entry, symbol.loc);
     types::set_type(entries, entry, symbol.ty);
-    // A debugger looks up an external variable without a location in the symbol table. That finds
-    // thread-local ones with every linker, whereas not all can put their offsets into DWARF.
+    // The embedded linker gets the offsets of thread-local variables wrong in DWARF. So they are
+    // declared as external, which makes a debugger look them up in the symbol table; one within a
+    // function has no such name, and counts as optimised out.
     let is_thread_local = symbol.is(SymbolFlags::THREAD_LOCAL);
-    if symbol.linkage == Linkage::External
-        || (symbol.linkage == Linkage::Internal && is_thread_local)
-    {
+    let is_looked_up =
+        symbol.linkage != Linkage::None && (is_thread_local || !symbol.is(SymbolFlags::DEFINED));
+    if symbol.linkage == Linkage::External || is_looked_up {
         entries.set_flag(entry, dw::DW_AT_external);
     }
-    if is_thread_local || !symbol.is(SymbolFlags::DEFINED) {
+    if is_looked_up {
         entries.set_flag(entry, dw::DW_AT_declaration);
-    } else if let Some(location) = static_location(entries, id) {
+    } else if let Some(location) = static_location(entries, id).filter(|_| !is_thread_local) {
         entries.set(entry, dw::DW_AT_location, Value::Exprloc(location));
     }
 }

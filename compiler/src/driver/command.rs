@@ -172,12 +172,16 @@ impl Command {
         self.front.go_header = self.goal == Goal::GoHeader;
         self.front.syntax_only = self.goal == Goal::Check || self.front.go_header;
         self.front.debug = self.debuginfo.detail != debuginfo::Detail::None;
+        self.print.names_directory = self.front.debug;
         self.codegen.target = self.target;
         self.codegen.level =
             if self.front.optimize { Level::Optimise } else { Level::SpillEverything };
         self.codegen.relocation_model = shared.relocation_model;
         self.codegen.print_ir = self.goal == Goal::Ir;
         self.link.sysroot = shared.sysroot.clone();
+        if self.front.exceptions {
+            self.predefine("__EXCEPTIONS");
+        }
         if self.link.threads {
             self.predefine("_REENTRANT");
         }

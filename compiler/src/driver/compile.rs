@@ -163,12 +163,13 @@ impl<'a> Job<'a> {
         self.stopwatch.part("of which code generation", result.elapsed);
         let go_header =
             program.as_mut().map(|it| std::mem::take(&mut it.go_header)).unwrap_or_default();
+        let Preprocessor { sources, names, origin, .. } = &self.preprocessor;
+        let path = origin.main_file.as_ref().unwrap_or(&self.source.path);
         if let Some(program) = program.filter(|_| front.debug) {
-            let Preprocessor { sources, names, .. } = &self.preprocessor;
-            let (options, path) = (&self.command.debuginfo, &self.source.path);
             let unit = debuginfo::Unit {
-                options,
+                options: &self.command.debuginfo,
                 path,
+                directory: origin.directory.as_deref(),
                 sources,
                 names,
                 program: &program,
@@ -178,7 +179,7 @@ impl<'a> Job<'a> {
                 .map_err(|error| format!("cannot write debugging information: {error}"))?;
             self.stopwatch.lap("debugging information");
         }
-        let file_name = self.source.path.file_name().unwrap_or_default();
+        let file_name = path.file_name().unwrap_or_default();
         result.object.add_file_symbol(file_name.as_encoded_bytes());
         let output = &self.output;
         let written = match goal {

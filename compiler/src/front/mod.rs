@@ -58,6 +58,10 @@ pub(crate) struct Options {
     pub(crate) relocation_model: RelocationModel,
     /// Even in a program, the address of another module's object is loaded, so that it needs no copy.
     pub(crate) no_copy_relocations: bool,
+    /// `-fexceptions`: cleanups run when the stack is unwound.
+    pub(crate) exceptions: bool,
+    /// `-frounding-math`: what depends on the rounding mode is computed when the program runs.
+    pub(crate) rounding_math: bool,
     /// Even in a shared library, thread-local data lies at a fixed distance from the thread pointer.
     pub(crate) static_tls: bool,
     pub(crate) stack_protector: StackProtector,

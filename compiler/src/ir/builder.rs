@@ -160,6 +160,7 @@ impl Builder {
             Special::StackPointer => Traits::DYNAMIC_STACK,
             Special::FrameAddress | Special::ReturnAddress => Traits::INSPECTS_FRAME,
             Special::ThreadPointer => Traits::empty(),
+            Special::Exception => Traits::CALLS_RETURNS_TWICE,
         };
         self.define(self.word, |dst| Inst::Special { which, dst })
     }
@@ -348,7 +349,10 @@ impl Builder {
 
     /// Places a label that later instructions may jump to.
     pub(crate) fn place(&mut self, label: Label) {
-        if self.function.insts.last() == Some(&Inst::Jump(label)) {
+        // A jump that is a statement of its own stays, so that a debugger can stop at it.
+        if self.function.insts.last() == Some(&Inst::Jump(label))
+            && !matches!(self.function.insts[..], [.., Inst::Line(_), _])
+        {
             self.function.insts.pop();
         }
         self.is_reachable = true;
@@ -423,6 +427,13 @@ impl Builder {
     pub(crate) fn expose_label(&mut self, label: Label, symbol: Option<SymbolId>) {
         self.is_targeted[label.index()] = true;
         self.function.addressed_labels.push((label, symbol));
+    }
+
+    /// Places a landing pad, and gives the exception that it is entered with.
+    pub(crate) fn land(&mut self, pad: Label) -> Operand {
+        self.expose_label(pad, None);
+        self.place(pad);
+        self.special(Special::Exception)
     }
 
     pub(crate) fn label_address(&mut self, label: Label) -> Operand {

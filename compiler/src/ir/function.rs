@@ -46,7 +46,7 @@ bitflags::bitflags! {
         const INLINE_HINT = 1 << 1;
         /// Reads its own incoming arguments by address.
         const VARIADIC = 1 << 2;
-        /// Calls `setjmp` or the like.
+        /// Calls `setjmp` or the like, or has landing pads: control comes in where the passes do not see it.
         const CALLS_RETURNS_TWICE = 1 << 3;
         /// Moves the stack pointer while it runs.
         const DYNAMIC_STACK = 1 << 4;
@@ -136,6 +136,8 @@ pub(crate) struct CallShape {
     /// caller keeps those that the target's usual convention preserves.
     pub(crate) shelter: Option<u32>,
     pub(crate) is_variadic: bool,
+    /// Where the unwinder enters the function if an exception leaves the callee.
+    pub(crate) landing: Option<Label>,
     /// The callee is `setjmp`, `vfork` or the like.
     pub(crate) returns_twice: bool,
     /// The callee returns in this function's stead. Only the optimiser sets this.
@@ -204,6 +206,11 @@ impl Function {
     #[inline]
     pub(crate) fn has_wide_vectors(&self) -> bool {
         self.features.contains(Features::AVX) && self.regs.iter().any(|ty| ty.is_wide_vector())
+    }
+
+    /// The place that the epilogue counts as, if that is not the last statement.
+    pub(crate) fn exit_site(&self) -> Option<super::Site> {
+        self.outline.as_ref()?.exit
     }
 
     pub(crate) fn call(&self, id: CallId) -> &Call {

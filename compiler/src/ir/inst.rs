@@ -404,4 +404,6 @@ pub(crate) enum Special {
     FrameAddress,
     ReturnAddress,
     ThreadPointer,
+    /// What the unwinder hands to a landing pad, as its first instruction.
+    Exception,
 }

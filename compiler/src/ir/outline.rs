@@ -23,6 +23,8 @@ pub(crate) struct Outline {
     /// The function's own comes first, and each comes after the one that encloses it.
     pub(crate) scopes: Vec<Scope>,
     pub(crate) variables: Vec<Variable>,
+    /// In unoptimised code, the closing brace, where a debugger stops on every way out.
+    pub(crate) exit: Option<Site>,
 }
 
 #[derive(Clone, Copy, Debug)]

@@ -36,7 +36,8 @@ pub(crate) fn named_files(words: &[&OsString], directories: &[PathBuf]) -> Vec<P
     files
 }
 
-fn libraries(name: &[u8], directories: &[PathBuf]) -> Vec<PathBuf> {
+/// The files that `-lNAME` may stand for, in the order of the search.
+pub(super) fn libraries(name: &[u8], directories: &[PathBuf]) -> Vec<PathBuf> {
     let names = match name {
         [b':', exact @ ..] => vec![exact.to_vec()],
         _ => vec![[b"lib", name, b".so"].concat(), [b"lib", name, b".a"].concat()],
@@ -44,4 +45,11 @@ fn libraries(name: &[u8], directories: &[PathBuf]) -> Vec<PathBuf> {
     let in_directory =
         |dir: &Path| Vec::from_iter(names.iter().map(|name| dir.join(OsStr::from_bytes(name))));
     directories.iter().flat_map(|dir| in_directory(dir)).collect()
+}
+
+/// Whether the command line replaces or extends the linker's layout of the output.
+pub(super) fn has_layout_script(words: &[OsString]) -> bool {
+    words
+        .iter()
+        .any(|word| word.as_bytes().starts_with(b"-T") || word.as_bytes().starts_with(b"--script"))
 }

@@ -8,6 +8,7 @@ mod counts;
 mod dead;
 mod flow;
 mod inline;
+mod markers;
 mod promote;
 mod select;
 mod simplify;
@@ -74,15 +75,18 @@ impl Optimiser {
         simplify::run(function, self.target, &mut self.counts, &mut self.simplifier);
         verify(function, "simplification");
         dead::run(function, &mut self.counts);
+        markers::run(function);
         flow::run(function, &self.counts, &mut self.flow);
         verify(function, "jump threading");
     }
 }
 
-/// Takes the `register` variables of an unoptimised function out of their slots.
+/// Takes the `register` variables of an unoptimised function out of their slots, unless a debugger is
+/// to find them there.
 pub(crate) fn promote_register_variables(function: &mut Function, target: Target) {
     if function.traits.contains(Traits::REGISTER_VARIABLES)
         && !function.traits.contains(Traits::CALLS_RETURNS_TWICE)
+        && function.outline.is_none()
     {
         promote::Promoter::new(target).run(function);
         verify(function, "promotion");

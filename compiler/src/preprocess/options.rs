@@ -107,4 +107,13 @@ pub(crate) struct PrintOptions {
     /// `-C`.
     pub(crate) keep_comments: bool,
     pub(crate) definitions: Definitions,
+    /// `-g`: the output names the working directory, for whoever compiles it elsewhere.
+    pub(crate) names_directory: bool,
+}
+
+/// What the first line markers of preprocessed text say about where it was made.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Origin {
+    pub(crate) main_file: Option<PathBuf>,
+    pub(crate) directory: Option<PathBuf>,
 }

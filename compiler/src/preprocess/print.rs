@@ -136,6 +136,14 @@ impl Preprocessor {
         }
         if let Some(position) = self.sources.position(self.main_start) {
             printer.marker(position, "");
+            if printer.options.names_directory
+                && let Ok(directory) = std::env::current_dir()
+            {
+                let mut directory = directory.into_os_string();
+                directory.push("//");
+                printer.marker(Position { path: directory.as_ref(), ..position }, "");
+                printer.marker(position, "");
+            }
         }
         if printer.options.definitions == Definitions::InPlace {
             printer.text.extend(self.definitions());

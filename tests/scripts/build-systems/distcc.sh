@@ -23,7 +23,7 @@ done
 $CC check.o tally.o -lm -o check
 prints 2.5 ./check
 shows 'tally\.h' cat check.d
-shows 'Line 13 of ".*tally.c"' gdb -nx -batch check -ex 'info line tally_add'
+shows "^Compilation directory is $PWD" gdb -nx -batch check -ex 'list tally_add' -ex 'info source'
 shows 'COMPILE_OK.* tally\.c' cat log
 
 echo 'int broken = absent;' >broken.c

@@ -148,6 +148,7 @@ impl Select for Emitter<'_> {
             Special::StackPointer => self.address_of(dst, Memory::at(SP, 0)),
             Special::FrameAddress => self.copy(Type::I64, dst, FP),
             Special::ReturnAddress => self.return_address(dst),
+            Special::Exception => self.copy(Type::I64, dst, PhysReg::general(0)),
             Special::ThreadPointer => self.asm.mrs(gpr(dst), Setting::ThreadPointer),
         }
     }

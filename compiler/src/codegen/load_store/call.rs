@@ -24,6 +24,10 @@ where
             return self.leave(position, |it| it.jump_to(callee));
         }
         self.call(callee, call);
+        if let Some(pad) = call.shape.landing {
+            let here = self.mark();
+            self.annex().landings.push((here, pad));
+        }
         if call.shape.returns_twice && self.options.hardening.branch_targets {
             self.mark_branch_target(Arrival::Jump);
         }
@@ -36,6 +40,8 @@ where
         transfer::send(self, self.allocation, self.function.transfers(results).iter());
         if position == last.0 {
             self.place(last.1);
+            let exit = self.function.exit_site();
+            self.annex().lines.extend(exit.map(|site| (last.1, site)));
         } else if self.frame.shape.is_some() {
             return self.jump(last.1);
         }

@@ -3,6 +3,7 @@
 mod asm;
 mod data;
 mod keep;
+mod landings;
 
 use super::allocate::Machine;
 use super::code::{Annex, Code, Referent, Store};
@@ -128,7 +129,7 @@ impl Placer<'_> {
             self.define(label, SymbolKind::Unknown, (text, start + u64::from(offset)), 0);
         }
         code.statements.iter().for_each(|statement| self.statement(statement, text, start));
-        self.object.add_unwind_info(text, start..start + size, code.unwind);
+        self.add_unwind_info(text, start..start + size, code);
         self.described.extend(code.frame.map(|frame| PlacedFunction {
             section: text,
             start,

@@ -166,6 +166,7 @@ impl Select for Emitter<'_> {
         match which {
             // Wherever the stack pointer moves, the back chain moves with it.
             Special::StackPointer | Special::FrameAddress => self.copy(Type::I32, dst, SP),
+            Special::Exception => self.copy(Type::I32, dst, PhysReg::general(3)),
             Special::ThreadPointer => self.copy(Type::I32, dst, THREAD_POINTER),
             Special::ReturnAddress => {
                 self.read(Type::I32.into(), dst, self.frame.top.plus(frame::SAVED_LINK));

@@ -9,7 +9,7 @@ use super::machine::{
 };
 use crate::codegen::code::Referent;
 use crate::codegen::transfer::{self, Mover, Side};
-use crate::ir::{Call, Operand, PhysReg, Place, Span, Transfer, Type};
+use crate::ir::{Call, Inst, Operand, PhysReg, Place, Span, Transfer, Type};
 use crate::object::elf;
 
 impl Emitter<'_> {
@@ -43,6 +43,10 @@ impl Emitter<'_> {
                 self.asm.call(callee.qword());
             }
         }
+        if let Some(pad) = call.shape.landing {
+            let here = self.mark();
+            self.annex.landings.push((here, pad));
+        }
         if call.shape.returns_twice {
             self.mark_branch_target();
         }
@@ -59,6 +63,7 @@ impl Emitter<'_> {
         self.clear_upper_halves(self.function.transfers(results));
         if Some(position) == last_return {
             self.asm.bind(self.epilogue);
+            self.function.exit_site().inspect(|&site| self.inst(&Inst::Line(site)));
         } else if !self.frame.is_empty() {
             return self.asm.jmp(self.epilogue);
         }

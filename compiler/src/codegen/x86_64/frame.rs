@@ -295,6 +295,7 @@ impl Emitter<'_> {
             Special::StackPointer => self.commit(dst, Gpr::RSP),
             Special::FrameAddress => self.commit(dst, Gpr::RBP),
             Special::ReturnAddress => self.read(word, dst, Mem::at(Gpr::RBP, WORD.into())),
+            Special::Exception => self.commit(dst, Gpr::RAX),
             Special::ThreadPointer => self.read(word, dst, thread_pointer()),
         }
     }

@@ -16,7 +16,8 @@ const OPTIONS: &str = "\
     -finput-charset=utf-8 -fexec-charset=UTF-8 -fexec-charset=utf-8 -static-libstdc++ -pass-exit-codes \
     -fzero-initialized-in-bss -fasm -fextended-identifiers -fstrict-flex-arrays=0 \
     -ftrivial-auto-var-init=uninitialized -fzero-call-used-regs=skip -fstack-check=no -finline-limit-* \
-    -fdiagnostics-format=text -fopt-info* -Wanalyzer-*";
+    -fdiagnostics-format=text -fopt-info* -Wanalyzer-* -mtls-dialect=* -mieee-fp -malign-data=* \
+    -maccumulate-outgoing-args -mpreferred-stack-boundary=4 -fopenmp-simd -nostdinc++";
 
 /// Whole options that ask for what rcc always does on one processor, or allow more than it uses.
 fn for_processor(arch: Arch) -> &'static str {
@@ -65,7 +66,7 @@ const TUNING: &str = "\
     merge-all-constants merge-constants modulo-sched move-loop-invariants optimize-sibling-calls \
     optimize-strlen partial-inlining peel-loops peephole peephole2 predictive-commoning \
     prefetch-loop-arrays reciprocal-math rename-registers reorder-blocks \
-    reorder-blocks-and-partition reorder-functions rerun-cse-after-loop rounding-math \
+    reorder-blocks-and-partition reorder-functions rerun-cse-after-loop \
     sched-pressure schedule-insns schedule-insns2 semantic-interposition shrink-wrap \
     signaling-nans signed-zeros split-loops split-paths split-wide-types stack-reuse \
     store-merging strength-reduce strict-aliasing strict-overflow thread-jumps \
@@ -89,7 +90,7 @@ const TUNING: &str = "\
     loop-unroll-and-jam merge-debug-strings printf-return-value ree regmove sched-interblock \
     sched-spec section-anchors split-ivs-in-unroller ssa-phiopt strict-volatile-bitfields \
     tree-coalesce-vars tree-copy-prop tree-forwprop tree-loop-linear tree-partial-pre tree-slsr \
-    exceptions plt record-gcc-switches wrapv wrapv-pointer";
+    plt record-gcc-switches wrapv wrapv-pointer";
 
 /// What may follow `-f`, `-fno-` or `-W` for C++ alone. Projects in both languages often pass these to
 /// both compilers.

@@ -22,8 +22,8 @@ use super::{Failure, environment};
 use crate::target::Target;
 
 /// The options that gcc also takes with two dashes.
-const LONG_SPELLINGS: [&str; 9] =
-    ["-print-", "-std=", "-ansi", "-pedantic", "-static", "-shared", "-specs", "-include", "-pipe"];
+const LONG_SPELLINGS: [&str; 8] =
+    ["-print-", "-std=", "-ansi", "-pedantic", "-static", "-shared", "-specs", "-pipe"];
 
 /// Reads the arguments that follow the program's name, and the environment.
 pub(super) fn parse(target: Target, mut arguments: Arguments) -> Result<Command, Failure> {

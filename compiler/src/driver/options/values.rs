@@ -204,7 +204,7 @@ pub(super) fn branch_protection(command: &mut Command, kind: &OsStr) -> Outcome 
     Ok(())
 }
 
-/// The linker turns the access to a variable of the program itself into that of `local-exec`.
+/// Code for `initial-exec` is right wherever that for `local-exec` is.
 pub(super) fn tls_model(command: &mut Command, name: &OsStr) -> Outcome {
     command.front.static_tls = match name.as_bytes() {
         b"global-dynamic" | b"local-dynamic" => false,

@@ -159,6 +159,9 @@ pub(in crate::front) fn exactly_to(cx: &mut Context, operand: ExprId, ty: Type) 
     let (from, ty) = (cx.ty(operand), ty.unqualified());
     if let Some(bits) =
         cx.constant(operand).and_then(|bits| constant::convert(&cx.types, bits, from, ty))
+        && !(cx.options.rounding_math
+            && cx.types.float_format(ty).is_some()
+            && constant::convert(&cx.types, bits, ty, from) != cx.constant(operand))
     {
         let kind = cx.constant_kind(bits, ty);
         let node = &mut cx.tree[operand];

@@ -172,7 +172,9 @@ fn fold(
             folded.bits as i128
         );
     }
-    (folded.outcome != Outcome::Exceptional).then(|| cx.constant_node(folded.bits, ty, loc))
+    let may_round = cx.options.rounding_math && !cx.types.is_integer(ty);
+    (folded.outcome != Outcome::Exceptional && !may_round)
+        .then(|| cx.constant_node(folded.bits, ty, loc))
 }
 
 /// The distance between the elements that a pointer points to.

@@ -1,16 +1,9 @@
-//! Looks symbols up in glibc's shared libraries, through their own hash tables.
+//! Looks symbols up in glibc's shared libraries.
 
 use std::cell::OnceCell;
-use std::fs::File;
-
-use ::object::LittleEndian;
-use ::object::read::elf::{FileHeader, GnuHashTable, SymbolTable, VersionTable};
-use memmap2::Mmap;
 
 use crate::link::System;
-use crate::object::elf;
-
-type Elf = elf::FileHeader64<LittleEndian>;
+use crate::link::shared_library::SharedLibrary;
 
 /// A symbol that a library defines, with the version that a new program gets.
 #[derive(Clone, Copy)]
@@ -48,32 +41,15 @@ impl<'a> Libraries<'a> {
 
 struct Library {
     name: &'static str,
-    symbols: SymbolTable<'static, Elf>,
-    versions: VersionTable<'static, Elf>,
-    hashes: GnuHashTable<'static, Elf>,
+    file: SharedLibrary,
 }
 
 impl Library {
-    /// The file stays mapped until the program takes this process's place.
     fn open(system: &System, name: &'static str) -> Option<Self> {
-        let file = File::open(system.file(name)?).ok()?;
-        // SAFETY: an installed library is replaced, never changed, since running programs map it too.
-        let data: &'static [u8] = Box::leak(Box::new(unsafe { Mmap::map(&file) }.ok()?));
-        let sections = Elf::parse(data).ok()?.sections(LittleEndian, data).ok()?;
-        Some(Self {
-            name,
-            symbols: sections.symbols(LittleEndian, data, elf::SHT_DYNSYM).ok()?,
-            versions: sections.versions(LittleEndian, data).ok()??,
-            hashes: sections.gnu_hash(LittleEndian, data).ok()??.0,
-        })
+        Some(Self { name, file: SharedLibrary::open(&system.file(name)?)? })
     }
 
     fn find<'name>(&self, name: &'name [u8]) -> Option<Export<'name>> {
-        let Self { symbols, versions, hashes, .. } = self;
-        let (index, _) =
-            hashes.find(LittleEndian, name, elf::gnu_hash(name), None, symbols, versions)?;
-        let version =
-            versions.version(versions.version_index(LittleEndian, index).index()).ok()??;
-        Some(Export { name, library: self.name, version: version.name() })
+        Some(Export { name, library: self.name, version: self.file.default_version(name)? })
     }
 }

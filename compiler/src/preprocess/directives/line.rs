@@ -5,6 +5,7 @@ use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
 use std::sync::Arc;
 
+use crate::preprocess::Language;
 use crate::preprocess::{Mistake, Preprocessor, escape};
 use crate::source::{FileKind, LineMarker, Loc, Token, TokenKind};
 
@@ -21,6 +22,16 @@ impl Preprocessor {
     pub(super) fn line_marker(&mut self, number: Token) -> Result<(), Mistake> {
         let (line, path) = (self.line_number(number)?, self.presumed_path()?);
         let is_system = self.lex_line().into_iter().any(|flag| self.spelling(flag) == b"3");
+        if let Some(path) =
+            path.as_deref().filter(|_| self.options.language == Language::Preprocessed)
+        {
+            match path.as_os_str().as_bytes().strip_suffix(b"//") {
+                Some(directory) => {
+                    self.origin.directory = Some(OsStr::from_bytes(directory).into())
+                }
+                None => _ = self.origin.main_file.get_or_insert_with(|| path.into()),
+            }
+        }
         self.renumber(Some(line), path, if is_system { FileKind::System } else { FileKind::User });
         Ok(())
     }

@@ -65,18 +65,21 @@ impl Emitter<'_, '_> {
 
     /// Calls a function of the C library or of libgcc.
     pub(crate) fn call_named(&mut self, name: &str, arguments: &[Typed], result: Type) -> Value {
+        self.call_shaped(name, CallShape::default(), arguments, result)
+    }
+
+    /// Like [`Self::call_named`], for a call that does more than return once.
+    pub(crate) fn call_shaped(
+        &mut self,
+        name: &str,
+        shape: CallShape,
+        arguments: &[Typed],
+        result: Type,
+    ) -> Value {
         let address = self.cx.unit.named_symbol(name.as_bytes()).into();
-        self.call(
-            Callee {
-                address,
-                result,
-                calling: Calling::C,
-                shape: CallShape::default(),
-                destination: None,
-                named: None,
-            },
-            arguments,
-        )
+        let callee =
+            Callee { address, result, calling: Calling::C, shape, destination: None, named: None };
+        self.call(callee, arguments)
     }
 
     pub(super) fn call_runtime(

@@ -21,7 +21,7 @@ impl Walker<'_, '_> {
         let signature =
             types.pointee(self.tree[callee].ty).and_then(|function| types.signature(function));
         let is_variadic = signature.is_none_or(|signature| signature.arity != Arity::Fixed);
-        let shape = ir::CallShape { is_variadic, ..Default::default() };
+        let shape = ir::CallShape { is_variadic, landing: self.landing(), ..Default::default() };
         let symbol = self.named_function(callee);
         let address = if symbol.is_none() { self.value(callee).scalar() } else { Operand::ZERO };
         let first = self.push_arguments(arguments);

@@ -58,8 +58,12 @@ impl<'a> Walker<'a, '_> {
         let pack = first + body.parameters.len()..self.stacks.arguments.len();
         let (merged, end) = (self.emit.new_merged(result), self.emit.ir.new_label());
         let mark = self.emit.ir.mark_slots();
-        let frame =
-            self.stacks.push_frame(symbol, body, Some(Inlined { result: merged, end, pack, site }));
+        let landing = self.landing();
+        let frame = self.stacks.push_frame(
+            symbol,
+            body,
+            Some(Inlined { result: merged, end, pack, site, landing }),
+        );
         let caller = (
             std::mem::replace(&mut self.tree, body),
             std::mem::replace(&mut self.frame, frame),

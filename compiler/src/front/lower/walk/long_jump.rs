@@ -3,9 +3,7 @@
 //! The program's buffer has only five words, so it holds the address of a real `jmp_buf`, which lies
 //! in the frame of the function that set it.
 
-use super::super::emit::Callee;
 use super::*;
-use crate::front::types::Calling;
 use crate::target::Target;
 
 /// No target's `jmp_buf` is larger.
@@ -30,17 +28,13 @@ impl Walker<'_, '_> {
     pub(super) fn save_registers(&mut self) -> Value {
         // The expression of a cleanup is the only one that is lowered twice, and it is a plain call.
         let buffer = self.jump_buffers.pop().expect("the parser has counted the calls");
-        let address = self.emit.cx.unit.named_symbol(b"_setjmp").into();
         let shape = ir::CallShape { returns_twice: true, ..Default::default() };
-        let callee = Callee {
-            address,
-            result: Type::INT,
-            calling: Calling::C,
+        self.emit.call_shaped(
+            "_setjmp",
             shape,
-            destination: None,
-            named: None,
-        };
-        self.emit.call(callee, &[Typed::scalar(Type::VOID_POINTER, buffer.into())])
+            &[Typed::scalar(Type::VOID_POINTER, buffer.into())],
+            Type::INT,
+        )
     }
 
     pub(super) fn long_jump(&mut self, words: Address) {

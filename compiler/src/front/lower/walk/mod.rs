@@ -17,6 +17,7 @@ mod outline;
 mod place;
 mod scope;
 mod statement;
+mod unwind;
 mod vector;
 
 use std::ops::Range;
@@ -72,6 +73,8 @@ struct Inlined {
     pack: Range<usize>,
     /// The program's own call, if this body belongs to the implementation, as an intrinsic's does.
     site: Option<crate::source::Loc>,
+    /// The caller's landing pad.
+    landing: Option<ir::Label>,
 }
 
 struct Walker<'a, 'unit> {
@@ -96,7 +99,9 @@ pub(super) fn function<'a>(
     tree: &'a ast::Function,
 ) -> ir::Function {
     let frame = stacks.push_frame(symbol, tree, None);
-    let outline = emit.cx.options.debug.then(Box::default);
+    let exit = (!emit.cx.options.optimize).then_some(ir::Site { loc: tree.end, scope: 0 });
+    let outline =
+        emit.cx.options.debug.then(|| Box::new(ir::Outline { exit, ..Default::default() }));
     let mut walker = Walker {
         outline,
         site: ir::Site::default(),

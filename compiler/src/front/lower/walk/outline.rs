@@ -51,7 +51,46 @@ impl Walker<'_, '_> {
         for &local in
             locals.iter().filter(|&&local| tree[local].name.is_some() || tree[local].ty == size_t)
         {
-            self.outline_local(local, Subject::Local);
+            match self.converted_parameter(local) {
+                Some(index) => self.outline_in_place_of(index, local),
+                None => self.outline_local(local, Subject::Local),
+            }
+        }
+    }
+
+    /// Marks a statement, unless it has no code of its own or belongs to the prologue.
+    #[inline]
+    pub(super) fn mark_statement(&mut self, kind: StmtKind, loc: Loc) {
+        match kind {
+            _ if self.outline.is_none() => {}
+            StmtKind::Block { .. }
+            | StmtKind::Label(_)
+            | StmtKind::If { .. }
+            | StmtKind::DoWhile { .. } => {}
+            StmtKind::Assign { local, .. } if self.converted_parameter(local).is_some() => {}
+            _ => self.mark_line(loc),
+        }
+    }
+
+    /// The position of the old-style parameter that arrives promoted and is converted into `local`.
+    fn converted_parameter(&self, local: LocalId) -> Option<usize> {
+        let (tree, named) = (self.tree, self.tree[local]);
+        // Such a local was made as a parameter, before the one that has taken its place.
+        let replaces = |&hidden: &LocalId| {
+            hidden.index() > local.index()
+                && tree[hidden].name.is_none()
+                && tree[hidden].loc == named.loc
+        };
+        tree.parameters
+            .iter()
+            .position(replaces)
+            .filter(|_| named.name.is_some() && self.frame.inlined.is_none())
+    }
+
+    fn outline_in_place_of(&mut self, parameter: usize, local: LocalId) {
+        self.outline_local(local, Subject::Parameter);
+        if let Some(outline) = &mut self.outline {
+            outline.variables.swap_remove(parameter);
         }
     }
 

@@ -16,6 +16,8 @@ pub(super) struct Variable {
     /// What is known of the object that such a parameter points to.
     pub(super) extent: Extent,
     pub(super) origin: Origin,
+    /// Where its cleanup runs for an exception.
+    pub(super) landing: Option<ir::Label>,
 }
 
 /// Where a local's value comes from.
@@ -127,7 +129,10 @@ impl Walker<'_, '_> {
 
     fn leave_guard(&mut self, guard: LocalId) {
         if let Some(cleanup) = self.tree[guard].cleanup {
+            // If the cleanup itself throws, it must not run again.
+            let innermost = std::mem::replace(&mut self.frame.guard, self.tree[guard].outer_guard);
             self.effects(cleanup);
+            self.frame.guard = innermost;
         }
         if let Some(saved) = self.variable(guard).saved_stack {
             let src = self.emit.load_word(saved);

@@ -11,21 +11,15 @@ impl Walker<'_, '_> {
     pub(super) fn statement(&mut self, id: StmtId) {
         let Stmt { kind, loc, .. } = self.tree[id];
         if !self.may_run(id) {
-            if let StmtKind::Allocate { local, .. } | StmtKind::Guard(local) = kind {
-                self.frame.guard = Some(local);
+            match kind {
+                StmtKind::Allocate { local, .. } => self.frame.guard = Some(local),
+                StmtKind::Guard(local) => self.enter_guard(local),
+                _ => {}
             }
             return;
         }
         self.emit.loc = loc;
-        if !matches!(
-            kind,
-            StmtKind::Block { .. }
-                | StmtKind::Label(_)
-                | StmtKind::If { .. }
-                | StmtKind::DoWhile { .. }
-        ) {
-            self.mark_line(loc);
-        }
+        self.mark_statement(kind, loc);
         let mark = self.emit.ir.mark_slots();
         match kind {
             StmtKind::Expr(expr) => self.effects(expr),
@@ -40,7 +34,7 @@ impl Walker<'_, '_> {
                 self.allocate(local, size);
                 self.frame.guard = Some(local);
             }
-            StmtKind::Guard(local) => self.frame.guard = Some(local),
+            StmtKind::Guard(local) => self.enter_guard(local),
             StmtKind::If { .. } => self.if_chain(id),
             StmtKind::While { condition, step, body, next, end } => {
                 self.while_loop(condition, body, next, step);

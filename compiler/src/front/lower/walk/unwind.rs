@@ -1,0 +1,45 @@
+//! `-fexceptions`: a variable's cleanup also runs when an exception or a thread's cancellation passes.
+//!
+//! Each such variable has a landing pad, which the calls in its scope name. The pad runs the cleanup
+//! and then resumes unwinding, by a call that names the pad of the variable before it.
+
+use super::*;
+
+impl Walker<'_, '_> {
+    /// Enters the scope of a variable with a cleanup.
+    pub(super) fn enter_guard(&mut self, local: LocalId) {
+        if let Some(cleanup) = self.tree[local].cleanup.filter(|_| self.emit.cx.options.exceptions)
+        {
+            self.variable(local).landing = Some(self.landing_pad(cleanup));
+        }
+        self.frame.guard = Some(local);
+    }
+
+    /// Where the unwinder enters the function from a call that is made here.
+    #[inline]
+    pub(super) fn landing(&mut self) -> Option<ir::Label> {
+        if !self.emit.cx.options.exceptions {
+            return None;
+        }
+        let own = self.tree.guards(self.frame.guard).find_map(|guard| self.variable(guard).landing);
+        own.or_else(|| self.frame.inlined.as_ref()?.landing)
+    }
+
+    fn landing_pad(&mut self, cleanup: ExprId) -> ir::Label {
+        let (word, mark) = (self.emit.word, self.emit.ir.mark_slots());
+        let (pad, after) = (self.emit.ir.new_label(), self.emit.ir.new_label());
+        let slot = self.emit.ir.new_slot(word.size().into(), word.size());
+        self.emit.ir.jump(after);
+        let exception = self.emit.ir.land(pad);
+        self.emit.ir.store(word, ir::Access::Plain, slot.into(), exception);
+        self.effects(cleanup);
+
+        let exception = Typed::scalar(Type::VOID_POINTER, self.emit.load_word(slot));
+        let shape = ir::CallShape { landing: self.landing(), ..Default::default() };
+        self.emit.call_shaped("_Unwind_Resume", shape, &[exception], Type::VOID);
+        self.emit.ir.push(Inst::Unreachable);
+        self.emit.ir.join(after);
+        self.emit.ir.release_slots(mark);
+        pad
+    }
+}
