@@ -43,7 +43,7 @@ fn all_trials() -> Result<Vec<Trial>, Failed> {
     let find =
         |folder: &str, suffix| Case::find(&toolchain::tests_directory().join(folder), suffix);
     let mut trials = program::trials(find("c", "c")?)?;
-    for suffix in ["c", "s"] {
+    for suffix in ["c", "s", "S"] {
         trials.extend(find("errors", suffix)?.into_iter().map(|case| case.trial(messages::check)));
     }
     trials.extend(find("preprocess", "c")?.into_iter().map(|case| case.trial(preprocess::check)));

@@ -10,12 +10,11 @@ use std::sync::Arc;
 use std::{fs, io};
 
 use super::fault::{Fault, Parsed, quoted};
-use crate::output;
 use crate::source::{FileKind, Loc, Sources};
+use crate::{output, preprocess};
 
 const MAX_FILE: u64 = 1 << 30;
 const FIRST_PROVISIONAL: u32 = 1 << 30;
-const BYTE_ORDER_MARK: &[u8] = "\u{FEFF}".as_bytes();
 
 #[derive(Default)]
 pub(super) struct Included {
@@ -43,16 +42,13 @@ impl Included {
         let mut candidates = self.directories.iter().map(|directory| directory.join(path));
         let found = if path.exists() { None } else { candidates.find(|it| it.exists()) };
         let path = self.paths.push_mut(found.unwrap_or_else(|| path.into()));
-        read_limited(path).map_err(|error| unreadable(name, &output::cause(&error)))
+        read_limited(path).map_err(unreadable(name))
     }
 
     /// The text that `directive` includes, and the location of its first byte.
     pub(super) fn text(&mut self, name: &[u8], directive: Loc) -> Parsed<(Arc<[u8]>, Loc)> {
-        let contents = self.bytes(name)?;
-        if let [0xFF, 0xFE, ..] | [0xFE, 0xFF, ..] = contents[..] {
-            return Err(unreadable(name, "the file is in UTF-16 or UTF-32; save it as UTF-8"));
-        }
-        let bytes: Arc<[u8]> = contents.strip_prefix(BYTE_ORDER_MARK).unwrap_or(&contents).into();
+        let text = preprocess::source_text(&self.bytes(name)?);
+        let bytes: Arc<[u8]> = text.map_err(unreadable(name))?.into();
         let end = |text: &Text| text.provisional_start + text.bytes.len() as u32 + 1;
         let provisional_start = self.texts.last().map_or(FIRST_PROVISIONAL, end);
         let path = self.paths[self.paths.len() - 1].as_path().into();
@@ -81,8 +77,8 @@ impl Included {
     }
 }
 
-fn unreadable(name: &[u8], cause: &str) -> Fault {
-    format!("cannot read {}: {cause}", quoted(name)).into()
+fn unreadable(name: &[u8]) -> impl Fn(io::Error) -> Fault {
+    move |error| format!("cannot read {}: {}", quoted(name), output::cause(&error)).into()
 }
 
 fn read_limited(path: &Path) -> io::Result<Vec<u8>> {

@@ -18,7 +18,7 @@ use std::path::PathBuf;
 pub(crate) use embedded::{Embedded, Piece, Room};
 pub(crate) use gnu::is_word_byte;
 
-use crate::diagnostics::Diagnostics;
+use crate::diagnostics::{Diagnostics, Warning};
 use crate::object::{Object, SectionKind};
 use crate::source::{Loc, Sources};
 use fault::Error;
@@ -38,6 +38,7 @@ pub(crate) struct Assembled {
     /// Incomplete if there are errors.
     pub(crate) object: Object,
     errors: Vec<Error>,
+    warnings: Vec<(Loc, String)>,
     included: Included,
 }
 
@@ -46,8 +47,15 @@ impl Assembled {
         !self.errors.is_empty()
     }
 
-    /// Reports the errors. The files that they lie in are added to `sources`.
+    pub(crate) fn has_warnings(&self) -> bool {
+        !self.warnings.is_empty()
+    }
+
+    /// Reports the messages. The files that they lie in are added to `sources`.
     pub(crate) fn report(&mut self, sources: &mut Sources, diagnostics: &mut Diagnostics) {
+        for (loc, message) in self.warnings.drain(..) {
+            diagnostics.warning(Warning::Cpp, self.included.locate(loc, sources), message);
+        }
         for Error { loc, message, notes } in self.errors.drain(..) {
             let error = diagnostics.error(self.included.locate(loc, sources), message);
             notes.iter().for_each(|note| _ = error.note(Loc::NONE, note));
@@ -87,6 +95,6 @@ impl Assembler {
 
     pub(crate) fn finish(self) -> Assembled {
         let (object, errors) = self.program.finish();
-        Assembled { object, errors, included: self.state.included }
+        Assembled { object, errors, warnings: self.state.warnings, included: self.state.included }
     }
 }

@@ -43,7 +43,7 @@ pub(super) fn run(
         assembler.file(text, Loc::from_raw(range.start));
     }
     let mut assembled = assembler.finish();
-    if is_preprocessed && assembled.has_errors() {
+    if is_preprocessed && (assembled.has_errors() || assembled.has_warnings()) {
         follow_line_markers(file, sources);
     }
     assembled.report(sources, diagnostics);

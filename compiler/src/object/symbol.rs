@@ -67,6 +67,8 @@ pub(crate) struct Symbol {
     pub(crate) kind: SymbolKind,
     pub(crate) size: u64,
     pub(crate) definition: Definition,
+    /// Whether the linker is to look for it even if nothing refers to it.
+    pub(crate) is_required: bool,
 }
 
 impl Symbol {
@@ -78,6 +80,7 @@ impl Symbol {
             kind: SymbolKind::Unknown,
             size: 0,
             definition: Definition::Undefined,
+            is_required: false,
         }
     }
 }

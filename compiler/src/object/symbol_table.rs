@@ -21,6 +21,7 @@ impl SymbolTable {
         let referenced = referenced_symbols(object);
         let is_listed = |&id: &SymbolId| {
             referenced[id.index()]
+                || object[id].is_required
                 || object[id].definition != Definition::Undefined && !is_temporary(object, id)
         };
         let mut entries: Vec<SymbolId> = object.symbol_ids().filter(is_listed).collect();

@@ -157,8 +157,8 @@ impl Object {
 
     fn start_unwind_table(&mut self) -> UnwindTable {
         let section = self.section(b".eh_frame", SectionKind::READ_ONLY);
-        let align = self.target.pointer_size.into();
-        self[section].align_to(align);
+        self[section].align_to(Entry::LENGTH_SIZE as u64);
+        self[section].align = self[section].align.max(self.target.pointer_size.into());
         UnwindTable { section, common_entries: FxHashMap::default(), last_entry: 0..0 }
     }
 

@@ -55,6 +55,14 @@ pub(super) fn normalize(
     Ok(start)
 }
 
+/// The characters of a file that is not read by the preprocessor, but is saved in the same ways.
+pub(crate) fn source_text(contents: &[u8]) -> io::Result<Vec<u8>> {
+    let mut sources = Sources::new();
+    let start = sources.append(contents);
+    let start = normalize(&mut sources, start, Trigraphs::Kept)?;
+    Ok(sources.text()[start as usize..].to_vec())
+}
+
 fn is_lone_cr(text: &[u8]) -> bool {
     text.starts_with(b"\r") && !text.starts_with(b"\r\n")
 }

@@ -21,6 +21,7 @@ use std::path::Path;
 
 pub(crate) use directives::Pragma;
 use directives::{Conditional, Pragmas};
+pub(crate) use encoding::source_text;
 pub(crate) use escape::bytes as unescape;
 use files::{Files, OpenFile};
 pub(crate) use headers::HEADERS;

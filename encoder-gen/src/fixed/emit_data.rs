@@ -130,6 +130,7 @@ pub(super) fn numeric_kind(kind: &Kind) -> TokenStream {
         }
         Kind::RunOfOnes => quote!(RunOfOnes),
         Kind::Float => quote!(Float),
+        Kind::ByteMask => quote!(ByteMask),
     };
     quote!(fixed::Kind::#variant)
 }

@@ -45,6 +45,7 @@ pub(super) enum Kind {
     },
     RunOfOnes,
     Float,
+    ByteMask,
 }
 
 /// The kinds that an architecture's files define.
@@ -118,6 +119,7 @@ fn numeric_kind(text: &str) -> Option<Kind> {
         }
         ("run", 32) => Kind::RunOfOnes,
         ("float", 8) => Kind::Float,
+        ("bytes", 8) => Kind::ByteMask,
         _ => return None,
     })
 }

@@ -123,7 +123,7 @@ impl Instruction {
             }
             Kind::Number { .. } | Kind::Halfword { .. } => write!(f, "{value}"),
             Kind::Relative { .. } => write!(f, ".{value:+}"),
-            Kind::Bitmask { .. } | Kind::RunOfOnes => write!(f, "{value:#x}"),
+            Kind::Bitmask { .. } | Kind::RunOfOnes | Kind::ByteMask => write!(f, "{value:#x}"),
             Kind::Float => write!(f, "{:?}", f64::from_bits(value as u64)),
         }
     }

@@ -18,6 +18,8 @@ pub(crate) enum Kind {
     RunOfOnes,
     /// The bits of a `f64` with three bits of exponent and four of fraction.
     Float,
+    /// Eight bytes, each all zeros or all ones.
+    ByteMask,
 }
 
 impl Kind {
@@ -39,6 +41,10 @@ impl Kind {
                 let code = (value >> 56 & 0x80) | (value >> 48 & 0x7f);
                 (decode_float(code) == value).then_some(code)
             }
+            Self::ByteMask => {
+                let code = (0..8).map(|byte| (value >> (8 * byte) & 1) << byte).sum();
+                (self.decode(code) == value).then_some(code)
+            }
         }
     }
 
@@ -51,7 +57,7 @@ impl Kind {
             Self::Name { .. } | Self::Halfword { .. } => (0, 0xffff),
             Self::Bitmask { .. } => (0, 0x1fff),
             Self::RunOfOnes => (0, 0x3ff),
-            Self::Float => (0, 0xff),
+            Self::Float | Self::ByteMask => (0, 0xff),
         }
     }
 
@@ -65,6 +71,7 @@ impl Kind {
             Self::Halfword { shift, is_inverted: true, .. } => !(code << shift),
             Self::RunOfOnes => decode_run(code).into(),
             Self::Float => decode_float(code),
+            Self::ByteMask => (0..8).map(|byte| ((code >> byte & 1) * 0xff) << (8 * byte)).sum(),
         }
     }
 }

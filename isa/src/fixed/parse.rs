@@ -3,7 +3,7 @@
 use core::fmt;
 
 use super::instruction::MAX_OPERANDS;
-use super::{Form, Instruction, InstructionSet, Kind, Run};
+use super::{Form, Instruction, InstructionSet, Kind, Name, Run};
 use crate::ErrorKind;
 
 /// An operand as the text has it.
@@ -73,7 +73,7 @@ impl InstructionSet {
                     write!(f, "{}..{}", kind.decode(kind.codes().0), kind.decode(kind.codes().1))
                 }
                 Kind::Relative { .. } => f.write_str("label"),
-                Kind::Bitmask { .. } | Kind::RunOfOnes => f.write_str("bitmask"),
+                Kind::Bitmask { .. } | Kind::RunOfOnes | Kind::ByteMask => f.write_str("bitmask"),
                 Kind::Halfword { .. } => f.write_str("halfword"),
                 Kind::Float => f.write_str("float"),
             }?;
@@ -118,7 +118,9 @@ impl InstructionSet {
         text: &'a [u8],
         follower: Option<u8>,
     ) -> Option<(Piece<'a>, &'a [u8])> {
-        if let Kind::Name { names, accepts_number } = kind {
+        if let Kind::Name { names, accepts_number } = kind
+            && !(accepts_number && text.first().is_some_and(u8::is_ascii_digit))
+        {
             let named = self.name_at(names, text).map(|(code, rest)| (Piece::Value(code), rest));
             if named.is_some() || !accepts_number {
                 return named;
@@ -139,7 +141,9 @@ impl InstructionSet {
     }
 
     fn name_at<'a>(&self, names: Run, text: &'a [u8]) -> Option<(i64, &'a [u8])> {
-        self.names[names.range()].iter().find_map(|name| {
+        let initial = text.first()?.to_ascii_lowercase();
+        let has_initial = |name: &&Name| self.text.as_bytes()[name.0.range().start] == initial;
+        self.names[names.range()].iter().filter(has_initial).find_map(|name| {
             let rest = self.text(name.0).bytes().try_fold(text, |text, expected| {
                 let (_, rest) =
                     text.split_first().filter(|it| it.0.eq_ignore_ascii_case(&expected))?;

@@ -184,7 +184,7 @@ fn load_from_pool(p: &mut Parser, register: &[u8], value: &[u8]) -> Parsed<()> {
     let code = p.program.current();
     let pool = p.program.subsection(p.program.section_of(code), u32::MAX);
     p.program.select(pool);
-    let aligned = p.program.align(Padding::to(size.into()));
+    let aligned = p.program.align(Padding { byte: Some(0), ..Padding::to(size.into()) });
     let literal = p.program.label_at(p.program.here());
     let stored = aligned.and_then(|()| p.program.integer(size, value));
     p.program.select(code);

@@ -4,8 +4,9 @@ use super::{Leaving, Origin, Parser, read};
 use crate::asm::fault::{Parsed, quoted};
 
 const MAX_DEPTH: u32 = 100;
+const MAX_WARNINGS: usize = 100;
 /// The most text that macros, repetitions and `.include` may add to a file.
-pub(super) const MAX_EXPANDED: u64 = 128 << 20;
+pub(super) const MAX_EXPANDED: u64 = 64 << 20;
 /// What reading one more text costs against that limit, however short it is.
 const TEXT_OVERHEAD: u64 = 8;
 
@@ -55,11 +56,25 @@ impl<'t> Parser<'t, '_> {
             b"end" => self.leave(Leaving::Everything),
             b"include" => self.include(),
             b"err" => Err("the source asks for an error".into()),
-            b"error" => {
-                self.text.string().and_then(|it| Err((*String::from_utf8_lossy(&it)).into()))
+            b"error" => self.message().and_then(|message| Err(message.into())),
+            b"warning" => self.message().map(|message| self.warn(message)),
+            // These shape a listing, and there is none.
+            b"list" | b"nolist" | b"title" | b"sbttl" | b"psize" | b"eject" => {
+                self.ignore_statement()
             }
+            b"noaltmacro" => Ok(()),
             _ => return None,
         })
+    }
+
+    fn message(&mut self) -> Parsed<String> {
+        Ok(String::from_utf8_lossy(&self.text.string()?).into_owned())
+    }
+
+    fn warn(&mut self, message: String) {
+        if self.state.warnings.len() < MAX_WARNINGS {
+            self.state.warnings.push((self.program.loc, message));
+        }
     }
 
     fn include(&mut self) -> Parsed<()> {

@@ -9,9 +9,9 @@ use crate::target::Endian;
 impl Parser<'_, '_> {
     pub(super) fn data_directive(&mut self, name: &[u8]) -> Option<Parsed<()>> {
         Some(match name {
-            b"byte" => self.integers(1),
-            b"value" | b"short" | b"hword" | b"2byte" => self.integers(2),
-            b"long" | b"int" | b"4byte" => self.integers(4),
+            b"byte" | b"dc.b" => self.integers(1),
+            b"value" | b"short" | b"hword" | b"2byte" | b"dc.w" => self.integers(2),
+            b"long" | b"int" | b"4byte" | b"dc.l" => self.integers(4),
             b"quad" | b"8byte" => self.integers(8),
             b"word" => self.integers(self.program.machine.word_size),
             b"dc.a" => self.integers(self.program.object.target().pointer_size),
@@ -116,7 +116,8 @@ impl Parser<'_, '_> {
     fn identify(&mut self) -> Parsed<()> {
         let text = self.text.string()?;
         self.within_section(b".comment", SectionKind::UNLOADED.strings(1), |program| {
-            program.emit(&[b"\0", &text[..], b"\0"].concat())
+            program.emit(if program.here().is_start() { b"\0" } else { b"" })?;
+            program.emit(&[&text[..], b"\0"].concat())
         })
     }
 

@@ -90,6 +90,7 @@ impl Parser<'_, '_> {
             b"same_value" => self.list(|p| p.register_rule(dw::DW_CFA_same_value)),
             b"restore" => self
                 .list(|p| p.register().and_then(|it| p.program.describe_frame(CfaOp::Restore(it)))),
+            b"val_offset" => self.value_offset(),
             b"negate_ra_state" | b"window_save" => self.escape(&[dw::DW_CFA_GNU_window_save.0]),
             _ => match self.frame_operation(name).transpose()? {
                 Ok(operation) => self.program.describe_frame(operation),
@@ -161,6 +162,14 @@ impl Parser<'_, '_> {
         let register = self.register()?;
         self.escape(&[rule.0])?;
         self.escape(Leb128::unsigned(register.0.into()).bytes())
+    }
+
+    fn value_offset(&mut self) -> Parsed<()> {
+        let (register, offset) = (self.register_and_comma()?, self.saved_offset_from(0)?);
+        let slots_below = -offset / i32::from(self.program.object.target().pointer_size);
+        self.escape(&[dw::DW_CFA_val_offset_sf.0])?;
+        self.escape(Leb128::unsigned(register.0.into()).bytes())?;
+        self.escape(Leb128::signed(slots_below.into()).bytes())
     }
 
     fn escape(&mut self, bytes: &[u8]) -> Parsed<()> {

@@ -70,6 +70,9 @@ impl Parser<'_, '_> {
             (b'*', _) => (Operator::Multiply, Product, 1),
             (b'/', _) => (Operator::Divide, Product, 1),
             (b'%', _) => (Operator::Remainder, Product, 1),
+            (b'A'.., _) if self.state.is_other_syntax => {
+                return word_operator(self.text.peek_word());
+            }
             _ => return None,
         })
     }
@@ -142,7 +145,7 @@ impl Parser<'_, '_> {
             return Err(self.text.expected("an expression"));
         }
         let name = self.text.name()?;
-        if *name == *b"." {
+        if matches!(*name, [b'.' | b'$']) {
             return Ok(self.program.label_at(self.program.here()));
         }
         let symbol = self.program.symbol(&name);
@@ -199,4 +202,18 @@ impl Parser<'_, '_> {
         self.text.advance(word.len());
         Ok(value)
     }
+}
+
+/// The operators that Intel's syntax spells as words.
+fn word_operator(word: &[u8]) -> Option<(Operator, Precedence, usize)> {
+    let (operator, precedence) = match &word.to_ascii_lowercase()[..] {
+        b"shl" => (Operator::ShiftLeft, Precedence::Product),
+        b"shr" => (Operator::ShiftRight, Precedence::Product),
+        b"mod" => (Operator::Remainder, Precedence::Product),
+        b"and" => (Operator::And, Precedence::Bitwise),
+        b"or" => (Operator::Or, Precedence::Bitwise),
+        b"xor" => (Operator::Xor, Precedence::Bitwise),
+        _ => return None,
+    };
+    Some((operator, precedence, word.len()))
 }

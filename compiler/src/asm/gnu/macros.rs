@@ -40,7 +40,10 @@ impl Macros {
         if self.definitions.is_empty() {
             return None;
         }
-        self.definitions.get(&name.to_ascii_lowercase()).cloned()
+        if name.iter().any(u8::is_ascii_uppercase) {
+            return self.find(&name.to_ascii_lowercase());
+        }
+        self.definitions.get(name).cloned()
     }
 
     pub(super) fn is_expanding(&self) -> bool {

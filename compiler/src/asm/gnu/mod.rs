@@ -52,6 +52,8 @@ pub(super) struct State {
     /// The names that stand for registers.
     pub(super) register_aliases: rustc_hash::FxHashMap<Box<[u8]>, Box<[u8]>>,
     pub(super) included: Included,
+    /// What `.warning` has said.
+    pub(super) warnings: Vec<(Loc, String)>,
     pub(super) sections: sections::Sections,
     numbered: symbols::NumberedLabels,
     /// The symbols that `.local` names.

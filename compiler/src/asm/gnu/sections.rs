@@ -124,6 +124,9 @@ impl Parser<'_, '_> {
         if let Some(type_name) = self.optional(Self::type_name)? {
             kind = kind.with_type(section_type(&type_name, kind)?);
         }
+        if kind.is_zero_filled() && matches!(&*name, b".eh_frame" | b".debug_line") {
+            return Err(format!("{} cannot be @nobits", quoted(&name)).into());
+        }
         if kind.has(elf::SHF_MERGE) {
             self.text.expect(b',')?;
             kind.entry_size = self.constant()?;

@@ -62,6 +62,7 @@ impl Parser<'_, '_> {
         Some(match name {
             b"globl" | b"global" => self.describe(|it| {
                 it.binding = if it.binding == Binding::Weak { it.binding } else { Binding::Global };
+                it.is_required = true;
             }),
             b"weak" => self.describe(|it| it.binding = Binding::Weak),
             b"hidden" => self.describe(|it| it.visibility = Visibility::Hidden),

@@ -10,6 +10,7 @@ use crate::object::{Definition, SectionId};
 
 /// The most symbols and operators that one evaluation may visit. It also ends circular definitions.
 const MAX_STEPS: u32 = 1000;
+const NOT_A_NUMBER: &str = "the expression must be a number that is known here";
 
 /// What `@PLT`, `:lo12:` or the like asks for. Each architecture numbers its own from 1.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -144,7 +145,7 @@ impl Value {
     pub(super) fn constant(self) -> Parsed<i64> {
         match self {
             Self { plus: None, minus: None, addend } => Ok(addend),
-            _ => Err("the expression must be a number that is known here".into()),
+            _ => Err(NOT_A_NUMBER.into()),
         }
     }
 }
@@ -191,6 +192,7 @@ impl Program {
     pub(in crate::asm) fn constant(&self, expr: Expr) -> Parsed<i64> {
         match expr.constant() {
             Some(constant) => Ok(constant),
+            None if expr.modifier != Modifier::NONE => Err(NOT_A_NUMBER.into()),
             None => self.evaluate(expr)?.constant(),
         }
     }

@@ -2,7 +2,7 @@
 
 use super::expression::{Region, Value};
 use super::fixup::Fixup;
-use super::stream::{Start, StretchKind};
+use super::stream::{Start, StretchKind, Widths};
 use super::symbols::{Meaning, is_temporary};
 use super::{Expr, Field, Mark, Program, StreamId, Symbol};
 use crate::asm::fault::{Error, Parsed};
@@ -13,6 +13,7 @@ impl Program {
     pub(in crate::asm) fn finish(mut self) -> (Object, Vec<Error>) {
         self.require_closed_frame();
         self.close_line_sequences();
+        self.bind_section_names();
         let order = self.lay_out();
         self.export_symbols();
         for &id in &order {
@@ -100,6 +101,7 @@ impl Program {
         (copy.binding, copy.visibility) = (model.binding, model.visibility);
         (copy.kind, copy.size, copy.definition) = (model.kind, model.size, model.definition);
         if !is_defined {
+            self.object[original].is_required = false;
             self.symbols[symbol].listed = Some(versioned);
             self.renamed.insert(original, versioned);
         }
@@ -141,7 +143,11 @@ impl Program {
     fn write_stretch(&mut self, id: StreamId, index: usize, bytes: &mut Vec<u8>) -> Parsed<()> {
         let stretch = &self.streams[id.index()].stretches[index];
         let (length, loc) = (stretch.length, stretch.loc);
-        let mut mark = Mark { stream: id, stretches: index as u32, position: stretch.position };
+        let mark = Mark { stream: id, stretches: index as u32, position: stretch.position };
+        let at_end = |field: Field, value| {
+            let position = mark.position + length - u64::from(field.size);
+            Fixup { mark: Mark { position, ..mark }, field, value, loc }
+        };
         let filling = match stretch.kind {
             StretchKind::Branch(branch, target) => {
                 let is_short = length == branch.short.len() as u64;
@@ -151,9 +157,17 @@ impl Program {
                 } else {
                     &branch.long[..length as usize]
                 });
-                mark.position += length - u64::from(field.size);
-                let value = target.plus(-i64::from(field.size));
-                self.streams[id.index()].fixups.push(Fixup { mark, field, value, loc });
+                self.streams[id.index()]
+                    .fixups
+                    .push(at_end(field, target.plus(-i64::from(field.size))));
+                return Ok(());
+            }
+            StretchKind::Immediate(widths, value) => {
+                let Widths { narrow, wide, field } = &self.widths[widths as usize];
+                let is_narrow = length == narrow.len() as u64;
+                bytes.extend_from_slice(if is_narrow { narrow } else { wide });
+                let field = if is_narrow { Field::data(1) } else { *field };
+                self.streams[id.index()].fixups.push(at_end(field, value));
                 return Ok(());
             }
             StretchKind::Leb128(signedness, value) => {

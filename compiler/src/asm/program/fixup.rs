@@ -88,7 +88,7 @@ impl Program {
                 _ => (self.machine.patch)(field, expr.modifier, addend, bytes),
             };
         }
-        let kind = (self.machine.relocation)(field, expr.modifier)
+        let kind = (self.machine.relocation)(field, self.implied_modifier(field, expr, plus))
             .ok_or("no relocation fits this expression in a field of this kind")?;
         let symbol = self.relocation_symbol(plus)?;
         if expr.modifier.is_thread_local {
@@ -96,6 +96,13 @@ impl Program {
         }
         self.object[section].relocations.push(Relocation { offset, symbol, kind, addend });
         Ok(())
+    }
+
+    /// The distance to the GOT has a relocation of its own, where the architecture has one.
+    fn implied_modifier(&self, field: Field, expr: Expr, symbol: Option<Symbol>) -> Modifier {
+        let is_got = symbol.is_some_and(|it| self.symbols.name(it) == b"_GLOBAL_OFFSET_TABLE_");
+        let is_implied = is_got && field.is_relative && expr.modifier == Modifier::NONE;
+        is_implied.then(|| (self.machine.modifier)(b"GOTPC")).flatten().unwrap_or(expr.modifier)
     }
 
     /// The object's symbol for `symbol`, or for the address zero.

@@ -31,6 +31,9 @@ pub(in crate::asm) struct Frames {
 
 impl Program {
     pub(in crate::asm) fn open_frame(&mut self, style: FrameStyle) -> Parsed<()> {
+        if self.stream().is_zero_filled {
+            return Err("this section cannot hold code".into());
+        }
         let frame = Frame {
             start: self.here(),
             loc: self.loc,
@@ -76,7 +79,11 @@ impl Program {
     }
 
     pub(super) fn write_frames(&mut self) {
-        let Frames { closed, operations, .. } = std::mem::take(&mut self.frames);
+        let Frames { mut closed, operations, .. } = std::mem::take(&mut self.frames);
+        // Frames that share a common entry stand together, in llvm-mc's order.
+        closed.sort_by_key(|(Frame { personality, handler_data, style, .. }, ..)| {
+            (personality.is_some(), handler_data.is_some(), style.is_signal_frame, style.is_bare)
+        });
         let mut placed = Vec::new();
         for (frame, end, run) in closed {
             let code = self.offset(frame.start)..self.offset(end);

@@ -108,6 +108,13 @@ impl Program {
                 }
                 branch.long_length.into()
             }
+            StretchKind::Immediate(widths, value) => {
+                let is_small = |value: i64| i8::try_from(value).is_ok();
+                if round < LAST_SHORT_ROUND && self.constant(value).is_ok_and(is_small) {
+                    return false;
+                }
+                self.widths[widths as usize].wide.len() as u64
+            }
             StretchKind::Fill { count, .. } => self.fill_length(count).unwrap_or(0),
             StretchKind::Leb128(signedness, value) => {
                 let needed = self.constant(value).map_or(1, |it| signedness.leb128(it).len());

@@ -44,6 +44,7 @@ pub(super) struct Program {
     /// The undefined symbols of the object whose uses go to a name with a version.
     renamed: FxHashMap<SymbolId, SymbolId>,
     nodes: Vec<expression::Node>,
+    widths: Vec<stream::Widths>,
     /// Whether every stream has its place in its section.
     is_placed: bool,
     /// The bytes that directives have repeated, skipped or included.
@@ -66,6 +67,7 @@ impl Program {
             symbols: symbols::Symbols::default(),
             renamed: FxHashMap::default(),
             nodes: Vec::new(),
+            widths: Vec::new(),
             is_placed: false,
             bulk: 0,
             errors: Vec::new(),

@@ -28,6 +28,12 @@ pub(in crate::asm) struct Mark {
     pub(super) position: u64,
 }
 
+impl Mark {
+    pub(in crate::asm) fn is_start(self) -> bool {
+        (self.stretches, self.position) == (0, 0)
+    }
+}
+
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Start {
     Overlay(u64),
@@ -60,6 +66,8 @@ pub(super) struct Stretch {
 #[derive(Clone, Copy)]
 pub(super) enum StretchKind {
     Branch(Branch, Expr),
+    /// An index into [`Program::widths`], and the immediate.
+    Immediate(u32, Expr),
     Align(Padding),
     /// `count` bytes of one value.
     Fill {
@@ -83,6 +91,13 @@ pub(in crate::asm) struct Branch {
     pub(in crate::asm) long_length: u8,
     /// The distance in the long encoding.
     pub(in crate::asm) field: Field,
+}
+
+/// The two encodings of an instruction that ends with an immediate: a signed byte, or `field`.
+pub(super) struct Widths {
+    pub(super) narrow: Box<[u8]>,
+    pub(super) wide: Box<[u8]>,
+    pub(super) field: Field,
 }
 
 #[derive(Clone, Copy)]
@@ -183,10 +198,14 @@ impl Program {
         let length = count.saturating_mul(bytes.len() as u64);
         self.make_room(self.current, length)?;
         let stream = self.stream();
-        match bytes {
-            _ if !stream.is_zero_filled => stream.bytes.extend(bytes.repeat(count as usize)),
-            _ if bytes.iter().all(|&byte| byte == 0) => stream.zeros += length,
-            _ => return Err(ONLY_ZEROS.into()),
+        match *bytes {
+            _ if stream.is_zero_filled && bytes.iter().any(|&byte| byte != 0) => {
+                return Err(ONLY_ZEROS.into());
+            }
+            _ if stream.is_zero_filled => stream.zeros += length,
+            [] => {}
+            [byte] => stream.bytes.resize(stream.bytes.len() + count as usize, byte),
+            _ => (0..count).for_each(|_| stream.bytes.extend_from_slice(bytes)),
         }
         Ok(())
     }
@@ -240,6 +259,18 @@ impl Program {
     /// Emits a jump in the shorter encoding that reaches `target`.
     pub(in crate::asm) fn branch(&mut self, branch: Branch, target: Expr) -> Parsed<()> {
         self.filled_stretch(branch.short.len() as u64, StretchKind::Branch(branch, target))
+    }
+
+    /// Emits the `narrow` encoding if `value` turns out to fit its last byte, or else the wide one.
+    pub(in crate::asm) fn either_width(
+        &mut self,
+        narrow: &[u8],
+        (wide, field): (&[u8], Field),
+        value: Expr,
+    ) -> Parsed<()> {
+        let kind = StretchKind::Immediate(self.widths.len() as u32, value);
+        self.widths.push(Widths { narrow: narrow.into(), wide: wide.into(), field });
+        self.filled_stretch(narrow.len() as u64, kind)
     }
 
     pub(in crate::asm) fn fill(&mut self, count: Expr, byte: u8) -> Parsed<()> {

@@ -146,6 +146,18 @@ impl Program {
         self.symbols[symbol].listed = Some(listed);
     }
 
+    /// A section's name stands for its start, unless a symbol has that name.
+    pub(super) fn bind_section_names(&mut self) {
+        for section in self.object.section_ids() {
+            if let Some(symbol) = self.symbols.find(self.object.section_name(section))
+                && let entry @ Entry { meaning: Meaning::Outside, listed: None, .. } =
+                    &mut self.symbols[symbol]
+            {
+                entry.listed = Some(self.object[section].start());
+            }
+        }
+    }
+
     pub(in crate::asm) fn is_defined(&self, name: &[u8]) -> bool {
         self.symbols
             .find(name)

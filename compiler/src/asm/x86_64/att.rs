@@ -1,6 +1,6 @@
 //! Operands in AT&T's syntax: `%reg`, `$value` and `segment:displacement(base, index, scale)`.
 
-use rcc_isa::x86_64::dynamic::{Address, Mnemonic, Reg};
+use rcc_isa::x86_64::dynamic::{Address, Mnemonic, Reg, Syntax};
 
 use super::{Request, decorations, request};
 use crate::asm::fault::Parsed;
@@ -14,6 +14,13 @@ pub(super) fn operands(p: &mut Parser, mnemonic: Mnemonic, request: &mut Request
     })?;
     request.reverse();
     Ok(())
+}
+
+/// The mnemonics that assemblers take for 32-bit ones when nothing else tells their size.
+#[inline]
+pub(super) fn default_size(name: &[u8]) -> Option<Mnemonic> {
+    let has_default = matches!(name, b"bt" | b"bts" | b"btr" | b"btc" | b"lcall" | b"ljmp");
+    has_default.then(|| Mnemonic::find(&[name, b"l"].concat(), Syntax::Att))?
 }
 
 #[inline]
@@ -38,7 +45,7 @@ fn operand(p: &mut Parser, mnemonic: Mnemonic, request: &mut Request) -> Parsed<
     let displacement = if starts_registers(p) { Expr::default() } else { p.expression()? };
     if p.text.eat(b'(') {
         registers(p, &mut address)?;
-        if request::is_port(&address, mnemonic) {
+        if request::is_port(&address, mnemonic) && displacement.constant() == Some(0) {
             return address.base.map_or(Ok(()), |port| request.register(port));
         }
     } else if !is_indirect && address.segment.is_none() && request::is_branch(mnemonic) {

@@ -9,7 +9,7 @@ use crate::asm::fault::Parsed;
 use crate::asm::gnu::{Parser, Precedence};
 use crate::asm::program::{Expr, Operator};
 
-const WIDTHS: [(&str, u16); 11] = [
+const WIDTHS: [(&str, u16); 12] = [
     ("byte", 8),
     ("word", 16),
     ("dword", 32),
@@ -17,6 +17,7 @@ const WIDTHS: [(&str, u16); 11] = [
     ("qword", 64),
     ("mmword", 64),
     ("tbyte", 80),
+    ("xword", 80),
     ("oword", 128),
     ("xmmword", 128),
     ("ymmword", 256),
@@ -55,7 +56,11 @@ fn operand(p: &mut Parser, mnemonic: Mnemonic, request: &mut Request) -> Parsed<
         }
         return request.immediate(p.expression()?);
     }
-    let is_short = request::is_branch(mnemonic) && p.text.eat_word("short");
+    let mut ahead = p.text;
+    let is_short = ahead.eat_word("short") && !ahead.at_end() && request::is_branch(mnemonic);
+    if is_short {
+        p.text = ahead;
+    }
     let sum = sum(p)?;
     let is_bare = !sum.has_brackets && sum.bits == 0 && sum.address == Address::default();
     if is_short || is_bare && request::is_branch(mnemonic) {

@@ -5,6 +5,7 @@
 
 mod att;
 mod intel;
+mod open;
 mod relocation;
 mod request;
 
@@ -50,7 +51,9 @@ fn instruction(p: &mut Parser, first_word: &[u8]) -> Parsed<()> {
             Syntax::Intel => intel::operands(p, mnemonic, &mut request)?,
         }
     }
-    request.emit(mnemonic, p.program)
+    let sized =
+        att::default_size(name).filter(|_| syntax == Syntax::Att && request.has_no_register());
+    request.emit(sized.unwrap_or(mnemonic), p.program)
 }
 
 /// Handles `name` if it is a prefix of the instruction that follows.
@@ -63,7 +66,9 @@ fn prefix(p: &mut Parser, name: &[u8], syntax: Syntax, request: &mut Request) ->
         b"lock" => Some(Prefix::Lock),
         b"notrack" => Some(Prefix::Notrack),
         b"rep" | b"repe" | b"repz" | b"repne" | b"repnz" | b"data16" | b"addr32" | b"rex64"
-        | b"xacquire" | b"xrelease" | b"cs" | b"ds" | b"es" | b"fs" | b"gs" | b"ss" => None,
+        | b"bnd" | b"xacquire" | b"xrelease" | b"cs" | b"ds" | b"es" | b"fs" | b"gs" | b"ss" => {
+            None
+        }
         _ => return Ok(false),
     };
     match checked {
@@ -151,16 +156,18 @@ fn register(p: &mut Parser) -> Parsed<Option<Reg>> {
 }
 
 fn directive(p: &mut Parser, name: &[u8]) -> Option<Parsed<()>> {
-    let option = match name {
-        b"intel_syntax" => "noprefix",
-        b"att_syntax" => "prefix",
+    match name {
+        b"intel_syntax" | b"att_syntax" => {}
         b"code64" => return Some(Ok(())),
         b"code16" | b"code32" => return Some(Err("only 64-bit code is supported".into())),
         b"nops" => return Some(nops(p)),
+        // Every instruction of the tables is always known.
+        b"arch" => return Some(p.ignore_statement()),
         _ => return None,
-    };
+    }
     p.state.is_other_syntax = name == b"intel_syntax";
-    p.text.eat_word(option);
+    // Intel's syntax takes registers with or without `%`, but AT&T's needs it.
+    _ = p.text.eat_word("prefix") || (p.state.is_other_syntax && p.text.eat_word("noprefix"));
     Some(Ok(()))
 }
 

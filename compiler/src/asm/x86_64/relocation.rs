@@ -38,7 +38,7 @@ impl Suffix {
 }
 
 /// A modifier's code is its index here. The first, which is no suffix, serves for an address.
-pub(super) const SUFFIXES: [Suffix; 16] = [
+pub(super) const SUFFIXES: [Suffix; 17] = [
     Suffix::new("", elf::R_X86_64_32, elf::R_X86_64_64),
     Suffix::new("GOTPCREL", elf::R_X86_64_GOTPCREL, elf::R_X86_64_GOTPCREL64).relative(),
     Suffix::new("tlscall", NONE, NONE).thread_local(),
@@ -55,6 +55,7 @@ pub(super) const SUFFIXES: [Suffix; 16] = [
     Suffix::new("tlsld", elf::R_X86_64_TLSLD, NONE).relative().thread_local(),
     Suffix::new("tlsdesc", elf::R_X86_64_GOTPC32_TLSDESC, NONE).relative().thread_local(),
     Suffix::new("GOTPCREL_NORELAX", elf::R_X86_64_GOTPCREL, NONE).relative(),
+    Suffix::new("GOTPC", elf::R_X86_64_GOTPC32, elf::R_X86_64_GOTPC64).relative(),
 ];
 
 fn suffix(modifier: Modifier) -> &'static Suffix {

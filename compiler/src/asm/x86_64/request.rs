@@ -2,14 +2,14 @@
 
 use rcc_isa::ErrorKind;
 use rcc_isa::x86_64::dynamic::{
-    Address, Encoded, Instruction, Mnemonic, Modifiers, Operand, OperandKind, Part, Reg, RegClass,
+    Address, Encoded, Form, Instruction, Mnemonic, Modifiers, Operand, OperandKind, Reg, RegClass,
 };
-use rcc_isa::x86_64::regs::DX;
+use rcc_isa::x86_64::regs::{DS, DX};
 use rcc_isa::x86_64::{Mem, Size};
 
-use super::relocation::{self, BRANCH, RELAXABLE, RELAXABLE_WITH_REX, SIGNED};
+use super::{open, relocation};
 use crate::asm::fault::{Fault, Parsed};
-use crate::asm::program::{Branch, Expr, Field, Program};
+use crate::asm::program::{Expr, Program};
 
 const MAX_OPERANDS: usize = 4;
 /// A distance that needs the long form of a branch.
@@ -30,6 +30,8 @@ pub(in crate::asm) struct Request {
     count: usize,
     pub(in crate::asm) modifiers: Modifiers,
     pub(super) width: Width,
+    /// Whether the displacement was above 2^31, and has been made negative.
+    is_wrapped: bool,
     /// The values that are not known yet.
     displacement: Option<Expr>,
     immediate: Option<Expr>,
@@ -44,6 +46,7 @@ impl Default for Request {
             count: 0,
             modifiers: Modifiers::default(),
             width: Width::Shortest,
+            is_wrapped: false,
             displacement: None,
             immediate: None,
             target: None,
@@ -99,10 +102,17 @@ impl Request {
     ) -> Parsed<()> {
         let constant = displacement.constant();
         address.displacement = constant.unwrap_or(0);
-        if i32::try_from(address.displacement).is_err()
-            && address == (Address { displacement: address.displacement, ..Address::default() })
-        {
-            return self.push(Operand::Absolute(address.displacement.cast_unsigned()));
+        if i32::try_from(address.displacement).is_err() {
+            // A disassembler writes `ds:` to tell an address from a number.
+            let has_default_segment = address.segment.is_none_or(|it| it == DS.into());
+            if has_default_segment && address.base.or(address.index).is_none() {
+                return self.push(Operand::Absolute(address.displacement.cast_unsigned()));
+            }
+            if address.base.or(address.index).is_some_and(|it| it.class() == RegClass::Gpr64)
+                && let Ok(unsigned) = u32::try_from(address.displacement)
+            {
+                (address.displacement, self.is_wrapped) = (unsigned.cast_signed().into(), true);
+            }
         }
         let memory = Mem::try_from(address)?;
         if constant.is_none() {
@@ -116,6 +126,11 @@ impl Request {
             Width::Shortest => memory,
         };
         self.push(Operand::Mem(memory, bits))
+    }
+
+    /// Whether memory is the only operand that could tell the instruction's size.
+    pub(super) fn has_no_register(&self) -> bool {
+        !self.operands[..self.count].iter().any(|it| matches!(it, Operand::Reg(_)))
     }
 
     /// The place that a branch goes to.
@@ -138,111 +153,61 @@ impl Request {
         let selected = mnemonic.select(&self.operands[..self.count], self.modifiers);
         let instruction = selected.as_ref().map_err(|&cause| mismatch(mnemonic, cause))?;
         let encoded = instruction.encode()?;
+        if self.is_wrapped && !wraps_around(instruction.form()) {
+            return Err(ErrorKind::DisplacementOutOfRange.into());
+        }
+        if self.target.is_none() && self.displacement.is_none() && self.immediate.is_none() {
+            return program.emit(encoded.bytes());
+        }
+        self.emit_open(mnemonic, instruction, &encoded, program)
+    }
+
+    /// Emits an instruction that holds a value which is not known yet.
+    fn emit_open(
+        &self,
+        mnemonic: Mnemonic,
+        instruction: &Instruction,
+        encoded: &Encoded,
+        program: &mut Program,
+    ) -> Parsed<()> {
         if let Some(target) = self.target {
-            return self.branch(mnemonic, encoded, target, program);
+            let far = mnemonic.select(&[Operand::Rel(FAR)], self.modifiers);
+            let long = far.and_then(|it| it.encode()).unwrap_or(*encoded);
+            let short = Some(encoded).filter(|_| self.width != Width::Wide);
+            return open::branch(short, &long, target, program);
+        }
+        if let (Some(value), None) = (self.immediate, self.displacement)
+            && let Some((narrow, wide)) = self.narrow_and_wide(mnemonic)
+        {
+            return open::either_immediate(&narrow, &wide, value, program);
         }
         program.emit(encoded.bytes())?;
         if let Some(value) = self.displacement {
-            fix_displacement(instruction, &encoded, value, program)?;
+            open::displacement(instruction, encoded, value, program)?;
         }
-        match self.immediate {
-            Some(value) => fix_immediate(instruction, &encoded, value, program),
-            None => Ok(()),
-        }
+        self.immediate.map_or(Ok(()), |it| open::immediate(instruction, encoded, it, program))
     }
 
-    /// Emits a branch whose shortest form is `short`.
-    fn branch(
-        &self,
-        mnemonic: Mnemonic,
-        short: Encoded,
-        target: Expr,
-        program: &mut Program,
-    ) -> Parsed<()> {
-        let long = mnemonic.select(&[Operand::Rel(FAR)], self.modifiers).and_then(|it| it.encode());
-        let long = long.unwrap_or(short);
-        let size = long.span(Part::Immediate).len();
-        let field = Field { size: size as u8, is_relative: true, kind: BRANCH };
-        let mut branch = Branch { short: [0; 2], long: [0; 6], long_length: 0, field };
-        let opcode = &long.bytes()[..long.bytes().len() - size];
-        if let Ok(short) = short.bytes().try_into()
-            && size > 1
-            && self.width != Width::Wide
-        {
-            branch.long[..opcode.len()].copy_from_slice(opcode);
-            (branch.short, branch.long_length) = (short, long.bytes().len() as u8);
-            return program.branch(branch, target);
-        }
-        program.emit(opcode)?;
-        program.emit(&[0; 4][..size])?;
-        program.fix(size, field, target.plus(-(size as i64)))
+    /// The instruction with its immediate in a byte that is sign-extended, and in the wide form of
+    /// the same kind, if it has both.
+    fn narrow_and_wide(&self, mnemonic: Mnemonic) -> Option<(Instruction, Instruction)> {
+        let operands = &self.operands[..self.count];
+        let mut small = self.operands;
+        *small.iter_mut().find(|it| **it == Operand::UnknownImm)? = Operand::Imm(0);
+        let narrow = mnemonic.select(&small[..self.count], self.modifiers).ok()?;
+        let (last, others) = narrow.form().operands().split_last()?;
+        let is_extended = matches!(last.kind, OperandKind::Imm(8, 16..));
+        let mut alike = mnemonic.forms().filter(|form| {
+            form.size() == narrow.form().size() && form.operands().starts_with(others)
+        });
+        let wide = alike.find_map(|form| Instruction::new(form, operands, self.modifiers).ok())?;
+        is_extended.then_some((narrow, wide))
     }
 }
 
-fn fix_displacement(
-    instruction: &Instruction,
-    encoded: &Encoded,
-    mut value: Expr,
-    program: &mut Program,
-) -> Parsed<()> {
-    let length = encoded.bytes().len();
-    if relocation::is_marker(value.modifier) {
-        return program.fix(length, Field::data(0), value);
-    }
-    let base = instruction.operands().iter().find_map(|operand| match *operand {
-        Operand::Mem(memory, _) => Address::from(memory).base.map(Reg::class),
-        _ => None,
-    });
-    let span = Some(encoded.span(Part::Displacement)).filter(|span| !span.is_empty());
-    let span = span.unwrap_or(encoded.span(Part::Immediate));
-    let (back, mut field) = (length - span.start, Field::data(span.len() as u8));
-    match base {
-        Some(RegClass::Rip) => {
-            field.is_relative = true;
-            if value.addend == 0 && relocation::is_got(value.modifier) && is_relaxable(instruction)
-            {
-                let has_rex = !encoded.span(Part::Extension).is_empty();
-                field.kind = if has_rex { RELAXABLE_WITH_REX } else { RELAXABLE };
-            }
-            value = value.plus(-(back as i64));
-        }
-        Some(RegClass::Gpr32) => {}
-        _ if field.size == 4 => field.kind = SIGNED,
-        _ => {}
-    }
-    program.fix(back, field, value)
-}
-
-/// Whether a linker can rewrite the instruction to do without the GOT (psABI, appendix B.2).
-fn is_relaxable(instruction: &Instruction) -> bool {
-    let form = instruction.form();
-    let is_wide = matches!(form.size(), Some(Size::Dword | Size::Qword));
-    match (form.name(), instruction.operands()) {
-        ("call" | "jmp", _) => true,
-        ("test", [Operand::Mem(..), Operand::Reg(_)] | [Operand::Reg(_), Operand::Mem(..)])
-        | (
-            "mov" | "adc" | "add" | "and" | "cmp" | "or" | "sbb" | "sub" | "xor",
-            [Operand::Reg(_), Operand::Mem(..)],
-        ) => is_wide,
-        _ => false,
-    }
-}
-
-fn fix_immediate(
-    instruction: &Instruction,
-    encoded: &Encoded,
-    value: Expr,
-    program: &mut Program,
-) -> Parsed<()> {
-    let mut pairs = instruction.form().operands().iter().zip(instruction.operands());
-    let first = pairs.find(|(spec, _)| matches!(spec.kind, OperandKind::Imm(..)));
-    let Some((spec, Operand::UnknownImm)) = first else {
-        return Err("this immediate must be a number that is known here".into());
-    };
-    let OperandKind::Imm(bits, width) = spec.kind else { return Ok(()) };
-    let kind = if bits < width { SIGNED } else { Field::PLAIN };
-    let back = encoded.bytes().len() - encoded.span(Part::Immediate).start;
-    program.fix(back, Field { kind, ..Field::data((bits / 8) as u8) }, value)
+/// Only an address that is cut to 32 bits can take an unsigned displacement of that width.
+fn wraps_around(form: Form) -> bool {
+    form.name() == "lea" && form.size() != Some(Size::Qword)
 }
 
 #[cold]

@@ -182,7 +182,15 @@ fn is_vsib(kind: OperandKind) -> bool {
     matches!(kind, OperandKind::Vsib(..))
 }
 
-#[inline]
+/// A quick test that rules out most of a mnemonic's forms, and none that fits.
+#[inline(always)]
+pub(super) fn may_take(form: Form, operands: &[Operand]) -> bool {
+    let specs = form.operands();
+    specs.len() != operands.len()
+        || specs.iter().zip(operands).all(|(spec, operand)| is_of_kind(spec.kind, operand))
+}
+
+#[inline(always)]
 fn is_of_kind(kind: OperandKind, operand: &Operand) -> bool {
     use OperandKind as Kind;
     match (kind, operand) {

@@ -1,7 +1,7 @@
 //! Finds the forms of a mnemonic, and the one among them that an assembler would choose.
 
 use super::form::{Field, Form};
-use super::instruction::{Hint, Instruction, Modifiers};
+use super::instruction::{Hint, Instruction, Modifiers, may_take};
 use super::operand::{Operand, Reg};
 use super::{data, entry, name_at};
 use crate::ErrorKind;
@@ -75,7 +75,7 @@ impl Mnemonic {
         modifiers: Modifiers,
     ) -> Result<Instruction, ErrorKind> {
         let mut cause = ErrorKind::NoSuchForm;
-        let mut candidates = self.candidates();
+        let mut candidates = self.candidates().filter(|&(form, _)| may_take(form, operands));
         while let Some(candidate) = candidates.next() {
             match fit(candidate, operands, modifiers) {
                 Ok(first) if is_shorter_reversed(&first) => {}

@@ -1,0 +1,77 @@
+//! Compares rcc's assembler with llvm-mc: on the files in this folder, on every form of the x86-64
+//! tables, on what gcc and clang make of the project's C tests, and on disassembled libraries.
+//!
+//! If the variable `RCC_ASSEMBLY` names a folder, the files in its subfolders `x86_64`, `aarch64`
+//! and `powerpc` are compared in place of those here.
+
+mod contents;
+mod forms;
+mod libraries;
+mod lines;
+mod reference;
+
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+use std::{env, fs};
+
+use libtest_mimic::{Arguments, Failed, Trial};
+use rcc_isa::x86_64::dynamic::Syntax;
+use rcc_tests::process::Process;
+use rcc_tests::toolchain::{self, Target};
+
+/// The program that the compilers translate, and their options.
+const SAMPLE: &str = "assembler/sample.c";
+const COMPILERS: [(Target, &str); 10] = [
+    (Target::X86_64, "x86_64-linux-gnu-gcc -O2 -march=x86-64-v4"),
+    (Target::X86_64, "x86_64-linux-gnu-gcc -O3 -march=x86-64-v4 -fPIC -masm=intel"),
+    (Target::X86_64, "x86_64-linux-gnu-gcc -O0 -fno-pie -fexceptions"),
+    (Target::X86_64, "x86_64-linux-gnu-gcc -O1 -fPIC -mcmodel=large -mtls-dialect=gnu2"),
+    (Target::X86_64, "clang-19 --target=x86_64-linux-gnu -O2 -g -march=x86-64-v4 -fPIC"),
+    (Target::X86_64, "clang-19 --target=x86_64-linux-gnu -O2 -masm=intel -ffunction-sections"),
+    (Target::AARCH64, "aarch64-linux-gnu-gcc -O2 -fPIC"),
+    (Target::AARCH64, "aarch64-linux-gnu-gcc -O0 -fno-pie"),
+    (Target::POWERPC, "powerpc-linux-gnu-gcc -O2 -fPIC"),
+    (Target::POWERPC, "powerpc-linux-gnu-gcc -O0 -fno-pie"),
+];
+
+fn main() -> ExitCode {
+    let own = toolchain::tests_directory().join("assembler");
+    let folder = env::var_os("RCC_ASSEMBLY").map_or(own, PathBuf::from);
+    let mut trials =
+        Vec::from_iter(Target::ALL.into_iter().flat_map(|it| file_trials(&folder, it)));
+    for (target, command) in COMPILERS {
+        trials.push(Trial::test(format!("assembler/compiled/{command}"), move || {
+            compare_compiled(target, command)
+        }));
+    }
+    for syntax in [Syntax::Att, Syntax::Intel] {
+        trials
+            .push(Trial::test(format!("assembler/forms/{syntax:?}"), move || forms::check(syntax)));
+    }
+    trials.extend(libraries::trials());
+    libtest_mimic::run(&Arguments::from_args(), trials).exit_code()
+}
+
+fn file_trials(folder: &Path, target: Target) -> impl Iterator<Item = Trial> + use<> {
+    let entries = fs::read_dir(folder.join(target.name)).into_iter().flatten().flatten();
+    let sources =
+        entries.map(|entry| entry.path()).filter(|it| it.extension() == Some("s".as_ref()));
+    sources.map(move |path| {
+        let name =
+            format!("assembler/{}/{}", target.name, path.file_stem().unwrap_or_default().display());
+        Trial::test(name, move || {
+            let text = fs::read(&path)?;
+            reference::compare(target, &text, &text)
+        })
+    })
+}
+
+/// llvm-mc cannot read gcc's dialect of Intel's syntax, so it gets the same code in AT&T's.
+fn compare_compiled(target: Target, command: &str) -> Result<(), Failed> {
+    let compiler = Process::new(command.split(' ')).args(["-S", "-o", "-"]);
+    let compiler = compiler.arg(toolchain::tests_directory().join(SAMPLE));
+    let text = compiler.run()?;
+    let needs_twin = command.contains("gcc") && command.contains("-masm=intel");
+    let twin = if needs_twin { compiler.arg("-masm=att").run()? } else { text.clone() };
+    reference::compare(target, text.as_bytes(), twin.as_bytes())
+}

@@ -1,0 +1,20 @@
+	movv	%eax, %ebx		// error: unknown instruction 'movv'; did you mean
+	bswap	%al			// error: the instruction has no form with these operands
+	inc	(%rax)			// error: the size of the memory operand is ambiguous
+	addb	$300, %al		// error: the immediate is out of range
+	mov	%ah, %sil		// error: cannot be used with a REX prefix
+	mov	%eax, %exx		// error: expected a register, not 'exx'
+	mov	(%rax,%rsp), %eax	// error: rsp cannot be an index
+	mov	(%rax,%rbx,3), %eax	// error: the scale must be 1, 2, 4 or 8
+	mov	(%rax,%ebx), %eax	// error: these registers cannot form an address
+	mov	0x80000000(%rax), %eax	// error: the displacement is out of range
+	lock mov %eax, (%rax)		// error: the prefix is not legal
+	paddd	%xmm16, %xmm0		// error: need an EVEX form
+	vaddps	%zmm0, %zmm1, %zmm2{z}	// error: the mask is k0 or missing
+	mov	(%rax, %eax		// error: expected ')'
+	call	far@NOTHING		// error: unknown relocation suffix 'NOTHING'
+	jmp	3b			// error: no such numbered label precedes
+	.code32				// error: only 64-bit code is supported
+	.intel_syntax noprefix
+	mov	eax, [rax - rbx]	// error: a register can only be added
+	mov	eax, qword ptr [rax]	// error: the instruction has no form with these operands
