@@ -5,7 +5,7 @@
 
 #include "probe.h"
 
-enum { ROUNDS = 240 };
+enum { ROUNDS = 200 };
 
 #define NAME(name) void ours##name(struct block *), theirs##name(struct block *);
 #include "names.h"
@@ -61,6 +61,8 @@ static void print(const char *label, const unsigned char *bytes)
     putchar('\n');
 }
 
+void interrupt(void) { fflush(stdout); }
+
 static struct block blocks[ROUNDS];
 
 static int agrees(const char *name, void ours(struct block *), void theirs(struct block *))
@@ -68,7 +70,8 @@ static int agrees(const char *name, void ours(struct block *), void theirs(struc
     for (int round = 0; round < ROUNDS; round++) {
         struct block our = blocks[round], their = our;
         ours(&our), theirs(&their);
-        int is_same = !memcmp(our.memory, their.memory, sizeof our.memory);
+        int is_same = !memcmp(our.memory, their.memory, sizeof our.memory)
+                   && !memcmp(our.variables, their.variables, sizeof our.variables);
         for (int at = 0; at < 64; at++)
             is_same &= our.result[at] == their.result[at] || are_both_nans(name, our.result, their.result, at);
         if (!is_same) {

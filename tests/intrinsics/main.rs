@@ -1,9 +1,10 @@
 //! Compares every intrinsic with gcc's.
 //!
 //! gcc lists the prototypes, and both compilers build a probe for each. Those up to AVX2 run on
-//! random inputs, under QEMU if this processor lacks them. Those of AVX-512 run where the processor
-//! has it, and everywhere their instructions are compared.
+//! random inputs, under QEMU if this processor lacks them. The others run where the processor has
+//! them, and elsewhere only compile.
 
+mod chain;
 mod probe;
 mod prototype;
 
@@ -58,7 +59,11 @@ fn check(group: Group) -> Result<(), Failed> {
 fn generate(group: Group, directory: &Path) -> Result<usize, String> {
     let mut prototypes = prototype::all(directory)?;
     prototypes.retain(|it| group.families.split_whitespace().any(|family| family == it.family));
-    let (names, definitions): (Vec<_>, String) = prototypes.iter().flat_map(probe::probes).unzip();
+    if prototypes.is_empty() {
+        return Err("gcc declares no such intrinsics".into());
+    }
+    let probes = prototypes.iter().flat_map(probe::probes).chain(chain::probes(&prototypes));
+    let (names, definitions): (Vec<_>, String) = probes.unzip();
     let files = [
         ("probe.h", include_str!("probe.h").into()),
         ("compare.c", include_str!("compare.c").into()),
@@ -68,7 +73,7 @@ fn generate(group: Group, directory: &Path) -> Result<usize, String> {
     for (name, text) in files {
         fs::write::<_, String>(directory.join(name), text).map_err(|it| it.to_string())?;
     }
-    if names.is_empty() { Err("gcc declares no such intrinsics".into()) } else { Ok(names.len()) }
+    Ok(names.len())
 }
 
 fn compare(group: Group, directory: &Path) -> Result<(), String> {
@@ -78,7 +83,7 @@ fn compare(group: Group, directory: &Path) -> Result<(), String> {
         let files = ["-c", "probes.c", &format!("-DSIDE={side}"), "-o", &format!("{side}.o")];
         compiler.args(options.clone()).args(files).in_directory(directory).run()
     };
-    build(target.gcc().args(["-O1", "-fno-strict-aliasing"]), "theirs")?;
+    build(target.gcc().args(["-O1", "-fno-strict-aliasing", "-ffp-contract=off"]), "theirs")?;
     let runner = runner(group, directory)?;
     if runner.is_some() {
         target.gcc().args(["-c", "compare.c"]).in_directory(directory).run()?;

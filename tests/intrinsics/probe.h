@@ -5,8 +5,16 @@ struct block {
     int indices32[16];
     long long indices64[8];
     unsigned char memory[2048];
+    unsigned char variables[64][64];
     unsigned char result[64];
 };
+
+/* A call that the compiler cannot see into. */
+void interrupt(void);
+
+/* Which of two NaNs survives depends on the order of the operands, and gcc may exchange them. */
+#define SET_WITHOUT_NANS(variable, value) \
+    ({ __auto_type lanes = value; variable = (typeof(variable))lanes & (typeof(variable))(lanes == lanes); })
 
 #define JOIN(side, name) side##name
 #define NAMED(side, name) JOIN(side, name)

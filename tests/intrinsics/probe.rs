@@ -1,14 +1,12 @@
 //! Writes a C function for each intrinsic, which takes its arguments from a block of memory.
 
-use std::fmt::Write;
-
 use crate::prototype::Prototype;
 
 /// The values to try for a constant parameter, by a part of the intrinsic's name. The first fit counts.
 #[rustfmt::skip]
 const CONSTANTS: &[(&str, &[u8])] = &[
     ("gather_ scatter_", &[1, 4, 8]),
-    ("128_p 128_si 64x4 32x8 _mm256_extractf32x4 _mm256_extracti32x4 _mm256_insertf32x4 _mm256_inserti32x4 \
+    ("128_p 128_si 64x4 32x8 32x4 64x2 \
       _mm_extract_epi64 _mm_insert_epi64", &[0, 1]),
     ("permute2", &[0x02, 0x31, 0x83]),
     ("extract_epi8 insert_epi8", &[0, 5, 15]),
@@ -25,7 +23,7 @@ const CONSTANTS: &[(&str, &[u8])] = &[
 
 /// Those whose last parameter is a constant, though gcc's prototype does not say `const`.
 const UNMARKED_CONSTANTS: &str = "\
-    slli srli srai _m_psllwi _m_pslldi _m_psllqi _m_psrawi _m_psradi _m_psrlwi _m_psrldi _m_psrlqi \
+    gather_ scatter_ slli srli srai _m_psllwi _m_pslldi _m_psllqi _m_psrawi _m_psradi _m_psrlwi _m_psrldi _m_psrlqi \
     shldi shrdi _ror_ _rol_ kshift cvtps_ph cvt_roundps_ph round_ reduce_p reduce_s range_ roundscale \
     shuffle_p shuffle_f shuffle_i shuffle_epi32 shufflehi shufflelo prefetch _mm_alignr_pi8";
 
@@ -52,78 +50,82 @@ fn has_part(prototype: &Prototype, parts: &str) -> bool {
     parts.split_whitespace().any(|part| prototype.name.contains(part))
 }
 
-/// The bytes of the result that mean something.
-fn defined_size(prototype: &Prototype) -> &'static str {
-    match () {
-        () if has_part(prototype, "castps128_ castpd128_ castsi128_si")
-            && !prototype.name.starts_with("_mm_") =>
-        {
-            "16"
-        }
-        () if has_part(prototype, "castps256_ps512 castpd256_pd512 castsi256_si512") => "32",
-        () => "sizeof result",
-    }
+/// The bytes of the result that mean something, if not all do.
+pub fn defined_size(prototype: &Prototype) -> Option<u8> {
+    let widens_128 = has_part(prototype, "castps128_ castpd128_ castsi128_si");
+    let widens_256 = has_part(prototype, "castps256_ps512 castpd256_pd512 castsi256_si512");
+    widens_128.then_some(16).or(widens_256.then_some(32))
 }
 
-fn argument(prototype: &Prototype, index: usize, constant: u8) -> String {
-    let ty = &prototype.parameters[index];
-    let is_rounding = index + 1 == prototype.parameters.len() && prototype.name.contains("_round");
-    let is_index = index
-        + if prototype.family == "avx2" && !prototype.name.contains("mask") { 2 } else { 3 }
-        == prototype.parameters.len();
-    match () {
-        () if is_constant(prototype, index)
-            && is_rounding
-            && prototype.family.starts_with("avx512") =>
-        {
-            "8".into()
-        }
-        () if is_constant(prototype, index) => constant.to_string(),
-        () if ty.ends_with('*') => format!("(void *)(b->memory + {})", 1024 + 64 * index),
-        () if is_index && has_part(prototype, "i32gather i32scatter") => {
-            format!("*({ty} *)b->indices32")
-        }
-        () if is_index && has_part(prototype, "i64gather i64scatter") => {
-            format!("*({ty} *)b->indices64")
-        }
-        () if has_part(prototype, "__bsf __bsr") => format!("*({ty} *)b->arguments[{index}] | 256"),
-        () if has_part(prototype, "cmpestr") && ty == "int" => {
-            format!("*(int *)b->arguments[{index}] % 20")
-        }
-        () => format!("*({ty} *)b->arguments[{index}]"),
-    }
+/// The argument for a parameter that cannot take just any value.
+fn restricted(prototype: &Prototype, index: usize, constant: u8) -> Option<String> {
+    let (ty, from_end) = (&prototype.parameters[index], prototype.parameters.len() - index);
+    let is_avx512 = prototype.family.starts_with("avx512");
+    let is_index = from_end == if is_avx512 || prototype.name.contains("mask") { 3 } else { 2 };
+    Some(if is_constant(prototype, index) {
+        let is_rounding = is_avx512 && from_end == 1 && prototype.name.contains("_round");
+        if is_rounding { rounding(prototype, constant) } else { constant }.to_string()
+    } else if ty.ends_with('*') {
+        format!("(void *)(b->memory + {})", 1024 + 64 * index)
+    } else if is_index && has_part(prototype, "i32gather i32scatter") {
+        format!("*({ty} *)b->indices32")
+    } else if is_index && has_part(prototype, "i64gather i64scatter") {
+        format!("*({ty} *)b->indices64")
+    } else if has_part(prototype, "__bsf __bsr") {
+        format!("*({ty} *)b->arguments[{index}] | 256")
+    } else if has_part(prototype, "cmpestr") && ty == "int" {
+        format!("*(int *)b->arguments[{index}] % 20")
+    } else {
+        return None;
+    })
 }
 
-/// The probes' names and their definitions, each of which has `PROBE(name)` for its head.
-pub fn probes(prototype: &Prototype) -> Vec<(String, String)> {
-    let count = prototype.parameters.len();
-    let has_constant = (0..count).any(|index| is_constant(prototype, index));
+/// `_MM_FROUND_NO_EXC`, with a direction where the instruction takes one.
+fn rounding(prototype: &Prototype, constant: u8) -> u8 {
+    let rounds = "add_ sub_ mul_ div_ sqrt_ scalef_ _cvt_roundps_ep _cvt_roundpd _cvt_roundep";
+    8 | if has_part(prototype, rounds) { constant % 4 } else { 0 }
+}
+
+/// The values to try for its constant parameters.
+pub fn constants(prototype: &Prototype) -> &'static [u8] {
+    let has_constant = (0..prototype.parameters.len()).any(|index| is_constant(prototype, index));
     let fit = CONSTANTS.iter().find(|(parts, _)| parts.is_empty() || has_part(prototype, parts));
-    let constants = fit.filter(|_| has_constant).map_or(&[0][..], |(_, constants)| constants);
-    let probe = |&constant: &u8| {
-        let arguments: Vec<_> =
-            (0..count).map(|index| argument(prototype, index, constant)).collect();
-        let (name, call) = (
-            format!("{}_{constant}", prototype.name),
-            format!("{}({})", prototype.name, arguments.join(", ")),
-        );
-        let mut text = format!("PROBE({name}) {{ ");
-        // Writing to a string cannot fail.
-        let _ = match prototype.result.as_str() {
-            "void" => writeln!(text, "{call}; }}"),
-            ty if ty.starts_with("__m") && !ty.contains("mask")
-                || matches!(ty, "float" | "double") =>
-            {
-                writeln!(
-                    text,
-                    "{ty} result = {call}; __builtin_memcpy(b->result, &result, {}); }}",
-                    defined_size(prototype)
-                )
-            }
-            // Widening shows the sign of the result's type.
-            _ => writeln!(text, "*(long long *)b->result = {call}; }}"),
-        };
-        (name, text)
+    fit.filter(|_| has_constant).map_or(&[0], |(_, constants)| constants)
+}
+
+/// A call, whose free arguments come from `choose`, given their types, or else from the block.
+pub fn call(
+    prototype: &Prototype,
+    constant: u8,
+    mut choose: impl FnMut(&str) -> Option<String>,
+) -> String {
+    let argument = |(index, ty): (usize, &String)| {
+        let chosen = restricted(prototype, index, constant).or_else(|| choose(ty));
+        chosen.unwrap_or_else(|| format!("*({ty} *)b->arguments[{index}]"))
     };
-    constants.iter().map(probe).collect()
+    let arguments: Vec<_> = prototype.parameters.iter().enumerate().map(argument).collect();
+    format!("{}({})", prototype.name, arguments.join(", "))
+}
+
+/// The name and the definition of a probe for each constant.
+pub fn probes(prototype: &Prototype) -> impl Iterator<Item = (String, String)> {
+    constants(prototype).iter().map(|&constant| {
+        let (call, ty) = (call(prototype, constant, |_| None), &prototype.result);
+        let body = if ty == "void" {
+            call
+        } else if is_integer(ty) {
+            // Widening shows the sign of the result's type.
+            format!("*(long long *)b->result = {call}")
+        } else {
+            let size = defined_size(prototype).map_or("sizeof result".into(), |it| it.to_string());
+            format!("{ty} result = {call}; __builtin_memcpy(b->result, &result, {size})")
+        };
+        let name = format!("{}_{constant}", prototype.name);
+        let definition = format!("PROBE({name}) {{ {body}; }}\n");
+        (name, definition)
+    })
+}
+
+pub fn is_integer(ty: &str) -> bool {
+    ty.ends_with("int") || ty.ends_with("char") || ty.contains("__mmask")
 }

@@ -138,17 +138,18 @@ __RCC_SET4(epi64, __m512i, long long, __RCC_TWICE)
 /* Reductions. Each step combines the vector with itself, its parts exchanged: halves, quarters and
    so on down to lanes. Under a mask, the lanes that are left out hold the operation's identity. */
 
-#define __rcc_step(vector, op, swap, order) \
-    __r = (__m512i)op((vector)swap(__r, order), (vector)__r)
-#define __rcc_swap_blocks(a, order) _mm512_shuffle_i64x2(a, a, order)
+#define __rcc_across_blocks(vector, op, order) \
+    __r = (__m512i)op((vector)_mm512_shuffle_i64x2(__r, __r, order), (vector)__r)
+#define __rcc_within_blocks(vector, op, order) \
+    __r = (__m512i)op((vector)__r, (vector)_mm512_shuffle_epi32(__r, order))
 #define __rcc_reduce(vector, lanes, op, a) \
     __extension__({ \
         __m512i __r = (__m512i)(a); \
-        __rcc_step(vector, op, __rcc_swap_blocks, _MM_PERM_BADC); \
-        __rcc_step(vector, op, __rcc_swap_blocks, _MM_PERM_CDAB); \
-        __rcc_step(vector, op, _mm512_shuffle_epi32, _MM_PERM_BADC); \
+        __rcc_across_blocks(vector, op, _MM_PERM_BADC); \
+        __rcc_across_blocks(vector, op, _MM_PERM_CDAB); \
+        __rcc_within_blocks(vector, op, _MM_PERM_BADC); \
         if (sizeof((lanes)__r)[0] == 4) \
-            __rcc_step(vector, op, _mm512_shuffle_epi32, _MM_PERM_CDAB); \
+            __rcc_within_blocks(vector, op, _MM_PERM_CDAB); \
         ((lanes)__r)[0]; \
     })
 #define __rcc_reduce_masked(name, suffix, identity, k, a) \

@@ -61,6 +61,10 @@ impl<'a> Backend<'a> {
         let start = Instant::now();
         self.names.extend_from(&batch.names, 0);
         for item in batch.items {
+            if let (Item::Data { symbol, data, .. }, Some(optimiser)) = (&item, &mut self.optimiser)
+            {
+                optimiser.note_data(*symbol, data);
+            }
             let definition = match item {
                 Item::Function { symbol, placement, body } => {
                     let Some(code) = self.function(symbol, *body) else { continue };

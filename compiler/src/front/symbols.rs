@@ -248,6 +248,7 @@ fn define_string(bytes: &[u8], align: u32, unit: &mut ir::Unit) -> ir::SymbolId 
         size: bytes.len() as u64,
         chunks: vec![(0, bytes.to_vec())],
         references: Vec::new(),
+        is_settled: false,
     };
     let symbol = unit.anonymous_symbol();
     unit.add(ir::Item::Data { symbol, placement: ir::Placement { section: None, align }, data });

@@ -60,10 +60,15 @@ impl Builder {
             parameters: std::mem::take(&mut built.parameters),
             addressed_labels: std::mem::take(&mut built.addressed_labels),
             traits: std::mem::take(&mut built.traits) | traits,
+            has_expansions: std::mem::take(&mut built.has_expansions),
             features,
             loc,
             outline: None,
         }
+    }
+
+    pub(crate) fn note_expansion(&mut self) {
+        self.function.has_expansions = true;
     }
 
     pub(crate) fn word(&self) -> Type {

@@ -109,6 +109,8 @@ pub(crate) struct Data {
     /// Bytes in the target's order, each run with its offset.
     pub(crate) chunks: Vec<(u64, Vec<u8>)>,
     pub(crate) references: Vec<Reference>,
+    /// It is small, and neither the program nor the linker can change it.
+    pub(crate) is_settled: bool,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

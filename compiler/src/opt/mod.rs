@@ -4,6 +4,7 @@
 //! sweep or two over the instruction list. The functions of a unit arrive in order, so a call is
 //! inlined only if its callee was defined before.
 
+mod constants;
 mod counts;
 mod dead;
 mod flow;
@@ -15,7 +16,7 @@ mod simplify;
 mod tail;
 mod webs;
 
-use crate::ir::{Function, SymbolId, Traits, verify};
+use crate::ir::{Data, Function, SymbolId, Traits, verify};
 use crate::target::{Target, Trait};
 
 /// The passes' buffers, and the functions that are worth inlining.
@@ -27,6 +28,7 @@ pub(crate) struct Optimiser {
     simplifier: simplify::Buffers,
     flow: flow::Buffers,
     counts: counts::Counts,
+    constants: constants::Constants,
 }
 
 impl Optimiser {
@@ -39,7 +41,12 @@ impl Optimiser {
             simplifier: Default::default(),
             flow: Default::default(),
             counts: Default::default(),
+            constants: Default::default(),
         }
+    }
+
+    pub(crate) fn note_data(&mut self, symbol: SymbolId, data: &Data) {
+        self.constants.offer(symbol, data);
     }
 
     pub(crate) fn optimise(&mut self, symbol: SymbolId, function: &mut Function) {
@@ -49,7 +56,7 @@ impl Optimiser {
         }
         self.promoter.run(function);
         verify(function, "promotion");
-        let has_inlined = self.inliner.run(function);
+        let has_inlined = self.inliner.run(function) || function.has_expansions;
         verify(function, "inlining");
         self.clean(function);
         // Inlining can turn the uses of a variable's address into plain accesses.
@@ -72,7 +79,13 @@ impl Optimiser {
     fn clean(&mut self, function: &mut Function) {
         self.splitter.run(function, &mut self.counts);
         verify(function, "splitting");
-        simplify::run(function, self.target, &mut self.counts, &mut self.simplifier);
+        simplify::run(
+            function,
+            self.target,
+            &self.constants,
+            &mut self.counts,
+            &mut self.simplifier,
+        );
         verify(function, "simplification");
         dead::run(function, &mut self.counts);
         markers::run(function);

@@ -12,6 +12,8 @@ use crate::ir::{Stored, Traits, Type};
 use crate::target::{Endian, Target};
 
 const MAX_PIECES: usize = 12;
+/// Ciphers and hashes keep their state in arrays of vectors.
+const MAX_VECTOR_PIECES: usize = 32;
 
 pub(super) struct Promoter {
     target: Target,
@@ -141,7 +143,8 @@ impl Promoter {
             return;
         }
         pieces.retain(|piece| !can_hold(&new, piece));
-        if pieces.len() == MAX_PIECES || pieces.iter().any(|piece| piece.overlaps(&new)) {
+        let most = if new.stored.ty().is_vector() { MAX_VECTOR_PIECES } else { MAX_PIECES };
+        if pieces.len() >= most || pieces.iter().any(|piece| piece.overlaps(&new)) {
             return self.pin(base);
         }
         pieces.push(new);

@@ -9,7 +9,7 @@ mod traits;
 mod triple;
 
 pub(crate) use features::{Features, Request};
-pub(crate) use operation::{Operation, is_copy};
+pub(crate) use operation::{Operation, commutes, is_copy};
 pub(crate) use traits::Trait;
 
 /// A processor architecture.

@@ -43,6 +43,17 @@ pub(crate) fn is_copy(intrinsic: Intrinsic) -> bool {
         && ["movap", "movup", "movdqa", "movdqu"].iter().any(|stem| name.starts_with(stem))
 }
 
+/// Whether the intrinsic's two inputs may change places. Those of float arithmetic may not, since
+/// their order decides which NaN survives.
+pub(crate) fn commutes(intrinsic: Intrinsic) -> bool {
+    const STEMS: [&str; 11] =
+        ["padd", "pmul", "pavg", "pmin", "pmax", "pcmpeq", "por", "pxor", "andp", "orp", "xorp"];
+    let name = intrinsic.form().name().trim_start_matches('v');
+    intrinsic.mask().is_none()
+        && (matches!(name, "pand" | "pandd" | "pandq")
+            || STEMS.iter().any(|stem| name.starts_with(stem)))
+}
+
 impl Features {
     /// What a function must have to call `intrinsic`.
     pub(crate) fn needed_by(intrinsic: Intrinsic) -> Self {

@@ -109,6 +109,12 @@ impl Lifetimes {
         mentions_from(&self.mentions, self.last_mention[reg.index()])
     }
 
+    /// The instructions from the first mention of `reg` to its last.
+    pub(super) fn extent(&self, reg: Reg) -> u32 {
+        let mut positions = self.mentions(reg).map(|mention| mention.position);
+        positions.next().map_or(0, |last| last - positions.last().unwrap_or(last))
+    }
+
     pub(super) fn use_count(&self, reg: Reg) -> u32 {
         self.mentions(reg).filter(|mention| !mention.is_def).count() as u32
     }

@@ -9,6 +9,8 @@ mod pairs;
 mod priority;
 mod temporaries;
 
+pub(super) use priority::UPPER_VECTORS;
+
 use super::Level;
 use crate::ir::{
     Function, Inst, Operand, PhysReg, Place, Reg, RegSet, SlotId, Traits, Type, refill,

@@ -15,6 +15,8 @@ use crate::ir::{Function, Graph, Inst, PhysReg, Reg, RegSet, Type, refill};
 /// A value that is alive for more points than this leaves some registers to temporaries.
 const SHORT_LIFE: u32 = 24;
 const KEPT_FOR_TEMPORARIES: usize = 2;
+/// The volatile registers that come with 64-byte vectors. Not every instruction on narrower ones reaches them.
+pub(in crate::codegen) const UPPER_VECTORS: [PhysReg; 16] = PhysReg::run(PhysReg::float(16));
 /// The points that may be examined for each point of the function. Past that, as in generated code
 /// with thousands of variables, the least used values are spilled unseen, so time stays linear.
 const EFFORT: u64 = 400;
@@ -27,14 +29,16 @@ pub(super) struct Buffers {
     partners: Partners,
     /// The machine registers that are taken at each point.
     busy: Vec<RegSet>,
-    /// Which of the shared words of the spill area are taken at each point.
+    /// Which of the shared cells of the spill area are taken at each point.
     busy_spills: Vec<u64>,
-    spill_offsets: Vec<u32>,
+    /// Each cell's offset and size.
+    spill_cells: Vec<(u32, u32)>,
     /// Each call's position, and the frequency of all calls before it.
     calls: Vec<(u32, u64)>,
     /// The number of calls before each position.
     calls_before: Vec<u32>,
-    queue: Vec<(u64, Reg)>,
+    /// Each value with its rank and the cost of spilling it.
+    queue: Vec<(u64, Reg, u64)>,
     ranges: Vec<Range<u32>>,
 }
 
@@ -53,7 +57,7 @@ pub(super) fn allocate(
     pass.fill_queue();
     pass.it.partners.collect(function, &pass.allocation.use_counts);
     pass.effort = EFFORT * pass.it.busy.len() as u64;
-    while let Some((weight, reg)) = pass.it.queue.pop() {
+    while let Some((_, reg, weight)) = pass.it.queue.pop() {
         match pass.it.partners.of(reg) {
             _ if pass.allocation.is_used(reg) => {}
             Some(partner) if pass.effort > 0 => pass.place_pair(reg, partner, weight),
@@ -76,18 +80,11 @@ struct Pass<'a> {
 impl Pass<'_> {
     fn find_clobbers(&mut self) {
         let Buffers {
-            graph,
-            frequencies,
-            busy,
-            busy_spills,
-            spill_offsets,
-            calls,
-            calls_before,
-            ..
+            graph, frequencies, busy, busy_spills, spill_cells, calls, calls_before, ..
         } = &mut *self.it;
         refill(busy, 2 * (self.function.insts.len() + 1), RegSet::EMPTY);
         busy_spills.clear();
-        spill_offsets.clear();
+        spill_cells.clear();
         calls.clear();
         refill(calls_before, 1, 0);
         let mut frequency_so_far = 0;
@@ -121,7 +118,15 @@ impl Pass<'_> {
             self.allocation.use_counts[reg.index()] = uses;
             if uses > 0 {
                 let costs = lifetimes.mentions(reg).map(|it| u64::from(frequencies.of(it.block)));
-                queue.push((costs.sum(), reg));
+                let weight: u64 = costs.sum();
+                // Vector code has more values than registers, so each must earn the time that it holds one.
+                let is_vector = self.function.regs[reg.index()].is_vector();
+                let rank = if is_vector {
+                    weight * u64::from(SHORT_LIFE) / u64::from(lifetimes.extent(reg) + 1)
+                } else {
+                    weight
+                };
+                queue.push((rank, reg, weight));
             }
         }
         queue.sort_unstable();
@@ -199,6 +204,9 @@ impl Pass<'_> {
             }
         };
         let around_calls = 2 * call_frequency as i64;
+        if ty == Type::V512 {
+            UPPER_VECTORS.iter().for_each(|&it| consider(it, around_calls));
+        }
         if is_short {
             volatile.iter().for_each(|&it| consider(it, around_calls));
         } else {
@@ -214,7 +222,11 @@ impl Pass<'_> {
             consider(it, if self.allocation.written.contains(it) { 1 } else { ONCE.into() });
         }
         match best.1 {
-            Some(chosen) => self.take(chosen, ty, volatile.contains(&chosen) && call_frequency > 0),
+            Some(chosen) => self.take(
+                chosen,
+                ty,
+                call_frequency > 0 && !self.machine.preserved[bank].contains(&chosen),
+            ),
             None => Home::Spill(self.spill(ty)),
         }
     }
@@ -260,23 +272,25 @@ impl Pass<'_> {
     /// Room in the spill area for the life in `ranges`.
     fn spill(&mut self, ty: Type) -> u32 {
         const WORD: u32 = 8;
-        let Buffers { busy, busy_spills, spill_offsets, ranges, .. } = &mut *self.it;
+        let Buffers { busy, busy_spills, spill_cells, ranges, .. } = &mut *self.it;
         busy_spills.resize(busy.len(), 0);
         let span = |range: &Range<u32>| range.start as usize..range.end as usize;
         let taken = ranges
             .iter()
             .flat_map(|range| &busy_spills[span(range)])
             .fold(0, |all, more| all | more);
-        if ty.size() > WORD || taken == u64::MAX {
-            return self.allocation.grow_spill_area(ty.size());
+        let size = ty.size().max(WORD);
+        let fits = |&cell: &usize| taken >> cell & 1 == 0 && spill_cells[cell].1 == size;
+        let cell = (0..spill_cells.len()).find(fits).unwrap_or(spill_cells.len());
+        if cell == u64::BITS as usize {
+            return self.allocation.grow_spill_area(size);
         }
-        let word = taken.trailing_ones() as usize;
-        if word == spill_offsets.len() {
-            spill_offsets.push(self.allocation.grow_spill_area(WORD));
+        if cell == spill_cells.len() {
+            spill_cells.push((self.allocation.grow_spill_area(size), size));
         }
         for range in ranges {
-            busy_spills[span(range)].iter_mut().for_each(|taken| *taken |= 1 << word);
+            busy_spills[span(range)].iter_mut().for_each(|taken| *taken |= 1 << cell);
         }
-        spill_offsets[word]
+        spill_cells[cell].0
     }
 }

@@ -3,7 +3,7 @@
 use rcc_isa::x86_64::{Cond as Flag, Gpr, Mem, RegMem, Size};
 
 use super::Emitter;
-use super::machine::{ADDRESS, FLOAT_VALUE, VALUE, precision, size};
+use super::machine::{ADDRESS, FLOAT_VALUE, VALUE, size};
 use super::operand::{Source, in_constants};
 use crate::codegen::switch::{Dispatcher, dispatch};
 use crate::ir::{Cond, Label, Operand, Reg, Switch, Type};
@@ -85,7 +85,7 @@ impl Emitter<'_> {
         } else {
             let left = self.in_float_register(ty, lhs, FLOAT_VALUE);
             let right = self.float_source(ty, rhs);
-            self.asm.ucomis(precision(ty), left, right);
+            self.compare_unordered(ty, left, right);
         }
         outcome
     }

@@ -81,8 +81,8 @@ impl Emitter<'_> {
             self.asm.lea(ADDRESS.qword(), src);
             self.load_constant(Type::I64, VALUE, left - CHUNK);
             self.asm.bind(again);
-            self.asm.movups(FLOAT_VALUE, Mem::at(ADDRESS, 0).index(VALUE, 1));
-            self.asm.movups(dst.index(VALUE, 1), FLOAT_VALUE);
+            self.read_float(Type::V128, FLOAT_VALUE, Mem::at(ADDRESS, 0).index(VALUE, 1));
+            self.write_float(Type::V128, dst.index(VALUE, 1), FLOAT_VALUE);
             self.asm.sized(Size::Qword).sub(VALUE, CHUNK);
             self.asm.j(Cond::G, again);
             left = CHUNK;
@@ -91,8 +91,8 @@ impl Emitter<'_> {
         while left > 0 {
             let piece = CHUNK.min(1 << left.ilog2());
             if piece == CHUNK {
-                self.asm.movups(FLOAT_VALUE, src.offset(done));
-                self.asm.movups(dst.offset(done), FLOAT_VALUE);
+                self.read_float(Type::V128, FLOAT_VALUE, src.offset(done));
+                self.write_float(Type::V128, dst.offset(done), FLOAT_VALUE);
             } else {
                 self.asm.sized(size_of_bytes(piece as u32)).mov(VALUE, src.offset(done));
                 self.asm.sized(size_of_bytes(piece as u32)).mov(dst.offset(done), VALUE);

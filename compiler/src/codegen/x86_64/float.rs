@@ -1,9 +1,9 @@
 //! Arithmetic and conversions on `float` and `double`, in SSE registers.
 
-use rcc_isa::x86_64::{Cond, FloatOp, Gpr, Size, Xmm, XmmMem};
+use rcc_isa::x86_64::{Cond, FloatOp, Gpr, RegMem, Size, Xmm, XmmMem};
 
 use super::Emitter;
-use super::machine::{ADDRESS, FLOAT_VALUE, SECOND_FLOAT, VALUE, precision, size};
+use super::machine::{ADDRESS, FLOAT_VALUE, SECOND_FLOAT, VALUE, size};
 use crate::ir::{BinaryOp, Conversion, Operand, Reg, Type, UnaryOp};
 
 /// The first number that a signed 64-bit integer cannot hold.
@@ -30,11 +30,11 @@ impl Emitter<'_> {
         // C does not say which of two NaNs survives, so the operands may change places.
         if is_in_the_way && matches!(op, FloatOp::Add | FloatOp::Mul) {
             let left = self.float_source(ty, lhs);
-            return self.asm.float(precision(ty), op, target, left);
+            return self.float_op(ty, op, target, left);
         }
         let result = if is_in_the_way { FLOAT_VALUE } else { target };
         self.load_float(ty, result, lhs);
-        self.asm.float(precision(ty), op, result, right);
+        self.float_op(ty, op, result, right);
         self.commit_float(dst, result);
     }
 
@@ -45,13 +45,13 @@ impl Emitter<'_> {
         match op {
             UnaryOp::Neg => {
                 let mask = self.pooled(&sign.to_le_bytes());
-                self.asm.xorps(target, mask);
+                self.flip_bits(target, mask);
             }
             UnaryOp::Abs => {
                 let mask = self.pooled(&(!sign).to_le_bytes());
-                self.asm.andps(target, mask);
+                self.keep_bits(target, mask);
             }
-            _ => self.asm.sqrts(precision(ty), target, target),
+            _ => self.square_root(ty, target),
         }
         self.commit_float(dst, target);
     }
@@ -74,10 +74,8 @@ impl Emitter<'_> {
         } else {
             // Converting in place avoids waiting for the target's old value.
             self.load_float(from, target, src);
-            match (from, to) {
-                (Type::F32, Type::F64) => self.asm.cvtss2sd(target, target),
-                (Type::F64, Type::F32) => self.asm.cvtsd2ss(target, target),
-                _ => {}
+            if from != to {
+                self.change_precision(from, target);
             }
         }
         self.commit_float(dst, target);
@@ -92,21 +90,21 @@ impl Emitter<'_> {
     ) {
         let src = self.reg_mem(from, src, VALUE);
         if op == Conversion::Bitcast {
-            return self.asm.sized(size(from)).movd(dst, src);
+            return self.bits_to_float(from, dst, src);
         }
         // The conversion keeps the rest of its target, and would wait for it.
-        self.asm.xorps(dst, dst);
+        self.clear_float(dst);
         if op == Conversion::SignedToFloat {
-            return self.asm.sized(size(from)).cvtsi2s(precision(to), dst, src);
+            return self.signed_to_float((from, to), dst, src);
         }
         self.asm.sized(size(from)).mov(VALUE, src);
         if from == Type::I32 {
-            return self.asm.sized(Size::Qword).cvtsi2s(precision(to), dst, VALUE);
+            return self.signed_to_float((Type::I64, to), dst, RegMem::Reg(VALUE));
         }
         let (large, done) = (self.asm.label(), self.asm.label());
         self.asm.sized(Size::Qword).test(VALUE, VALUE);
         self.asm.j(Cond::S, large);
-        self.asm.sized(Size::Qword).cvtsi2s(precision(to), dst, VALUE);
+        self.signed_to_float((Type::I64, to), dst, RegMem::Reg(VALUE));
         self.asm.jmp(done);
         // Half of a large number fits; keeping its lowest bit makes it round the same way.
         self.asm.bind(large);
@@ -114,8 +112,8 @@ impl Emitter<'_> {
         self.asm.sized(Size::Dword).and(ADDRESS, 1);
         self.asm.sized(Size::Qword).shr(VALUE, 1);
         self.asm.sized(Size::Qword).or(VALUE, ADDRESS);
-        self.asm.sized(Size::Qword).cvtsi2s(precision(to), dst, VALUE);
-        self.asm.float(precision(to), FloatOp::Add, dst, dst);
+        self.signed_to_float((Type::I64, to), dst, RegMem::Reg(VALUE));
+        self.float_op(to, FloatOp::Add, dst, XmmMem::Reg(dst));
         self.asm.bind(done);
     }
 
@@ -126,14 +124,11 @@ impl Emitter<'_> {
         dst: Gpr,
         src: Operand,
     ) {
-        let precision = precision(from);
         match (op, to, self.float_source(from, src)) {
-            (Conversion::Bitcast, _, XmmMem::Reg(src)) => self.asm.sized(size(to)).movd(dst, src),
+            (Conversion::Bitcast, _, XmmMem::Reg(src)) => self.float_to_bits(to, dst, src),
             (Conversion::Bitcast, _, XmmMem::Mem(src)) => self.asm.sized(size(to)).mov(dst, src),
-            (Conversion::FloatToSigned, _, src) => {
-                self.asm.sized(size(to)).cvtts2si(precision, dst, src)
-            }
-            (_, Type::I32, src) => self.asm.sized(Size::Qword).cvtts2si(precision, dst, src),
+            (Conversion::FloatToSigned, _, src) => self.float_to_signed((from, to), dst, src),
+            (_, Type::I32, src) => self.float_to_signed((from, Type::I64), dst, src),
             _ => {
                 self.load_float(from, FLOAT_VALUE, src);
                 let limit = match from {
@@ -141,14 +136,14 @@ impl Emitter<'_> {
                     _ => self.pooled(&f64::from(TWO_TO_THE_63).to_le_bytes()),
                 };
                 let (large, done) = (self.asm.label(), self.asm.label());
-                self.asm.movs(precision, SECOND_FLOAT, limit);
-                self.asm.ucomis(precision, FLOAT_VALUE, SECOND_FLOAT);
+                self.read_float(from, SECOND_FLOAT, limit);
+                self.compare_unordered(from, FLOAT_VALUE, XmmMem::Reg(SECOND_FLOAT));
                 self.asm.j(Cond::Ae, large);
-                self.asm.sized(Size::Qword).cvtts2si(precision, dst, FLOAT_VALUE);
+                self.float_to_signed((from, to), dst, XmmMem::Reg(FLOAT_VALUE));
                 self.asm.jmp(done);
                 self.asm.bind(large);
-                self.asm.float(precision, FloatOp::Sub, FLOAT_VALUE, SECOND_FLOAT);
-                self.asm.sized(Size::Qword).cvtts2si(precision, dst, FLOAT_VALUE);
+                self.float_op(from, FloatOp::Sub, FLOAT_VALUE, XmmMem::Reg(SECOND_FLOAT));
+                self.float_to_signed((from, to), dst, XmmMem::Reg(FLOAT_VALUE));
                 self.asm.sized(Size::Qword).btc(dst, 63);
                 self.asm.bind(done);
             }

@@ -11,11 +11,11 @@ use smallvec::SmallVec;
 
 use super::Emitter;
 use super::branch::Outcome;
-use super::machine::{ADDRESS, FLOAT_VALUE, SECOND_FLOAT, VALUE, gpr, phys, xmm};
-use super::vector::register;
+use super::machine::{ADDRESS, FLOAT_VALUE, SECOND_FLOAT, UPPER_FLOAT, VALUE, gpr, phys, xmm};
+use super::vector::{is_upper, register};
 use crate::codegen::allocate::{Constraints, Home};
 use crate::ir::{Function, MachineOp, Operand, PhysReg, Reg, RegSet, Type};
-use crate::target::{Features, Operation, is_copy};
+use crate::target::{Features, Operation, commutes, is_copy};
 
 pub(super) const WRITE_MASK: Kreg = K1;
 const FIRST_FLOAT: PhysReg = PhysReg::float(0);
@@ -103,7 +103,7 @@ impl Selection {
         self.form.space() != Space::Legacy
             && !self.is_embedded
             && !self.inputs.iter().any(|input| input.ty.is_integer())
-            && inputs.any(is_its_place)
+            && (inputs.any(is_its_place) || commutes(self.intrinsic))
     }
 }
 
@@ -133,7 +133,7 @@ struct Scratch {
     general: SmallVec<[Gpr; 2]>,
     float: SmallVec<[Xmm; 3]>,
     masks: SmallVec<[Kreg; 2]>,
-    /// The registers that are overwritten before the instruction runs.
+    /// The registers that the form cannot name, or that are overwritten before it runs.
     unsafe_homes: RegSet,
 }
 
@@ -145,8 +145,11 @@ impl Scratch {
             masks: [K3, K2].into(),
             unsafe_homes: RegSet::EMPTY,
         };
+        if selection.form.space() != Space::Evex {
+            scratch.unsafe_homes = UPPER_FLOAT;
+        }
         if selection.takes_first_float() {
-            scratch.unsafe_homes = RegSet::of(&[FIRST_FLOAT]);
+            scratch.unsafe_homes = scratch.unsafe_homes.with(FIRST_FLOAT);
         } else {
             scratch.float.remove(0);
         }
@@ -192,14 +195,33 @@ impl Emitter<'_> {
             Some(selection) if selection.has_vector_index() => {
                 self.indexed(&selection, immediate, dst)
             }
-            Some(selection) => self.operate(&selection, immediate, dst),
+            Some(mut selection) => {
+                if self.is_better_exchanged(&selection, dst) && commutes(selection.intrinsic) {
+                    selection.inputs.swap(0, 1);
+                }
+                self.operate(&selection, immediate, dst)
+            }
+        }
+    }
+
+    /// Only the second input can be memory, and a legacy form overwrites the first.
+    fn is_better_exchanged(&self, selection: &Selection, dst: Reg) -> bool {
+        let [first, second] =
+            [0, 1].map(|index| selection.inputs[index].value.reg().map(|it| self.memory_of(it)));
+        match (first, second) {
+            (Some(Ok(_)), Some(Err(_))) if selection.form.space() != Space::Legacy => true,
+            (_, Some(Err(home))) => {
+                home == self.allocation.home(dst) && selection.form.space() == Space::Legacy
+            }
+            _ => false,
         }
     }
 
     /// Copies as much as both types have.
     fn resize(&mut self, dst: Reg, input: Input) {
         let ty = std::cmp::min_by_key(input.ty, self.function.regs[dst.index()], |ty| ty.size());
-        let target = self.float_target(dst);
+        let target =
+            Some(self.float_target(dst)).filter(|&it| !is_upper(it)).unwrap_or(FLOAT_VALUE);
         self.load_float(ty, target, input.value);
         self.commit_float(dst, target);
     }

@@ -3,7 +3,7 @@
 use rcc_isa::x86_64::regs::{XMM14, XMM15};
 use rcc_isa::x86_64::{Gpr, Precision, Size, Symbol, Xmm};
 
-use crate::codegen::allocate::{Constraints, Machine};
+use crate::codegen::allocate::{Constraints, Machine, UPPER_VECTORS};
 use crate::codegen::code::Referent;
 use crate::ir::{AtomicOp, BinaryOp, Function, Inst, PhysReg, Reach, RegSet, Type};
 use crate::object::{DwarfRegister, elf};
@@ -22,7 +22,10 @@ const PRESERVED_GENERAL: [PhysReg; 6] =
 const VOLATILE_FLOAT: [PhysReg; 14] = PhysReg::run(PhysReg::float(0));
 
 pub(super) const PRESERVED: RegSet = RegSet::of(&PRESERVED_GENERAL);
-const VOLATILE: RegSet = RegSet::of(&VOLATILE_GENERAL).union(RegSet::of(&VOLATILE_FLOAT));
+/// Only an instruction with an EVEX prefix can name these.
+pub(super) const UPPER_FLOAT: RegSet = RegSet::of(&UPPER_VECTORS);
+const VOLATILE: RegSet =
+    RegSet::of(&VOLATILE_GENERAL).union(RegSet::of(&VOLATILE_FLOAT)).union(UPPER_FLOAT);
 
 pub(super) static MACHINE: Machine = Machine {
     volatile: [&VOLATILE_GENERAL, &VOLATILE_FLOAT],
@@ -85,7 +88,7 @@ pub(super) fn gpr(reg: PhysReg) -> Gpr {
 
 #[inline]
 pub(super) fn xmm(reg: PhysReg) -> Xmm {
-    Xmm::ALL[usize::from(reg.number()) % 16]
+    Xmm::ALL[usize::from(reg.number())]
 }
 
 /// The register's number in unwind tables (psABI 3.6.2).

@@ -16,6 +16,7 @@ mod intrinsic;
 mod machine;
 mod memory;
 mod operand;
+mod scalar;
 mod vector;
 mod x87;
 

@@ -4,7 +4,7 @@ use rcc_isa::x86_64::{Gpr, Mem, RegMem, Size, Xmm, XmmMem};
 
 use super::Emitter;
 use super::machine::{ADDRESS, FLOAT_VALUE, VALUE, gpr, phys, precision, relocated, size, xmm};
-use super::vector::{access, holding};
+use super::vector::{access, holding, is_upper};
 use crate::codegen::allocate::Home;
 use crate::codegen::code::Referent;
 use crate::ir::{Address, Operand, Reg, RegSet, SymbolId, Type, Value, fold};
@@ -228,6 +228,7 @@ impl Emitter<'_> {
 
     pub(super) fn move_float(&mut self, ty: Type, dst: Xmm, src: Xmm) {
         if dst != src && self.has_avx {
+            let ty = if is_upper(dst) || is_upper(src) { Type::V512 } else { ty };
             self.emit_named("vmovaps", &[holding(ty, dst), holding(ty, src)]);
         } else if dst != src {
             self.asm.movaps(dst, src);

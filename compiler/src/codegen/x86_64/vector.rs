@@ -6,7 +6,8 @@ use rcc_isa::x86_64::Xmm;
 use rcc_isa::x86_64::dynamic::{self, Mnemonic, Modifiers, RegClass, Syntax};
 
 use super::Emitter;
-use crate::ir::{Transfer, Type};
+use super::machine::UPPER_FLOAT;
+use crate::ir::{PhysReg, Transfer, Type};
 
 /// The register of `class` that has this number.
 pub(super) fn register(class: RegClass, number: u8) -> dynamic::Operand {
@@ -21,6 +22,10 @@ pub(super) fn holding(ty: Type, reg: Xmm) -> dynamic::Operand {
         _ => RegClass::Xmm,
     };
     register(class, reg.number())
+}
+
+pub(super) fn is_upper(reg: Xmm) -> bool {
+    UPPER_FLOAT.contains(PhysReg::float(reg.number()))
 }
 
 /// The instruction that loads and stores a value of type `ty`.
@@ -43,7 +48,9 @@ impl Emitter<'_> {
 
     /// Makes all bits of `reg` zero.
     pub(super) fn clear_float(&mut self, reg: Xmm) {
-        if self.has_avx {
+        if is_upper(reg) {
+            self.emit_named("vpxord", &[holding(Type::V512, reg); 3]);
+        } else if self.has_avx {
             self.emit_named("vxorps", &[reg.into(); 3]);
         } else {
             self.asm.xorps(reg, reg);

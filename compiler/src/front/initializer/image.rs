@@ -53,6 +53,7 @@ impl Image {
             size,
             chunks: self.pages.into_iter().collect(),
             references: self.references.into_values().collect(),
+            is_settled: false,
         }
     }
 

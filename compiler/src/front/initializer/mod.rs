@@ -19,7 +19,7 @@ use super::check::linkage;
 use super::context::Context;
 use super::symbols::{SymbolFlags, SymbolId};
 use super::types::{BitField, Type};
-use crate::ir::DataKind;
+use crate::ir::{Data, DataKind};
 
 /// A part of the object that is being initialized.
 #[derive(Clone, Copy)]
@@ -42,14 +42,19 @@ pub(super) fn define(cx: &mut Context, id: SymbolId, image: Image) {
         ty if ty.is_const() && !ty.is_volatile() => DataKind::ReadOnly,
         _ => DataKind::Writable,
     };
-    if kind == DataKind::ReadOnly
-        && !symbol.is(SymbolFlags::WEAK)
-        && (size <= LARGEST_REMEMBERED || symbol.is(SymbolFlags::CONSTEXPR))
-    {
+    let is_fixed = kind == DataKind::ReadOnly && !symbol.is(SymbolFlags::WEAK);
+    if is_fixed && (size <= LARGEST_REMEMBERED || symbol.is(SymbolFlags::CONSTEXPR)) {
         cx.constant_objects.insert(id, image.clone());
     }
     let (object, placement) = (linkage::settle(cx, id), linkage::placement(cx, id));
-    budget::add(cx, object, placement, image.into_data(kind, size), symbol.loc);
+    let is_settled = is_fixed && size <= LARGEST_REMEMBERED && placement.section.is_none();
+    budget::add(
+        cx,
+        object,
+        placement,
+        Data { is_settled, ..image.into_data(kind, size) },
+        symbol.loc,
+    );
 }
 
 /// The value that initializes a scalar compound literal.

@@ -4,7 +4,7 @@ use std::ops::RangeInclusive;
 
 use super::Simplifier;
 use crate::ir::fold::{self, Reduced};
-use crate::ir::{Address, BinaryOp, Cond, Conversion, Index, Inst, Operand, Reg, Type};
+use crate::ir::{Access, Address, BinaryOp, Cond, Conversion, Index, Inst, Operand, Reg, Type};
 
 /// A comparison's operands.
 type Test = (Cond, Type, Operand, Operand);
@@ -16,6 +16,10 @@ impl Simplifier<'_> {
         match inst {
             Inst::Binary { op, ty, dst, lhs, rhs } if ty.is_integer() => {
                 self.binary(op, ty, dst, lhs, rhs)
+            }
+            Inst::Load { stored, access: Access::Plain, dst, address } => {
+                let bits = self.constants.read(stored, address, self.endian)?;
+                Some(self.assign(stored.ty(), dst, bits))
             }
             Inst::Unary { op, ty, dst, src } => {
                 let value = fold::unary(op, ty, self.constant(ty, src)?)?;

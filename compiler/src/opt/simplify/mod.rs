@@ -9,9 +9,10 @@ mod reuse;
 
 use history::History;
 
+use super::constants::Constants;
 use super::counts::Counts;
 use crate::ir::{Function, Inst, Operand, Reg, Type, refill};
-use crate::target::Target;
+use crate::target::{Endian, Target};
 
 #[derive(Default)]
 pub(super) struct Buffers {
@@ -25,6 +26,7 @@ pub(super) struct Buffers {
 pub(super) fn run(
     function: &mut Function,
     target: Target,
+    constants: &Constants,
     counts: &mut Counts,
     buffers: &mut Buffers,
 ) {
@@ -38,7 +40,16 @@ pub(super) fn run(
     }
     let mut input = std::mem::replace(&mut function.insts, std::mem::take(spare));
     let word = if target.pointer_size == 8 { Type::I64 } else { Type::I32 };
-    let mut simplifier = Simplifier { function, word, counts, history, available, aliases };
+    let mut simplifier = Simplifier {
+        function,
+        word,
+        endian: target.endian,
+        constants,
+        counts,
+        history,
+        available,
+        aliases,
+    };
     input.drain(..).for_each(|inst| simplifier.visit(inst));
     *spare = input;
 }
@@ -47,6 +58,8 @@ struct Simplifier<'a> {
     /// Its instructions are those emitted so far.
     function: &'a mut Function,
     word: Type,
+    endian: Endian,
+    constants: &'a Constants,
     counts: &'a Counts,
     history: &'a mut History,
     available: &'a mut reuse::Available,

@@ -63,7 +63,7 @@ impl Emitter<'_, '_> {
         *self.shared.constants.entry(bytes.into()).or_insert_with(|| {
             let (symbol, chunks) = (unit.anonymous_symbol(), vec![(0, bytes.to_vec())]);
             let data =
-                ir::Data { kind: ir::DataKind::ReadOnly, size, chunks, references: Vec::new() };
+                ir::Data { kind: ir::DataKind::ReadOnly, size, chunks, ..Default::default() };
             let placement = ir::Placement { align: size as u32, ..Default::default() };
             unit.add(ir::Item::Data { symbol, placement, data });
             symbol

@@ -58,6 +58,7 @@ impl<'a> Walker<'a, '_> {
         let pack = first + body.parameters.len()..self.stacks.arguments.len();
         let (merged, end) = (self.emit.new_merged(result), self.emit.ir.new_label());
         let mark = self.emit.ir.mark_slots();
+        self.emit.ir.note_expansion();
         let landing = self.landing();
         let frame = self.stacks.push_frame(
             symbol,
