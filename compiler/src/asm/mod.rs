@@ -11,12 +11,14 @@ pub(crate) mod go;
 mod included;
 mod machine;
 mod program;
+mod spelling;
 mod x86_64;
 
 use std::path::PathBuf;
 
 pub(crate) use embedded::{Embedded, Piece, Room};
 pub(crate) use gnu::is_word_byte;
+pub(crate) use spelling::{Spelling, spelling};
 
 use crate::diagnostics::{Diagnostics, Warning};
 use crate::object::{Object, SectionKind};

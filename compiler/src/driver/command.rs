@@ -8,6 +8,7 @@ use super::queries::Query;
 use super::{Failure, dependencies};
 use crate::codegen::Level;
 use crate::front::StackProtector;
+use crate::ir::Syntax;
 use crate::output::STANDARD_STREAM;
 use crate::preprocess::{MacroOption, Optimize};
 use crate::target::{Arch, Signedness, Target};
@@ -21,6 +22,7 @@ pub(super) enum Goal {
     Check,
     GoHeader,
     Ir,
+    Assembly,
     Object,
     Link,
 }
@@ -152,6 +154,8 @@ impl Command {
             "-run writes no file, so it excludes -o, -c and the like"
         } else if is_script && self.target.arch != Target::HOST.arch {
             "-run cannot start a program for another processor"
+        } else if self.front.asm_syntax != Syntax::Gnu && self.target.arch != Arch::X86_64 {
+            "only x86-64 has a choice of syntax for -masm="
         } else {
             return Ok(());
         }))
@@ -257,6 +261,7 @@ impl Command {
                 None,
                 Goal::Dependencies | Goal::Preprocess | Goal::Check | Goal::GoHeader | Goal::Ir,
             ) => STANDARD_STREAM.into(),
+            (None, Goal::Assembly) => source.in_working_directory("s"),
             (None, Goal::Object) => source.in_working_directory("o"),
             (None, Goal::Link) => self.linked_output().to_owned(),
         }

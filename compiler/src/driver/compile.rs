@@ -11,6 +11,9 @@ use super::timing::Stopwatch;
 use super::{Failure, assemble, dependencies, stack};
 use crate::asm::go::Expanded;
 use crate::diagnostics::Diagnostics;
+use crate::disassemble::Notation;
+use crate::disassemble::listing::{Listing, Origin};
+use crate::ir::Syntax;
 use crate::object::Object;
 use crate::output::{self, OutputFile};
 use crate::preprocess::{self, Preprocessor};
@@ -138,11 +141,16 @@ impl<'a> Job<'a> {
             assemble::run(self.command, self.source, &mut self.preprocessor)?;
         self.conclude("assemble")?;
         refuse_to_overwrite(&self.output, included.iter().map(PathBuf::as_path))?;
-        if self.command.goal == Goal::Object {
-            let written = output::write_file(&self.output, |file| object.write(file));
-            written.map_err(Failure::writing(&self.output))?;
-            self.stopwatch.lap("write");
-        }
+        let written = match self.command.goal {
+            Goal::Assembly => {
+                let listing = self.listing(&object, Origin::Programmer)?;
+                output::write_file(&self.output, |file| listing.write(file))
+            }
+            Goal::Object => output::write_file(&self.output, |file| object.write(file)),
+            _ => return Ok(object),
+        };
+        written.map_err(Failure::writing(&self.output))?;
+        self.stopwatch.lap("write");
         Ok(object)
     }
 
@@ -190,12 +198,28 @@ impl<'a> Job<'a> {
             Goal::Object | Goal::Link if self.source.language == Language::Header => {
                 output::write_file(output, |file| file.write_all(PRECOMPILED_HEADER))
             }
+            Goal::Assembly => {
+                let origin =
+                    if result.embedded.is_empty() { Origin::Compiler } else { Origin::Programmer };
+                let listing = self.listing(&result.object, origin)?;
+                output::write_file(output, |file| listing.write(file))
+            }
             Goal::Object => output::write_file(output, |file| result.object.write(file)),
             _ => return Ok(result.object),
         };
         written.map_err(Failure::writing(output))?;
         self.stopwatch.lap("write");
         Ok(result.object)
+    }
+
+    fn listing<'o>(&self, object: &'o Object, origin: Origin) -> Result<Listing<'o>, Failure> {
+        let notation = match self.command.front.asm_syntax {
+            Syntax::Gnu => Notation::Gnu,
+            Syntax::Intel => Notation::Intel,
+        };
+        Listing::new(object, notation, origin).map_err(|what| {
+            format!("'{}': -S cannot write {what}; use -c", self.source.path.display()).into()
+        })
     }
 
     /// Ends the phase that read the source: prints its messages, and decides whether to go on.

@@ -13,6 +13,7 @@ mod environment;
 mod failure;
 mod heap;
 mod language;
+mod objdump;
 mod options;
 mod parallel;
 mod queries;
@@ -35,7 +36,8 @@ use crate::target::Target;
 type Tool = fn(Arguments) -> Result<(), Failure>;
 
 /// The programs that rcc also is: `rcc ar`, or a link to it called `ar` or `rcc-ar`.
-const TOOLS: &[(&str, Tool)] = &[("ar", archive::ar), ("ranlib", archive::ranlib)];
+const TOOLS: &[(&str, Tool)] =
+    &[("ar", archive::ar), ("objdump", objdump::objdump), ("ranlib", archive::ranlib)];
 
 /// Carries out a command line, whose first word is the program's name. Returns the exit status.
 pub(crate) fn run(words: Vec<OsString>) -> u8 {

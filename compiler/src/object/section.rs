@@ -121,6 +121,11 @@ impl Section {
         self.start
     }
 
+    /// The signature of its COMDAT group.
+    pub(crate) fn group(&self) -> Option<SymbolId> {
+        self.group
+    }
+
     pub(crate) fn size(&self) -> u64 {
         self.bytes.len() as u64 + self.zeros
     }

@@ -22,7 +22,7 @@ impl SymbolTable {
         let is_listed = |&id: &SymbolId| {
             referenced[id.index()]
                 || object[id].is_required
-                || object[id].definition != Definition::Undefined && !is_temporary(object, id)
+                || object[id].definition != Definition::Undefined && !object.is_temporary(id)
         };
         let mut entries: Vec<SymbolId> = object.symbol_ids().filter(is_listed).collect();
         let is_local = |id: SymbolId| binding(object, id) == Binding::Local;
@@ -61,8 +61,15 @@ pub(super) fn binding(object: &Object, id: SymbolId) -> Binding {
     }
 }
 
-fn is_temporary(object: &Object, id: SymbolId) -> bool {
-    object[id].binding == Binding::Local && matches!(object.symbol_name(id), [] | [b'.', b'L', ..])
+impl Object {
+    /// The symbols that the file lists.
+    pub(crate) fn listed_symbols(&self) -> Vec<SymbolId> {
+        SymbolTable::new(self).entries
+    }
+
+    pub(crate) fn is_temporary(&self, id: SymbolId) -> bool {
+        self[id].binding == Binding::Local && matches!(self.symbol_name(id), [] | [b'.', b'L', ..])
+    }
 }
 
 /// The relocation as the file has it.
@@ -74,7 +81,7 @@ pub(super) fn restated(object: &Object, relocation: &Relocation) -> Relocation {
     let section = &object[section];
     // In a merged section, the linker finds the element from the symbol alone, whereas it finds it
     // from the addend when the symbol is the section's.
-    let needs_symbol = !is_temporary(object, relocation.symbol)
+    let needs_symbol = !object.is_temporary(relocation.symbol)
         || section.kind.has(elf::SHF_MERGE) && relocation.addend != 0
         || section.kind.has(elf::SHF_TLS)
         || symbol.kind == SymbolKind::IndirectFunction

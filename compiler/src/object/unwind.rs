@@ -147,6 +147,12 @@ impl Object {
         self.unwind_table = Some(table);
     }
 
+    /// The unwind table, and the offset in it of the entry that the frames of C functions share.
+    pub(crate) fn plain_unwind_entry(&self) -> Option<(SectionId, usize)> {
+        let table = self.unwind_table.as_ref()?;
+        Some((table.section, *table.common_entries.get(&CommonKey::default())?))
+    }
+
     /// The CFA's distance from the stack pointer at a function's first instruction.
     pub(crate) fn cfa_offset_on_entry(&self) -> u32 {
         match convention(self.target.arch).on_entry {

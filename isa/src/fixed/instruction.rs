@@ -62,6 +62,14 @@ impl Instruction {
         self.set.text(self.form.mnemonic)
     }
 
+    /// For each operand in the order of the text, the bits of the encoding that hold it.
+    pub fn operand_masks(&self) -> impl Iterator<Item = u32> {
+        (0..self.set.kinds(self.form).len()).map(|operand| {
+            let fields = self.set.fields(self.form).iter().filter(|it| it.subject() == operand);
+            fields.fold(0, |mask, field| mask | ((1 << field.width) - 1) << field.position)
+        })
+    }
+
     /// The operand that a relocation or a label can fill in, if there is one.
     pub fn open_field(&self) -> Option<OpenField> {
         let operand = usize::from(self.form.open?);

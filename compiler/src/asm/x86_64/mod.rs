@@ -6,7 +6,7 @@
 mod att;
 mod intel;
 mod open;
-mod relocation;
+pub(super) mod relocation;
 mod request;
 
 use rcc_isa::x86_64::dynamic::{Hint, Mnemonic, Prefix, Reg, RegClass, Syntax};

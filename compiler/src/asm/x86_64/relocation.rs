@@ -6,20 +6,20 @@ use crate::object::elf::{self, RelocationType};
 use crate::target::Endian;
 
 /// The kinds of fields beside [`Field::PLAIN`]. This one is sign-extended to 64 bits.
-pub(super) const SIGNED: u8 = 1;
+pub(in crate::asm) const SIGNED: u8 = 1;
 /// The distance of a jump or call.
 pub(super) const BRANCH: u8 = 2;
 /// The address of a GOT entry, in an instruction that the linker may rewrite.
-pub(super) const RELAXABLE: u8 = 3;
-pub(super) const RELAXABLE_WITH_REX: u8 = 4;
+pub(in crate::asm) const RELAXABLE: u8 = 3;
+pub(in crate::asm) const RELAXABLE_WITH_REX: u8 = 4;
 
 const NONE: RelocationType = elf::R_X86_64_NONE;
 
 /// A suffix, with its relocations for fields of 4 and 8 bytes.
-pub(super) struct Suffix {
-    pub(super) name: &'static str,
+pub(in crate::asm) struct Suffix {
+    pub(in crate::asm) name: &'static str,
     pub(super) relocations: [RelocationType; 2],
-    pub(super) is_relative: bool,
+    pub(in crate::asm) is_relative: bool,
     is_thread_local: bool,
 }
 
@@ -38,7 +38,7 @@ impl Suffix {
 }
 
 /// A modifier's code is its index here. The first, which is no suffix, serves for an address.
-pub(super) const SUFFIXES: [Suffix; 17] = [
+pub(in crate::asm) const SUFFIXES: [Suffix; 17] = [
     Suffix::new("", elf::R_X86_64_32, elf::R_X86_64_64),
     Suffix::new("GOTPCREL", elf::R_X86_64_GOTPCREL, elf::R_X86_64_GOTPCREL64).relative(),
     Suffix::new("tlscall", NONE, NONE).thread_local(),

@@ -12,7 +12,7 @@ mod hardening;
 mod machine;
 mod memory;
 
-use rcc_isa::aarch64::{Aarch64, Domain, Setting, Size};
+use rcc_isa::aarch64::{Aarch64, Domain, Hint, Setting, Size};
 
 use super::code::Referent;
 use super::load_store::{self, Arrival, Callee, Memory, Reference, Select, Source};
@@ -175,6 +175,10 @@ impl Select for Emitter<'_> {
 
     fn ret(&mut self) {
         self.asm.ret();
+    }
+
+    fn nop(&mut self) {
+        self.asm.named_hint(Hint::Nop);
     }
 
     fn trap(&mut self) {

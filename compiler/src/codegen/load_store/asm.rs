@@ -1,6 +1,6 @@
 //! Makes room for `asm` statements.
 
-use super::{Emitter, Isa, Scratch, Select};
+use super::{Emitter, Isa, Select};
 use crate::asm::Piece;
 use crate::codegen::asm::{Embedder, Host};
 use crate::ir::{Label, PhysReg, RegSet, SlotId};
@@ -27,9 +27,8 @@ where
     }
 
     fn reserve(&mut self, piece: Piece) -> Label {
-        let idle = Self::scratch(A::WORD, Scratch::First);
         while !self.asm.position().is_multiple_of(piece.boundary) {
-            self.copy(A::WORD, idle, idle);
+            self.nop();
         }
         let start = self.mark();
         (0..piece.length.div_ceil(4)).for_each(|_| self.asm.word(0));

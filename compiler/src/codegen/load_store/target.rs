@@ -109,5 +109,6 @@ pub(in crate::codegen) trait Select {
     /// Jumps without saving a return address.
     fn jump_to(&mut self, target: Callee);
     fn ret(&mut self);
+    fn nop(&mut self);
     fn trap(&mut self);
 }

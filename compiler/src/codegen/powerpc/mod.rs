@@ -206,6 +206,10 @@ impl Select for Emitter<'_> {
         self.asm.blr();
     }
 
+    fn nop(&mut self) {
+        self.asm.nop();
+    }
+
     fn trap(&mut self) {
         self.asm.trap();
     }

@@ -33,6 +33,7 @@ const STAGES: &[Row] = &[
     row("--emit=ir", "Print the intermediate representation", Flag(|c| c.stop_after(Goal::Ir))),
     row("--emit=go-asm-h", "Print the constants and offsets of a C header for Go assembly",
         Flag(|c| c.stop_after(Goal::GoHeader))),
+    row("-S", "Write an assembly file for each source", Flag(|c| c.stop_after(Goal::Assembly))),
     row("-c", "Write an object file for each source", Flag(|c| c.stop_after(Goal::Object))),
     row("-run", "Run the next file with the arguments after it",
         Flag(|c| c.script_arguments = Some(Vec::new()))),

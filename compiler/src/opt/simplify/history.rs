@@ -147,8 +147,9 @@ impl History {
             _ if self.assignments[old.index()].latest != position => return false,
             Some(Inst::Copy { .. } | Inst::CopyIf { .. }) | None => return false,
             Some(&mut Inst::Asm(id)) if !function.asms[id.index()].labels.is_empty() => false,
-            Some(&mut (last @ (Inst::Call(_) | Inst::Asm(_)))) => {
-                let results = function.transfers_of(&last).1.range();
+            Some(Inst::Call(_) | Inst::Asm(_)) => {
+                let results =
+                    function.transfers_of(&function.insts[position as usize - 1]).1.range();
                 let [result] = &mut function.transfers[results] else { return false };
                 result.value = new.into();
                 true
