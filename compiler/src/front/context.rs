@@ -69,6 +69,8 @@ pub(super) struct Context<'a, 'unit> {
     pub(super) budget: Budget,
     /// Where typedefs, members and enumerators with the attribute `deprecated` are declared.
     pub(super) deprecated: FxHashSet<Loc>,
+    /// The function types behind pointers that are declared `noreturn`.
+    pub(super) noreturn_types: FxHashSet<Type>,
     /// How many enclosing operands are never evaluated, so that their values deserve no warning.
     pub(super) unevaluated: u32,
     pub(super) va_list: Type,
@@ -101,6 +103,7 @@ impl<'a, 'unit> Context<'a, 'unit> {
             constant_objects: FxHashMap::default(),
             budget: Budget::default(),
             deprecated: FxHashSet::default(),
+            noreturn_types: FxHashSet::default(),
             unevaluated: 0,
             va_list: Type::ERROR,
             subjects: Subjects::default(),

@@ -131,5 +131,6 @@ fn lowering_context<'a, 'unit>(
         unit: cx.unit,
         options: cx.options,
         inline_bodies,
+        constant_objects: &cx.constant_objects,
     }
 }

@@ -121,3 +121,17 @@ pub(crate) fn compare(cond: Cond, lhs: i64, rhs: i64) -> bool {
         Cond::UGe => left >= right,
     }
 }
+
+/// The outcome of comparing floats, if both are known or one is known to be a NaN.
+pub(crate) fn compare_floats(cond: Cond, ty: Type, operands: [Option<i64>; 2]) -> Option<bool> {
+    let [lhs, rhs] = operands.map(|bits| match ty {
+        Type::F32 => Some(f32::from_bits(bits? as u32).into()),
+        Type::F64 => Some(f64::from_bits(bits? as u64)),
+        _ => None,
+    });
+    if [lhs, rhs].into_iter().flatten().any(f64::is_nan) {
+        return Some(matches!(cond, Cond::Ne | Cond::ULt | Cond::ULe | Cond::UGt | Cond::UGe));
+    }
+    let order = lhs?.partial_cmp(&rhs?)? as i64;
+    Some(compare(cond.as_unsigned(), order + 1, 1))
+}

@@ -2,7 +2,7 @@
 
 use super::body::{self, OpenBlock};
 use super::declare::{Declaration, Storage};
-use super::{convert, derive, linkage, lint};
+use super::{convert, derive, linkage, lint, reachability};
 use crate::diagnostics::Warning;
 use crate::front::ast::{Local, StmtKind};
 use crate::front::context::{Context, error, warning};
@@ -144,7 +144,7 @@ pub(in crate::front) fn end(cx: &mut Context, function: SymbolId, block: OpenBlo
     lint::unused_parameters(cx);
     let looks_for_return =
         cx.pp.diagnostics.is_enabled(Warning::ReturnType) && !cx.pp.diagnostics.has_errors();
-    if looks_for_return && !cx.types.is_void(result) && lint::completes(cx, statement, true) {
+    if looks_for_return && !cx.types.is_void(result) && reachability::completes(cx, statement) {
         warning!(
             cx,
             ReturnType,

@@ -1,13 +1,13 @@
 //! Warnings about valid code that probably does not do what was meant.
 
 use super::attributes::Attributes;
-use super::{call, condition, convert};
+use super::{call, convert};
 use crate::diagnostics::Warning;
-use crate::front::ast::{ExprId, ExprKind, List, Local, LocalId, StmtId, StmtKind};
-use crate::front::builtins::Builtin;
+use crate::front::ast::{ExprId, ExprKind, List, Local, LocalId};
+
 use crate::front::context::{Context, warning};
 use crate::front::symbols::{Linkage, SymbolFlags, SymbolId};
-use crate::front::types::Kind;
+
 use crate::source::{Loc, Name};
 
 pub(super) fn unused_variables(cx: &mut Context, locals: List<LocalId>) {
@@ -179,81 +179,5 @@ pub(in crate::front) fn assignment_as_condition(cx: &mut Context, condition: Exp
             "assignment used as a condition; add parentheses, or use '=='"
         )
         .range(expr.span.0, expr.span.1);
-    }
-}
-
-/// Whether control can get to the end of `statement`, as far as its structure shows. Its start is
-/// `reachable` or not.
-pub(super) fn completes(cx: &Context, statement: StmtId, reachable: bool) -> bool {
-    let may_be = |truth: bool, test: ExprId| condition::known(cx, test) != Some(!truth);
-    match cx.tree[statement].kind {
-        _ if !reachable && !cx.tree[statement].has_label => false,
-        StmtKind::Expr(value) => reachable && returns(cx, value),
-        StmtKind::Block { statements, .. } => cx.tree[statements]
-            .iter()
-            .fold(reachable, |reachable, &next| completes(cx, next, reachable)),
-        StmtKind::If { .. } => chain_completes(cx, statement, reachable),
-        StmtKind::While { condition, end, .. } => {
-            cx.tree[end].used || condition.is_some_and(|test| may_be(false, test))
-        }
-        StmtKind::DoWhile { body, condition, next, end } => {
-            cx.tree[end].used
-                || ((completes(cx, body, reachable) || cx.tree[next].used)
-                    && may_be(false, condition))
-        }
-        StmtKind::Switch(switch) => {
-            let switch = cx.tree[switch];
-            cx.tree[switch.end].used
-                || (reachable && switch.default.is_none())
-                || completes(cx, switch.body, false)
-        }
-        StmtKind::Label(label) => reachable || cx.tree[label].used,
-        StmtKind::Goto(_) | StmtKind::ComputedGoto(_) | StmtKind::Return(_) => false,
-        _ => reachable,
-    }
-}
-
-/// [`completes`] for a chain of `else if`.
-fn chain_completes(cx: &Context, mut statement: StmtId, mut reachable: bool) -> bool {
-    while let StmtKind::If { condition, then, otherwise } = cx.tree[statement].kind {
-        let truth = condition::known(cx, condition);
-        if completes(cx, then, reachable && truth != Some(false)) {
-            return true;
-        }
-        reachable &= truth != Some(true);
-        match otherwise {
-            Some(otherwise) => statement = otherwise,
-            None => return reachable,
-        }
-    }
-    completes(cx, statement, reachable)
-}
-
-/// Whether evaluating `value` may come to an end.
-fn returns(cx: &Context, mut value: ExprId) -> bool {
-    loop {
-        value = match cx.tree[value].kind {
-            ExprKind::Call { callee, .. } => {
-                return !call::direct_callee(cx, callee)
-                    .is_some_and(|function| cx.symbols[function].is(SymbolFlags::NORETURN));
-            }
-            ExprKind::Builtin { builtin, .. } => {
-                return !matches!(builtin, Builtin::Unreachable | Builtin::Trap);
-            }
-            ExprKind::Statements { block, value } => {
-                return completes(cx, block, true) && value.is_none_or(|value| returns(cx, value));
-            }
-            ExprKind::Convert(operand) if cx.kind_of(value) == Kind::Void => operand,
-            ExprKind::Comma { left, right } if returns(cx, right) => left,
-            ExprKind::Comma { .. } => return false,
-            ExprKind::Conditional { condition, then, otherwise } => {
-                match condition::known(cx, condition) {
-                    Some(true) => then,
-                    None if returns(cx, then) => return true,
-                    _ => otherwise,
-                }
-            }
-            _ => return true,
-        };
     }
 }

@@ -23,6 +23,7 @@ pub(super) mod linkage;
 pub(super) mod lint;
 mod mode;
 pub(super) mod operator;
+mod reachability;
 pub(super) mod shuffle;
 pub(super) mod size;
 pub(super) mod tag;

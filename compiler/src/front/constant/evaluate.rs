@@ -38,6 +38,11 @@ pub(in crate::front) fn value(cx: &Context, expr: ExprId) -> Option<Value> {
     Evaluator::new(cx).value(expr)
 }
 
+/// Whether a condition holds, if it is constant.
+pub(in crate::front) fn truth(cx: &Context, condition: ExprId) -> Option<bool> {
+    Evaluator::new(cx).truth(condition)
+}
+
 /// The address of a place, if it is constant.
 pub(in crate::front) fn address(cx: &Context, place: ExprId) -> Option<Value> {
     Evaluator::new(cx).address(place)

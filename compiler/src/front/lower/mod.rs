@@ -11,6 +11,7 @@ mod walk;
 
 use rustc_hash::FxHashMap;
 
+use super::initializer::Image;
 use super::program::Subjects;
 use super::symbols::{SymbolId, Symbols};
 use super::types::Types;
@@ -32,6 +33,8 @@ pub(crate) struct Context<'a, 'unit> {
     pub(crate) options: &'a Options,
     /// The trees of the `always_inline` functions.
     pub(crate) inline_bodies: &'a FxHashMap<SymbolId, ast::Function>,
+    /// The contents of small constant objects.
+    pub(super) constant_objects: &'a FxHashMap<SymbolId, Image>,
 }
 
 /// The whole front end, which adds a source to a unit.

@@ -94,6 +94,11 @@ pub(super) fn declarator(
     }
     ty = declarator.attributes.take_convention(&mut p.cx, ty);
     declarator.ty = declarator.attributes.take_mode(&mut p.cx, ty);
+    if declarator.attributes.flags.contains(SymbolFlags::NORETURN)
+        && let Some(function) = p.cx.types.pointee(ty)
+    {
+        p.cx.noreturn_types.insert(function);
+    }
     Ok(declarator)
 }
 

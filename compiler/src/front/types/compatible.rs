@@ -67,7 +67,10 @@ impl Types {
         let stands_for = |union: Type, other: Type| {
             self.as_record(union).is_some_and(|record| {
                 record.transparent
-                    && self.fields(record).iter().any(|field| self.compatible(field.ty, other))
+                    && self
+                        .fields(record)
+                        .iter()
+                        .any(|field| self.compatible(field.ty.unqualified(), other))
             })
         };
         self.compatible(left, right) || stands_for(left, right) || stands_for(right, left)

@@ -77,6 +77,14 @@ impl Simplifier<'_> {
             (Some(_), None) if op.commutes() => {
                 Some(Inst::Binary { op, ty, dst, lhs: rhs, rhs: lhs })
             }
+            (Some(left), None)
+                if matches!(
+                    (op, left),
+                    (BinaryOp::Shl | BinaryOp::Shr, 0) | (BinaryOp::Sar, -1 | 0)
+                ) =>
+            {
+                Some(self.assign(ty, dst, left))
+            }
             (None, Some(right)) => self.binary_with_constant(op, ty, dst, lhs, right),
             _ => match op {
                 BinaryOp::Or | BinaryOp::Xor
@@ -250,10 +258,12 @@ impl Simplifier<'_> {
     /// The test's outcome if that is known, or else its simplest form.
     fn test(&self, (cond, ty, lhs, rhs): Test) -> Result<bool, Test> {
         if !ty.is_integer() {
-            return Err((cond, ty, lhs, rhs));
+            let operands = [lhs, rhs].map(|operand| self.constant(ty, operand));
+            return fold::compare_floats(cond, ty, operands).ok_or((cond, ty, lhs, rhs));
         }
         match (self.constant(ty, lhs), self.constant(ty, rhs)) {
             (Some(left), Some(right)) => Ok(fold::compare(cond, left, right)),
+            _ if lhs == rhs => Ok(fold::compare(cond, 0, 0)),
             (Some(_), None) => self.test((cond.swapped(), ty, rhs, lhs)),
             (None, Some(0)) if cond.is_equality() => match self.producer(lhs) {
                 Some(Inst::Compare { cond: inner, ty, lhs, rhs, .. }) => {

@@ -3,6 +3,7 @@
 use super::condition::When;
 use super::*;
 use crate::front::ast::{BinaryOp, Update};
+use crate::front::constant::evaluate;
 
 impl Walker<'_, '_> {
     #[inline]
@@ -158,8 +159,23 @@ impl Walker<'_, '_> {
         {
             return value;
         }
+        if self.emit.cx.options.optimize
+            && let Some(constant) = self.constant_scalar(place)
+        {
+            return constant;
+        }
         let place = self.place(place);
         self.emit.load(place)
+    }
+
+    /// The value of a `const` scalar whose initializer has been read.
+    fn constant_scalar(&mut self, place: ExprId) -> Option<Value> {
+        let Expr { kind: ExprKind::Global(symbol), ty, .. } = self.tree[place] else { return None };
+        let image = self.emit.cx.constant_objects.get(&symbol)?;
+        let evaluate::Value::Scalar(bits) = image.value_at(self.emit.types, 0, ty, None)? else {
+            return None;
+        };
+        Some(self.emit.constant(ty, bits))
     }
 
     /// A value that is only stored, so bits beyond the size of its type do not matter.
