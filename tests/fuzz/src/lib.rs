@@ -9,6 +9,8 @@ mod abi;
 mod diagnostics;
 #[path = "../../../compiler/src/front/mod.rs"]
 mod front;
+#[path = "../../../compiler/src/inline_asm/mod.rs"]
+mod inline_asm;
 #[path = "../../../compiler/src/ir/mod.rs"]
 mod ir;
 #[path = "../../../compiler/src/preprocess/mod.rs"]
@@ -27,22 +29,33 @@ use target::Target;
 
 /// Runs `text` through `-E`. Its length chooses the options.
 pub fn preprocess(text: &[u8]) {
-    let language = [Language::C, Language::C, Language::C, Language::Assembly, Language::Preprocessed][text.len() % 5];
+    let language =
+        [Language::C, Language::C, Language::C, Language::Assembly, Language::Preprocessed]
+            [text.len() % 5];
     let definitions = [Definitions::Hidden, Definitions::InPlace][text.len() % 2];
-    let options = PrintOptions { definitions, keep_comments: text.len() % 7 == 0, ..PrintOptions::default() };
+    let options =
+        PrintOptions { definitions, keep_comments: text.len() % 7 == 0, ..PrintOptions::default() };
     run(text, language, |preprocessor| preprocessor.print(options, &mut std::io::sink()).unwrap());
 }
 
 /// Parses `text` and lowers it to IR. Its length chooses the options.
 pub fn parse(text: &[u8]) {
-    let options = front::Options { dialect: dialect(text), optimize: text.len() % 2 == 0, ..front::Options::default() };
+    let options = front::Options {
+        dialect: dialect(text),
+        optimize: text.len() % 2 == 0,
+        ..front::Options::default()
+    };
     run(text, Language::C, |preprocessor| {
-        front::compile(preprocessor, Target::X86_64, &options, &mut ir::Unit::new(&mut drop));
+        front::compile(preprocessor, target(text), &options, &mut ir::Unit::new(&mut drop));
     });
 }
 
 fn dialect(text: &[u8]) -> Dialect {
     Dialect::from_name(["gnu17", "gnu23", "c89"][text.len() % 3]).unwrap()
+}
+
+fn target(text: &[u8]) -> Target {
+    [Target::X86_64, Target::X86_64, Target::AARCH64, Target::POWERPC][text.len() / 6 % 4]
 }
 
 fn run(text: &[u8], language: Language, stage: impl FnOnce(&mut Preprocessor)) {
@@ -64,7 +77,7 @@ fn run(text: &[u8], language: Language, stage: impl FnOnce(&mut Preprocessor)) {
         generated_headers: true,
         ..preprocess::Options::default()
     };
-    let mut preprocessor = Preprocessor::new(options, Target::X86_64, Diagnostics::new(warnings));
+    let mut preprocessor = Preprocessor::new(options, target(text), Diagnostics::new(warnings));
     if preprocessor.open_text("input.c", text).is_ok() {
         stack::on_deep_stack(|| stage(&mut preprocessor)).unwrap();
         preprocessor.emit_diagnostics();

@@ -292,8 +292,8 @@ pub(in crate::front) fn materialize(cx: &mut Context, operand: ExprId) -> ExprId
 /// Two expressions with the value of `operand`: one that evaluates it, and one for later uses.
 pub(in crate::front) fn reusable(cx: &mut Context, operand: ExprId) -> (ExprId, ExprId) {
     let Expr { ty, loc, .. } = cx.tree[operand];
-    if evaluate::value(cx, operand).is_some() {
-        return (operand, cx.tree.add(cx.tree[operand]));
+    if let Some(evaluate::Value::Scalar(bits)) = evaluate::value(cx, operand) {
+        return (cx.constant_node(bits, ty, loc), cx.constant_node(bits, ty, loc));
     }
     let local = cx.temporary(ty, loc);
     (assign_local(cx, local, operand), load_local(cx, local, loc))

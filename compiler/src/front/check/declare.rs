@@ -175,6 +175,7 @@ pub(in crate::front) fn is_new_name(cx: &mut Context, name: Name, loc: Loc) -> b
 
 fn typedef(cx: &mut Context, declaration: &Declaration) {
     let Declaration { name, loc, ty, ref attributes, .. } = *declaration;
+    let ty = derive::nameable(cx, ty, loc);
     if let Some(&binding) = cx.scopes.ordinary_in_innermost(name, &cx.pp.names)
         && let Entity::Typedef(previous) = binding.entity
     {

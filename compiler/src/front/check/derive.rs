@@ -7,6 +7,7 @@ use crate::front::context::{Context, error, reject};
 use crate::front::scopes::Entity;
 use crate::front::types::{
     Arity, Calling, FloatKind, IntKind, Integer, Kind, Length, Member, Packing, RecordKind, Type,
+    Types,
 };
 use crate::source::Loc;
 use crate::target::{Arch, Signedness};
@@ -66,6 +67,39 @@ pub(in crate::front) fn array(cx: &mut Context, element: Type, length: Length, l
         _ => return cx.types.array_of(element, length),
     };
     Type::ERROR
+}
+
+/// `ty`, unless it has too many derivations for a name to stand for it. Through names, a short text
+/// could otherwise make a type that takes exponential time to compare.
+#[inline]
+pub(in crate::front) fn nameable(cx: &mut Context, ty: Type, loc: Loc) -> Type {
+    const MAX_DERIVATIONS: u32 = 10_000;
+    if remaining(&cx.types, ty, MAX_DERIVATIONS).is_some() {
+        return ty;
+    }
+    error!(
+        cx,
+        loc, "this type is made of more than {MAX_DERIVATIONS} pointers, arrays and functions"
+    );
+    Type::ERROR
+}
+
+/// What is left of `allowed` after counting the derivations in `ty`.
+fn remaining(types: &Types, mut ty: Type, mut allowed: u32) -> Option<u32> {
+    loop {
+        ty = match (types.kind(ty), types.array(ty), types.signature(ty)) {
+            (Kind::Pointer(pointee), ..) => pointee,
+            (_, Some(array), _) => array.element,
+            (.., Some(signature)) => {
+                let mut parameters = types.parameters(signature).iter();
+                allowed =
+                    parameters.try_fold(allowed, |allowed, &ty| remaining(types, ty, allowed))?;
+                signature.result
+            }
+            _ => return Some(allowed),
+        };
+        allowed = allowed.checked_sub(1)?;
+    }
 }
 
 /// `result`, if a function may return it.

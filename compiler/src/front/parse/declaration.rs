@@ -6,7 +6,7 @@ use super::{Parsed, Parser, asm, attribute, definition, expression, initializer,
 use crate::front::ast::ExprId;
 use crate::front::check::attributes::Attributes;
 use crate::front::check::declare::{self, Declaration};
-use crate::front::check::{body, convert};
+use crate::front::check::{body, convert, derive};
 use crate::front::context::{error, reject, warning};
 use crate::front::literal;
 use crate::front::scopes::Entity;
@@ -150,6 +150,7 @@ fn infer(p: &mut Parser, specifiers: &Specifiers, declaration: &mut Declaration)
     let value = expression::assignment(p)?;
     let value = convert::value(&mut p.cx, value);
     let given = p.cx.ty(value).unqualified();
+    let given = derive::nameable(&mut p.cx, given, declaration.loc);
     declaration.ty = matching(&mut p.cx.types, specifiers.ty, declaration.ty, given)
         .unwrap_or_else(|| {
             reject!(

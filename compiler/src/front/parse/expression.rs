@@ -99,7 +99,10 @@ fn conditional_chain(p: &mut Parser, mut last: ExprId) -> Parsed<ExprId> {
         let test = condition::scalar(&mut p.cx, last);
         let truth = condition::known(&p.cx, test);
         let (test, then) = match truth {
-            _ if p.at(TokenKind::Colon) => convert::reusable(&mut p.cx, test),
+            _ if p.at(TokenKind::Colon) => match evaluate::truth(&p.cx, test) {
+                Some(true) => (p.cx.constant_node(1, Type::INT, loc), test),
+                _ => convert::reusable(&mut p.cx, test),
+            },
             Some(false) => (test, p.unevaluated(|p| p.nested(expression))?),
             _ => (test, p.nested(expression)?),
         };

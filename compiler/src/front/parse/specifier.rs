@@ -285,7 +285,7 @@ fn type_of(p: &mut Parser) -> Parsed<Type> {
     if convert::is_place(cx, operand) && convert::bit_field(cx, operand).is_some() {
         reject!(cx, cx.tree[operand].loc, [operand], "'typeof' is applied to a bit-field");
     }
-    let ty = cx.ty(operand);
+    let ty = derive::nameable(cx, cx.ty(operand), cx.tree[operand].loc);
     if cx.types.is_variably_modified(ty) {
         let evaluated = convert::value(cx, operand);
         cx.pending_sizes.push(evaluated);

@@ -57,9 +57,7 @@ impl Emitter<'_, '_> {
     }
 
     fn place_on_go_stack(&mut self, ty: Type, role: Role, placer: &mut Placer) -> u32 {
-        match placer
-            .place(&Convention::GO_ABI0.classify(&classify::layout(self.types, ty, 0), role))
-        {
+        match placer.place(&Convention::GO_ABI0.classify(&self.layout(ty, 0), role)) {
             Location::Stack(offset) => offset,
             other => unreachable!("Go passes nothing in {other:?}"),
         }

@@ -352,6 +352,7 @@ impl Emitter<'_, '_> {
     fn add_moves(&self, moves: &mut Moves, ty: Type, offset: u64) -> bool {
         const MAX_MEMBERS: usize = 4;
         match self.types.kind(ty) {
+            _ if self.types.size_of(ty) == 0 => true,
             Kind::Record(id) => {
                 let record = self.types.record(id);
                 let mut fields = self.types.fields(record).iter();

@@ -9,10 +9,8 @@ use super::*;
 use crate::source::Loc;
 use crate::target::Features;
 
-/// How deep inlined calls may nest, and how many instructions a function may grow to through them.
-/// Beyond either, a call stays a call.
+/// How deep inlined calls may nest. Beyond that, a call stays a call.
 const MAX_DEPTH: usize = 64;
-const MAX_INSTS: usize = 4_000_000;
 
 impl<'a> Walker<'a, '_> {
     /// Expands a call whose `written` arguments are on their stack from `first` on, if it can be.
@@ -52,6 +50,9 @@ impl<'a> Walker<'a, '_> {
         let body = self.emit.cx.inline_bodies.get(&symbol)?;
         if !self.can_inline(symbol, body, first) {
             return None;
+        }
+        if !self.may_expand() {
+            return Some(self.emit.new_merged(result));
         }
         let extents: smallvec::SmallVec<[Extent; 4]> =
             written.iter().map(|&argument| self.extent(argument)).collect();
@@ -99,7 +100,6 @@ impl<'a> Walker<'a, '_> {
                 && types.size_of(ty) == types.size_of(argument.ty)
         };
         self.emit.ir.is_reachable()
-            && self.emit.ir.len() < MAX_INSTS
             && self.stacks.functions.len() < MAX_DEPTH
             && !self.stacks.functions.contains(&symbol)
             && body.jump_buffers == 0

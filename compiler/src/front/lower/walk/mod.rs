@@ -86,6 +86,8 @@ struct Walker<'a, 'unit> {
     canary: Option<ir::SlotId>,
     /// The slots for `__builtin_setjmp` that no call has taken yet.
     jump_buffers: Vec<ir::SlotId>,
+    /// How many inlined calls and guards have been expanded.
+    expansions: u32,
     /// With debug information, what there is to tell so far, and the place that was marked last.
     outline: Option<Box<ir::Outline>>,
     site: ir::Site,
@@ -111,6 +113,7 @@ pub(super) fn function<'a>(
         frame,
         canary: None,
         jump_buffers: Vec::new(),
+        expansions: 0,
     };
     let loc = walker.emit.cx.symbols[symbol].loc;
     walker.emit.loc = loc;
@@ -176,6 +179,25 @@ impl Walker<'_, '_> {
         traits
             .set(Traits::INLINE_HINT, symbol.is(SymbolFlags::INLINE | SymbolFlags::ALWAYS_INLINE));
         traits
+    }
+
+    /// Whether the function may grow by another copy of something that the source has once.
+    fn may_expand(&mut self) -> bool {
+        const MAX_EXPANSIONS: u32 = 1 << 20;
+        const MAX_INSTS: usize = 4_000_000;
+        if self.expansions > MAX_EXPANSIONS {
+            return false;
+        }
+        self.expansions += 1;
+        let has_room = self.expansions <= MAX_EXPANSIONS && self.emit.ir.len() <= MAX_INSTS;
+        if !has_room {
+            self.expansions = u32::MAX;
+            self.emit.error(
+                self.emit.loc,
+                "the function grows too large through 'always_inline' calls and cleanups",
+            );
+        }
+        has_room
     }
 
     /// A frame that holds an over-aligned object is aligned whatever the caller's stack is.

@@ -113,7 +113,7 @@ impl Walker<'_, '_> {
     #[inline]
     pub(super) fn leave_guards(&mut self, mut target: Option<LocalId>) {
         let mut next = self.frame.guard;
-        while let Some(guard) = next.filter(|_| next != target) {
+        while let Some(guard) = next.filter(|_| next != target && self.may_expand()) {
             // An inner guard is declared after an outer one.
             match target {
                 Some(other) if other.index() > guard.index() => {
