@@ -73,6 +73,7 @@ fn classify(layout: &Layout, role: Role) -> Plan {
         passing,
         size: layout.size,
         stack_size: layout.size,
+        stack_lead: 0,
         stack_align: align.min(2 * WORD as u32),
         register_align,
     }

@@ -78,7 +78,7 @@ fn classify(layout: &Layout, role: Role) -> Plan {
     };
     let (stack_size, stack_align) =
         if layout.is_blank { (0, 1) } else { (layout.size, layout.align) };
-    Plan { passing, size: layout.size, stack_size, stack_align, register_align: 1 }
+    Plan { passing, size: layout.size, stack_size, stack_lead: 0, stack_align, register_align: 1 }
 }
 
 fn pieces(classes: &[Class], size: u64) -> Passing {

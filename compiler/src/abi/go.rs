@@ -23,6 +23,7 @@ fn classify(layout: &Layout, role: Role) -> Plan {
         passing: Passing::Memory,
         size: layout.size,
         stack_size: layout.size,
+        stack_lead: 0,
         stack_align,
         register_align: 1,
     }

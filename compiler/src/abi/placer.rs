@@ -54,7 +54,8 @@ impl Placer {
                 pieces.iter().filter_map(|piece| self.next_register(Bank::of(piece.ty))).collect(),
             ),
             Passing::Pieces(_) | Passing::Memory => {
-                Location::Stack(self.reserve(plan.stack_size, plan.stack_align))
+                let start = self.reserve(plan.stack_size, plan.stack_align);
+Location::Stack(start + u32::from(plan.stack_lead))
             }
         }
     }

@@ -75,6 +75,8 @@ pub(crate) struct Plan {
     pub(crate) size: u64,
     /// The bytes that it takes among the arguments on the stack.
     pub(crate) stack_size: u64,
+    /// The padding that comes before it there.
+    pub(crate) stack_lead: u8,
     /// Its alignment among the arguments on the stack.
     pub(crate) stack_align: u32,
     /// Its first general register's position among the argument registers is a multiple of this.

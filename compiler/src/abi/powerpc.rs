@@ -1,7 +1,7 @@
 //! The System V convention of 32-bit PowerPC, as Linux uses it.
 //!
-//! Structures and unions are passed by reference and returned in memory. Complex numbers, like wide
-//! integers, travel in general registers, where a pair starts at `r3`, `r5`, `r7` or `r9`.
+//! Structures, unions and large vectors are passed by reference and returned in memory. Complex numbers,
+//! like wide integers, travel in general registers, where a pair starts at `r3`, `r5`, `r7` or `r9`.
 
 use super::*;
 
@@ -52,11 +52,12 @@ fn classify(layout: &Layout, role: Role) -> Plan {
         Form::Integer | Form::Complex(_) | Form::Vector if size == 2 * WORD => {
             (Passing::cut(Bank::General, size, WORD), size, 2)
         }
-        Form::Integer | Form::Complex(_) | Form::Vector => {
-            (Passing::cut(Bank::General, size, WORD), WORD, 1)
-        }
+        Form::Integer | Form::Complex(_) => (Passing::cut(Bank::General, size, WORD), WORD, 1),
+        Form::Vector if size <= WORD => (Passing::cut(Bank::General, size, WORD), WORD, 1),
         _ if role == Role::Argument => (Passing::Reference, WORD, 1),
         _ => (Passing::Memory, WORD, 1),
     };
-    Plan { passing, size, stack_size: size, stack_align: stack_align as u32, register_align }
+    // A value smaller than its word on the stack lies where the word's low bits do.
+    let stack_lead = WORD.saturating_sub(size) as u8;
+    Plan { passing, size, stack_size: size, stack_lead, stack_align: stack_align as u32, register_align }
 }

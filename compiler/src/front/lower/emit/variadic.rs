@@ -174,7 +174,7 @@ impl Emitter<'_, '_> {
             plan.stack_size.next_multiple_of(unit.into()) as i64,
         );
         self.store_field(list, field, self.word.into(), next);
-        address
+        self.ir.binary_constant(Op::Add, self.word, address, plan.stack_lead.into())
     }
 
     fn align_up(&mut self, ty: ir::Type, value: Operand, align: i64) -> Operand {
