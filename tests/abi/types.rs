@@ -71,7 +71,12 @@ impl Pool {
         }
         pool.add_scalar("_Complex int", &["__real__ @", "__imag__ @"], "INTEGER", 0);
         pool.add_scalar("float __attribute__((vector_size(8)))", &["@[0]", "@[1]"], "REAL", 0);
-        pool.add_scalar("long long __attribute__((vector_size(16)))", &["@[0]", "@[1]"], "INTEGER", 0);
+        pool.add_scalar(
+            "long long __attribute__((vector_size(16)))",
+            &["@[0]", "@[1]"],
+            "INTEGER",
+            0,
+        );
         if word == 32 {
             pool.add_scalar("_Complex char", &["__real__ @", "__imag__ @"], "INTEGER", 0);
         }

@@ -55,7 +55,7 @@ impl Placer {
             ),
             Passing::Pieces(_) | Passing::Memory => {
                 let start = self.reserve(plan.stack_size, plan.stack_align);
-Location::Stack(start + u32::from(plan.stack_lead))
+                Location::Stack(start + u32::from(plan.stack_lead))
             }
         }
     }

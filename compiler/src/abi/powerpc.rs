@@ -59,5 +59,12 @@ fn classify(layout: &Layout, role: Role) -> Plan {
     };
     // A value smaller than its word on the stack lies where the word's low bits do.
     let stack_lead = WORD.saturating_sub(size) as u8;
-    Plan { passing, size, stack_size: size, stack_lead, stack_align: stack_align as u32, register_align }
+    Plan {
+        passing,
+        size,
+        stack_size: size,
+        stack_lead,
+        stack_align: stack_align as u32,
+        register_align,
+    }
 }

@@ -1,4 +1,4 @@
-# targets: x86_64 aarch64
+# targets: x86_64 aarch64 powerpc
 for level in -O0 -O1; do
     $CC $level main.c -o unprotected
     $CC $level -fstack-clash-protection main.c -o protected
