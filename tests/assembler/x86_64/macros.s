@@ -36,6 +36,11 @@
 	count_down 5
 	.purgem	count_down
 
+	.macro	pair first, second
+	.byte	\first, \second
+	.endm
+	pair	',', ';'
+
 	.macro	definer inner, value
 	.macro	\inner
 	push	$\value

@@ -165,8 +165,16 @@ impl<'t> Cursor<'t> {
         Ok(bytes)
     }
 
+    /// `'c` or `'c'`. The blanks after it stay.
+    pub(super) fn character_constant(&mut self) -> Parsed<u8> {
+        self.position += 1;
+        let byte = self.character()?;
+        self.position += usize::from(self.peek() == b'\'');
+        Ok(byte)
+    }
+
     /// One byte of a string or character constant, which may be an escape sequence.
-    pub(super) fn character(&mut self) -> Parsed<u8> {
+    fn character(&mut self) -> Parsed<u8> {
         let (byte, length) = match (self.peek(), self.peek_at(1)) {
             (b'\n', _) | (b'\\', b'\n') => return Err(self.expected("a character")),
             (b'\\', b'0'..=b'7') => return Ok(self.escaped_number(1, 8, 3)),
@@ -209,7 +217,7 @@ impl<'t> Cursor<'t> {
         while !self.at_end() {
             match (self.peek(), self.peek_at(1)) {
                 (b'"', _) => drop(self.string()),
-                (b'\'', b'"' | b';' | b'#') => self.position += 2,
+                (b'\'', _) => drop(self.character_constant()),
                 (b'/', b'*') if self.skip_block_comment() => {}
                 (b'/', b'*') => self.position = self.text.len(),
                 _ => self.position += 1,

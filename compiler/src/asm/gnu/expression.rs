@@ -91,7 +91,11 @@ impl Parser<'_, '_> {
                 }
             }
             (b'(' | b'-' | b'+' | b'~' | b'!', _) => self.nested()?,
-            (b'\'', _) => self.character_constant()?,
+            (b'\'', _) => {
+                let byte = self.text.character_constant()?;
+                self.text.skip_blanks();
+                i64::from(byte).into()
+            }
             _ => self.symbol()?,
         };
         if self.text.peek() == b'@' {
@@ -131,13 +135,6 @@ impl Parser<'_, '_> {
             }
             _ => Ok(inner),
         }
-    }
-
-    fn character_constant(&mut self) -> Parsed<Expr> {
-        self.text.position += 1;
-        let byte = self.text.character()?;
-        self.text.advance(usize::from(self.text.peek() == b'\''));
-        Ok(i64::from(byte).into())
     }
 
     fn symbol(&mut self) -> Parsed<Expr> {

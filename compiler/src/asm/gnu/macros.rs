@@ -153,6 +153,11 @@ impl Parser<'_, '_> {
                 value.extend(string);
                 continue;
             }
+            if byte == b'\'' {
+                self.text.character_constant()?;
+                value.extend(&start.rest()[..self.text.position - start.position]);
+                continue;
+            }
             if is_blank(byte) || start.rest().starts_with(b"/*") {
                 self.text.skip_blanks();
                 if self.text.position == start.position {

@@ -74,6 +74,8 @@ fn prefix(p: &mut Parser, name: &[u8], syntax: Syntax, request: &mut Request) ->
     match checked {
         Some(prefix) => request.modifiers.prefix = Some(prefix),
         None => {
+            // The bounds checks that `bnd` kept are gone from processors; its byte is that of `repne`.
+            let name = if lower == b"bnd" { b"repne" } else { name };
             let alone = Mnemonic::find(name, syntax).ok_or_else(|| unknown(name, syntax))?;
             Request::default().emit(alone, p.program)?;
         }
