@@ -25,6 +25,8 @@ again:
     }
     X8192(to = from; counter++;)
 after:
+    // The function is emitted twice, and this label must still be defined once.
+    __asm__ volatile("only_once: nop");
     if (++rounds < limit) goto again;
 done:
     return rounds;

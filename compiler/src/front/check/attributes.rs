@@ -42,6 +42,8 @@ pub(in crate::front) enum Attribute {
     Copy,
     GoAbi0,
     Hint,
+    /// A convention that only preserves more. rcc can call such a function, but not define one.
+    OnlyInLibraries,
     Refused,
     Unknown,
 }
@@ -85,6 +87,7 @@ impl Attribute {
             "target" => Self::Target,
             "error" => Self::CallError,
             "go_abi0" => Self::GoAbi0,
+            "aarch64_vector_pcs" => Self::OnlyInLibraries,
             _ if HINTS.split(' ').any(|hint| hint == name) => Self::Hint,
             _ if REFUSED.split(' ').any(|refused| refused == name) => Self::Refused,
             _ => Self::Unknown,
@@ -119,7 +122,7 @@ const HINTS: &str = "nothrow leaf nonnull const pure malloc access alloc_size al
 
 const REFUSED: &str = "ms_abi ms_struct naked interrupt no_caller_saved_registers scalar_storage_order retain \
     musttail noinit persistent patchable_function_entry zero_call_used_regs ms_hook_prologue ext_vector_type \
-    overloadable address_space preserve_most preserve_all vectorcall aarch64_vector_pcs altivec hardbool \
+    overloadable address_space preserve_most preserve_all vectorcall altivec hardbool \
     function_return indirect_branch";
 
 /// A name without the `__` that may surround it.

@@ -146,8 +146,29 @@ pub(in crate::front) fn declare_builtin_types(cx: &mut Context) {
         ("__float80", Type::LONG_DOUBLE, is_x86),
     ];
     for (name, ty, _) in typedefs.into_iter().filter(|&(.., exists)| exists) {
-        let name = cx.pp.names.intern(name);
-        cx.bind(name, Loc::NONE, Entity::Typedef(ty));
+        declare_typedef(cx, name, ty);
+    }
+    if cx.types.target.arch == Arch::Aarch64 {
+        declare_arm_vectors(cx);
+    }
+}
+
+fn declare_typedef(cx: &mut Context, name: &str, ty: Type) {
+    let name = cx.pp.names.intern(name);
+    cx.bind(name, Loc::NONE, Entity::Typedef(ty));
+}
+
+/// The types that glibc's `<math.h>` names from version 2.38 on. Those of SVE stay incomplete, so
+/// a function may be declared with them but not called.
+fn declare_arm_vectors(cx: &mut Context) {
+    for (name, element, lanes) in [("__Float32x4_t", Type::FLOAT, 4), ("__Float64x2_t", Type::DOUBLE, 2)] {
+        let ty = cx.types.vector_of(element, lanes);
+        declare_typedef(cx, name, ty);
+    }
+    for name in ["__SVFloat32_t", "__SVFloat64_t", "__SVBool_t"] {
+        let tag = Some(cx.pp.names.intern(name));
+        let (_, ty) = cx.types.declare_record(RecordKind::Struct, tag, Loc::NONE);
+        declare_typedef(cx, name, ty);
     }
 }
 

@@ -75,7 +75,8 @@ fn attribute_after_name(
     match attribute {
         Attribute::Hint => {}
         Attribute::Flag(flag) => into.flags |= flag,
-        Attribute::Refused => {
+        Attribute::OnlyInLibraries if p.cx.pp.sources.is_in_system_header(loc) => {}
+        Attribute::OnlyInLibraries | Attribute::Refused => {
             _ = error!(p.cx, loc, "the attribute '{}' is not supported", bare(p.cx.text(name)))
         }
         Attribute::Unknown => {
