@@ -94,9 +94,11 @@ pub(crate) fn compile(
 pub(crate) fn answer(query: Query, name: &str) -> u32 {
     match query {
         Query::Builtin => builtins::lookup(name.as_bytes()).is_some().into(),
-        Query::GnuAttribute => {
-            (!matches!(Attribute::gnu(name), Attribute::OnlyInLibraries | Attribute::Refused | Attribute::Unknown)).into()
-        }
+        Query::GnuAttribute => (!matches!(
+            Attribute::gnu(name),
+            Attribute::OnlyInLibraries | Attribute::Refused | Attribute::Unknown
+        ))
+        .into(),
         Query::StandardAttribute => Attribute::standard(name).1,
     }
 }

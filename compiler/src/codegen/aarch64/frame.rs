@@ -8,11 +8,10 @@ use rcc_isa::aarch64::{FloatSize, GprOrSp, Hint, Logic, PairSize, Size, Whole, W
 use super::Emitter;
 use super::hardening::MAX_UNPROBED;
 use super::machine::{FP, LR, PRESERVED, SLOT_BASE, SP, SPARE, dwarf, fpr, gpr};
-use super::memory::Direction;
 use crate::codegen::Options;
 use crate::codegen::allocate::Allocation;
 use crate::codegen::frame::{Growth, Layout, alignment};
-use crate::codegen::load_store::{Frame, Memory};
+use crate::codegen::load_store::{Direction, Frame, Memory, Select};
 use crate::ir::{Function, PhysReg, RegSet, Traits, Type};
 use crate::object::CfaOp;
 

@@ -7,15 +7,9 @@ use super::Emitter;
 use super::arithmetic::{SUM_MASK, is_addable};
 use super::machine::{SECOND_SPARE, SP, SPARE, TLS_DESCRIPTOR, fpr, gpr, gpr_or_sp, gpr_or_zero};
 use crate::codegen::code::Referent;
-use crate::codegen::load_store::Memory;
+use crate::codegen::load_store::{Direction, Memory};
 use crate::ir::{PhysReg, Reach, Stored, Type};
 use crate::object::elf;
-
-#[derive(Clone, Copy)]
-pub(super) enum Direction {
-    Load,
-    Store,
-}
 
 /// What one instruction can add to its base.
 #[derive(Clone, Copy)]
@@ -66,7 +60,7 @@ fn instruction(direction: Direction, stored: Stored) -> Instruction {
 }
 
 impl Emitter<'_> {
-    pub(super) fn access(
+    pub(super) fn load_or_store(
         &mut self,
         direction: Direction,
         stored: Stored,

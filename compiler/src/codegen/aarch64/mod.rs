@@ -15,12 +15,11 @@ mod memory;
 use rcc_isa::aarch64::{Aarch64, Domain, Hint, Setting, Size};
 
 use super::code::Referent;
-use super::load_store::{self, Arrival, Callee, Memory, Reference, Select, Source};
+use super::load_store::{self, Arrival, Callee, Direction, Memory, Reference, Select, Source};
 use crate::ir::{AtomicOp, BinaryOp, Call, Cond, Conversion, Inst, Label, Operand, Ordering};
 use crate::ir::{PhysReg, Reach, Special, Stored, SymbolId, Type, UnaryOp};
 use crate::object::elf;
 use machine::{FP, SP, fpr, gpr, precision, size};
-use memory::Direction;
 
 pub(super) type Selector = load_store::Selector<Aarch64>;
 type Emitter<'a> = load_store::Emitter<'a, Aarch64>;
@@ -45,13 +44,8 @@ impl Select for Emitter<'_> {
     }
 
     #[inline]
-    fn read(&mut self, stored: Stored, dst: PhysReg, memory: Memory) {
-        self.access(Direction::Load, stored, dst, memory);
-    }
-
-    #[inline]
-    fn write(&mut self, stored: Stored, src: PhysReg, memory: Memory) {
-        self.access(Direction::Store, stored, src, memory);
+    fn access(&mut self, direction: Direction, stored: Stored, reg: PhysReg, memory: Memory) {
+        self.load_or_store(direction, stored, reg, memory);
     }
 
     fn address_of(&mut self, dst: PhysReg, memory: Memory) {

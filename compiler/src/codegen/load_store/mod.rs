@@ -16,7 +16,7 @@ use rcc_isa::fixed::Assembler;
 use rustc_hash::FxHashSet;
 
 pub(super) use self::branch::Sense;
-pub(super) use self::operand::{Memory, Scratch, Source};
+pub(super) use self::operand::{Direction, Memory, Scratch, Source};
 pub(super) use self::target::{Arrival, Callee, Frame, Isa, Select};
 use super::allocate::{Allocation, Allocator, Machine};
 use super::asm::Embedder;

@@ -32,6 +32,12 @@ impl Memory {
     }
 }
 
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(in crate::codegen) enum Direction {
+    Load,
+    Store,
+}
+
 /// One of a bank's two scratch registers.
 #[derive(Clone, Copy)]
 pub(in crate::codegen) enum Scratch {

@@ -2,7 +2,7 @@
 
 use rcc_isa::fixed::Architecture;
 
-use super::{Memory, Reference, Source};
+use super::{Direction, Memory, Reference, Source};
 use crate::codegen::Options;
 use crate::codegen::allocate::{Allocation, Machine};
 use crate::codegen::frame::Layout;
@@ -75,8 +75,7 @@ pub(in crate::codegen) trait Select {
     fn copy(&mut self, ty: Type, dst: PhysReg, src: PhysReg);
     /// A float is given as its bits.
     fn constant(&mut self, ty: Type, dst: PhysReg, bits: i64);
-    fn read(&mut self, stored: Stored, dst: PhysReg, memory: Memory);
-    fn write(&mut self, stored: Stored, src: PhysReg, memory: Memory);
+    fn access(&mut self, direction: Direction, stored: Stored, reg: PhysReg, memory: Memory);
     fn address_of(&mut self, dst: PhysReg, memory: Memory);
     /// The address of something that lies at a fixed distance from the code.
     fn near_address(&mut self, dst: PhysReg, reference: Reference);
@@ -111,4 +110,14 @@ pub(in crate::codegen) trait Select {
     fn ret(&mut self);
     fn nop(&mut self);
     fn trap(&mut self);
+
+    #[inline]
+    fn read(&mut self, stored: Stored, dst: PhysReg, memory: Memory) {
+        self.access(Direction::Load, stored, dst, memory);
+    }
+
+    #[inline]
+    fn write(&mut self, stored: Stored, src: PhysReg, memory: Memory) {
+        self.access(Direction::Store, stored, src, memory);
+    }
 }

@@ -9,8 +9,7 @@ use rcc_isa::powerpc::{Cond, Fpr, Precision};
 use super::Emitter;
 use super::frame::BRIDGE;
 use super::machine::{CR0, FLOAT_TEMPORARIES, R0, fpr, gpr};
-use super::memory::Direction;
-use crate::codegen::load_store::{Memory, Reference, Select};
+use crate::codegen::load_store::{Direction, Memory, Reference, Select};
 use crate::ir::{BinaryOp, PhysReg, Type, UnaryOp};
 
 /// The scratch register that no conversion's operand or result is in.

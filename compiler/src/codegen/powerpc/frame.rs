@@ -9,13 +9,12 @@ use rcc_isa::powerpc::Cond;
 use super::Emitter;
 use super::machine::{CR0, DWARF_LINK, FRAME_POINTER, FRAME_TOP, PRESERVED, R0, SP, TEMPORARIES};
 use super::machine::{base, dwarf, gpr, is_short};
-use super::memory::Direction;
 use super::symbol::Bases;
 use crate::codegen::Options;
 use crate::codegen::allocate::Allocation;
 use crate::codegen::frame::{Growth, Layout, alignment};
 use crate::codegen::hardening::Hardening;
-use crate::codegen::load_store::{Frame, Memory, Select};
+use crate::codegen::load_store::{Direction, Frame, Memory, Select};
 use crate::ir::{Conversion, Function, Inst, PhysReg, RegSet, Stored, Traits, Type};
 use crate::object::CfaOp;
 

@@ -4,14 +4,8 @@ use rcc_isa::powerpc::{Access, FloatAccess, GprOrZero};
 
 use super::Emitter;
 use super::machine::{R0, base, fpr, gpr, is_short};
-use crate::codegen::load_store::Memory;
+use crate::codegen::load_store::{Direction, Memory};
 use crate::ir::{PhysReg, Stored, Type};
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Direction {
-    Load,
-    Store,
-}
 
 /// What one instruction can add to its base.
 #[derive(Clone, Copy)]
@@ -43,7 +37,7 @@ fn instruction(direction: Direction, stored: Stored) -> Instruction {
 
 impl Emitter<'_> {
     #[inline]
-    pub(super) fn access(
+    pub(super) fn load_or_store(
         &mut self,
         direction: Direction,
         stored: Stored,

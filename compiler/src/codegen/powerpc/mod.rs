@@ -16,11 +16,10 @@ mod symbol;
 use rcc_isa::powerpc::PowerPc;
 
 use super::code::Referent;
-use super::load_store::{self, Callee, Memory, Reference, Select, Source};
+use super::load_store::{self, Callee, Direction, Memory, Reference, Select, Source};
 use crate::ir::{AtomicOp, BinaryOp, Call, Cond, Conversion, Inst, Label, Operand, Ordering};
 use crate::ir::{PhysReg, Place, Reach, Special, Stored, SymbolId, Transfer, Type, UnaryOp};
 use machine::{SP, THREAD_POINTER, fpr, gpr};
-use memory::Direction;
 
 pub(super) type Selector = load_store::Selector<PowerPc>;
 type Emitter<'a> = load_store::Emitter<'a, PowerPc>;
@@ -45,13 +44,8 @@ impl Select for Emitter<'_> {
     }
 
     #[inline]
-    fn read(&mut self, stored: Stored, dst: PhysReg, memory: Memory) {
-        self.access(Direction::Load, stored, dst, memory);
-    }
-
-    #[inline]
-    fn write(&mut self, stored: Stored, src: PhysReg, memory: Memory) {
-        self.access(Direction::Store, stored, src, memory);
+    fn access(&mut self, direction: Direction, stored: Stored, reg: PhysReg, memory: Memory) {
+        self.load_or_store(direction, stored, reg, memory);
     }
 
     fn address_of(&mut self, dst: PhysReg, memory: Memory) {

@@ -161,7 +161,9 @@ fn declare_typedef(cx: &mut Context, name: &str, ty: Type) {
 /// The types that glibc's `<math.h>` names from version 2.38 on. Those of SVE stay incomplete, so
 /// a function may be declared with them but not called.
 fn declare_arm_vectors(cx: &mut Context) {
-    for (name, element, lanes) in [("__Float32x4_t", Type::FLOAT, 4), ("__Float64x2_t", Type::DOUBLE, 2)] {
+    for (name, element, lanes) in
+        [("__Float32x4_t", Type::FLOAT, 4), ("__Float64x2_t", Type::DOUBLE, 2)]
+    {
         let ty = cx.types.vector_of(element, lanes);
         declare_typedef(cx, name, ty);
     }
