@@ -33,6 +33,9 @@ use crate::object::Object;
 use crate::source::Loc;
 use crate::target::{RelocationModel, Target};
 
+/// The register in which Go assembly keeps the stack pointer of C code.
+pub(crate) const GO_STACK_POINTER: rcc_isa::x86_64::Gpr = rcc_isa::x86_64::Gpr::R14;
+
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Options {
     pub(crate) target: Target,
@@ -46,6 +49,8 @@ pub(crate) struct Options {
     pub(crate) keep_frame_pointer: bool,
     /// Lets a function that calls nothing use the memory just below the stack pointer.
     pub(crate) red_zone: bool,
+    /// Leaves [`GO_STACK_POINTER`] unused and makes no jump tables, since Go assembly has none.
+    pub(crate) is_for_go: bool,
     pub(crate) hardening: Hardening,
     /// Fills [`Output::ir`].
     pub(crate) print_ir: bool,
@@ -63,6 +68,7 @@ impl Options {
             data_sections: false,
             keep_frame_pointer: false,
             red_zone: true,
+            is_for_go: false,
             hardening: Hardening::default(),
             print_ir: false,
             second_thread: true,

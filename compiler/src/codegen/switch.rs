@@ -9,6 +9,9 @@ pub(super) trait Dispatcher {
     fn jump(&mut self, target: Label);
     /// Jumps if the value compares so with `constant`, as signed numbers.
     fn branch(&mut self, cond: Cond, constant: i64, target: Label);
+    fn has_tables(&self) -> bool {
+        true
+    }
     /// Jumps to `targets[value - low]`, or to `default` if there is no such entry.
     fn table(&mut self, low: i64, targets: &[Label], default: Label);
 }
@@ -28,7 +31,7 @@ fn search(target: &mut impl Dispatcher, cases: &[Case], default: Label) {
     }
     let low = cases[0].low;
     let span = cases[cases.len() - 1].high.abs_diff(low);
-    if span < cases.len() as u64 * ENTRIES_PER_CASE {
+    if span < cases.len() as u64 * ENTRIES_PER_CASE && target.has_tables() {
         let mut targets = vec![default; span as usize + 1];
         for case in cases {
             targets[(case.low - low) as usize..=(case.high - low) as usize].fill(case.target);

@@ -5,13 +5,13 @@ use std::path::{Path, PathBuf};
 
 use super::language::Language;
 use super::queries::Query;
-use super::{Failure, dependencies};
+use super::{Failure, dependencies, go};
 use crate::codegen::Level;
 use crate::front::StackProtector;
 use crate::ir::Syntax;
 use crate::output::STANDARD_STREAM;
 use crate::preprocess::{MacroOption, Optimize};
-use crate::target::{Arch, Signedness, Target};
+use crate::target::{Arch, RelocationModel, Signedness, Target};
 use crate::{codegen, debuginfo, diagnostics, front, link, preprocess};
 
 /// The stage after which a command stops. Of several, the earliest wins.
@@ -143,6 +143,7 @@ impl Command {
         }
         let rule = &self.dependencies;
         let shapes_rule = rule.file.is_some() || rule.phony_headers || !rule.targets.is_empty();
+        let is_other_syntax = self.front.asm_syntax != Syntax::Gnu || self.codegen.is_for_go;
         let is_script = self.script_arguments.is_some();
         Err(Failure::from(if shapes_rule && rule.headers.is_none() {
             "-MF, -MT, -MQ and -MP need one of -M, -MM, -MD and -MMD"
@@ -154,8 +155,12 @@ impl Command {
             "-run writes no file, so it excludes -o, -c and the like"
         } else if is_script && self.target.arch != Target::HOST.arch {
             "-run cannot start a program for another processor"
-        } else if self.front.asm_syntax != Syntax::Gnu && self.target.arch != Arch::X86_64 {
+        } else if is_other_syntax && self.target.arch != Arch::X86_64 {
             "only x86-64 has a choice of syntax for -masm="
+        } else if self.codegen.is_for_go && self.goal > Goal::Assembly {
+            "-masm=go needs -S"
+        } else if self.codegen.is_for_go && self.sources().any(|it| it.language.is_assembly()) {
+            "-masm=go takes only C"
         } else {
             return Ok(());
         }))
@@ -165,6 +170,9 @@ impl Command {
     /// the earliest stage only.
     pub(super) fn share_settings(&mut self) {
         self.target.char_sign = self.char_sign.unwrap_or(self.target.char_sign);
+        if self.codegen.is_for_go {
+            self.prepare_for_go();
+        }
         let shared = &mut self.preprocess;
         shared.answer = Some(front::answer);
         self.front.dialect = shared.dialect;
@@ -175,7 +183,8 @@ impl Command {
         self.front.no_copy_relocations = self.script_arguments.is_some();
         self.front.go_header = self.goal == Goal::GoHeader;
         self.front.syntax_only = self.goal == Goal::Check || self.front.go_header;
-        self.front.debug = self.debuginfo.detail != debuginfo::Detail::None;
+        self.front.debug =
+            self.debuginfo.detail != debuginfo::Detail::None || self.codegen.is_for_go;
         self.print.names_directory = self.front.debug;
         self.codegen.target = self.target;
         self.codegen.level =
@@ -205,6 +214,14 @@ impl Command {
             StackProtector::All => self.predefine("__SSP_ALL__=2"),
             StackProtector::Strong => self.predefine("__SSP_STRONG__=3"),
         }
+    }
+
+    /// Go has its own linker and stacks, which know of none of these choices.
+    fn prepare_for_go(&mut self) {
+        self.preprocess.relocation_model = RelocationModel::Pie;
+        (self.front.common, self.front.stack_protector) = (false, StackProtector::Off);
+        (self.codegen.function_sections, self.codegen.data_sections) = (true, true);
+        (self.codegen.red_zone, self.codegen.hardening) = (false, codegen::Hardening::default());
     }
 
     /// Whether the linker runs, which it does not for headers alone.
@@ -261,6 +278,7 @@ impl Command {
                 None,
                 Goal::Dependencies | Goal::Preprocess | Goal::Check | Goal::GoHeader | Goal::Ir,
             ) => STANDARD_STREAM.into(),
+            (None, Goal::Assembly) if self.codegen.is_for_go => go::default_output(&source.path),
             (None, Goal::Assembly) => source.in_working_directory("s"),
             (None, Goal::Object) => source.in_working_directory("o"),
             (None, Goal::Link) => self.linked_output().to_owned(),

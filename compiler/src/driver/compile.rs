@@ -8,7 +8,7 @@ use super::command::{Command, Goal, Source};
 use super::language::Language;
 use super::parallel::Turn;
 use super::timing::Stopwatch;
-use super::{Failure, assemble, dependencies, stack};
+use super::{Failure, assemble, dependencies, go, stack};
 use crate::asm::go::Expanded;
 use crate::diagnostics::Diagnostics;
 use crate::disassemble::Notation;
@@ -166,9 +166,17 @@ impl<'a> Job<'a> {
         let included;
         (result.object, included) =
             assemble::embed(self.command, result.object, &result.embedded, &mut self.preprocessor);
+        let package = program.as_ref().filter(|_| codegen.is_for_go && *goal == Goal::Assembly);
+        let package = package.and_then(|it| {
+            go::translate(self.command, it, &result.object, &result.map, &mut self.preprocessor)
+        });
         self.conclude("compile")?;
         refuse_to_overwrite(&self.output, included.iter().map(PathBuf::as_path))?;
         self.stopwatch.part("of which code generation", result.elapsed);
+        if let Some(package) = package {
+            self.protect_inputs(&go::declarations_beside(&self.output))?;
+            return go::write(&package, &self.output).map(|()| result.object);
+        }
         let go_header =
             program.as_mut().map(|it| std::mem::take(&mut it.go_header)).unwrap_or_default();
         let Preprocessor { sources, names, origin, .. } = &self.preprocessor;

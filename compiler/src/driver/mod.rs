@@ -11,6 +11,7 @@ mod compile;
 mod dependencies;
 mod environment;
 mod failure;
+mod go;
 mod heap;
 mod language;
 mod objdump;

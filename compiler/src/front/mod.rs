@@ -22,6 +22,7 @@ pub(crate) mod types;
 
 use self::check::attributes::Attribute;
 use self::context::Context;
+pub(crate) use self::lower::plain_layout;
 pub(crate) use self::program::Program;
 use crate::ir;
 use crate::preprocess::{Preprocessor, Query};

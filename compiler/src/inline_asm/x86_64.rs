@@ -24,14 +24,16 @@ const fn phys(reg: Gpr) -> PhysReg {
     PhysReg::general(reg.number())
 }
 
-/// The selector's scratch registers hold no values, so they come first.
+/// The selector's scratch registers hold no values, so they come first. Code for Go needs `r14`.
 const ORDER: [PhysReg; 31] = runs(&[
     (phys(Gpr::R10), 2),
     (phys(Gpr::RAX), 3),
     (phys(Gpr::R8), 2),
     (phys(Gpr::RSI), 2),
-    (phys(Gpr::R12), 4),
+    (phys(Gpr::R12), 2),
+    (phys(Gpr::R15), 1),
     (phys(Gpr::RBX), 1),
+    (phys(Gpr::R14), 1),
     (phys(Gpr::RBP), 1),
     (PhysReg::float(14), 2),
     (PhysReg::float(0), 14),

@@ -171,6 +171,10 @@ impl Dispatcher for SwitchValue<'_, '_> {
         emitter.jump_on(Outcome::Single(flag(cond)), target);
     }
 
+    fn has_tables(&self) -> bool {
+        !self.emitter.is_for_go
+    }
+
     fn table(&mut self, low: i64, targets: &[Label], default: Label) {
         let Self { emitter, ty, value } = self;
         let (size, bias) = (size(*ty), low.wrapping_neg());

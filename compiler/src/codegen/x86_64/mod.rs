@@ -28,7 +28,7 @@ use super::asm::Embedder;
 use super::code::{Annex, Fixup, Store};
 use super::frame::{Layout, alignment, alignment_without_spills};
 use super::{Hardening, Options, backend, transfer};
-use crate::ir::{Conversion, Function, Inst, Label, Type};
+use crate::ir::{Conversion, Function, Inst, Label, RegSet, Type};
 use crate::target::Features;
 use frame::Frame;
 
@@ -65,8 +65,11 @@ impl backend::Selector for Selector {
         store: &mut Store,
     ) -> Result<(), String> {
         let has_wide_vectors = function.has_wide_vectors();
+        let is_for_go = self.options.is_for_go;
+        let for_go =
+            RegSet::of(is_for_go.then_some(machine::phys(super::GO_STACK_POINTER)).as_slice());
         let mut style = frame::Style::choose(function, &self.options, alignment(function));
-        let allocation = allocator.allocate(function, style.reserved());
+        let allocation = allocator.allocate(function, style.reserved().union(for_go));
         if has_wide_vectors && allocation.spill_size == 0 {
             style =
                 frame::Style::choose(function, &self.options, alignment_without_spills(function));
@@ -85,6 +88,7 @@ impl backend::Selector for Selector {
             function,
             allocation,
             frame,
+            is_for_go,
             folded: None,
             has_avx: function.features.contains(Features::AVX),
             has_wide_vectors,
@@ -120,6 +124,7 @@ struct Emitter<'a> {
     allocation: &'a Allocation,
     frame: Frame<'a>,
     epilogue: isa::Label,
+    is_for_go: bool,
     folded: Option<operand::FoldedLoad>,
     has_avx: bool,
     has_wide_vectors: bool,

@@ -165,7 +165,7 @@ const CODE: &[Row] = &[
         Joined("NAME", |c, name| values::machine(c, &format!("arch={}", name.display())))),
     row("-m", "Use a processor feature, such as avx2; also no-FEATURE",
         Joined("FEATURE", |c, name| values::machine(c, &name.to_string_lossy()))),
-    row("-masm=", "Write and read x86 assembly in the syntax att or intel", Joined("SYNTAX", values::assembly_syntax)),
+    row("-masm=", "Use the syntax att or intel for x86 assembly; with -S also go", Joined("SYNTAX", values::assembly_syntax)),
     row("-mred-zone", "Use the memory just below the stack pointer", Switch(|c, on| c.codegen.red_zone = on)),
     row("-fstack-protector", "Guard the frames that hold a character buffer",
         Switch(|c, on| c.front.stack_protector = if on { StackProtector::Buffers } else { StackProtector::Off })),

@@ -324,9 +324,10 @@ fn expected(option: &str, choices: &str, value: &OsStr) -> Failure {
 
 pub(super) fn assembly_syntax(command: &mut Command, name: &OsStr) -> Outcome {
     command.front.asm_syntax = match name.to_str() {
-        Some("att") => Syntax::Gnu,
+        Some("att" | "go") => Syntax::Gnu,
         Some("intel") => Syntax::Intel,
-        _ => return Err("the syntax must be 'att' or 'intel'".into()),
+        _ => return Err(expected("-masm=", "att, intel or go", name)),
     };
+    command.codegen.is_for_go = name == "go";
     Ok(())
 }

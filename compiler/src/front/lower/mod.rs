@@ -9,6 +9,7 @@ mod emit;
 mod runtime;
 mod walk;
 
+pub(crate) use emit::plain_layout;
 use rustc_hash::FxHashMap;
 
 use super::initializer::Image;

@@ -49,6 +49,11 @@ impl Emitter<'_, '_> {
     }
 }
 
+/// For a type without unions, vectors and empty members, which cannot have too many parts.
+pub(crate) fn plain_layout(types: &Types, ty: Type) -> Layout {
+    Describer { types, widest: 0, steps_left: Cell::new(u32::MAX) }.layout(ty)
+}
+
 struct Describer<'a> {
     types: &'a Types,
     widest: u64,

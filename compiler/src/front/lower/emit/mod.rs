@@ -34,6 +34,7 @@ use rustc_hash::FxHashMap;
 pub(super) use asm::{AsmSource, AsmText, AsmValue};
 pub(super) use atomic::Order;
 pub(super) use call::Callee;
+pub(crate) use classify::plain_layout;
 pub(super) use entry::Storage;
 pub(super) use memory::Place;
 pub(super) use value::{Pair, Repr, Test, Typed, Value};
