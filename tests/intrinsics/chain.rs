@@ -61,7 +61,8 @@ impl Chain<'_> {
         let call = probe::call(prototype, constant, |ty| {
             let pick = if self.rng.u8(..4) == 0 { shared } else { self.rng.usize(..) };
             let variable = self.variable(ty, pick)?;
-            Some(if self.rng.u8(..12) == 0 {
+            // gcc folds some scalar operations under an empty mask to the wrong upper lanes.
+            Some(if self.rng.u8(..12) == 0 && !ty.contains("mask") {
                 format!("({ty}){{ 0 }}")
             } else {
                 format!("({ty}){variable}")

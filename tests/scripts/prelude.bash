@@ -56,3 +56,9 @@ files() {
 write_hello() {
     printf '#include <stdio.h>\nint main(void) { puts("hello"); return 0; }\n' >hello.c
 }
+
+# can_run OPTION: this processor has every feature that the -m option turns on.
+can_run() {
+    features() { gcc "$1" -dM -E -xc /dev/null | grep -E '__(SS+E|AVX|FMA|BMI|F16C)' | sort; }
+    test -z "$(comm -23 <(features "$1") <(features -march=native))"
+}

@@ -79,7 +79,8 @@ impl Emitter {
             return;
         }
         let mut lowered = FxHashSet::default();
-        cx.symbols.newly_referenced.clear();
+        let referenced = std::mem::take(&mut cx.symbols.newly_referenced).into_iter();
+        self.waiting.extend(referenced.filter(|&id| cx.symbols[id].is(SymbolFlags::INSTRUCTION)));
         while let Some(id) = cx.symbols.newly_referenced.pop().or_else(|| self.waiting.pop()) {
             if let Some(tree) = self.always_inline.get(&id).or(self.other_inline.get(&id))
                 && needs_code(cx, id)

@@ -54,7 +54,7 @@ features! {
     SSE4_1 "sse4.1" "__SSE4_1__" [SSSE3] ("sse4.1"),
     POPCNT "popcnt" "__POPCNT__" [] ("popcnt"),
     CRC32 "crc32" "__CRC32__" [] ("sse4.2"),
-    SSE4_2 "sse4.2" "__SSE4_2__" [SSE4_1 POPCNT CRC32] ("sse4.2"),
+    SSE4_2 "sse4.2" "__SSE4_2__" [SSE4_1] ("sse4.2"),
     XSAVE "xsave" "__XSAVE__" [] ("xsave"),
     XSAVEOPT "xsaveopt" "__XSAVEOPT__" [XSAVE] ("xsaveopt"),
     XSAVEC "xsavec" "__XSAVEC__" [XSAVE] ("xsavec"),
@@ -98,10 +98,19 @@ features! {
 /// The names of what every x86-64 has.
 const BASELINE: [&str; 5] = ["mmx", "sse", "sse2", "fxsr", "80387"];
 
+/// What rcc's code does without anyway, so that it can be turned off though not on.
+const NEVER_USED: &str = "\
+    mmx 3dnow 3dnowa sse4a fma4 xop tbm lwp hle rtm sgx pku shstk waitpkg fsgsbase rdpid mwaitx clzero \
+    avxvnni avx512pf avx512er avx512bf16 avx512fp16 avx5124vnniw avx5124fmaps avx512vp2intersect \
+    amx-tile amx-int8 amx-bf16 avx256-split-unaligned-load avx256-split-unaligned-store";
+
 /// Each processor's names, the processor that it extends, and what it adds.
 #[rustfmt::skip]
 const PROCESSORS: &[(&str, &str, &str)] = &[
     ("x86-64 k8 opteron athlon64", "", ""),
+    ("k8-sse3 opteron-sse3 athlon64-sse3", "x86-64", "sse3"),
+    ("amdfam10 barcelona", "nocona", "abm sahf prfchw"),
+    ("btver2", "sandybridge", "aes abm bmi f16c movbe prfchw"),
     ("nocona", "x86-64", "sse3 cx16"),
     ("core2 atom bonnell", "nocona", "ssse3 sahf"),
     ("x86-64-v2 nehalem corei7", "core2", "sse4.2"),
@@ -115,12 +124,12 @@ const PROCESSORS: &[(&str, &str, &str)] = &[
     ("haswell core-avx2", "ivybridge", "avx2 fma bmi bmi2 lzcnt movbe"),
     ("broadwell", "haswell", "adx rdseed prfchw"),
     ("skylake", "broadwell", "aes xsavec xsaves clflushopt"),
-    ("alderlake", "skylake", "sha gfni vaes vpclmulqdq clwb"),
+    ("alderlake raptorlake meteorlake", "skylake", "sha gfni vaes vpclmulqdq clwb"),
     ("skylake-avx512", "skylake", "avx512vl avx512bw avx512dq avx512cd clwb"),
     ("cascadelake cooperlake", "skylake-avx512", "avx512vnni"),
     ("cannonlake", "skylake", "avx512vl avx512dq avx512cd avx512ifma avx512vbmi sha"),
     ("icelake-client rocketlake", "cannonlake", "avx512vbmi2 avx512vnni avx512bitalg avx512vpopcntdq gfni vaes vpclmulqdq"),
-    ("icelake-server tigerlake sapphirerapids", "icelake-client", "clwb"),
+    ("icelake-server tigerlake sapphirerapids emeraldrapids", "icelake-client", "clwb"),
     ("znver1", "skylake", "sha abm"),
     ("znver2", "znver1", "clwb"),
     ("znver3", "znver2", "vaes vpclmulqdq"),
@@ -129,6 +138,8 @@ const PROCESSORS: &[(&str, &str, &str)] = &[
 
 impl Features {
     pub(crate) const NONE: Self = Self(0);
+    /// SSE4.2 brings these along, but does not need them.
+    const COMPANIONS: Self = Self(Self::POPCNT.0 | Self::CRC32.0);
 
     /// The feature `name`, with those that it builds on.
     pub(crate) fn named(name: &str) -> Option<Self> {
@@ -164,8 +175,14 @@ impl Features {
         self.members_beyond(other).map(|feature| feature.macro_name)
     }
 
+    /// What a caller must have to inline a function that has `self`, where all are `given` some.
+    pub(crate) fn needed_beyond(self, given: Self) -> Self {
+        let implied = if self.contains(Self::SSE4_2) { Self::COMPANIONS.0 } else { 0 };
+        self.beyond(Self(given.0 | implied))
+    }
+
     /// What `self` has and `other` lacks, with the features that it builds on.
-    pub(crate) fn beyond(self, other: Self) -> Self {
+    fn beyond(self, other: Self) -> Self {
         self.members_beyond(other).map(|feature| feature.implies).collect()
     }
 
@@ -229,8 +246,7 @@ impl Request {
                 let added = Features::named(name).ok_or_else(unknown)?.0;
                 (self.on, self.off) = (self.on | added, self.off & !added);
             }
-            // No code uses these unless the source spells them out.
-            (_, Some("mmx" | "3dnow" | "sse4a" | "fma4" | "xop")) => {}
+            (_, Some(name)) if NEVER_USED.split_whitespace().any(|it| it == name) => {}
             (_, Some(name)) if BASELINE.contains(&name) => {
                 return Err(format!("rcc cannot generate code without '{name}'"));
             }
@@ -243,7 +259,12 @@ impl Request {
     }
 
     pub(crate) fn features(self) -> Features {
-        let allowed = Features((self.processor.0 | self.on) & !self.off);
-        allowed.members().map(|feature| feature.implies).collect()
+        let allowed = |bits: u64| Features(bits & !self.off).beyond(Features::NONE);
+        let chosen = allowed(self.processor.0 | self.on);
+        if chosen.contains(Features::SSE4_2) {
+            allowed(chosen.0 | Features::COMPANIONS.0)
+        } else {
+            chosen
+        }
     }
 }

@@ -46,12 +46,12 @@ pub(crate) fn is_copy(intrinsic: Intrinsic) -> bool {
 /// Whether the intrinsic's two inputs may change places. Those of float arithmetic may not, since
 /// their order decides which NaN survives.
 pub(crate) fn commutes(intrinsic: Intrinsic) -> bool {
-    const STEMS: [&str; 11] =
-        ["padd", "pmul", "pavg", "pmin", "pmax", "pcmpeq", "por", "pxor", "andp", "orp", "xorp"];
+    const STEMS: &str =
+        "padd pmull pmulh pmuldq pmuludq pavg pmin pmax pcmpeq por pxor andp orp xorp";
     let name = intrinsic.form().name().trim_start_matches('v');
     intrinsic.mask().is_none()
         && (matches!(name, "pand" | "pandd" | "pandq")
-            || STEMS.iter().any(|stem| name.starts_with(stem)))
+            || STEMS.split(' ').any(|stem| name.starts_with(stem)))
 }
 
 impl Features {

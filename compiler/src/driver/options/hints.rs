@@ -10,7 +10,7 @@ use crate::target::Arch;
 /// Whole options. A last `*` stands for any text.
 const OPTIONS: &str = "\
     -pipe -pedantic -pedantic-errors -no-canonical-prefixes -shared-libgcc \
-    -mtune=* -mcmodel=small \
+    -mtune=* -mcmodel=small -mvzeroupper -mno-vzeroupper -mprefer-avx128 \
     -momit-leaf-frame-pointer -mno-omit-leaf-frame-pointer \
     -fsigned-bitfields -fdollars-in-identifiers -fexcess-precision=* -finput-charset=UTF-8 \
     -finput-charset=utf-8 -fexec-charset=UTF-8 -fexec-charset=utf-8 -static-libstdc++ -pass-exit-codes \

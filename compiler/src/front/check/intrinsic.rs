@@ -8,7 +8,7 @@ use smallvec::SmallVec;
 
 use super::{call, identifier, linkage};
 use crate::front::ast::{Expr, ExprId, ExprKind};
-use crate::front::context::{Context, error};
+use crate::front::context::{Context, error, reject};
 use crate::front::symbols::{SymbolFlags, SymbolId};
 use crate::front::types::{Arity, IntKind, Qualifiers, Type};
 use crate::source::{Loc, Name};
@@ -19,12 +19,20 @@ const MARKER: &str = "__rcc_intrinsics";
 
 /// The function that the undeclared `name` denotes, if it is an intrinsic.
 pub(in crate::front) fn function(cx: &mut Context, name: Name, loc: Loc) -> Option<ExprId> {
-    let intrinsic =
-        Intrinsic::find(cx.text(name)).filter(|_| cx.types.target.arch == Arch::X86_64)?;
-    let marker = cx.pp.names.intern(MARKER);
-    if cx.lookup(marker).is_none() && !intrinsic.name().starts_with("__builtin_") {
+    if cx.types.target.arch != Arch::X86_64 || !cx.text(name).starts_with('_') {
         return None;
     }
+    let marker = cx.pp.names.intern(MARKER);
+    let (text, is_included) = (cx.text(name), cx.lookup(marker).is_some());
+    let Some(intrinsic) =
+        Intrinsic::find(text).filter(|_| is_included || text.starts_with("__builtin_"))
+    else {
+        // Left to an implicit declaration, it would give an `int` and then fail to link.
+        let is_reserved =
+            is_included && ["_mm_", "_mm256_", "_mm512_"].iter().any(|it| text.starts_with(it));
+        return is_reserved
+            .then(|| reject!(cx, loc, [], "rcc has no intrinsic '{}'", cx.text(name)));
+    };
     let symbol = linkage::library_function(cx, name, loc, |cx| prototype(cx, intrinsic));
     cx.symbols[symbol].flags |= SymbolFlags::INSTRUCTION;
     Some(identifier::global(cx, symbol, loc))
@@ -98,6 +106,6 @@ pub(in crate::front) fn depends_on_caller(cx: &Context, function: SymbolId) -> b
             && (integers.peek().is_none() || integers.any(is_variable))
             || callee.is(SymbolFlags::ALWAYS_INLINE)
                 && !features
-                    .contains(symbols.details(id).features.unwrap_or_default().beyond(given))
+                    .contains(symbols.details(id).features.unwrap_or_default().needed_beyond(given))
     })
 }

@@ -29,16 +29,23 @@ impl Emitter<'_, '_> {
             }
             BitQuery::PopCount => match value {
                 Value::Pair(Pair { low, high }) => {
-                    let [low, high] = [low, high].map(|half| count_ones(self.ir, ty, half));
+                    let [low, high] = [low, high].map(|half| self.count_ones(ty, half));
                     self.ir.binary(Add, I32, low, high)
                 }
-                _ => count_ones(self.ir, ty, value.scalar()),
+                _ => self.count_ones(ty, value.scalar()),
             },
             BitQuery::Parity => {
                 let ones = self.bit_query(BitQuery::PopCount, operand);
                 self.ir.binary_constant(And, I32, ones, 1)
             }
         }
+    }
+
+    fn count_ones(&mut self, ty: ir::Type, value: Operand) -> Operand {
+        if self.features.contains(Features::POPCNT) {
+            return self.ir.unary(ir::UnaryOp::PopCount, ty, value);
+        }
+        sum_bits(self.ir, ty, value)
     }
 
     pub(crate) fn byte_swap(&mut self, operand: Typed) -> Value {
@@ -64,7 +71,7 @@ fn count_zeros(ir: &mut Builder, op: ir::UnaryOp, ty: ir::Type, value: Value) ->
 }
 
 /// Sums ever wider groups of bits side by side, which needs no special instruction.
-fn count_ones(ir: &mut Builder, ty: ir::Type, mut value: Operand) -> Operand {
+fn sum_bits(ir: &mut Builder, ty: ir::Type, mut value: Operand) -> Operand {
     const EACH_BYTE: i64 = 0x0101_0101_0101_0101;
     for (width, mask) in [(1, 0x55), (2, 0x33), (4, 0x0f)] {
         let upper = ir.binary_constant(Shr, ty, value, width);

@@ -11,6 +11,8 @@ use crate::target::Features;
 
 /// How deep inlined calls may nest. Beyond that, a call stays a call.
 const MAX_DEPTH: usize = 64;
+/// How many nodes are examined in search of an argument's constant value.
+const MAX_REVEALED: u32 = 64;
 
 impl<'a> Walker<'a, '_> {
     /// Expands a call whose `written` arguments are on their stack from `first` on, if it can be.
@@ -25,11 +27,19 @@ impl<'a> Walker<'a, '_> {
         let (symbol, given) = (self.emit.cx.symbols[id], self.emit.types.target.features);
         let name = self.emit.cx.names.text(symbol.name);
         let site = self.frame.inlined.as_ref().and_then(|inlined| inlined.site).unwrap_or(loc);
+        if symbol.is(SymbolFlags::INSTRUCTION | SymbolFlags::NEEDS_CALLER) {
+            self.reveal_constants(written, first);
+        }
         if symbol.is(SymbolFlags::INSTRUCTION) {
             return Some(self.emit.intrinsic(name, &self.stacks.arguments[first..], result, site));
         }
-        let needed =
-            self.emit.cx.symbols.details(id).features.map_or(Features::NONE, |it| it.beyond(given));
+        let needed = self
+            .emit
+            .cx
+            .symbols
+            .details(id)
+            .features
+            .map_or(Features::NONE, |it| it.needed_beyond(given));
         if self.emit.features.contains(needed) {
             return self.inline(id, written, first, result, name.starts_with('_').then_some(site));
         }
@@ -86,6 +96,43 @@ impl<'a> Walker<'a, '_> {
         (self.tree, self.frame, self.emit.loc) = caller;
         self.emit.ir.release_slots(mark);
         Some(value)
+    }
+
+    /// Replaces each argument that comes to a constant through variables that never change.
+    fn reveal_constants(&mut self, written: &[ExprId], first: usize) {
+        for (index, &argument) in (first..self.stacks.arguments.len()).zip(written) {
+            if matches!(self.stacks.arguments[index].value, Value::Scalar(it) if !it.is_constant())
+                && let Some(known) = self.known_integer(argument, &mut { MAX_REVEALED })
+            {
+                self.stacks.arguments[index].value = known.value;
+            }
+        }
+    }
+
+    fn known_integer(&mut self, expr: ExprId, budget: &mut u32) -> Option<Typed> {
+        let Expr { kind, ty, .. } = self.tree[expr];
+        *budget =
+            budget.checked_sub(1).filter(|_| matches!(self.emit.repr(ty), Repr::Integer(_)))?;
+        let value = match kind {
+            ExprKind::Constant(_) => self.value(expr),
+            ExprKind::Convert(operand) => {
+                let operand = self.known_integer(operand, budget)?;
+                self.emit.convert(operand, ty)
+            }
+            ExprKind::Binary { op, left, right } => {
+                let (left, right) =
+                    (self.known_integer(left, budget)?, self.known_integer(right, budget)?);
+                self.emit.binary(op, ty, left, right)
+            }
+            ExprKind::Load(place) if let ExprKind::Local(local) = self.tree[place].kind => {
+                match self.origin(local) {
+                    Origin::Initializer(value) => self.known_integer(value, budget)?.value,
+                    _ => self.variable(local).constant?.into(),
+                }
+            }
+            _ => return None,
+        };
+        value.scalar().is_constant().then_some(value.typed(ty))
     }
 
     fn can_inline(&self, symbol: SymbolId, body: &ast::Function, first: usize) -> bool {
