@@ -3,7 +3,7 @@ cat >commands <<'END'
 tbreak main
 run
 set $steps = 0
-while $steps++ < 30
+while $steps++ < 29
     step
 end
 info locals
@@ -15,4 +15,5 @@ session() {
 }
 session gcc >expected
 shows 'old \(count=3, ratio=2.5, plain=-5\)' cat expected
+shows "^kept = 8" cat expected
 session "$CC" | diff expected -

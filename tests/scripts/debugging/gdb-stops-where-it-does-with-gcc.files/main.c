@@ -11,8 +11,8 @@ static int factorial(int n)
 {
     if (n <= 1)
         return 1;
-    else
-        return n * factorial(n - 1);
+    int rest = factorial(n - 1);
+    return n * rest;
 }
 
 static void empty(void)
