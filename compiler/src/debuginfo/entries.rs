@@ -36,10 +36,14 @@ impl<'a> Entries<'a> {
     }
 
     pub(super) fn add(&mut self, parent: UnitEntryId, tag: DwTag) -> UnitEntryId {
-        /// Room for the attributes of all but functions, so that their vector is allocated once.
-        const ATTRIBUTES: usize = 5;
+        // Room for the usual attributes, so that their vector is allocated once.
+        let attributes = match tag {
+            dw::DW_TAG_subprogram => 10,
+            dw::DW_TAG_lexical_block | dw::DW_TAG_pointer_type => 2,
+            _ => 3,
+        };
         let entry = self.dwarf.unit.add(parent, tag);
-        self.dwarf.unit.get_mut(entry).reserve(ATTRIBUTES);
+        self.dwarf.unit.get_mut(entry).reserve(attributes);
         entry
     }
 

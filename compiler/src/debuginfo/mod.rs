@@ -80,8 +80,9 @@ pub(crate) struct Unit<'a> {
     pub(crate) map: &'a Map,
 }
 
-/// Adds the sections that describe `unit` to its object.
-pub(crate) fn add(unit: Unit, object: &mut Object) -> gimli::write::Result<()> {
+/// Adds the sections that describe `unit` to its object. The result holds the memory of the
+/// description, which is slow to free.
+pub(crate) fn add(unit: Unit, object: &mut Object) -> gimli::write::Result<impl Sized + use<>> {
     let target = *object.target();
     let encoding = gimli::Encoding {
         format: gimli::Format::Dwarf32,
@@ -105,7 +106,8 @@ pub(crate) fn add(unit: Unit, object: &mut Object) -> gimli::write::Result<()> {
         types::describe_unused(&mut entries);
     }
     let mut dwarf = entries.dwarf;
-    sections::write(&mut dwarf, object)
+    sections::write(&mut dwarf, object)?;
+    Ok(dwarf)
 }
 
 fn describe_unit(entries: &mut Entries, name: Vec<u8>, directory: Vec<u8>, code: Vec<Range>) {

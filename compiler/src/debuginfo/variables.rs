@@ -13,7 +13,8 @@ use crate::ir::VariableStorage;
 use crate::object::Definition;
 use crate::source::Name;
 
-/// Describes the variables of a function, each within the entry of its scope.
+/// Describes the variables of a function, each within the entry of its scope. They are most of the
+/// entries, and no debugger needs the lines that declare them, so those are left out.
 pub(super) fn describe_locals(
     entries: &mut Entries,
     frame: &DescribedFrame,
@@ -44,7 +45,6 @@ pub(super) fn describe_locals(
             };
             let entry = entries.add(scope, tag);
             entries.set_name(entry, local.name);
-            entries.set_place(entry, local.loc);
             types::set_type(entries, entry, local.ty);
             if let Some(location) = location(frame, variable.storage) {
                 entries.set(entry, dw::DW_AT_location, Value::Exprloc(location));

@@ -55,6 +55,13 @@ fn run(
     })?
 }
 
+/// Frees what a job has made, unless the process is about to end, which frees memory faster.
+fn discard<T>(command: &Command, remains: T) {
+    if command.sources().nth(1).is_none() {
+        std::mem::forget(remains);
+    }
+}
+
 /// The work on one translation unit.
 struct Job<'a> {
     command: &'a Command,
@@ -107,10 +114,7 @@ impl<'a> Job<'a> {
         let is_linked = self.command.goal == Goal::Link && self.source.language != Language::Header;
         let to_link = object.take_if(|_| is_linked);
         self.stopwatch.report(&self.source.path);
-        if self.command.sources().nth(1).is_none() {
-            // The process is about to end, which frees memory faster.
-            std::mem::forget((self.preprocessor, object));
-        }
+        discard(self.command, (self.preprocessor, object));
         Ok(to_link)
     }
 
@@ -191,8 +195,9 @@ impl<'a> Job<'a> {
                 program: &program,
                 map: &result.map,
             };
-            debuginfo::add(unit, &mut result.object)
+            let description = debuginfo::add(unit, &mut result.object)
                 .map_err(|error| format!("cannot write debugging information: {error}"))?;
+            discard(self.command, (description, program, result.map));
             self.stopwatch.lap("debugging information");
         }
         let file_name = path.file_name().unwrap_or_default();

@@ -4,7 +4,7 @@
 //! that is included twice lies there twice, which gives each inclusion its own locations. Lines
 //! are counted only when somebody asks.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::fs;
 use std::io::{self, Read};
 use std::ops::Range;
@@ -58,6 +58,8 @@ struct File {
     markers: Vec<LineMarker>,
     /// The line at the start of each block of the text, as far as anybody has asked.
     blocks: RefCell<Vec<Line>>,
+    /// The last offset that was asked for, and its line. Debugging information mostly asks in order.
+    latest: Cell<Option<(u32, Line)>>,
 }
 
 /// The lines of a file are counted in blocks of this many bytes.
@@ -82,6 +84,18 @@ impl Line {
 
 impl File {
     fn line_of(&self, all_text: &[u8], offset: u32) -> Line {
+        let (from, line) = match self.latest.get() {
+            Some((from, line)) if offset.wrapping_sub(from) < BLOCK => (from, line),
+            Some((from, line)) if (line.start..from).contains(&offset) => return line,
+            _ => self.block_before(all_text, offset),
+        };
+        let line = line.after(all_text, from..offset);
+        self.latest.set(Some((offset, line)));
+        line
+    }
+
+    /// The start of the block that holds `offset`, and the line there.
+    fn block_before(&self, all_text: &[u8], offset: u32) -> (u32, Line) {
         let (mut blocks, wanted) = (self.blocks.borrow_mut(), (offset - self.text.start) / BLOCK);
         let start_of = |block: u32| self.text.start + block * BLOCK;
         for block in blocks.len() as u32..=wanted {
@@ -91,7 +105,7 @@ impl File {
             };
             blocks.push(line);
         }
-        blocks[wanted as usize].after(all_text, start_of(wanted)..offset)
+        (start_of(wanted), blocks[wanted as usize])
     }
 
     fn marker_at(&self, loc: Loc) -> Option<&LineMarker> {
@@ -203,7 +217,7 @@ impl Sources {
             kind,
             included_at,
             markers: Vec::new(),
-            blocks: RefCell::default(),
+            blocks: RefCell::default(), latest: Cell::new(None),
         });
         self.text.extend_from_slice(&[0; Self::PADDING]);
         FileId(self.files.len() as u32 - 1)
@@ -266,6 +280,9 @@ impl Sources {
     /// The file of a token's expansion site; `None` for [`Loc::NONE`].
     pub(crate) fn file_of(&self, loc: Loc) -> Option<FileId> {
         let offset = self.expansion_site(loc).raw();
+        if self.files.first().is_some_and(|main| main.text.contains(&offset)) {
+            return Some(FileId::MAIN);
+        }
         let passed = self.files.partition_point(|file| file.text.start <= offset);
         Some(FileId(passed.checked_sub(1)? as u32))
     }
