@@ -28,3 +28,18 @@ for level in 2 3; do
         shows 'buffer overflow detected' cat messages
     done
 done
+
+# Level 3 also knows the sizes that are variables, unless those change after the allocation.
+cat >variable.c <<'END'
+#include <stdlib.h>
+#include <string.h>
+int main(int argc, char **argv) {
+    int count = atoi(argv[1]), shrinking = 32;
+    char *exact = calloc(count + 1, 2), *roomy = malloc(shrinking);
+    shrinking = 1;
+    return !strcpy(roomy, argv[2]) || !strcpy(exact, argv[2]);
+}
+END
+$CC -O1 -D_FORTIFY_SOURCE=3 variable.c -o variable
+./variable 3 1234567
+shows 'buffer overflow detected' bash -c '! ./variable 3 12345678'

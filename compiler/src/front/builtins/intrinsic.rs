@@ -17,6 +17,8 @@ pub(crate) enum Builtin {
     ConstantP,
     /// Its first argument is not evaluated.
     ObjectSize,
+    /// The same, but its result need not be a constant.
+    DynamicObjectSize,
     Alloca,
     AllocaWithAlign,
     StackSave,
@@ -200,7 +202,8 @@ fn control(name: &[u8]) -> Option<(Builtin, &'static str)> {
         b"prefetch" => (Builtin::Prefetch, "v:*."),
         b"__clear_cache" => (Builtin::ClearCache, "v:pp"),
         b"constant_p" => (Builtin::ConstantP, "i:?"),
-        b"object_size" | b"dynamic_object_size" => (Builtin::ObjectSize, "z:Pi"),
+        b"object_size" => (Builtin::ObjectSize, "z:Pi"),
+        b"dynamic_object_size" => (Builtin::DynamicObjectSize, "z:Pi"),
         b"alloca_with_align" => (Builtin::AllocaWithAlign, "p:zz"),
         b"stack_save" => (Builtin::StackSave, "p:"),
         b"stack_restore" => (Builtin::StackRestore, "v:p"),

@@ -21,7 +21,7 @@ impl<'a> Walker<'a, '_> {
                 let is_constant = self.is_constant(written[0]);
                 self.emit.constant(ty, is_constant.into())
             }
-            Builtin::ObjectSize => {
+            Builtin::ObjectSize | Builtin::DynamicObjectSize => {
                 let mode = self.value(written[1]).scalar();
                 let mode = self.immediate(
                     mode,
@@ -29,8 +29,11 @@ impl<'a> Walker<'a, '_> {
                     "the second argument of '__builtin_object_size'",
                     loc,
                 );
-                let size = self.extent(written[0]).answer(mode);
-                self.emit.constant(ty, size.into())
+                let extent = self.extent(written[0]);
+                match extent.computed.filter(|_| builtin == Builtin::DynamicObjectSize) {
+                    Some(size) => size.into(),
+                    None => self.emit.constant(ty, extent.answer(mode).into()),
+                }
             }
             Builtin::Cpu(query) => {
                 let name = written.first().and_then(|&name| self.literal_text(name));

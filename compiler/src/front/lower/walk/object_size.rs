@@ -1,7 +1,7 @@
 //! `__builtin_object_size`: how many bytes a pointer has before it, as far as the tree shows.
 //!
 //! `_FORTIFY_SOURCE` aborts a program that writes more, so each answer is either an upper bound or
-//! unknown.
+//! unknown. Its dynamic variant, which level 3 uses, also knows a block whose size is a variable.
 
 use super::scope::Origin;
 use super::*;
@@ -9,6 +9,8 @@ use crate::front::types::{FieldId, RecordKind};
 
 /// How many conversions, members and variables are followed.
 const MAX_STEPS: u32 = 32;
+/// How deep an expression for a size may be.
+const MAX_DEPTH: u32 = 5;
 
 /// The bytes from a pointer to the end of what it points into.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
@@ -17,16 +19,18 @@ pub(super) struct Extent {
     whole: Option<u64>,
     /// To the end of the innermost member.
     member: Option<u64>,
+    /// For the start of an allocated block whose size is no constant, that size.
+    pub(super) computed: Option<Operand>,
 }
 
 impl Extent {
     fn of_object(size: u64) -> Self {
-        Self { whole: Some(size), member: Some(size) }
+        Self { whole: Some(size), member: Some(size), computed: None }
     }
 
     fn after(self, bytes: u64) -> Self {
         let rest = |size: Option<u64>| size.map(|size| size.saturating_sub(bytes));
-        Self { whole: rest(self.whole), member: rest(self.member) }
+        Self { whole: rest(self.whole), member: rest(self.member), computed: None }
     }
 
     /// The answer for the builtin's second argument.
@@ -41,7 +45,7 @@ impl Extent {
 }
 
 impl Walker<'_, '_> {
-    /// The extent of a value, which is unknown unless it is a pointer. Nothing is evaluated.
+    /// The extent of a value, which is unknown unless it is a pointer. The value is not evaluated.
     pub(super) fn extent(&mut self, pointer: ExprId) -> Extent {
         self.pointer_extent(pointer, MAX_STEPS).unwrap_or_default()
     }
@@ -65,10 +69,11 @@ impl Walker<'_, '_> {
                 }
             }
             ExprKind::Builtin { builtin: Builtin::Alloca, arguments } => {
-                self.literal(self.tree[arguments][0]).map(Extent::of_object)
+                self.block_extent(&self.tree[arguments][..1])
             }
             ExprKind::Call { callee, arguments } => {
-                self.allocation_size(callee, &self.tree[arguments]).map(Extent::of_object)
+                let factors = self.allocation_factors(callee, &self.tree[arguments])?;
+ self.block_extent(factors)
             }
             _ => None,
         }
@@ -79,13 +84,42 @@ impl Walker<'_, '_> {
         Some(value)
     }
 
-    fn allocation_size(&self, callee: ExprId, arguments: &[ExprId]) -> Option<u64> {
+    /// If the callee allocates a block, the arguments whose product is its size.
+    fn allocation_factors<'t>(&self, callee: ExprId, arguments: &'t [ExprId]) -> Option<&'t [ExprId]> {
         let symbol = self.emit.cx.symbols[self.named_function(callee)?];
         match (self.emit.cx.names.text(symbol.name), arguments) {
             _ if symbol.is(SymbolFlags::DEFINED) || self.emit.cx.options.no_builtin => None,
-            ("malloc", &[size]) | ("realloc" | "aligned_alloc", &[_, size]) => self.literal(size),
-            ("calloc", &[count, size]) => self.literal(count)?.checked_mul(self.literal(size)?),
+            ("malloc", [_]) | ("calloc", [_, _]) => Some(arguments),
+            ("realloc" | "aligned_alloc", [_, _]) => Some(&arguments[1..]),
             _ => None,
+        }
+    }
+
+    fn block_extent(&mut self, factors: &[ExprId]) -> Option<Extent> {
+        let constant = factors.iter().try_fold(1u64, |size, &factor| size.checked_mul(self.literal(factor)?));
+        if let Some(size) = constant {
+            return Some(Extent::of_object(size));
+        }
+        let size_t = self.emit.types.size_t();
+        if !factors.iter().all(|&factor| self.emit.types.compatible(self.tree[factor].ty, size_t) && self.is_repeatable(factor, MAX_DEPTH)) {
+            return None;
+        }
+        let size = factors.iter().fold(Operand::ONE, |size, &factor| {
+            let factor = self.value(factor).scalar();
+            self.emit.ir.binary(ir::BinaryOp::Mul, self.emit.word, factor, size)
+        });
+        Some(Extent { computed: Some(size), ..Extent::default() })
+    }
+
+    /// Whether evaluating an expression again, anywhere in its scope, only gives the same value.
+    fn is_repeatable(&mut self, expr: ExprId, depth: u32) -> bool {
+        match self.tree[expr].kind {
+            _ if depth == 0 => false,
+            ExprKind::Constant(_) => true,
+            ExprKind::Convert(operand) => self.is_repeatable(operand, depth - 1),
+            ExprKind::Binary { left, right, .. } => self.is_repeatable(left, depth - 1) && self.is_repeatable(right, depth - 1),
+            ExprKind::Load(place) => matches!(self.tree[place].kind, ExprKind::Local(local) if self.origin(local) != Origin::Various),
+            _ => false,
         }
     }
 
@@ -104,7 +138,7 @@ impl Walker<'_, '_> {
                 let offset = self.emit.types.field(field).offset;
                 let whole = self.place_extent(base, steps).unwrap_or_default().after(offset).whole;
                 let own = size.filter(|_| !self.may_overrun(base, field));
-                Some(Extent { whole, member: own.into_iter().chain(whole).min() })
+                Some(Extent { whole, member: own.into_iter().chain(whole).min(), computed: None })
             }
             _ => None,
         }
