@@ -217,7 +217,8 @@ impl Sources {
             kind,
             included_at,
             markers: Vec::new(),
-            blocks: RefCell::default(), latest: Cell::new(None),
+            blocks: RefCell::default(),
+            latest: Cell::new(None),
         });
         self.text.extend_from_slice(&[0; Self::PADDING]);
         FileId(self.files.len() as u32 - 1)

@@ -73,7 +73,7 @@ impl Walker<'_, '_> {
             }
             ExprKind::Call { callee, arguments } => {
                 let factors = self.allocation_factors(callee, &self.tree[arguments])?;
- self.block_extent(factors)
+                self.block_extent(factors)
             }
             _ => None,
         }
@@ -85,7 +85,11 @@ impl Walker<'_, '_> {
     }
 
     /// If the callee allocates a block, the arguments whose product is its size.
-    fn allocation_factors<'t>(&self, callee: ExprId, arguments: &'t [ExprId]) -> Option<&'t [ExprId]> {
+    fn allocation_factors<'t>(
+        &self,
+        callee: ExprId,
+        arguments: &'t [ExprId],
+    ) -> Option<&'t [ExprId]> {
         let symbol = self.emit.cx.symbols[self.named_function(callee)?];
         match (self.emit.cx.names.text(symbol.name), arguments) {
             _ if symbol.is(SymbolFlags::DEFINED) || self.emit.cx.options.no_builtin => None,
@@ -96,12 +100,16 @@ impl Walker<'_, '_> {
     }
 
     fn block_extent(&mut self, factors: &[ExprId]) -> Option<Extent> {
-        let constant = factors.iter().try_fold(1u64, |size, &factor| size.checked_mul(self.literal(factor)?));
+        let constant =
+            factors.iter().try_fold(1u64, |size, &factor| size.checked_mul(self.literal(factor)?));
         if let Some(size) = constant {
             return Some(Extent::of_object(size));
         }
         let size_t = self.emit.types.size_t();
-        if !factors.iter().all(|&factor| self.emit.types.compatible(self.tree[factor].ty, size_t) && self.is_repeatable(factor, MAX_DEPTH)) {
+        if !factors.iter().all(|&factor| {
+            self.emit.types.compatible(self.tree[factor].ty, size_t)
+                && self.is_repeatable(factor, MAX_DEPTH)
+        }) {
             return None;
         }
         let size = factors.iter().fold(Operand::ONE, |size, &factor| {
@@ -117,8 +125,12 @@ impl Walker<'_, '_> {
             _ if depth == 0 => false,
             ExprKind::Constant(_) => true,
             ExprKind::Convert(operand) => self.is_repeatable(operand, depth - 1),
-            ExprKind::Binary { left, right, .. } => self.is_repeatable(left, depth - 1) && self.is_repeatable(right, depth - 1),
-            ExprKind::Load(place) => matches!(self.tree[place].kind, ExprKind::Local(local) if self.origin(local) != Origin::Various),
+            ExprKind::Binary { left, right, .. } => {
+                self.is_repeatable(left, depth - 1) && self.is_repeatable(right, depth - 1)
+            }
+            ExprKind::Load(place) => {
+                matches!(self.tree[place].kind, ExprKind::Local(local) if self.origin(local) != Origin::Various)
+            }
             _ => false,
         }
     }
