@@ -201,11 +201,14 @@ impl<'a> Head<'a> {
         let is_memory = modrm < 0xC0 && specs.iter().any(|spec| spec.field == Field::Rm);
         let modifiers = self.modifiers(form, is_memory.then_some(modrm));
         let mut operands = [Operand::Imm(0); 4];
+        // An address's bytes come first, wherever it stands among the operands.
+        let memory = specs.iter().find(|spec| is_memory && spec.field == Field::Rm);
+        let memory =
+            memory.map(|spec| self.address(form, spec.kind, modrm, &mut reader)).transpose()?;
         for (spec, operand) in specs.iter().zip(&mut operands) {
-            *operand = if spec.field == Field::Rm && is_memory {
-                self.address(form, spec.kind, modrm, &mut reader)?.into()
-            } else {
-                self.operand(spec, modrm, &mut reader)?
+            *operand = match memory {
+                Some(memory) if spec.field == Field::Rm => memory.into(),
+                _ => self.operand(spec, modrm, &mut reader)?,
             };
         }
         Instruction::new(form, &operands[..specs.len()], modifiers).or(Err(InvalidInstruction))
