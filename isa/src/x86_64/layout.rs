@@ -3,8 +3,12 @@
 //! Jumps are emitted short. One that cannot reach grows, which can only push out of reach the
 //! short jumps across it, and those lie within 128 bytes. So each jump grows at most once and
 //! looks at a bounded number of neighbours: the result is the shortest, in linear time.
+//!
+//! Most jumps that grow are too far from the outset. A processor cannot predict which those are,
+//! so they are grown, and later filled in, without a branch.
 
 use alloc::vec::Vec;
+use core::hint::select_unpredictable;
 
 use super::encoding::Encoding;
 use super::writer::OPERAND_SIZE_PREFIX;
@@ -83,9 +87,32 @@ struct Stretch {
 
 #[derive(Clone, Copy)]
 enum StretchKind {
-    Short { near: Encoding, target: Label, distance: i32 },
-    Near { near: Encoding, target: Label },
+    Jump(Jump),
     Padding { boundary: u32 },
+}
+
+#[derive(Clone, Copy)]
+struct Jump {
+    near: Encoding,
+    target: Label,
+    /// While it is short: to its target from its end.
+    distance: i32,
+    /// The bytes that it has gained, which are none while it is short.
+    growth: u8,
+}
+
+impl Jump {
+    #[inline]
+    fn is_too_far(&self) -> bool {
+        i8::try_from(self.distance).is_err()
+    }
+
+    /// What the near form would add; nothing if there is none.
+    #[inline]
+    fn full_growth(&self) -> u8 {
+        ((self.near.opcode_len() + self.near.immediate_len()) as u8)
+            .saturating_sub(SHORT_JUMP_LEN as u8)
+    }
 }
 
 /// What a 32-bit field stands for. Addends count from the start of the field.
@@ -134,7 +161,7 @@ impl Links {
 
     #[inline]
     pub(super) fn jump(&mut self, position: u32, near: Encoding, target: Label) {
-        let kind = StretchKind::Short { near, target, distance: 0 };
+        let kind = StretchKind::Jump(Jump { near, target, distance: 0, growth: 0 });
         self.stretches.push(Stretch { position, kind });
     }
 
@@ -177,7 +204,8 @@ impl Links {
             Err(_) => Err(Error { kind: ErrorKind::CodeTooLarge, position: 0 }),
         };
         check_length(code.len())?;
-        self.measure_jumps()?;
+        self.grow_distant_jumps()?;
+        self.allow_for_growth()?;
         while let Some(jump) = self.grown.pop() {
             self.push_neighbours(jump as usize)?;
         }
@@ -192,44 +220,62 @@ impl Links {
         self.fill_references(output)
     }
 
-    fn measure_jumps(&mut self) -> Result<(), Error> {
-        for index in 0..self.stretches.len() {
-            let Stretch { position, kind: StretchKind::Short { target, .. } } =
-                self.stretches[index]
-            else {
-                continue;
-            };
-            let label = self.labels.get(target.0 as usize).filter(|mark| mark.position != UNBOUND);
-            let label = label.ok_or(Error { kind: ErrorKind::UnboundLabel, position })?;
-            self.lengthen(index, label.position.wrapping_sub(position + SHORT_JUMP_LEN) as i32)?;
+    /// Grows the jumps that are too far even if all others stay short, and sums their growth up
+    /// in `shifts`.
+    fn grow_distant_jumps(&mut self) -> Result<(), Error> {
+        let mut shift = 0;
+        self.shifts.clear();
+        self.shifts.push(shift);
+        for Stretch { position, kind } in &mut self.stretches {
+            if let StretchKind::Jump(jump) = kind {
+                let label =
+                    self.labels.get(jump.target.0 as usize).filter(|mark| mark.position != UNBOUND);
+                let label =
+                    label.ok_or(Error { kind: ErrorKind::UnboundLabel, position: *position })?;
+                jump.distance = label.position.wrapping_sub(*position + SHORT_JUMP_LEN) as i32;
+                jump.growth = select_unpredictable(jump.is_too_far(), jump.full_growth(), 0);
+                shift = shift.wrapping_add(jump.growth.into());
+            }
+            self.shifts.push(shift);
         }
         Ok(())
     }
 
-    /// Adds `change` to a short jump's distance, and makes it near if that is too far.
+    /// Lengthens each jump by the growth so far between it and its target.
+    fn allow_for_growth(&mut self) -> Result<(), Error> {
+        for index in 0..self.stretches.len() {
+            if let StretchKind::Jump(Jump { target, .. }) = self.stretches[index].kind {
+                let at_target = self.shifts[self.labels[target.0 as usize].stretches as usize];
+                self.lengthen(index, at_target.wrapping_sub(self.shifts[index + 1]) as i32)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Adds `change` to a jump's distance, and grows a short one if that is too far.
     #[inline]
     fn lengthen(&mut self, index: usize, change: i32) -> Result<(), Error> {
-        let Stretch { position, kind } = &mut self.stretches[index];
-        if let StretchKind::Short { near, target, distance } = kind {
-            *distance += change;
-            if i8::try_from(*distance).is_err() {
-                if !near.exists() {
-                    return Err(Error { kind: ErrorKind::JumpOutOfRange, position: *position });
-                }
-                *kind = StretchKind::Near { near: *near, target: *target };
-                self.grown.push(index as u32);
+        let Stretch { position, kind: StretchKind::Jump(jump) } = &mut self.stretches[index] else {
+            return Ok(());
+        };
+        jump.distance =
+            select_unpredictable(jump.growth == 0, jump.distance.saturating_add(change), 0);
+        if jump.is_too_far() {
+            if !jump.near.exists() {
+                return Err(Error { kind: ErrorKind::JumpOutOfRange, position: *position });
             }
+            jump.growth = jump.full_growth();
+            self.grown.push(index as u32);
         }
         Ok(())
     }
 
     /// Lengthens the short jumps across the one that has grown.
     fn push_neighbours(&mut self, grown: usize) -> Result<(), Error> {
-        let Stretch { position, kind: StretchKind::Near { near, .. } } = self.stretches[grown]
-        else {
+        let Stretch { position, kind: StretchKind::Jump(jump) } = self.stretches[grown] else {
             return Ok(());
         };
-        let growth = (near.opcode_len() + near.immediate_len()) as i32 - SHORT_JUMP_LEN as i32;
+        let growth = i32::from(jump.growth);
         for index in (0..grown).rev() {
             if position - self.stretches[index].position > SHORT_REACH {
                 break;
@@ -251,7 +297,7 @@ impl Links {
 
     /// How many stretches lie before the target of a jump that is still short.
     fn short_target(&self, index: usize) -> Option<usize> {
-        let StretchKind::Short { target, .. } = self.stretches[index].kind else {
+        let StretchKind::Jump(Jump { target, growth: 0, .. }) = self.stretches[index].kind else {
             return None;
         };
         Some(self.labels[target.0 as usize].stretches as usize)
@@ -265,8 +311,8 @@ impl Links {
         for stretch in &self.stretches {
             let position = stretch.position as usize;
             match stretch.kind {
-                StretchKind::Short { .. } => {}
-                StretchKind::Near { near, .. } => {
+                StretchKind::Jump(Jump { growth: 0, .. }) => {}
+                StretchKind::Jump(Jump { near, .. }) => {
                     output.extend_from_slice(&code[copied..position]);
                     let end = output.len() + near.opcode_len() + near.immediate_len();
                     output.extend_from_slice(&u64::from(near.opcode()).to_le_bytes());
@@ -287,17 +333,13 @@ impl Links {
 
     fn fill_jumps(&self, output: &mut [u8]) {
         for (stretch, shift_after) in self.stretches.iter().zip(&self.shifts[1..]) {
+            let StretchKind::Jump(Jump { target, growth, .. }) = stretch.kind else { continue };
             let end = (stretch.position + SHORT_JUMP_LEN).wrapping_add(*shift_after);
-            let distance = |target: Label| self.offsets[target.0 as usize].wrapping_sub(end);
-            match stretch.kind {
-                StretchKind::Short { target, .. } => {
-                    output[end as usize - 1] = distance(target) as u8;
-                }
-                StretchKind::Near { target, .. } => {
-                    output[end as usize - 4..][..4]
-                        .copy_from_slice(&distance(target).to_le_bytes());
-                }
-                StretchKind::Padding { .. } => {}
+            let distance = self.offsets[target.0 as usize].wrapping_sub(end);
+            // For a short jump all four bytes go to one place, and the lowest comes last.
+            let step = usize::from(growth != 0);
+            for (back, byte) in distance.to_be_bytes().into_iter().enumerate() {
+                output[end as usize - 1 - back * step] = byte;
             }
         }
     }
