@@ -40,8 +40,11 @@ fn decode(function: &Symbol) -> Vec<Line> {
     let mut formatter = IntelFormatter::new();
     formatter.options_mut().set_rip_relative_addresses(true);
     formatter.options_mut().set_memory_size_options(MemorySizeOptions::Always);
-    let line = |instruction: Instruction| {
+    let line = |mut instruction: Instruction| {
         let reference = function.references.range(instruction.ip()..instruction.next_ip()).next();
+        if reference.is_some() && instruction.is_ip_rel_memory_operand() {
+            instruction.set_memory_displacement64(instruction.next_ip());
+        }
         let is_direct = instruction.op0_kind() == OpKind::NearBranch64;
         let mut text = String::new();
         if is_direct {

@@ -30,10 +30,17 @@ pub fn files(go: &Go) -> io::Result<Vec<(String, PathBuf)>> {
 /// Every function must have the same instructions, and every variable the same bytes.
 pub fn compare(go: &Go, package: &str, path: &Path) -> Result<(), Failed> {
     let scratch = tempfile::tempdir()?;
-    // The one file that includes this header uses nothing of it.
-    fs::write(scratch.path().join("go_asm.h"), "")?;
+    // Any value serves, since both assemblers get the same.
+    fs::write(scratch.path().join("go_asm.h"), "#define const_offsetX86HasAVX512VPCLMULQDQL 8\n")?;
     let input = Input { path, package, scratch: scratch.path() };
-    let (mut theirs, mut ours) = (go.assemble(&input)?, go.assemble_with_rcc(&input)?);
+    // Later versions of Go save `BP` in such a function if it makes calls; rcc follows Go 1.19.
+    let frameless = scratch.path().join("frameless.s");
+    fs::write(
+        &frameless,
+        fs::read_to_string(path)?.replace("NOSPLIT, $0-", "NOSPLIT|NOFRAME, $0-"),
+    )?;
+    let mut theirs = go.assemble(&Input { path: &frameless, ..input })?;
+    let mut ours = go.assemble_with_rcc(&input)?;
     theirs.retain(|name, symbol| {
         symbol.is_function || !symbol.bytes.is_empty() && !name.starts_with(['$', '.'])
     });

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
-use iced_x86::{Decoder, OpKind};
+use iced_x86::{Decoder, Instruction, OpKind};
 use libtest_mimic::Failed;
 use object::{Object, ObjectSection, ObjectSymbol, RelocationTarget, SymbolKind};
 use rcc_tests::process::Process;
@@ -62,7 +62,7 @@ impl Go {
         let listing =
             String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into_owned();
         if !output.status.success() {
-            let is_message = |line: &&str| !line.starts_with('\t') && !line.contains(" STEXT ");
+            let is_message = |line: &&str| !line.starts_with('\t') && !line.contains(" STEXT");
             return Err(Vec::from_iter(listing.lines().filter(is_message)).join("\n").into());
         }
         // Before Go 1.20, the listing has `""` for the package.
@@ -85,7 +85,7 @@ fn read_listing(listing: &str) -> Symbols {
         match words[..] {
             [first, kind, ..] if !line.starts_with('\t') => {
                 let size = words.iter().find_map(|word| word.strip_prefix("size=")?.parse().ok());
-                let (is_function, bytes) = (kind == "STEXT", vec![0; size.unwrap_or(0)]);
+                let (is_function, bytes) = (kind.starts_with("STEXT"), vec![0; size.unwrap_or(0)]);
                 name = first.into();
                 symbols.insert(name.clone(), Symbol { is_function, bytes, ..Symbol::default() });
             }
@@ -127,7 +127,7 @@ fn read_object(file: &object::File) -> object::Result<Symbols> {
         let bytes = section.data_range(start, size)?.map_or(vec![0; size as usize], Vec::from);
         let is_function = symbol.kind() == SymbolKind::Text;
         let mut references =
-            if is_function { resolved_calls(&bytes, start, &functions) } else { BTreeMap::new() };
+            if is_function { resolved_uses(&bytes, start, &functions) } else { BTreeMap::new() };
         for (offset, relocation) in
             section.relocations().filter(|it| (start..start + size).contains(&it.0))
         {
@@ -142,19 +142,24 @@ fn read_object(file: &object::File) -> object::Result<Symbols> {
     Ok(symbols)
 }
 
-/// The branches to file-local functions, for which Go has a relocation and rcc needs none.
-fn resolved_calls(
+/// The uses of file-local functions, for which Go has a relocation and rcc needs none.
+fn resolved_uses(
     code: &[u8],
     start: u64,
     functions: &BTreeMap<u64, String>,
 ) -> BTreeMap<u64, (String, i64)> {
-    let branches = Decoder::with_ip(64, code, start, 0)
-        .into_iter()
-        .filter(|it| it.op0_kind() == OpKind::NearBranch64);
-    let leaving = branches.filter(|it| it.near_branch64() != start);
-    leaving
-        .filter_map(|it| {
-            Some((it.ip() + 1 - start, (functions.get(&it.near_branch64())?.clone(), -4)))
-        })
-        .collect()
+    let reference = |instruction: Instruction| {
+        let is_branch = instruction.op0_kind() == OpKind::NearBranch64;
+        let target = if is_branch {
+            instruction.near_branch64()
+        } else {
+            instruction.ip_rel_memory_address()
+        };
+        // A field that holds zero is left to a relocation.
+        let is_open = !is_branch
+            && (!instruction.is_ip_rel_memory_operand() || target == instruction.next_ip());
+        let name = functions.get(&target).filter(|_| target != start && !is_open)?;
+        Some((instruction.next_ip() - 1 - start, (name.clone(), -4)))
+    };
+    Decoder::with_ip(64, code, start, 0).into_iter().filter_map(reference).collect()
 }

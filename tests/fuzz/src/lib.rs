@@ -5,6 +5,8 @@
 
 #[path = "../../../compiler/src/abi/mod.rs"]
 mod abi;
+#[path = "../../../compiler/src/asm/mod.rs"]
+mod asm;
 #[path = "../../../compiler/src/diagnostics/mod.rs"]
 mod diagnostics;
 #[path = "../../../compiler/src/front/mod.rs"]
@@ -13,6 +15,10 @@ mod front;
 mod inline_asm;
 #[path = "../../../compiler/src/ir/mod.rs"]
 mod ir;
+#[path = "../../../compiler/src/object/mod.rs"]
+mod object;
+#[path = "../../../compiler/src/output/mod.rs"]
+mod output;
 #[path = "../../../compiler/src/preprocess/mod.rs"]
 mod preprocess;
 #[path = "../../../compiler/src/source/mod.rs"]
@@ -47,6 +53,16 @@ pub fn parse(text: &[u8]) {
     };
     run(text, Language::C, |preprocessor| {
         front::compile(preprocessor, target(text), &options, &mut ir::Unit::new(&mut drop));
+    });
+}
+
+/// Reads `text` as Go assembly, and writes the object if there is no error.
+pub fn go(text: &[u8]) {
+    run(text, Language::Preprocessed, |files| {
+        let mut object = asm::go::Expanded::read(files, &[]).assemble(Target::X86_64, "main");
+        if !files.diagnostics.has_errors() {
+            object.write(&mut std::io::sink()).unwrap();
+        }
     });
 }
 

@@ -5,9 +5,10 @@ in_library() {
 }
 # The package's name, and the file.
 assemble() {
-    $CC -x go-asm "-fgo-package=$1" -I "$root/pkg/include" -c "$2" -o "$1.o"
+    $CC -x go-asm "-fgo-package=$1" -I "$root/pkg/include" -I . -c "$2" -o "$1.o"
 }
 
+$CC --emit=go-asm-h features.h -o go_asm.h
 for hash in md5 sha1 sha256 sha512; do
     assemble $hash "$(in_library ${hash}block_amd64.s)"
 done

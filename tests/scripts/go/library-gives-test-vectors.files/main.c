@@ -28,6 +28,7 @@ void aes_decrypt(long rounds, const uint32_t *keys, void *to, const void *from) 
 
 // The Go variables that the assembly reads.
 bool use_avx2 __asm__("sha256.useAVX2");
+bool has_avx512 __asm__("internal/cpu.X86");
 #include "sha512-constants.h"
 
 enum byte_order { LITTLE, BIG };
