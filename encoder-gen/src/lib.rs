@@ -1,4 +1,28 @@
 //! Generates typed machine-code encoders from instruction tables.
+//!
+//! A build script calls [`generate`] for an encoder of its own x86-64 instructions, which then mix
+//! with those of `rcc-isa`. [`Tables::load`] only checks tables.
+//!
+//! ```no_run
+//! fn main() -> Result<(), rcc_encoder_gen::Errors> {
+//!     rcc_encoder_gen::generate("tables")
+//! }
+//! ```
+//!
+//! `tables/x86_64-extra.ron` may then be:
+//!
+//! ```text
+//! X86_64(
+//!     schema: 1,
+//!     features: {"movdiri": "Direct stores"},
+//!     rows: [(name: "movdiri", sizes: [32, 64], args: "w:m, r", enc: "0F38 F9 /r", needs: "movdiri", att: "movdiri")],
+//! )
+//! ```
+//!
+//! | Cargo feature | Adds |
+//! |---|---|
+//! | `command`, the default | the program `encoder-gen`, which a build script does without |
+//! | `cross-check` | what the generated comparison with llvm-mc needs |
 
 #[doc(hidden)]
 pub mod fixed;
@@ -25,6 +49,9 @@ pub struct Tables {
     pub x86_64: x86_64::Table,
     #[doc(hidden)]
     pub fixed: Vec<fixed::Table>,
+    /// A hash of their text, which tells whether something was generated from these very tables.
+    #[doc(hidden)]
+    pub fingerprint: u64,
 }
 
 impl Tables {
@@ -46,6 +73,7 @@ impl Tables {
         Ok(Self {
             x86_64: x86_64::Table::build(&sources, &x86_64)?,
             fixed: fixed::Table::build_all(&sources, &fixed)?,
+            fingerprint: sources.fingerprint(),
         })
     }
 

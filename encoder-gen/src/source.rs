@@ -2,6 +2,7 @@
 //!
 //! Rows borrow their strings from the text, so a string's address tells its line and column.
 
+use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::{fmt, fs, io};
@@ -118,6 +119,12 @@ impl Sources {
             }
         }
         Ok(Self(sources))
+    }
+
+    pub(crate) fn fingerprint(&self) -> u64 {
+        let mut hasher = DefaultHasher::new();
+        self.0.iter().for_each(|source| source.text.hash(&mut hasher));
+        hasher.finish()
     }
 
     /// Where `piece`, which is borrowed from one of the files, stands.

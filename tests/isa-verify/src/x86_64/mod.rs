@@ -32,9 +32,6 @@ struct Run<'a> {
 pub fn verify(table: &Table, options: &Options, report: &Report) -> io::Result<()> {
     let checker = Checker::new(table, driver::drive)?;
     let run = Run { checker, report, forms: dynamic::Form::all().collect() };
-    if !table.forms.iter().map(Form::to_string).eq(run.forms.iter().map(ToString::to_string)) {
-        return Err(io::Error::other("the tables have changed since this program was built"));
-    }
     let is_selected = |&index: &usize| {
         let form = &table.forms[index];
         options.selects(&[&form.name, &form.att], &form.at.path)
