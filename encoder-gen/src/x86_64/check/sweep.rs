@@ -6,12 +6,14 @@
 use fastrand::Rng;
 
 use super::case::{Address, AddressBase, Case, HIGH_BYTE, Standing, Value};
-use crate::x86_64::{Class, Embedded, Form, Kind, Masking, Operand, Space, Table};
+use crate::x86_64::{Class, Embedded, Form, Kind, Masking, Operand, Prefix, Space, Table};
 
 /// How many tries the random operands get to make a case legal and its form the preferred one.
 const TRIES: usize = 12;
 /// How many points of each dimension a quick sweep takes.
 const QUICK_POINTS: usize = 6;
+/// The number of the segment register `ds`.
+const DS: u8 = 3;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Depth {
@@ -306,9 +308,10 @@ impl Sweep<'_> {
         all.map(|displacement| Address { displacement, ..self.random_address(kind) }).collect()
     }
 
-    /// Each segment, and 32-bit addresses.
+    /// Each segment, and 32-bit addresses. Before an indirect branch, `ds` would be `notrack`.
     fn unusual_addresses(&mut self, kind: Kind) -> Vec<Address> {
-        let segments = (0..6).map(|segment| (Some(segment), false));
+        let is_branch = self.form.prefixes.contains(&Prefix::Notrack);
+        let segments = (0..6).filter(|&it| !(is_branch && it == DS)).map(|it| (Some(it), false));
         let all = segments.chain([(None, true), (Some(4), true)]);
         all.map(|(segment, is_32_bit)| Address { segment, is_32_bit, ..self.random_address(kind) })
             .collect()
