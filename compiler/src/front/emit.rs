@@ -1,8 +1,8 @@
 //! Decides when each function's tree is lowered.
 //!
 //! Most are lowered as soon as they are read. An `always_inline` function is kept for lowering to
-//! expand, and without optimisation so is any inline function, since most are never called; these
-//! get code of their own only if, when the unit ends, something needs it.
+//! expand, and so is any other inline function, since most are never called; these get code of their
+//! own only if something needs it. For the optimiser to inline, that code comes before its first caller's.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -19,9 +19,12 @@ type Trees = FxHashMap<SymbolId, Function>;
 pub(super) struct Emitter {
     lowerer: Lowerer,
     always_inline: Trees,
-    other_inline: Trees,
+    /// Each with its position in `waiting`.
+    other_inline: FxHashMap<SymbolId, (usize, Function)>,
     /// The kept functions that have no code yet, in order of definition.
     waiting: Vec<SymbolId>,
+    /// How many of the newly referenced symbols [`Self::add_referenced`] has looked at.
+    references_seen: usize,
 }
 
 /// Whether a function with a body needs code in this unit, as far as is known.
@@ -42,8 +45,9 @@ impl Emitter {
         Self {
             lowerer: Lowerer::new(target),
             always_inline: Trees::default(),
-            other_inline: Trees::default(),
+            other_inline: FxHashMap::default(),
             waiting: Vec::new(),
+            references_seen: 0,
         }
     }
 
@@ -63,30 +67,50 @@ impl Emitter {
         }
         if cx.symbols[id].is(SymbolFlags::ALWAYS_INLINE | SymbolFlags::NEEDS_CALLER) {
             self.always_inline.insert(id, cx.tree.clone());
-        } else if !cx.options.optimize && !needs_code(cx, id) {
-            self.other_inline.insert(id, cx.tree.clone());
+        } else if !needs_code(cx, id) {
+            self.other_inline.insert(id, (self.waiting.len(), cx.tree.clone()));
         } else {
             let tree = std::mem::take(&mut cx.tree);
-            lower_function(&mut self.lowerer, cx, &self.always_inline, id, &tree);
+            let body = lower_function(&mut self.lowerer, cx, &self.always_inline, id, &tree);
             cx.tree = tree;
-            return;
+            self.add_referenced(cx);
+            return add_function(cx, id, body);
         }
         self.waiting.push(id);
+    }
+
+    /// With optimisation, adds the kept functions that code has come to refer to, in order of definition.
+    fn add_referenced(&mut self, cx: &mut Context) {
+        let mut bodies = Vec::new();
+        while cx.options.optimize
+            && let Some(&id) = cx.symbols.newly_referenced.get(self.references_seen)
+        {
+            self.references_seen += 1;
+            if let Some((position, tree)) = self.other_inline.remove(&id) {
+                let body = lower_function(&mut self.lowerer, cx, &self.always_inline, id, &tree);
+                bodies.push((position, id, body));
+            }
+        }
+        bodies.sort_by_key(|&(position, ..)| position);
+        bodies.into_iter().for_each(|(_, id, body)| add_function(cx, id, body));
     }
 
     pub(super) fn finish(&mut self, cx: &mut Context) {
         if cx.pp.diagnostics.has_errors() || cx.options.syntax_only {
             return;
         }
+        self.add_referenced(cx);
         let mut lowered = FxHashSet::default();
         let referenced = std::mem::take(&mut cx.symbols.newly_referenced).into_iter();
         self.waiting.extend(referenced.filter(|&id| cx.symbols[id].is(SymbolFlags::INSTRUCTION)));
         while let Some(id) = cx.symbols.newly_referenced.pop().or_else(|| self.waiting.pop()) {
-            if let Some(tree) = self.always_inline.get(&id).or(self.other_inline.get(&id))
+            let other = self.other_inline.get(&id).map(|(_, tree)| tree);
+            if let Some(tree) = self.always_inline.get(&id).or(other)
                 && needs_code(cx, id)
                 && lowered.insert(id)
             {
-                lower_function(&mut self.lowerer, cx, &self.always_inline, id, tree);
+                let body = lower_function(&mut self.lowerer, cx, &self.always_inline, id, tree);
+                add_function(cx, id, body);
             } else if cx.symbols[id].is(SymbolFlags::INSTRUCTION) {
                 // Something has taken its address.
                 let body = self.lowerer.instruction(id, lowering_context(cx, &self.always_inline));
@@ -106,10 +130,9 @@ fn lower_function(
     inline_bodies: &Trees,
     id: SymbolId,
     tree: &Function,
-) {
+) -> crate::ir::Function {
     linkage::settle(cx, id);
-    let body = lowerer.function(id, tree, lowering_context(cx, inline_bodies));
-    add_function(cx, id, body);
+    lowerer.function(id, tree, lowering_context(cx, inline_bodies))
 }
 
 fn add_function(cx: &mut Context, id: SymbolId, body: crate::ir::Function) {
