@@ -119,7 +119,8 @@ impl Lifetimes {
         self.mentions(reg).filter(|mention| !mention.is_def).count() as u32
     }
 
-    /// Replaces `ranges` with the points at which `reg` is alive, in no order.
+    /// Replaces `ranges` with the points at which `reg` is alive, in no order. The marks that it
+    /// leaves in the blocks would mislead a second search for the same register.
     pub(super) fn find_ranges(&mut self, graph: &Graph, reg: Reg, ranges: &mut Vec<Range<u32>>) {
         ranges.clear();
         let mentions = mentions_from(&self.mentions, self.last_mention[reg.index()]);

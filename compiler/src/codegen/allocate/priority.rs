@@ -40,6 +40,7 @@ pub(super) struct Buffers {
     /// Each value with its rank and the cost of spilling it.
     queue: Vec<(u64, Reg, u64)>,
     ranges: Vec<Range<u32>>,
+    partner_ranges: Vec<Range<u32>>,
 }
 
 pub(super) fn allocate(
@@ -152,10 +153,11 @@ impl Pass<'_> {
     fn place_pair(&mut self, reg: Reg, partner: Partner, weight: u64) {
         self.find_ranges(partner.reg);
         let open = partner.leaves(self.machine, self.taken_in_ranges().union(self.reserved));
+        std::mem::swap(&mut self.it.ranges, &mut self.it.partner_ranges);
         self.place(reg, weight, RegSet::ALL.minus(open).union(self.reserved));
         let chosen = self.allocation.register_of(reg.into());
         let beside = partner.places(self.machine).find(|&(own, _)| Some(own) == chosen);
-        self.find_ranges(partner.reg);
+        std::mem::swap(&mut self.it.ranges, &mut self.it.partner_ranges);
         self.allocation.homes[partner.reg.index()] = match beside {
             Some((_, it)) => {
                 let meets_call = self.it.ranges.iter().any(|it| !self.calls_within(it).is_empty());
