@@ -79,6 +79,7 @@ fn a_branch_reaches_exactly_as_far_as_its_field() {
 fn the_stack_pointer_and_the_zero_register_are_not_confused() {
     let set = &aarch64::INSTRUCTIONS;
     assert_eq!(matched(set, "add x0, x1, xzr"), Ok(("add\tx0, x1, xzr".into(), None)));
+    assert_eq!(matched(set, "add x0, x1, x2, lsl #12"), Ok(("add\tx0, x1, x2, lsl #12".into(), None)));
     assert_eq!(matched(set, "ldr x0, [xzr]"), Err(NoSuchForm));
     assert_eq!(matched(set, "str sp, [x0]"), Err(NoSuchForm));
     assert_eq!(matched(&powerpc::INSTRUCTIONS, "stwu 3, 4(0)"), Err(NoSuchForm));
@@ -105,4 +106,12 @@ fn powerpc_has_what_llvm_mc_lacks() {
         let bytes = u32::to_be_bytes(word);
         assert_eq!(powerpc::INSTRUCTIONS.decode(bytes).unwrap().to_string(), text);
     }
+}
+
+#[test]
+fn a_vectors_byte_may_be_negative() {
+    let bytes = |operands: &'static [u8], value| {
+        aarch64::INSTRUCTIONS.parse(b"movi", operands, |_| Some(value)).unwrap().0.bytes()
+    };
+    assert_eq!(bytes(b"v25.8b, #-61", -61), bytes(b"v25.8b, #195", 195));
 }

@@ -40,7 +40,7 @@ pub struct Form {
     /// The text after the mnemonic, with a `%` for each operand.
     syntax: String,
     /// The same as the table has it.
-    args: String,
+    pub args: String,
     operands: Vec<Operand>,
     bits: u32,
     mask: u32,

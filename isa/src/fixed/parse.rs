@@ -37,9 +37,12 @@ impl InstructionSet {
         let fitting =
             self.forms_of(mnemonic).filter_map(|form| Some((form, self.split(form, operands)?)));
         // What one form reads as a register is no symbol to another.
-        let fewest = fitting.clone().map(|(_, pieces)| count_expressions(&pieces)).min();
+        let rank = |(form, pieces): &(&Form, [Piece; MAX_OPERANDS])| {
+            names_over_expressions(&pieces[..self.kinds(form).len()])
+        };
+        let best = fitting.clone().map(|it| rank(&it)).max();
         let mut error = ErrorKind::NoSuchForm;
-        for (form, pieces) in fitting.filter(|it| Some(count_expressions(&it.1)) == fewest) {
+        for (form, pieces) in fitting.filter(|it| Some(rank(it)) == best) {
             match self.resolve(form, pieces, &mut evaluate) {
                 Ok(parsed) => return Ok(parsed),
                 Err(ErrorKind::NoSuchForm) => {}
@@ -184,8 +187,8 @@ impl InstructionSet {
     }
 }
 
-fn count_expressions(pieces: &[Piece]) -> usize {
-    pieces.iter().filter(|piece| matches!(piece, Piece::Expression(_))).count()
+fn names_over_expressions(pieces: &[Piece]) -> i8 {
+    pieces.iter().map(|piece| if matches!(piece, Piece::Value(_)) { 1 } else { -1 }).sum()
 }
 
 /// An expression ends at a comma or a closing bracket, or at the last `(` if one must follow it.

@@ -27,7 +27,7 @@ struct Subject {
     set: &'static InstructionSet,
     typed: fn(usize, &[i64]) -> Typed,
     llvm_arguments: &'static [&'static str],
-    /// The mnemonics that llvm-mc lacks. The tests of `rcc-isa` check them instead.
+    /// The forms that llvm-mc lacks, by mnemonic or by operands. The tests of `rcc-isa` check them.
     unknown_to_llvm: &'static [&'static str],
     /// Whether the tables promise an instruction, given llvm-mc's text for it.
     is_promised: fn(&str) -> bool,
@@ -39,7 +39,8 @@ static SUBJECTS: [Subject; 2] = [
         set: &rcc_isa::aarch64::INSTRUCTIONS,
         typed: |form, values| typed(|asm| aarch64::drive(asm, form, values)),
         llvm_arguments: &["-triple=aarch64-linux-gnu", "-mattr=+lse,+crc,+rcpc,+el3"],
-        unknown_to_llvm: &[],
+        // gcc writes a byte as a negative number.
+        unknown_to_llvm: &["<d:V>.{q_b}, #<i:-128..-1>"],
         is_promised: completeness::is_promised_on_aarch64,
     },
     Subject {
@@ -62,7 +63,7 @@ pub fn verify(tables: &[Table], options: &Options, report: &Report) -> io::Resul
         let is_selected = |&index: &usize| {
             let form = &table.forms[index];
             (is_named || options.selects(&[&form.mnemonic], &form.at.path))
-                && !subject.unknown_to_llvm.contains(&form.mnemonic.as_str())
+                && subject.unknown_to_llvm.iter().all(|&it| it != form.mnemonic && it != form.args)
         };
         let selected: Vec<_> = (0..table.forms.len()).filter(is_selected).collect();
         report.count("forms", selected.len());
