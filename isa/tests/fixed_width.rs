@@ -79,7 +79,10 @@ fn a_branch_reaches_exactly_as_far_as_its_field() {
 fn the_stack_pointer_and_the_zero_register_are_not_confused() {
     let set = &aarch64::INSTRUCTIONS;
     assert_eq!(matched(set, "add x0, x1, xzr"), Ok(("add\tx0, x1, xzr".into(), None)));
-    assert_eq!(matched(set, "add x0, x1, x2, lsl #12"), Ok(("add\tx0, x1, x2, lsl #12".into(), None)));
+    assert_eq!(
+        matched(set, "add x0, x1, x2, lsl #12"),
+        Ok(("add\tx0, x1, x2, lsl #12".into(), None))
+    );
     assert_eq!(matched(set, "ldr x0, [xzr]"), Err(NoSuchForm));
     assert_eq!(matched(set, "str sp, [x0]"), Err(NoSuchForm));
     assert_eq!(matched(&powerpc::INSTRUCTIONS, "stwu 3, 4(0)"), Err(NoSuchForm));

@@ -3,12 +3,14 @@
 use rcc_isa::powerpc::{CrField, Fpr, Gpr, GprOrR0, PowerPc};
 
 use super::frame::{self, Shape};
+use super::symbol::Bases;
 use crate::codegen::Options;
 use crate::codegen::allocate::{Allocation, Constraints, Machine};
 use crate::codegen::frame::Layout;
 use crate::codegen::load_store::{Frame, Isa};
 use crate::ir::{Function, Inst, PhysReg, Reach, RegSet, Type};
 use crate::object::{DwarfRegister, elf};
+use crate::target::RelocationModel;
 
 /// Holds a constant or an index that does not fit in an instruction. As a base it reads as zero.
 pub(super) const R0: PhysReg = PhysReg::general(0);
@@ -57,8 +59,13 @@ impl Isa for PowerPc {
 
     type Shape = Shape;
 
-    fn reserved(function: &Function, _: &Options) -> RegSet {
-        frame::own_registers(function).with(ANCHOR).with(OFFSET_TABLE)
+    fn reserved(function: &Function, options: &Options) -> RegSet {
+        // Nearly all position-independent code needs both, which saves a search.
+        let bases = match options.relocation_model {
+            RelocationModel::Static => Bases::needed_by(function, options),
+            RelocationModel::Pie | RelocationModel::Pic => Bases::AnchorAndTable,
+        };
+        frame::own_registers(function).union(bases.registers())
     }
 
     fn frame(

@@ -19,7 +19,7 @@ use super::code::Referent;
 use super::load_store::{self, Callee, Direction, Memory, Reference, Select, Source};
 use crate::ir::{AtomicOp, BinaryOp, Call, Cond, Conversion, Inst, Label, Operand, Ordering};
 use crate::ir::{PhysReg, Place, Reach, Special, Stored, SymbolId, Transfer, Type, UnaryOp};
-use machine::{SP, THREAD_POINTER, fpr, gpr};
+use machine::{FIRST_ARGUMENT, SP, THREAD_POINTER, fpr, gpr};
 
 pub(super) type Selector = load_store::Selector<PowerPc>;
 type Emitter<'a> = load_store::Emitter<'a, PowerPc>;
@@ -160,7 +160,7 @@ impl Select for Emitter<'_> {
         match which {
             // Wherever the stack pointer moves, the back chain moves with it.
             Special::StackPointer | Special::FrameAddress => self.copy(Type::I32, dst, SP),
-            Special::Exception => self.copy(Type::I32, dst, PhysReg::general(3)),
+            Special::Exception => self.copy(Type::I32, dst, FIRST_ARGUMENT),
             Special::ThreadPointer => self.copy(Type::I32, dst, THREAD_POINTER),
             Special::ReturnAddress => {
                 self.read(Type::I32.into(), dst, self.frame.top.plus(frame::SAVED_LINK));
