@@ -114,7 +114,7 @@ impl Translator<'_, '_> {
             );
         }
         let (mut text, mut shown) =
-            (format!("\nTEXT {}(SB), NOSPLIT|NOFRAME, $0\n", function.name), String::new());
+            (format!("\nTEXT {}(SB), NOSPLIT|NOFRAME, $0-0\n", function.name), String::new());
         for (offset, lines) in translated {
             if let Some(number) = self.labels.get(offset) {
                 _ = writeln!(text, "label{number}:");

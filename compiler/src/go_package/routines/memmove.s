@@ -1,4 +1,4 @@
-TEXT memmove<>(SB), NOSPLIT|NOFRAME, $0
+TEXT memmove<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVQ DI, AX
 	MOVQ DI, CX
 	SUBQ SI, CX
