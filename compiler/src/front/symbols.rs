@@ -158,6 +158,8 @@ pub(crate) struct Symbols {
     literals: HashTable<Literal>,
     literal_bytes: Vec<u8>,
     unlinked_count: u32,
+    /// The global register variables, each by the symbol that stands in for it.
+    pub(super) registers: Vec<(ir::SymbolId, ir::PhysReg)>,
     /// The symbols that have entered the object file, for whoever waits to give them code.
     pub(super) newly_referenced: Vec<SymbolId>,
 }
@@ -166,6 +168,10 @@ impl Symbols {
     pub(crate) fn add(&mut self, symbol: Symbol) -> SymbolId {
         self.symbols.push(symbol);
         SymbolId(self.symbols.len() as u32 - 1)
+    }
+
+    pub(super) fn reserved_registers(&self) -> ir::RegSet {
+        self.registers.iter().fold(ir::RegSet::EMPTY, |set, it| set.with(it.1))
     }
 
     pub(crate) fn ids(&self) -> impl Iterator<Item = SymbolId> + use<> {

@@ -8,12 +8,14 @@ pub(super) static DIALECT: Dialect = Dialect {
     register,
     order: &ORDER,
     last_resort: RegSet::of(&[PhysReg::general(28)]),
+    lasting: RegSet::range(PhysReg::general(18), PhysReg::general(27)),
     stack_pointer: STACK_POINTER,
     general_bridge: Some(&GENERAL_BRIDGE),
     word_size: 8,
     widest_float: 16,
     has_rich_addresses: false,
     has_choices: false,
+    jump: "b",
     print,
 };
 

@@ -23,6 +23,8 @@ pub(crate) struct Dialect {
     order: &'static [PhysReg],
     /// Those of them that the frame may turn out to need.
     last_resort: RegSet,
+    /// The general registers that calls leave alone and that no frame needs.
+    pub(crate) lasting: RegSet,
     pub(crate) stack_pointer: PhysReg,
     /// The way into a general register that is not in [`Self::order`].
     general_bridge: Option<&'static Bridge>,
@@ -34,6 +36,8 @@ pub(crate) struct Dialect {
     pub(crate) has_rich_addresses: bool,
     /// Whether `{a|b}` in a template chooses by syntax.
     has_choices: bool,
+    /// The mnemonic of a plain jump.
+    pub(crate) jump: &'static str,
     /// Writes an operand, or says that the modifier does not suit it.
     pub(crate) print: fn(&Located, Option<char>, Syntax) -> Option<String>,
 }

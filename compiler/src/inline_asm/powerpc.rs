@@ -8,12 +8,14 @@ pub(super) static DIALECT: Dialect = Dialect {
     register,
     order: &ORDER,
     last_resort: RegSet::EMPTY,
+    lasting: RegSet::range(PhysReg::general(13), PhysReg::general(27)).with(PhysReg::general(2)),
     stack_pointer: PhysReg::general(1),
     general_bridge: Some(&GENERAL_BRIDGE),
     word_size: 4,
     widest_float: 8,
     has_rich_addresses: false,
     has_choices: false,
+    jump: "b",
     print,
 };
 

@@ -11,12 +11,14 @@ pub(super) static DIALECT: Dialect = Dialect {
     register,
     order: &ORDER,
     last_resort: RegSet::of(&[phys(Gpr::RBP)]),
+    lasting: RegSet::range(phys(Gpr::R12), phys(Gpr::R15)),
     stack_pointer: phys(Gpr::RSP),
     general_bridge: None,
     word_size: 8,
     widest_float: 64,
     has_rich_addresses: true,
     has_choices: true,
+    jump: "jmp",
     print,
 };
 

@@ -60,6 +60,7 @@ impl Builder {
             parameters: std::mem::take(&mut built.parameters),
             addressed_labels: std::mem::take(&mut built.addressed_labels),
             traits: std::mem::take(&mut built.traits) | traits,
+            reserved: RegSet::EMPTY,
             has_expansions: std::mem::take(&mut built.has_expansions),
             features,
             loc,

@@ -28,6 +28,8 @@ pub(crate) struct Function {
     /// The labels whose address is taken, each with the symbol by which static data names it.
     pub(crate) addressed_labels: Vec<(Label, Option<SymbolId>)>,
     pub(crate) traits: Traits,
+    /// The registers of global variables, which are neither allocated nor saved.
+    pub(crate) reserved: RegSet,
     /// Lowering has inlined a call, whose arguments may be addresses of variables.
     pub(crate) has_expansions: bool,
     /// The processor features that its code may use.

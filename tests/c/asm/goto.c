@@ -23,9 +23,19 @@ done:
     return count;
 }
 
+static int carry_at_exit(unsigned value)
+{
+    int carry;
+    asm goto("addl %2, %1; jz %l[zero]" : "=@ccc"(carry), "+r"(value) : "r"(2) : : zero);
+    return carry;
+zero:
+    return 10 + carry;
+}
+
 int main(void)
 {
     CHECK(sign(-5) == -1 && sign(0) == 0 && sign(9) == 1);
+    CHECK(carry_at_exit(1) == 0 && carry_at_exit(-1) == 1 && carry_at_exit(-2) == 11);
     unsigned rest;
     CHECK_EQ(halvings(40, &rest), 4);
     CHECK_EQ(rest, 2);

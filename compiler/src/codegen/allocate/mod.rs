@@ -157,6 +157,7 @@ impl Allocator {
     /// Allocates from all of the machine's registers but the `reserved` preserved ones.
     pub(super) fn allocate(&mut self, function: &Function, reserved: RegSet) -> &Allocation {
         self.allocation.reset(function);
+        let reserved = reserved.union(function.reserved);
         let Self { machine, allocation, .. } = self;
         let has_variables =
             self.level == Level::Optimise || function.traits.contains(Traits::REGISTER_VARIABLES);
@@ -165,6 +166,7 @@ impl Allocator {
         } else {
             temporaries::allocate(machine, function, &mut self.temporaries, allocation);
         }
+        allocation.written = allocation.written.minus(function.reserved);
         &self.allocation
     }
 }

@@ -4,7 +4,7 @@ use std::num::NonZeroU32;
 
 use super::attributes::Attributes;
 use super::body::{self, Start};
-use super::{access, call, derive, linkage, lint, size, tag};
+use super::{access, call, derive, global_register, linkage, lint, size, tag};
 use crate::front::ast::{ExprId, Local, LocalId, StmtKind};
 use crate::front::context::{Context, error, warning};
 use crate::front::scopes::Entity;
@@ -68,6 +68,7 @@ pub(in crate::front) fn declare(cx: &mut Context, declaration: &mut Declaration)
     match declaration.storage {
         Storage::Typedef => typedef(cx, declaration),
         _ if cx.types.is_function(declaration.ty) => _ = linkage::declare(cx, declaration),
+        Storage::Register if cx.scopes.at_file_scope() => global_register::declare(cx, declaration),
         storage if storage == Storage::Extern || cx.scopes.at_file_scope() => {
             return Declared::Static(linkage::declare(cx, declaration));
         }
@@ -109,7 +110,7 @@ fn mistake(cx: &Context, declaration: &Declaration) -> Option<&'static str> {
             _ => return None,
         },
         Storage::Register if !in_block && declaration.asm_label.is_some() => {
-            "is a global register variable, which is not supported"
+            return global_register::mistake(cx, declaration);
         }
         Storage::Auto | Storage::Register if !in_block => {
             "cannot have this storage class at file scope"

@@ -1,5 +1,6 @@
 /* The macros of AArch64. */
 #define __aarch64__ 1
+#define __GCC_ASM_FLAG_OUTPUTS__ 1
 #define __AARCH64EL__ 1
 #define __AARCH64_CMODEL_SMALL__ 1
 #define __ARM_64BIT_STATE 1

@@ -155,6 +155,11 @@ impl Walker<'_, '_> {
                 return self.register_of(inner);
             }
             ExprKind::Local(local) => self.tree[local].register,
+            ExprKind::Global(symbol) => {
+                let (symbols, object) =
+                    (&self.emit.cx.symbols, self.emit.cx.symbols.details(symbol).object);
+                return Ok(symbols.registers.iter().find(|it| Some(it.0) == object).map(|it| it.1));
+            }
             _ => None,
         };
         let Some(name) = name.map(|name| self.emit.cx.names.text(name)) else { return Ok(None) };

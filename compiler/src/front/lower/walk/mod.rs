@@ -133,10 +133,12 @@ pub(super) fn function<'a>(
     walker.emit.leave();
     walker.define_skipped_labels();
     walker.stacks.pop_frame(&walker.frame);
-    ir::Function {
-        outline: walker.outline,
-        ..walker.emit.ir.finish(traits, walker.emit.features, loc)
+    let mut function = walker.emit.ir.finish(traits, walker.emit.features, loc);
+    function.outline = walker.outline;
+    if !walker.emit.cx.symbols.registers.is_empty() {
+        walker.emit.use_global_registers(&mut function);
     }
+    function
 }
 
 impl Stacks {

@@ -1,5 +1,6 @@
 //! Turns an `asm` statement whose operands are evaluated into one instruction of the IR.
 
+mod global;
 mod operand;
 mod x87;
 
@@ -7,7 +8,7 @@ use super::*;
 use crate::inline_asm::constraint::{Constraint, Role};
 use crate::inline_asm::solve::{self, Addressing, Clobbers, Known, Nature, Request, Solution};
 use crate::inline_asm::{Crossing, Dialect, template};
-use crate::ir::{AsmOperand, AsmRegister, Fragment, PhysReg, Stored, Transfer};
+use crate::ir::{AsmOperand, AsmRegister, Fragment, PhysReg, RegSet, Stored, Transfer};
 
 /// A statement apart from its operands.
 #[derive(Default)]
@@ -89,6 +90,9 @@ impl Emitter<'_, '_> {
         values: Vec<AsmValue>,
     ) -> Result<Vec<AsmResult>, String> {
         let sources: Vec<_> = values.iter().map(|value| value.source).collect();
+        let pinned = values.iter().filter_map(|it| it.variable).fold(RegSet::EMPTY, RegSet::with);
+        let reserved = self.cx.symbols.reserved_registers().minus(pinned);
+        text.clobbers.registers = text.clobbers.registers.union(reserved);
         let requests = self.requests(values, &text.template);
         let Solution { alternative, ways, registers } =
             solve::solve(&requests, &text.clobbers, self.dialect())?;
@@ -120,7 +124,7 @@ impl Emitter<'_, '_> {
         ir::Asm {
             template: Ok(text.template),
             syntax: self.cx.options.asm_syntax,
-            clobbers: set_aside.fold(text.clobbers.registers, ir::RegSet::with),
+            clobbers: set_aside.fold(text.clobbers.registers, RegSet::with),
             operands: draft.operands,
             registers: draft.registers,
             inputs: self.ir.add_transfers(&draft.inputs),
@@ -190,28 +194,36 @@ impl Emitter<'_, '_> {
 
     /// Puts the instructions of each bridge before or after the template.
     fn add_detours(&self, text: &mut AsmText, draft: &mut Draft) -> Result<(), String> {
+        let first_label = draft.operands.len() - text.labels.len();
+        let (mut before, mut after) = (String::new(), String::new());
         for &Detour { operand, role, text: crossing, register, size } in &draft.detours {
-            let near = draft.operands.len();
+            let line = crossing(Crossing { near: draft.operands.len(), far: operand, size });
             draft.operands.push(AsmOperand::Register { register, size });
-            let lines = format!("\n{}\n", crossing(Crossing { near, far: operand, size }));
-            let names = vec![None; draft.operands.len()];
-            let added = template::parse(
-                lines.as_bytes(),
-                &names,
-                self.dialect(),
-                self.cx.options.asm_syntax,
-            )?;
-            let at = match role {
-                Role::Input => 0,
-                _ if text.labels.is_empty() => text.template.len(),
-                _ => {
-                    return Err(format!(
-                        "the constraint of output {operand} is not supported in an 'asm goto'"
-                    ));
-                }
-            };
-            text.template.splice(at..at, added);
+            *(if role == Role::Input { &mut before } else { &mut after }) += &format!("\n{line}\n");
         }
+        let names = vec![None; draft.operands.len()];
+        let parse = |lines: &str| {
+            template::parse(lines.as_bytes(), &names, self.dialect(), self.cx.options.asm_syntax)
+        };
+        let labels = first_label..first_label + text.labels.len();
+        let mut template = parse(&before)?;
+        for fragment in std::mem::take(&mut text.template) {
+            match fragment {
+                Fragment::Operand { index, .. } if labels.contains(&index) && !after.is_empty() => {
+                    template.extend(parse(&format!(".Lexit%=.{index}"))?);
+                }
+                other => template.push(other),
+            }
+        }
+        // The outputs have to cross on the way to each label too.
+        if !after.is_empty() && !labels.is_empty() {
+            let jump = self.dialect().jump;
+            let exits: String =
+                labels.map(|it| format!(".Lexit%=.{it}:{after}{jump} %l{it}\n")).collect();
+            after += &format!("{jump} .Lexit%=\n{exits}.Lexit%=:");
+        }
+        template.extend(parse(&after)?);
+        text.template = template;
         Ok(())
     }
 }
