@@ -54,7 +54,7 @@ fn classify(layout: &Layout, role: Role) -> Plan {
         _ => layout.align,
     };
     let mut element = None;
-    let count = count_elements(layout, &mut element);
+    let count = count_elements(wrapped_value(layout).unwrap_or(layout), &mut element);
     let mut register_align = 1;
     let passing = match (count, element) {
         (Some(1..=MAX_HOMOGENEOUS), Some(Element::Float(size) | Element::Vector(size))) => {
@@ -76,6 +76,23 @@ fn classify(layout: &Layout, role: Role) -> Plan {
         stack_lead: 0,
         stack_align: align.min(2 * WORD as u32),
         register_align,
+    }
+}
+
+/// The complex number or vector that fills a structure by itself. gcc passes such a structure as
+/// that value, even beside an array of no length, which otherwise spoils a homogeneous aggregate.
+fn wrapped_value(layout: &Layout) -> Option<&Layout> {
+    match &layout.form {
+        Form::Complex(_) | Form::Vector => Some(layout),
+        Form::Array(part) if part.size == layout.size => wrapped_value(part),
+        Form::Struct(members) => {
+            let mut parts = members.list.iter().map(|member| &member.layout);
+            if parts.clone().any(|part| matches!(part.form, Form::Flexible)) {
+                return None;
+            }
+            wrapped_value(parts.find(|part| part.size == layout.size)?)
+        }
+        _ => None,
     }
 }
 

@@ -7,3 +7,5 @@ long after_blanks(long a, long b, long c, long d, long e, struct blank f, struct
 }
 
 float unwrap(union with_zero_width u) { return u.value; }
+
+float imaginary(struct with_no_length s) { return __imag__ s.value; }
