@@ -11,14 +11,20 @@ use super::files;
 use super::shared_library::SharedLibrary;
 use crate::object::elf;
 
+/// What a library on the command line asks of those after it.
+struct Needs {
+    /// The symbols that no library so far has defined.
+    imports: Vec<&'static [u8]>,
+    dependencies: Vec<&'static [u8]>,
+}
+
 /// The user's `words`, with each such library exempted from `--as-needed`.
 pub(super) fn keep_indirect(words: Vec<OsString>, directories: &[PathBuf]) -> Vec<OsString> {
     let paths = Vec::from_iter(words.iter().map(|word| library_path(word, directories)));
     if paths.iter().flatten().count() < 2 {
         return words;
     }
-    // Each library so far: its open references, and its dependencies.
-    let mut earlier: Vec<(Vec<&[u8]>, Vec<&[u8]>)> = Vec::new();
+    let mut earlier: Vec<Needs> = Vec::new();
     let mut result = Vec::new();
     for (word, path) in words.into_iter().zip(paths) {
         let Some((library, path)) = path.and_then(|path| Some((SharedLibrary::open(&path)?, path)))
@@ -29,7 +35,7 @@ pub(super) fn keep_indirect(words: Vec<OsString>, directories: &[PathBuf]) -> Ve
         let file_name = path.file_name().unwrap_or_default().as_bytes();
         let name = library.names(elf::DT_SONAME).pop().unwrap_or(file_name);
         let mut is_needed = false;
-        for (imports, dependencies) in &mut earlier {
+        for Needs { imports, dependencies } in &mut earlier {
             let count = imports.len();
             imports.retain(|import| !library.defines(import));
             is_needed |= imports.len() < count && !dependencies.contains(&name);
@@ -44,7 +50,8 @@ pub(super) fn keep_indirect(words: Vec<OsString>, directories: &[PathBuf]) -> Ve
         } else {
             result.push(word);
         }
-        earlier.push((library.unversioned_imports().collect(), library.names(elf::DT_NEEDED)));
+        let imports = library.unversioned_imports().collect();
+        earlier.push(Needs { imports, dependencies: library.names(elf::DT_NEEDED) });
     }
     result
 }
