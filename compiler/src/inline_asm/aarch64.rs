@@ -111,7 +111,7 @@ fn register(name: &str) -> Option<Register> {
         "sp" => STACK_POINTER,
         "ip0" => PhysReg::general(16),
         "ip1" => PhysReg::general(17),
-        _ => (find(&["x", "w", "r"], 31).map(PhysReg::general)).or(find(
+        _ => (find(&["x", "w", "r", ""], 31).map(PhysReg::general)).or(find(
             &["v", "q", "d", "s", "h", "b"],
             32,
         )

@@ -47,6 +47,10 @@ const LEGACY: RegSet = GENERAL.intersection(RegSet::range(phys(Gpr::RAX), phys(G
 const WITH_HIGH_BYTE: RegSet = RegSet::range(phys(Gpr::RAX), phys(Gpr::RBX));
 const VECTOR: RegSet = RegSet::range(PhysReg::float(0), PhysReg::float(15));
 
+/// The registers that gcc also knows by a number.
+const NUMBERED: [Gpr; 8] =
+    [Gpr::RAX, Gpr::RDX, Gpr::RCX, Gpr::RBX, Gpr::RSI, Gpr::RDI, Gpr::RBP, Gpr::RSP];
+
 static MASKS: [&str; 7] = ["k1", "k2", "k3", "k4", "k5", "k6", "k7"];
 static MMX: [&str; 8] = ["mm0", "mm1", "mm2", "mm3", "mm4", "mm5", "mm6", "mm7"];
 static CONDITIONS: [&str; 30] = [
@@ -156,6 +160,9 @@ fn register(name: &str) -> Option<Register> {
             .any(|width| general(reg, width).as_deref() == Some(name))
     };
     match name {
+        _ if let Some(number) = numbered(name, "", NUMBERED.len() as u8) => {
+            Some(Register::Ordinary(phys(NUMBERED[usize::from(number)])))
+        }
         "st" => Some(Register::Stack(0)),
         "flags" | "fpsr" | "fpcr" | "dirflag" | "redzone" => Some(Register::Apart),
         _ if numbered(name, "mm", 8).or(numbered(name, "k", 8)).is_some() => Some(Register::Apart),

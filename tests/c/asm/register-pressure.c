@@ -7,7 +7,7 @@ static __attribute__((noinline)) long survives_clobbers(long a, long b, double c
     asm volatile("xorl %%eax, %%eax; movl %%eax, %%ebx; movl %%eax, %%ecx; movl %%eax, %%edx\n"
                  "movl %%eax, %%esi; movl %%eax, %%edi; movl %%eax, %%r8d; movl %%eax, %%r9d\n"
                  "movl %%eax, %%r12d; movl %%eax, %%r14d; pxor %%xmm0, %%xmm0"
-                 : : : "eax", "%rbx", "cx", "rdx", "rsi", "rdi", "r8", "r9", "r12", "r14", "xmm0");
+                 : : : "eax", "%rbx", "cx", "1", "rsi", "rdi", "r8", "r9", "r12", "r14", "xmm0");
     return kept + a + b + (long)c;
 }
 

@@ -79,11 +79,12 @@ fn operand(p: &mut Parser, check: fn(&mut Context, ExprId) -> ExprId) -> Parsed<
 }
 
 fn output(cx: &mut Context, place: ExprId) -> ExprId {
-    if convert::is_lvalue(cx, place) {
-        place
-    } else {
-        reject!(cx, cx.tree[place].span.0, [place], "the output of an 'asm' must be an lvalue")
-    }
+    let wanted = match cx.ty(place) {
+        _ if !convert::is_lvalue(cx, place) => "an lvalue",
+        ty if ty.is_const() => "modifiable",
+        _ => return place,
+    };
+    reject!(cx, cx.tree[place].span.0, [place], "the output of an 'asm' must be {wanted}")
 }
 
 fn jump_target(p: &mut Parser) -> Parsed<LabelId> {
