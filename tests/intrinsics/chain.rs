@@ -39,7 +39,7 @@ impl Chain<'_> {
         let integers = (0..INTEGERS).map(|index| ("long long".into(), format!("n{index}")));
         let (mut start, mut end) = (String::new(), String::new());
         for (index, (ty, name)) in vectors.chain(integers).enumerate() {
-            start += &format!("    {ty} {name} = *({ty} *)b->arguments[{index}];\n");
+            start += &format!("    VARIABLE {ty} {name} = *({ty} *)b->arguments[{index}];\n");
             end += &format!("    *({ty} *)b->variables[{index}] = {name};\n");
         }
         let mut steps = String::new();
@@ -54,7 +54,7 @@ impl Chain<'_> {
 
     fn step(&mut self, prototype: &Prototype) -> String {
         if self.rng.u8(..50) == 0 {
-            return "interrupt()".into();
+            return "INTERRUPT()".into();
         }
         let (constants, ty) = (probe::constants(prototype), prototype.result.as_str());
         let (constant, shared) = (constants[self.rng.usize(..constants.len())], self.rng.usize(..));
@@ -71,7 +71,8 @@ impl Chain<'_> {
         let pick = if self.rng.bool() { shared } else { self.rng.usize(..) };
         match self.variable(ty, pick) {
             None => call,
-            Some(variable) if ty.ends_with('i') || probe::is_integer(ty) => {
+            Some(variable) if probe::is_integer(ty) => format!("SET_INTEGER({variable}, {call})"),
+            Some(variable) if ty.ends_with('i') => {
                 format!("{variable} = {call}")
             }
             Some(variable) => format!("SET_WITHOUT_NANS({variable}, {call})"),

@@ -83,7 +83,10 @@ fn compare(group: Group, directory: &Path) -> Result<(), String> {
         let files = ["-c", "probes.c", &format!("-DSIDE={side}"), "-o", &format!("{side}.o")];
         compiler.args(options.clone()).args(files).in_directory(directory).run()
     };
-    build(target.gcc().args(["-O1", "-fno-strict-aliasing", "-ffp-contract=off"]), "theirs")?;
+    build(
+        target.gcc().args(["-O1", "-fno-strict-aliasing", "-ffp-contract=off", "-DIS_REFERENCE"]),
+        "theirs",
+    )?;
     let runner = runner(group, directory)?;
     if runner.is_some() {
         target.gcc().args(["-c", "compare.c"]).in_directory(directory).run()?;

@@ -9,6 +9,17 @@ struct block {
     unsigned char result[64];
 };
 
+/* gcc 12 miscompiles masks that it spills or widens, so its side keeps everything in memory. */
+#ifdef IS_REFERENCE
+#define VARIABLE volatile
+#define INTERRUPT()
+#define SET_INTEGER(variable, value) ({ volatile __auto_type narrow = value; variable = narrow; })
+#else
+#define VARIABLE
+#define INTERRUPT() interrupt()
+#define SET_INTEGER(variable, value) variable = value
+#endif
+
 /* A call that the compiler cannot see into. */
 void interrupt(void);
 

@@ -46,19 +46,18 @@ __RCC_ROTATIONS(q, unsigned long long, 63)
 #define _lrotl(x, n) __rolq(x, n)
 #define _lrotr(x, n) __rorq(x, n)
 
-/* Arithmetic on long numbers, in a type twice as wide as their words. */
+/* Arithmetic on long numbers. */
 
-#define __RCC_CARRYING(name, op, word, wide) \
+#define __RCC_CARRYING(name, op, word) \
     __RCC_INLINE unsigned char name(unsigned char __carry, word __a, word __b, word *__result) \
     { \
-        wide __exact = (wide)__a op __b op (__carry != 0); \
-        *__result = __exact; \
-        return __exact >> 8 * sizeof __a & 1; \
+        unsigned char __first = __builtin_##op##_overflow(__a, __b, &__a); \
+        return __first | __builtin_##op##_overflow(__a, (word)(__carry != 0), __result); \
     }
-__RCC_CARRYING(_addcarry_u32, +, unsigned, unsigned long long)
-__RCC_CARRYING(_subborrow_u32, -, unsigned, unsigned long long)
-__RCC_CARRYING(_addcarry_u64, +, unsigned long long, unsigned __int128)
-__RCC_CARRYING(_subborrow_u64, -, unsigned long long, unsigned __int128)
+__RCC_CARRYING(_addcarry_u32, add, unsigned)
+__RCC_CARRYING(_subborrow_u32, sub, unsigned)
+__RCC_CARRYING(_addcarry_u64, add, unsigned long long)
+__RCC_CARRYING(_subborrow_u64, sub, unsigned long long)
 #define _addcarryx_u32 _addcarry_u32
 #define _addcarryx_u64 _addcarry_u64
 

@@ -17,7 +17,7 @@ END
 $CC -O1 -march=haswell -c dot.c
 objdump -d --no-show-raw-insn dot.o | cut -s -f2 > dot.s
 lacks '%[re][sb]p|call' cat dot.s
-shows 'vfmadd.*ymm' cat dot.s
+shows 'vfmadd231ps.*ymm' cat dot.s
 # Neither this function nor its caller pays for mixing the encodings.
 lacks '^[^v].*xmm' cat dot.s
 shows vzeroupper cat dot.s

@@ -3,8 +3,8 @@
 //! Masks live in general registers, and visit a mask register only for one instruction.
 
 use rcc_isa::x86_64::dynamic::intrinsic::{CType, Intrinsic, Unselected};
-use rcc_isa::x86_64::dynamic::{self, Access, Embedded, Form, Instruction, Modifiers};
-use rcc_isa::x86_64::dynamic::{OperandKind, OperandSpec, RegClass, Space};
+use rcc_isa::x86_64::dynamic::{self, Access, Embedded, Form, Instruction, Mnemonic, Modifiers};
+use rcc_isa::x86_64::dynamic::{OperandKind, OperandSpec, RegClass, Space, Syntax};
 use rcc_isa::x86_64::regs::{K1, K2, K3, XMM0};
 use rcc_isa::x86_64::{Gpr, Kreg, Mem, Rounding, Size, Xmm};
 use smallvec::SmallVec;
@@ -74,6 +74,18 @@ impl Selection {
 
     fn is_merging(&self) -> bool {
         matches!(self.intrinsic.mask(), Some((_, Unselected::FirstInput)))
+    }
+
+    /// The fused multiply and add that overwrites the addend instead of a factor. A scalar or a
+    /// masked one cannot change, since it keeps some lanes of what it overwrites.
+    fn accumulating_form(&self) -> Option<Form> {
+        let (verb, precision) =
+            self.form.name().split_once("132p").filter(|_| self.intrinsic.mask().is_none())?;
+        let mut forms =
+            Mnemonic::find(format!("{verb}231p{precision}").as_bytes(), Syntax::Intel)?.forms();
+        forms.find(|form| {
+            form.space() == self.form.space() && form.operands() == self.form.operands()
+        })
     }
 
     /// Whether it needs `xmm0`, as an operand or as a third scratch register.
@@ -198,10 +210,19 @@ impl Emitter<'_> {
             Some(mut selection) => {
                 if self.is_better_exchanged(&selection, dst) && commutes(selection.intrinsic) {
                     selection.inputs.swap(0, 1);
+                } else if self.is_in_place(selection.inputs[1], dst)
+                    && let Some(form) = selection.accumulating_form()
+                {
+                    selection.form = form;
+                    selection.inputs.swap(0, 1);
                 }
                 self.operate(&selection, immediate, dst)
             }
         }
+    }
+
+    fn is_in_place(&self, input: Input, dst: Reg) -> bool {
+        input.value.reg().is_some_and(|reg| self.allocation.home(reg) == self.allocation.home(dst))
     }
 
     /// Only the second input can be memory, and a legacy form overwrites the first.
