@@ -10,8 +10,7 @@ use rcc_tests::toolchain::{self, Target};
 use crate::lines;
 
 /// Libraries that hold no data among their code. The first is quick enough for every run.
-const LIBRARIES: [&str; 5] =
-    ["libmvec.so.1", "libc.so.6", "libm.so.6", "libstdc++.so.6", "libLLVM.so.19.1"];
+const LIBRARIES: [&str; 4] = ["libmvec.so.1", "libc.so.6", "libm.so.6", "libstdc++.so.6"];
 
 /// Extensions that the tables leave out, by the start of their mnemonics: those of the Xeon Phi.
 const LEFT_OUT: [&str; 3] = ["vrcp28", "vrsqrt28", "vexp2"];
@@ -45,5 +44,7 @@ fn instruction(line: &str) -> Option<String> {
     if LEFT_OUT.iter().any(|start| mnemonic.starts_with(start)) {
         return None;
     }
-    Some(text.split_once('<').map_or(text.into(), |(branch, _)| format!("{branch}.")))
+    // llvm-mc does not know the first spelling, and takes the second for a prefix.
+    let text = text.replace("rex.W", "rex64").replace("PTR ds:0x", "PTR 0x");
+    Some(text.split_once('<').map_or(text.clone(), |(branch, _)| format!("{branch}.")))
 }

@@ -28,6 +28,9 @@ mod stack;
 #[path = "../../../compiler/src/target/mod.rs"]
 mod target;
 
+mod assemble;
+
+pub use assemble::assemble;
 use diagnostics::Diagnostics;
 use preprocess::{Definitions, Language, Preprocessor, PrintOptions};
 use source::Dialect;

@@ -2,6 +2,7 @@
 cat >input.s <<'END'
 	bnd jmp	*%rax
 	bnd ret
+	rex.W call *%rax
 	mov	$'a, %al
 	lea	0xd76aa478(%rax,%rbx), %eax
 	.macro	move from to

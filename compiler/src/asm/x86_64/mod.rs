@@ -66,16 +66,19 @@ fn prefix(p: &mut Parser, name: &[u8], syntax: Syntax, request: &mut Request) ->
         b"lock" => Some(Prefix::Lock),
         b"notrack" => Some(Prefix::Notrack),
         b"rep" | b"repe" | b"repz" | b"repne" | b"repnz" | b"data16" | b"addr32" | b"rex64"
-        | b"bnd" | b"xacquire" | b"xrelease" | b"cs" | b"ds" | b"es" | b"fs" | b"gs" | b"ss" => {
-            None
-        }
+        | b"rex.w" | b"bnd" | b"xacquire" | b"xrelease" | b"cs" | b"ds" | b"es" | b"fs" | b"gs"
+        | b"ss" => None,
         _ => return Ok(false),
     };
     match checked {
         Some(prefix) => request.modifiers.prefix = Some(prefix),
         None => {
-            // The bounds checks that `bnd` kept are gone from processors; its byte is that of `repne`.
-            let name = if lower == b"bnd" { b"repne" } else { name };
+            // These two are objdump's spellings.
+            let name = match &*lower {
+                b"bnd" => b"repne",
+                b"rex.w" => b"rex64",
+                _ => name,
+            };
             let alone = Mnemonic::find(name, syntax).ok_or_else(|| unknown(name, syntax))?;
             Request::default().emit(alone, p.program)?;
         }
