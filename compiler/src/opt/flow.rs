@@ -1,7 +1,7 @@
 //! Tidies control flow: threads jumps, drops what cannot be reached, and moves rare code away.
 
 use super::counts::Counts;
-use crate::ir::{Function, Inst, Label, Operand, fold, refill};
+use crate::ir::{Function, Inst, Label, Operand, Reg, fold, refill};
 
 #[derive(Default)]
 pub(super) struct Buffers {
@@ -9,8 +9,21 @@ pub(super) struct Buffers {
     positions: Vec<u32>,
     is_targeted: Vec<bool>,
     is_reached: Vec<bool>,
+    arrivals: Vec<Arrivals>,
     spare: Vec<Inst>,
 }
+
+/// What the jumps to a label have in common.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Arrivals {
+    None,
+    /// Each comes right after an assignment to this register.
+    Assigning(Reg),
+    Various,
+}
+
+/// Keeps a long run of labels from costing its square.
+const MAX_IDLE: usize = 8;
 
 pub(super) fn run(function: &mut Function, counts: &Counts, buffers: &mut Buffers) {
     buffers.locate_labels(function);
@@ -34,10 +47,8 @@ impl Buffers {
 
     /// The position of the first instruction that does something, from `position` on.
     fn next_action(&self, function: &Function, position: usize) -> usize {
-        /// Keeps a long run of labels from costing its square.
-        const SEARCHED: usize = 8;
         let is_idle = |inst: &&Inst| matches!(inst, Inst::Label(_) | Inst::Line(_));
-        position + function.insts[position..].iter().take(SEARCHED).take_while(is_idle).count()
+        position + function.insts[position..].iter().take(MAX_IDLE).take_while(is_idle).count()
     }
 
     /// Where a jump to `label` ends up.
@@ -53,49 +64,96 @@ impl Buffers {
         label
     }
 
+    fn survey_arrivals(&mut self, function: &Function) {
+        refill(&mut self.arrivals, function.label_count as usize, Arrivals::None);
+        let mut previous = &Inst::Nop;
+        for inst in &function.insts {
+            match *inst {
+                Inst::Jump(label) if let Some(reg) = last_assigned(function, previous) => {
+                    let (known, own) =
+                        (&mut self.arrivals[label.index()], Arrivals::Assigning(reg));
+                    let agrees = [Arrivals::None, own].contains(known);
+                    *known = if agrees { own } else { Arrivals::Various };
+                }
+                Inst::IndirectJump { .. } => {}
+                _ => function
+                    .for_each_target(inst, |it| self.arrivals[it.index()] = Arrivals::Various),
+            }
+            previous = inst;
+        }
+        for (label, _) in &function.addressed_labels {
+            self.arrivals[label.index()] = Arrivals::Various;
+        }
+    }
+
+    /// Whether every way to `position` has just assigned `reg`, so that no older value gets there.
+    fn is_fresh_at(&self, function: &Function, position: usize, reg: Reg) -> bool {
+        for inst in function.insts[..position].iter().rev().take(MAX_IDLE) {
+            match inst {
+                Inst::Line(_) => {}
+                Inst::Label(label) => match self.arrivals[label.index()] {
+                    Arrivals::None => {}
+                    arrivals if arrivals == Arrivals::Assigning(reg) => {}
+                    _ => return false,
+                },
+                _ => return !inst.falls_through() || last_assigned(function, inst) == Some(reg),
+            }
+        }
+        false
+    }
+
+    /// The position of the branch that comes next, and whether it is taken, if the instruction at
+    /// `position` assigns a constant that decides it.
+    fn decided_branch(&self, function: &Function, position: usize) -> Option<(usize, bool)> {
+        let Inst::Copy { dst, src, .. } = function.insts[position] else { return None };
+        let src = src.is_constant().then_some(src)?;
+        let mut next = self.next_action(function, position + 1);
+        if let Inst::Jump(label) = function.insts[next] {
+            next = self.next_action(function, self.positions[label.index()] as usize);
+        }
+        let Inst::Branch { cond, ty, lhs, rhs, .. } = function.insts[next] else { return None };
+        let (left, right) = (function.constant_value(ty, src)?, function.constant_value(ty, rhs)?);
+        (lhs == Operand::from(dst) && ty.is_integer())
+            .then(|| (next, fold::compare(cond, left, right)))
+    }
+
     /// Where a constant is assigned only to be branched on, as an inlined predicate's result is,
-    /// jumps straight to the outcome. Returns whether it added labels.
+    /// jumps straight to the outcome. Returns whether it did.
     fn skip_decided_branches(&mut self, function: &mut Function, counts: &Counts) -> bool {
-        let mut new_labels: Vec<(usize, Label)> = Vec::new();
-        for position in 0..function.insts.len() {
-            let Inst::Copy { dst, src, .. } = function.insts[position] else { continue };
-            if !src.is_constant() || counts.of(dst).uses != 1 {
-                continue;
-            }
-            let mut next = self.next_action(function, position + 1);
-            if let Inst::Jump(label) = function.insts[next]
-                && let Some(&placed) = self.positions.get(label.index())
-            {
-                next = self.next_action(function, placed as usize);
-            }
-            let Inst::Branch { cond, ty, lhs, rhs, target } = function.insts[next] else {
-                continue;
-            };
-            let values = function.constant_value(ty, src).zip(function.constant_value(ty, rhs));
-            let Some((left, right)) =
-                values.filter(|_| lhs == Operand::from(dst) && ty.is_integer())
+        let decided: Vec<_> = (0..function.insts.len())
+            .filter_map(|position| Some((position, self.decided_branch(function, position)?)))
+            .collect();
+        if decided.is_empty() {
+            return false;
+        }
+        self.survey_arrivals(function);
+        // What comes after the instruction at each position, and the assignments that go.
+        let (mut additions, mut needless) = (Vec::new(), Vec::new());
+        for (position, (branch, is_taken)) in decided {
+            let (Some(dst), Inst::Branch { mut target, .. }) =
+                (function.insts[position].dst(), function.insts[branch])
             else {
                 continue;
             };
-            let outcome = if fold::compare(cond, left, right) {
-                target
-            } else {
-                let after = function.new_label();
-                new_labels.push((next, after));
-                after
-            };
-            function.insts[position] = Inst::Jump(outcome);
+            if counts.of(dst).uses != 1 {
+                continue;
+            }
+            if !is_taken {
+                target = function.new_label();
+                additions.push((branch, Inst::Label(target)));
+            }
+            additions.push((position, Inst::Jump(target)));
+            // A loop's flag keeps its value for the tests to come.
+            needless.extend(self.is_fresh_at(function, branch, dst).then_some(position));
         }
-        if new_labels.is_empty() {
-            return false;
-        }
-        new_labels.sort_unstable();
-        let mut waiting = new_labels.into_iter().peekable();
+        needless.into_iter().for_each(|position| function.insts[position] = Inst::Nop);
+        additions.sort_by_key(|&(after, _)| after);
+        let mut waiting = additions.into_iter().peekable();
         std::mem::swap(&mut function.insts, &mut self.spare);
         for (position, inst) in self.spare.drain(..).enumerate() {
-            function.insts.push(inst);
-            while let Some((_, label)) = waiting.next_if(|&(after, _)| after == position) {
-                function.insts.push(Inst::Label(label));
+            function.insts.extend((inst != Inst::Nop).then_some(inst));
+            while let Some((_, added)) = waiting.next_if(|&(after, _)| after == position) {
+                function.insts.push(added);
             }
         }
         true
@@ -157,6 +215,12 @@ impl Buffers {
             }
         }
     }
+}
+
+fn last_assigned(function: &Function, inst: &Inst) -> Option<Reg> {
+    let mut assigned = None;
+    function.for_each_def(inst, |reg| assigned = Some(reg));
+    assigned
 }
 
 /// Appends `label`, and drops the jumps just before it that lead to it.
