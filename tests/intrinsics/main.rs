@@ -34,6 +34,7 @@ const GROUPS: &[Group] = &[
     Group { name: "sse-as-avx", families: "xmm emm pmm tmm smm wmm", features: "avx2 aes pclmul" },
     Group { name: "avx", families: "avx", features: "avx" },
     Group { name: "avx2", families: "avx2 fma f16c bmi bmi2 lzcnt adx", features: "avx2 fma f16c bmi bmi2 lzcnt adx" },
+    Group { name: "avx-vnni", families: "avxvnni", features: "avxvnni" },
     Group { name: "sha", families: "sha", features: "sha" },
     Group { name: "avx512f", families: "avx512f", features: AVX512 },
     Group { name: "avx512vl", families: "avx512vl", features: AVX512 },
@@ -114,7 +115,7 @@ fn runner(group: Group, directory: &Path) -> Result<Option<Process>, String> {
     };
     Ok(match group.features {
         features if features.split_whitespace().all(is_native) => Some(target.program(&program)),
-        AVX512 | "sha" => None,
+        AVX512 | "sha" | "avxvnni" => None,
         _ => Some(Process::new([program]).under(["qemu-x86_64", "-cpu", "max"])),
     })
 }

@@ -1,4 +1,4 @@
-/* AVX, AVX2 and F16C. */
+/* AVX, AVX2, AVX-VNNI and F16C. */
 
 #ifndef _AVXINTRIN_H_INCLUDED
 #define _AVXINTRIN_H_INCLUDED
@@ -95,6 +95,17 @@ __RCC_INLINE __m256i _mm256_broadcastsi128_si256(__m128i __a) { return _mm256_se
 #define _mm256_undefined_si256 _mm256_setzero_si256
 #define _mm_broadcastsi128_si256 _mm256_broadcastsi128_si256
 #define _mm_broadcastsd_pd _mm_movedup_pd
+
+#if defined __AVXVNNI__ && !(defined __AVX512VNNI__ && defined __AVX512VL__)
+#define _mm_dpbusd_epi32 _mm_dpbusd_avx_epi32
+#define _mm_dpbusds_epi32 _mm_dpbusds_avx_epi32
+#define _mm_dpwssd_epi32 _mm_dpwssd_avx_epi32
+#define _mm_dpwssds_epi32 _mm_dpwssds_avx_epi32
+#define _mm256_dpbusd_epi32 _mm256_dpbusd_avx_epi32
+#define _mm256_dpbusds_epi32 _mm256_dpbusds_avx_epi32
+#define _mm256_dpwssd_epi32 _mm256_dpwssd_avx_epi32
+#define _mm256_dpwssds_epi32 _mm256_dpwssds_avx_epi32
+#endif
 
 #define _cvtsh_ss(half) _mm_cvtss_f32(_mm_cvtph_ps(_mm_cvtsi32_si128((unsigned short)(half))))
 #define _cvtss_sh(x, mode) ((unsigned short)_mm_cvtsi128_si32(_mm_cvtps_ph(_mm_set_ss(x), mode)))

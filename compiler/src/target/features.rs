@@ -63,6 +63,7 @@ features! {
     AVX2 "avx2" "__AVX2__" [AVX] ("avx2"),
     FMA "fma" "__FMA__" [AVX] ("fma"),
     F16C "f16c" "__F16C__" [AVX] ("f16c"),
+    AVXVNNI "avxvnni" "__AVXVNNI__" [AVX2] ("avxvnni"),
     AVX512F "avx512f" "__AVX512F__" [AVX2] ("avx512f"),
     AVX512VL "avx512vl" "__AVX512VL__" [AVX512F] ("avx512vl"),
     AVX512BW "avx512bw" "__AVX512BW__" [AVX512F] ("avx512bw"),
@@ -101,7 +102,7 @@ const BASELINE: [&str; 5] = ["mmx", "sse", "sse2", "fxsr", "80387"];
 /// What rcc's code does without anyway, so that it can be turned off though not on.
 const NEVER_USED: &str = "\
     mmx 3dnow 3dnowa sse4a fma4 xop tbm lwp hle rtm sgx pku shstk waitpkg fsgsbase rdpid mwaitx clzero \
-    avxvnni avx512pf avx512er avx512bf16 avx512fp16 avx5124vnniw avx5124fmaps avx512vp2intersect \
+    avx512pf avx512er avx512bf16 avx512fp16 avx5124vnniw avx5124fmaps avx512vp2intersect \
     amx-tile amx-int8 amx-bf16 avx256-split-unaligned-load avx256-split-unaligned-store";
 
 /// Each processor's names, the processor that it extends, and what it adds.
@@ -124,16 +125,18 @@ const PROCESSORS: &[(&str, &str, &str)] = &[
     ("haswell core-avx2", "ivybridge", "avx2 fma bmi bmi2 lzcnt movbe"),
     ("broadwell", "haswell", "adx rdseed prfchw"),
     ("skylake", "broadwell", "aes xsavec xsaves clflushopt"),
-    ("alderlake raptorlake meteorlake", "skylake", "sha gfni vaes vpclmulqdq clwb"),
+    ("alderlake raptorlake meteorlake", "skylake", "sha gfni vaes vpclmulqdq clwb avxvnni"),
     ("skylake-avx512", "skylake", "avx512vl avx512bw avx512dq avx512cd clwb"),
     ("cascadelake cooperlake", "skylake-avx512", "avx512vnni"),
     ("cannonlake", "skylake", "avx512vl avx512dq avx512cd avx512ifma avx512vbmi sha"),
     ("icelake-client rocketlake", "cannonlake", "avx512vbmi2 avx512vnni avx512bitalg avx512vpopcntdq gfni vaes vpclmulqdq"),
-    ("icelake-server tigerlake sapphirerapids emeraldrapids", "icelake-client", "clwb"),
+    ("icelake-server tigerlake", "icelake-client", "clwb"),
+    ("sapphirerapids emeraldrapids", "icelake-server", "avxvnni"),
     ("znver1", "skylake", "sha abm"),
     ("znver2", "znver1", "clwb"),
     ("znver3", "znver2", "vaes vpclmulqdq"),
-    ("znver4 znver5", "icelake-server", "abm"),
+    ("znver4", "icelake-server", "abm"),
+    ("znver5", "znver4", "avxvnni"),
 ];
 
 impl Features {

@@ -60,6 +60,8 @@ pub struct Encoding {
     /// The vector length in bits.
     pub length: u16,
     pub ignores_length: bool,
+    /// A VEX form that came after its EVEX twin, which assemblers therefore prefer.
+    pub is_late: bool,
     /// Whether the operand size is 64 bits without REX.W.
     pub defaults_to_64: bool,
     pub masking: Masking,
@@ -117,6 +119,7 @@ impl Encoding {
             "W0" => self.w = Some(false),
             "W1" => self.w = Some(true),
             "LIG" => self.ignores_length = true,
+            "late" if self.space == Space::Vex => self.is_late = true,
             "d64" => self.defaults_to_64 = true,
             "nomask" if is_evex => self.masking = Masking::None,
             "bcst" if is_evex => self.broadcasts = true,

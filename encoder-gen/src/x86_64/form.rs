@@ -87,8 +87,8 @@ pub struct Form {
 
 impl Form {
     /// Orders forms by preference: by the length of their prefix, then as they are written.
-    pub fn rank(&self) -> (Space, (usize, usize)) {
-        (self.encoding.space, self.line)
+    pub fn rank(&self) -> (bool, Space, (usize, usize)) {
+        (self.encoding.is_late, self.encoding.space, self.line)
     }
 
     pub fn kinds(&self) -> Vec<Kind> {

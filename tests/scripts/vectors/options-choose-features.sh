@@ -4,8 +4,8 @@ for options in '' -msse4.1 -msse4 '-mavx2 -mno-sse4.2' '-mno-avx -march=haswell'
     -mavx512vl -march=x86-64-v2 -march=x86-64-v3 -march=x86-64-v4 -march=skylake-avx512 -march=znver3; do
     same "$(macros $options)" "$(CC=$GCC macros $options)"
 done
-same "$(macros -march=native | grep -v 'AVX.*\(BF16\|FP16\|ER\|PF\|INTERSECT\)\|AVXVNNI')" \
-    "$(CC=$GCC macros -march=native | grep -v 'AVX.*\(BF16\|FP16\|ER\|PF\|INTERSECT\)\|AVXVNNI')"
+same "$(macros -march=native | grep -v 'AVX.*\(BF16\|FP16\|ER\|PF\|INTERSECT\)')" \
+    "$(CC=$GCC macros -march=native | grep -v 'AVX.*\(BF16\|FP16\|ER\|PF\|INTERSECT\)')"
 
 write_hello
 fails "unknown processor 'pentium9'" $CC -march=pentium9 -c hello.c

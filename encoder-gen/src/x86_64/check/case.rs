@@ -44,6 +44,8 @@ pub enum Standing {
     Preferred,
     /// It does if the text says `{evex}`.
     NeedsEvexHint,
+    /// It does if the text says `{vex}`.
+    NeedsVexHint,
     /// It does not: an earlier form takes these operands.
     Shadowed,
 }
@@ -111,6 +113,8 @@ impl Case {
             Standing::Preferred
         } else if is_evex(form) && takers.clone().all(is_vex) {
             Standing::NeedsEvexHint
+        } else if form.encoding.is_late {
+            Standing::NeedsVexHint
         } else if is_vex(form)
             && takers.peek().is_some()
             && takers.all(|it| self.is_shorter_reversed(it))

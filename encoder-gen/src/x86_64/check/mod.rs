@@ -85,7 +85,8 @@ impl<'t> Checker<'t> {
 
     /// Whether a typed method can express the case. A form that is only for text has none.
     pub fn is_typed(&self, case: &Case) -> bool {
-        case.standing == Standing::Preferred && !self.routes[case.form].is_empty()
+        matches!(case.standing, Standing::Preferred | Standing::NeedsVexHint)
+            && !self.routes[case.form].is_empty()
     }
 
     /// The cases on which `encode` and llvm-mc differ.

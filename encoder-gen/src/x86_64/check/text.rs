@@ -22,6 +22,8 @@ pub(super) fn line(form: &Form, case: &Case, out: &mut String) {
 pub(super) fn hint(form: &Form, case: &Case) -> &'static str {
     if case.standing == Standing::NeedsEvexHint {
         "{evex} "
+    } else if case.standing == Standing::NeedsVexHint {
+        "{vex} "
     } else if tempts_a_swap(form, case) {
         "{vex3} "
     } else {

@@ -76,7 +76,11 @@ impl Run<'_> {
                 .then_some(Rounding::ALL[usize::from(case.rounding)]),
             sae: case.embedded == Embedded::Sae,
             prefix: case.prefix.map(prefix),
-            hint: (case.standing == Standing::NeedsEvexHint).then_some(Hint::Evex),
+            hint: match case.standing {
+                Standing::NeedsEvexHint => Some(Hint::Evex),
+                Standing::NeedsVexHint => Some(Hint::Vex),
+                _ => None,
+            },
         }
     }
 
