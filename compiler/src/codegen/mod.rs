@@ -40,6 +40,7 @@ pub(crate) const GO_STACK_POINTER: rcc_isa::x86_64::Gpr = rcc_isa::x86_64::Gpr::
 pub(crate) struct Options {
     pub(crate) target: Target,
     pub(crate) level: Level,
+    pub(crate) declined: crate::opt::Declined,
     pub(crate) relocation_model: RelocationModel,
     /// Gives each function a section of its own.
     pub(crate) function_sections: bool,
@@ -63,6 +64,7 @@ impl Options {
         Self {
             target,
             level: Level::SpillEverything,
+            declined: Default::default(),
             relocation_model: RelocationModel::default(),
             function_sections: false,
             data_sections: false,

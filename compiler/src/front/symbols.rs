@@ -75,6 +75,8 @@ bitflags! {
         const INSTRUCTION = 1 << 28;
         /// An inline function that may compile only where it is inlined.
         const NEEDS_CALLER = 1 << 29;
+        /// A `tls_model` attribute asks for access without a call.
+        const STATIC_TLS = 1 << 30;
         /// The `force_align_arg_pointer` attribute.
         const REALIGNS_STACK = 1 << 31;
     }

@@ -144,6 +144,8 @@ pub(crate) struct CallShape {
     pub(crate) landing: Option<Label>,
     /// The callee is `setjmp`, `vfork` or the like.
     pub(crate) returns_twice: bool,
+    /// The linker may choose another definition of the callee than this unit's.
+    pub(crate) is_weak: bool,
     /// The callee returns in this function's stead. Only the optimiser sets this.
     pub(crate) is_tail: bool,
 }

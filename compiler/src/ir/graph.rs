@@ -57,8 +57,13 @@ impl Graph {
 
     fn link(&mut self, function: &Function) {
         self.edges.clear();
+        let hub = needs_hub(function).then_some(self.blocks.len() as u32);
         for from in 0..self.blocks.len() as u32 {
             let last = function.insts[self.indices(from as usize)].last().unwrap_or(&Inst::Nop);
+            if let (Some(hub), Inst::IndirectJump { .. }) = (hub, last) {
+                self.edges.push((from, hub));
+                continue;
+            }
             if last.falls_through() {
                 self.edges.push((from, from + 1));
             }
@@ -68,6 +73,12 @@ impl Graph {
                     self.edges.push(edge);
                 }
             });
+        }
+        if let Some(hub) = hub {
+            let end = function.insts.len() as u32 + 1;
+            self.blocks.push(end..end);
+            let targets = function.addressed_labels.iter();
+            self.edges.extend(targets.map(|(label, _)| (hub, self.block_of_label[label.index()])));
         }
     }
 
@@ -85,4 +96,13 @@ impl Graph {
             self.predecessors[self.first_predecessor[to as usize] as usize] = from;
         }
     }
+}
+
+/// Whether the computed jumps must all go through one empty block at the end, because an edge from
+/// each to each label would be too many. The direct edges tell more about frequencies.
+fn needs_hub(function: &Function) -> bool {
+    const MAX_EDGES: usize = 1 << 17;
+    let jumps = function.insts.iter().filter(|inst| matches!(inst, Inst::IndirectJump { .. }));
+    let labels = function.addressed_labels.len();
+    labels > 0 && jumps.count() * labels > MAX_EDGES
 }

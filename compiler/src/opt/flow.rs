@@ -190,6 +190,10 @@ impl Buffers {
                 if std::mem::replace(&mut self.is_reached[position], true) {
                     break;
                 }
+                // Its targets are among the starts already.
+                if matches!(inst, Inst::IndirectJump { .. }) {
+                    break;
+                }
                 function.for_each_target(inst, |label| {
                     if !std::mem::replace(&mut self.is_targeted[label.index()], true) {
                         starts.push(self.positions[label.index()]);

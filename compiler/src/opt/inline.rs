@@ -6,6 +6,7 @@ use crate::ir::{AsmId, Traits, Transfer, Type, Value};
 use crate::ir::{
     Call, CallId, Function, Index, Inst, Label, Operand, Reg, Site, Span, SwitchId, SymbolId,
 };
+use crate::source::Loc;
 
 /// The largest body that is inlined unasked, in instructions.
 const MAX_SIZE: usize = 20;
@@ -17,6 +18,8 @@ pub(super) struct Inliner {
     bodies: FxHashMap<SymbolId, Body>,
     spare: Vec<Inst>,
     regs: Vec<Option<Reg>>,
+    /// The callee of each inlined call, and where its caller is defined.
+    pub(super) inlined: Vec<(SymbolId, Loc)>,
 }
 
 struct Body {
@@ -69,6 +72,7 @@ impl Inliner {
                 }
                 Inst::Call(id) if let Some(body) = body_for(function, function.call(id)) => {
                     let call = *function.call(id);
+                    self.inlined.extend(call.callee.symbol().map(|callee| (callee, function.loc)));
                     Expansion::new(function, &body.function, &mut self.regs, site)
                         .expand(&call, body);
                     function.insts.extend(function.outline.is_some().then_some(Inst::Line(site)));
@@ -94,12 +98,13 @@ fn size_of(function: &Function, inst: &Inst) -> usize {
     }
 }
 
-/// Whether the call passes what the callee takes, which a call without a prototype may not.
+/// Whether the call surely runs `callee`, and passes what it takes, as one without a prototype may not.
 fn fits(caller: &Function, call: &Call, callee: &Function) -> bool {
     let (arguments, parameters) =
         (caller.transfers(call.arguments), callee.transfers(callee.parameters));
     let agree = |(a, b): (&Transfer, &Transfer)| (a.place, a.ty) == (b.place, b.ty);
-    caller.features.contains(callee.features)
+    !call.shape.is_weak
+        && caller.features.contains(callee.features)
         && arguments.len() == parameters.len()
         && arguments.iter().zip(parameters).all(agree)
 }

@@ -17,11 +17,20 @@ mod tail;
 mod webs;
 
 use crate::ir::{Data, Function, SymbolId, Traits, verify};
+use crate::source::Loc;
 use crate::target::{Target, Trait};
+
+/// The passes that a user may turn off, since they take frames out of backtraces.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Declined {
+    pub(crate) inlining: bool,
+    pub(crate) tail_calls: bool,
+}
 
 /// The passes' buffers, and the functions that are worth inlining.
 pub(crate) struct Optimiser {
     target: Target,
+    declined: Declined,
     promoter: promote::Promoter,
     inliner: inline::Inliner,
     splitter: webs::Splitter,
@@ -32,9 +41,10 @@ pub(crate) struct Optimiser {
 }
 
 impl Optimiser {
-    pub(crate) fn new(target: Target) -> Self {
+    pub(crate) fn new(target: Target, declined: Declined) -> Self {
         Self {
             target,
+            declined,
             promoter: promote::Promoter::new(target),
             inliner: Default::default(),
             splitter: Default::default(),
@@ -47,6 +57,11 @@ impl Optimiser {
 
     pub(crate) fn note_data(&mut self, symbol: SymbolId, data: &Data) {
         self.constants.offer(symbol, data);
+    }
+
+    /// The callee of each call inlined so far, and where its caller is defined.
+    pub(crate) fn inlined_calls(&self) -> &[(SymbolId, Loc)] {
+        &self.inliner.inlined
     }
 
     pub(crate) fn optimise(&mut self, symbol: SymbolId, function: &mut Function) {
@@ -64,12 +79,14 @@ impl Optimiser {
             verify(function, "promotion");
             self.clean(function);
         }
-        self.inliner.offer(symbol, function);
+        if !self.declined.inlining {
+            self.inliner.offer(symbol, function);
+        }
         if self.target.has(Trait::HAS_CONDITIONAL_MOVE) {
             select::run(function, &mut self.counts);
             verify(function, "selection");
         }
-        if self.target.has(Trait::HAS_TAIL_CALLS) {
+        if self.target.has(Trait::HAS_TAIL_CALLS) && !self.declined.tail_calls {
             tail::run(function);
         }
         flow::move_cold_code(function, &mut self.flow);

@@ -25,3 +25,9 @@ for option in -m32 -ftrapv -fsanitize=address -fopenmp -fshort-wchar --coverage;
     fails "rcc does not support '$option'" $CC -c unit.c $option
 done
 fails "unrecognized assembler option '--invented'" $CC -c unit.c -Wa,--noexecstack,--invented
+
+echo '__thread int own MODEL; int get(void) { return own; }' >tls.c
+$CC -c -fPIC tls.c -DMODEL=
+shows TLSGD readelf -rW tls.o
+$CC -c -fPIC tls.c '-DMODEL=__attribute__((tls_model("initial-exec")))'
+shows GOTTPOFF readelf -rW tls.o

@@ -59,11 +59,11 @@ const TUNING: &str = "\
     expensive-optimizations fast-math fat-lto-objects finite-loops finite-math-only float-store \
     forward-propagate fp-contract function-cse gcse gcse-after-reload gcse-las gcse-lm gcse-sm \
     graphite graphite-identity guess-branch-probability if-conversion if-conversion2 \
-    indirect-inlining inline inline-functions inline-functions-called-once inline-limit \
+    indirect-inlining inline-functions inline-functions-called-once inline-limit \
     inline-small-functions ipa-cp ipa-cp-clone ipa-icf ipa-pta ipa-pure-const ipa-ra ipa-sra \
     ira-loop-pressure isolate-erroneous-paths-dereference ivopts jump-tables lifetime-dse \
     loop-block loop-interchange loop-nest-optimize loop-strip-mine lto lto-partition math-errno \
-    merge-all-constants merge-constants modulo-sched move-loop-invariants optimize-sibling-calls \
+    merge-all-constants merge-constants modulo-sched move-loop-invariants \
     optimize-strlen partial-inlining peel-loops peephole peephole2 predictive-commoning \
     prefetch-loop-arrays reciprocal-math rename-registers reorder-blocks \
     reorder-blocks-and-partition reorder-functions rerun-cse-after-loop \

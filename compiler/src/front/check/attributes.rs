@@ -29,6 +29,7 @@ pub(in crate::front) enum Attribute {
     Format,
     Section,
     Visibility,
+    TlsModel,
     Alias,
     WeakReference,
     Indirect,
@@ -78,6 +79,7 @@ impl Attribute {
             "format" => Self::Format,
             "section" => Self::Section,
             "visibility" => Self::Visibility,
+            "tls_model" => Self::TlsModel,
             "alias" => Self::Alias,
             "weakref" => Self::WeakReference,
             "ifunc" => Self::Indirect,
@@ -115,7 +117,7 @@ impl Attribute {
 
 const HINTS: &str = "nothrow leaf nonnull const pure malloc access alloc_size alloc_align target_clones artificial cold hot \
     sentinel nonstring may_alias fallthrough returns_nonnull assume_aligned flatten noclone no_icf optimize warning \
-    externally_visible tls_model designated_init noplt no_reorder no_instrument_function no_profile_instrument_function \
+    externally_visible designated_init noplt no_reorder no_instrument_function no_profile_instrument_function \
     no_sanitize no_sanitize_address no_sanitize_thread no_sanitize_undefined no_sanitize_coverage \
     no_address_safety_analysis no_split_stack no_stack_limit stack_protect simd uninitialized tainted_args \
     warn_if_not_aligned nocf_check sysv_abi gcc_struct cdecl stdcall fastcall regparm";
@@ -213,6 +215,10 @@ impl Attributes {
             (Attribute::Visibility, _, &[name]) => {
                 let name = text(cx, name)?;
                 self.rare().visibility = Some(visibility(cx, name, loc)?);
+            }
+            (Attribute::TlsModel, _, &[name]) => {
+                let name = text(cx, name)?;
+                self.flags |= tls_model(cx, name, loc)?;
             }
             (Attribute::Alias, _, &[target]) => self.rare().alias = Some(text(cx, target)?),
             (Attribute::WeakReference, _, [] | [_]) => {
@@ -341,6 +347,17 @@ pub(in crate::front) fn visibility(cx: &mut Context, name: Name, loc: Loc) -> Op
                 loc,
                 "unknown visibility '{other}'; use 'default', 'hidden', 'protected' or 'internal'"
             );
+            None
+        }
+    }
+}
+
+fn tls_model(cx: &mut Context, name: Name, loc: Loc) -> Option<SymbolFlags> {
+    match cx.text(name) {
+        "global-dynamic" | "local-dynamic" => Some(SymbolFlags::empty()),
+        "initial-exec" | "local-exec" => Some(SymbolFlags::STATIC_TLS),
+        other => {
+            error!(cx, loc, "unknown model of thread-local storage '{other}'");
             None
         }
     }

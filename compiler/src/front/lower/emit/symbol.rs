@@ -22,8 +22,9 @@ impl Emitter<'_, '_> {
     fn reach(&self, symbol: &Symbol) -> Option<Reach> {
         let model = self.cx.options.relocation_model;
         if symbol.is(SymbolFlags::THREAD_LOCAL) {
+            let is_static = self.cx.options.static_tls || symbol.is(SymbolFlags::STATIC_TLS);
             return Some(match model {
-                RelocationModel::Pic if self.cx.options.static_tls => Reach::TlsInitialExec,
+                RelocationModel::Pic if is_static => Reach::TlsInitialExec,
                 RelocationModel::Pic => Reach::TlsGeneralDynamic,
                 _ if self.binds_locally(symbol) => Reach::TlsLocalExec,
                 _ => Reach::TlsInitialExec,

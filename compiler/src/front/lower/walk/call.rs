@@ -101,6 +101,7 @@ impl Walker<'_, '_> {
         }
         callee.address = self.emit.object_symbol(id).into();
         callee.shape.returns_twice = symbol.is(SymbolFlags::RETURNS_TWICE);
+        callee.shape.is_weak = symbol.is(SymbolFlags::WEAK);
         let value = self.emit.call(callee, arguments);
         if symbol.is(SymbolFlags::NORETURN) {
             self.emit.ir.push(Inst::Unreachable);

@@ -43,7 +43,10 @@ impl Walker<'_, '_> {
 
     pub(super) fn bind(&mut self, local: LocalId, storage: Storage) {
         if let (Storage::Direct(slot), true) = (storage, self.tree[local].declared_register) {
-            self.emit.ir.prefer_register(slot);
+            // A debugger looks for every unoptimised variable in the frame; the optimiser needs no hint.
+            if self.outline.is_none() && !self.emit.cx.options.optimize {
+                self.emit.ir.prefer_register(slot);
+            }
             self.start_register_variable(local, slot);
         }
         self.variable(local).storage = Some(storage);
@@ -65,15 +68,7 @@ impl Walker<'_, '_> {
             let size = types.size_of(ty);
             // The x86-64 psABI promises this for arrays, and vector code relies on it.
             let least = if size >= 16 && types.is_array(ty) { 16 } else { 1 };
-            let slot = self.emit.ir.new_slot(size, self.align_of(local).max(least));
-            // A debugger looks for every unoptimised variable in the frame.
-            if self.tree[local].declared_register
-                && self.outline.is_none()
-                && !self.emit.cx.options.optimize
-            {
-                self.emit.ir.prefer_register(slot);
-            }
-            Storage::Direct(slot)
+            Storage::Direct(self.emit.ir.new_slot(size, self.align_of(local).max(least)))
         };
         self.bind(local, storage);
     }
