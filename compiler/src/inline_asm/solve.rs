@@ -235,8 +235,9 @@ impl Solver<'_> {
             needs[..room].iter_mut().for_each(|need| need.is_read = true);
             let [natural, foreign] = self.banks(request, needs[0].allowed);
             let is_general = needs[0].allowed.iter().any(PhysReg::is_general);
+            let may_be_cut = request.nature == Nature::Integer && matches!(way, Way::Register(_));
             if natural.union(foreign).is_empty()
-                || is_general && request.size > room as u64 * self.word()
+                || is_general && !may_be_cut && request.size > room as u64 * self.word()
             {
                 return None;
             }

@@ -41,8 +41,9 @@ impl Emitter<'_, '_> {
         let (source, role, size) = (sources[operand], request.constraint.role, request.size as u8);
         Ok(match (way, source) {
             (Way::Register(register), _) => {
+                let source = choices.tie.map_or(source, |output| self.cut_to(sources[output], source));
                 self.through_registers(source, role, register, draft);
-                AsmOperand::Register { register, size }
+                AsmOperand::Register { register, size: self.types.size_of(source.ty()) as u8 }
             }
             (Way::Bridged(register, bridge, far), _) => {
                 self.through_registers(source, role, register, draft);
@@ -79,6 +80,16 @@ impl Emitter<'_, '_> {
             AsmSource::Place(place) => self.load(place).typed(source.ty()),
             AsmSource::Value(value, _) => value,
         }
+    }
+
+    /// An integer of two words that is tied to an output of one gives it its low word.
+    fn cut_to(&mut self, output: AsmSource, input: AsmSource) -> AsmSource {
+        let is_word = self.types.size_of(output.ty()) <= self.word.size().into();
+        if !is_word || !matches!(self.repr(input.ty()), Repr::Wide(_)) {
+            return input;
+        }
+        let low = self.source_value(input).value.low();
+        AsmSource::Value(Typed::scalar(self.types.size_t(), low), None)
     }
 
     /// Gives an output in memory the value of the input that is tied to it.
