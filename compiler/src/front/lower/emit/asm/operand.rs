@@ -41,7 +41,8 @@ impl Emitter<'_, '_> {
         let (source, role, size) = (sources[operand], request.constraint.role, request.size as u8);
         Ok(match (way, source) {
             (Way::Register(register), _) => {
-                let source = choices.tie.map_or(source, |output| self.cut_to(sources[output], source));
+                let source =
+                    choices.tie.map_or(source, |output| self.cut_to(sources[output], source));
                 self.through_registers(source, role, register, draft);
                 AsmOperand::Register { register, size: self.types.size_of(source.ty()) as u8 }
             }
