@@ -12,6 +12,8 @@ use crate::source::Loc;
 const MAX_SIZE: usize = 20;
 /// The same for a function that is declared `inline`.
 const MAX_HINTED_SIZE: usize = 80;
+/// A caller takes over the labels of a body, used or not, so they would pile up along a chain of calls.
+const MAX_LABELS: u32 = 1024;
 
 #[derive(Default)]
 pub(super) struct Inliner {
@@ -35,6 +37,7 @@ impl Inliner {
         let limit = if is_hinted { MAX_HINTED_SIZE } else { MAX_SIZE };
         let is_wanted = function.traits.difference(Traits::INLINE_HINT) == Traits::INLINABLE
             && function.addressed_labels.is_empty()
+            && function.label_count <= MAX_LABELS
             && function.slots.iter().all(|slot| slot.size == 0)
             && function.insts.iter().map(|inst| size_of(function, inst)).sum::<usize>() <= limit;
         if !is_wanted {
