@@ -10,7 +10,7 @@ cat >main.c <<'END'
 extern __thread int calls;
 static __thread long long own = 1LL << 40;
 int twice(int);
-int main(void) { twice(2); printf("%d %lld\n", calls, own / 3); return 0; }
+int main(void) { twice(2); fprintf(stdout, "%d %lld\n", calls, own / 3); return 0; }
 END
 mkdir gnu llvm
 ln -s "$(command -v powerpc-linux-gnu-ld)" gnu/

@@ -58,7 +58,7 @@ pub(super) fn plan(
 
     let (own, bases) = (own_registers(function), Bases::needed_by(function, options));
     let saved = allocation.written.intersection(PRESERVED).union(own).union(bases.registers());
-    let saves_link = bases != Bases::None
+    let saves_link = bases.has_anchor()
         || function.traits.contains(Traits::INSPECTS_FRAME)
         || function.makes_calls();
     if !saves_link && saved.is_empty() && layout.size == 0 && !function.insts.iter().any(is_bridged)

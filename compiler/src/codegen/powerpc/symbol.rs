@@ -22,6 +22,9 @@ use crate::target::RelocationModel;
 pub(super) enum Bases {
     None,
     Anchor,
+    /// For code at a fixed place, which needs absolute addresses: only those make the linker copy
+    /// a library's variable into the program.
+    Table,
     AnchorAndTable,
 }
 
@@ -37,7 +40,7 @@ impl Bases {
             _ => false,
         };
         if function.insts.iter().any(needs_table) {
-            Self::AnchorAndTable
+            if is_movable { Self::AnchorAndTable } else { Self::Table }
         } else if is_movable && refers_to_its_module(function) {
             Self::Anchor
         } else {
@@ -45,10 +48,15 @@ impl Bases {
         }
     }
 
+    pub(super) fn has_anchor(self) -> bool {
+        matches!(self, Self::Anchor | Self::AnchorAndTable)
+    }
+
     pub(super) fn registers(self) -> RegSet {
         RegSet::of(match self {
             Self::None => &[],
             Self::Anchor => &[ANCHOR],
+            Self::Table => &[OFFSET_TABLE],
             Self::AnchorAndTable => &[ANCHOR, OFFSET_TABLE],
         })
     }
@@ -93,20 +101,19 @@ impl Emitter<'_> {
     pub(super) fn set_bases_up(&mut self, bases: Bases) {
         // Processors know this form of a call to the next instruction, and predict no return from it.
         const ALWAYS: (i64, i64) = (20, 31);
-        let Some(shape) = self.frame.shape.as_mut().filter(|_| bases != Bases::None) else {
-            return;
-        };
-        self.asm.bcl(ALWAYS.0, ALWAYS.1, rcc_isa::fixed::WIDTH as i64);
-        shape.anchor = self.asm.position();
-        self.asm.mflr(gpr(ANCHOR));
-        if bases == Bases::AnchorAndTable {
+        if let Some(shape) = self.frame.shape.as_mut().filter(|_| bases.has_anchor()) {
+            self.asm.bcl(ALWAYS.0, ALWAYS.1, rcc_isa::fixed::WIDTH as i64);
+            shape.anchor = self.asm.position();
+            self.asm.mflr(gpr(ANCHOR));
+        }
+        if bases.registers().contains(OFFSET_TABLE) {
             self.near_address(OFFSET_TABLE, Referent::OffsetTable.into());
         }
     }
 
     /// Where in the function the anchor points, if it has one.
     fn anchor(&self) -> Option<u32> {
-        let anchor = self.frame.shape.filter(|it| it.bases != Bases::None).map(|it| it.anchor);
+        let anchor = self.frame.shape.filter(|it| it.bases.has_anchor()).map(|it| it.anchor);
         debug_assert!(anchor.is_some() || self.options.relocation_model == RelocationModel::Static);
         anchor
     }
