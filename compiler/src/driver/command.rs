@@ -219,6 +219,7 @@ impl Command {
     /// Go has its own linker and stacks, which know of none of these choices.
     fn prepare_for_go(&mut self) {
         self.preprocess.relocation_model = RelocationModel::Pie;
+        self.front.no_errno = true;
         (self.front.common, self.front.stack_protector) = (false, StackProtector::Off);
         (self.codegen.function_sections, self.codegen.data_sections) = (true, true);
         (self.codegen.red_zone, self.codegen.hardening) = (false, codegen::Hardening::default());

@@ -47,6 +47,8 @@ pub(crate) struct Options {
     pub(crate) ms_extensions: bool,
     /// `-fno-builtin` or `-ffreestanding`.
     pub(crate) no_builtin: bool,
+    /// The program has no `errno`, so a square root is only the instruction.
+    pub(crate) no_errno: bool,
     /// `-fsyntax-only`.
     pub(crate) syntax_only: bool,
     /// `-masm=`.

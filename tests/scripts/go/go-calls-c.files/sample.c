@@ -1,5 +1,6 @@
 //go:build ignore
 
+#include <math.h>
 #include <stdbool.h>
 #include <stdint.h>
 #include <string.h>
@@ -19,6 +20,8 @@ int square(int index) { return (uintptr_t)squares % 32 ? -1 : squares[index]; }
 int64_t accumulate(int64_t more) { return __atomic_add_fetch(&total, more, __ATOMIC_SEQ_CST); }
 uint64_t range(uint64_t high, uint64_t divisor) { return ((unsigned __int128)high << 64) / divisor; }
 int length(const struct node *list) { int count = 0; for (; list; list = list->next) count += list->value; return count; }
+double root(double square) { return sqrt(square); }
+_Complex double ratio(_Complex double above, _Complex double below) { return above / below; }
 point mirror(point p) { return (point){p.y, p.x, -p.tag}; }
 void slide(void *to, const void *from, uint64_t size) { memmove(to, from, size); }
 

@@ -17,6 +17,8 @@ func same[T comparable](t *testing.T, got, want T) {
 func TestScalars(t *testing.T) {
 	same(t, narrow(-1, 255, -300, 65535, true), 65490)
 	same(t, is_odd(3), true)
+	same(t, root(6.25), 2.5)
+	same(t, ratio(-5+10i, 1+2i), 3+4i)
 	same(t, range_(1, 4), 1<<62)
 	same(t, many(1, 2, 3, 4, 5, 6, -7, 0.25, 1, 2, 3, 4, 5, 6, 7, 9), -646.25)
 	for key, want := range []int32{10, 5, 30, 9, 50, 60, -1} {

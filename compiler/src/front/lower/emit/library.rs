@@ -67,12 +67,15 @@ impl Emitter<'_, '_> {
     fn square_root(&mut self, name: &str, operand: Typed, result: Type) -> Option<Value> {
         let format = if name == "sqrt" { FloatFormat::Double } else { FloatFormat::Single };
         let has_type = [operand.ty, result].iter().all(|&ty| self.repr(ty) == Repr::Float(format));
-        if !has_type || !self.cx.options.optimize || !self.types.target.has(Trait::HAS_SQUARE_ROOT)
-        {
+        let is_wanted = self.cx.options.optimize || self.cx.options.no_errno;
+        if !has_type || !is_wanted || !self.types.target.has(Trait::HAS_SQUARE_ROOT) {
             return None;
         }
-        let (root, end) =
-            (self.float_unary(ir::UnaryOp::Sqrt, format, operand.value), self.ir.new_label());
+        let root = self.float_unary(ir::UnaryOp::Sqrt, format, operand.value);
+        if self.cx.options.no_errno {
+            return Some(root);
+        }
+        let end = self.ir.new_label();
         let is_number = self.float_compare(CompareOp::Equal, format, root, root);
         self.branch(is_number, end);
         self.call_named(name, &[operand], result);

@@ -62,8 +62,11 @@ ROUTINE complex NAME(finite_quotient)(double a, double b, double c, double d) {
 /* Smith's method, which divides through by the divisor's larger part. Extreme operands are scaled
    by a power of two first, so that no intermediate result overflows or loses digits. */
 ROUTINE complex NAME(finite_quotient)(real a, real b, real c, real d) {
-    if (ABS(c) < ABS(d))
-        return NAME(finite_quotient)(b, -a, d, -c);
+    if (ABS(c) < ABS(d)) {
+        /* Both are multiplied by -i. A recursive call would keep this out of Go assembly. */
+        real old_a = a, old_c = c;
+        a = b, b = -old_a, c = d, d = -old_c;
+    }
     real larger = ABS(a) < ABS(b) ? ABS(b) : ABS(a), scale = 1;
     if (larger >= LIMIT(MAX) / 2 || ABS(c) >= LIMIT(MAX) / 2)
         scale = 0.5;
