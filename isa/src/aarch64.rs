@@ -53,7 +53,9 @@ register_type! {
 /// Whether a logical instruction of this size can take `value` as its immediate.
 #[inline]
 pub fn is_bitmask(size: Size, value: i64) -> bool {
-    Kind::Bitmask { bits: if size == Size::W { 32 } else { 64 } }.encode(value).is_some()
+    Kind::Bitmask { bits: if size == Size::W { 32 } else { 64 }, is_inverted: false }
+        .encode(value)
+        .is_some()
 }
 
 /// Whether `fmov` can take `value` as its immediate.

@@ -124,7 +124,9 @@ pub(super) fn numeric_kind(kind: &Kind) -> TokenStream {
         }
         Kind::Number { min, max, shift } => quote!(Number { min: #min, max: #max, shift: #shift }),
         Kind::Relative { bits, shift } => quote!(Relative { bits: #bits, shift: #shift }),
-        Kind::Bitmask { bits } => quote!(Bitmask { bits: #bits }),
+        Kind::Bitmask { bits, is_inverted } => {
+            quote!(Bitmask { bits: #bits, is_inverted: #is_inverted })
+        }
         Kind::Halfword { bits, shift, is_inverted } => {
             quote!(Halfword { bits: #bits, shift: #shift, is_inverted: #is_inverted })
         }

@@ -37,6 +37,7 @@ pub(super) enum Kind {
     },
     Bitmask {
         bits: u8,
+        is_inverted: bool,
     },
     Halfword {
         bits: u8,
@@ -113,7 +114,7 @@ fn numeric_kind(text: &str) -> Option<Kind> {
         ("u", 1..=30) => Kind::Number { min: 0, max: (1 << bits) - 1, shift },
         ("s", 1..=30) => Kind::Number { min: -1 << (bits - 1), max: (1 << (bits - 1)) - 1, shift },
         ("rel", 1..=30) => Kind::Relative { bits, shift },
-        ("mask", 32 | 64) => Kind::Bitmask { bits },
+        ("mask" | "notmask", 32 | 64) => Kind::Bitmask { bits, is_inverted: family != "mask" },
         ("half" | "nothalf", 32 | 64) => {
             Kind::Halfword { bits, shift, is_inverted: family != "half" }
         }

@@ -10,8 +10,8 @@ pub(crate) enum Kind {
     Number { min: i32, max: i32, shift: u8 },
     /// The distance from the instruction: a signed code of `bits`, shifted left.
     Relative { bits: u8, shift: u8 },
-    /// A rotated run of ones, repeated through `bits`.
-    Bitmask { bits: u8 },
+    /// A rotated run of ones, repeated through `bits`, in a value or in its complement.
+    Bitmask { bits: u8, is_inverted: bool },
     /// Sixteen bits somewhere in a value of `bits`, or in its complement.
     Halfword { bits: u8, shift: u8, is_inverted: bool },
     /// A run of ones in a word, which may wrap around.
@@ -31,9 +31,11 @@ impl Kind {
                 let (code, (min, max)) = (value >> shift, self.codes());
                 (code << shift == value && min <= code && code <= max).then_some(code)
             }
-            Self::Bitmask { bits } => encode_bitmask(truncate(value, bits)?, bits),
+            Self::Bitmask { bits, is_inverted } => {
+                encode_bitmask(truncate(value, bits)? ^ inversion(is_inverted, bits), bits)
+            }
             Self::Halfword { bits, shift, is_inverted } => {
-                let value = truncate(value, bits)? ^ if is_inverted { ones(bits) } else { 0 };
+                let value = truncate(value, bits)? ^ inversion(is_inverted, bits);
                 (value & !(0xffff << shift) == 0).then_some((value >> shift) as i64)
             }
             Self::RunOfOnes => encode_run(truncate(value, 32)? as u32),
@@ -66,7 +68,9 @@ impl Kind {
         match self {
             Self::Name { .. } => code,
             Self::Number { shift, .. } | Self::Relative { shift, .. } => code << shift,
-            Self::Bitmask { bits } => (decode_bitmask(code) & ones(bits)) as i64,
+            Self::Bitmask { bits, is_inverted } => {
+                ((decode_bitmask(code) & ones(bits)) ^ inversion(is_inverted, bits)) as i64
+            }
             Self::Halfword { shift, is_inverted: false, .. } => code << shift,
             Self::Halfword { shift, is_inverted: true, .. } => !(code << shift),
             Self::RunOfOnes => decode_run(code).into(),
@@ -78,6 +82,11 @@ impl Kind {
 
 fn ones(count: u8) -> u64 {
     u64::MAX >> (64 - count)
+}
+
+/// The bits in which a value differs from what its code holds.
+fn inversion(is_inverted: bool, bits: u8) -> u64 {
+    if is_inverted { ones(bits) } else { 0 }
 }
 
 /// The low `bits` of a value that fits them as a signed or as an unsigned number.
