@@ -30,6 +30,7 @@ pub struct Symbol {
 
 /// A field that the linker or loader must fill in. It holds zero.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Relocation {
     /// Where the field starts in the finished code.
     pub offset: u32,

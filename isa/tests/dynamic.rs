@@ -1,7 +1,7 @@
 //! The matcher, the decoder and the printer, on what the sweep against llvm-mc does not reach.
 
 use rcc_isa::x86_64::dynamic::*;
-use rcc_isa::x86_64::{Assembler, ErrorKind, Mem, Relocation, Symbol, regs::*};
+use rcc_isa::x86_64::{Assembler, ErrorKind, Mem, Symbol, regs::*};
 
 fn select(name: &str, operands: &[Operand], modifiers: Modifiers) -> Result<Vec<u8>, ErrorKind> {
     let instruction =
@@ -38,7 +38,8 @@ fn the_matcher_says_what_is_wrong() {
 
 #[test]
 fn lock_needs_an_update_of_memory() {
-    let lock = Modifiers { prefix: Some(Prefix::Lock), ..Modifiers::default() };
+    let mut lock = Modifiers::default();
+    lock.prefix = Some(Prefix::Lock);
     assert_eq!(select("add", &[memory(), EAX.into()], lock), Ok(vec![0xF0, 0x01, 0x00]));
     for (name, first) in [("add", EBX.into()), ("cmp", memory()), ("mov", memory())] {
         assert_eq!(select(name, &[first, EAX.into()], lock), Err(ErrorKind::InvalidPrefix));
@@ -47,7 +48,11 @@ fn lock_needs_an_update_of_memory() {
 
 #[test]
 fn masks_and_gathers_are_checked() {
-    let masked = |mask, zeroing| Modifiers { mask, zeroing, ..Modifiers::default() };
+    let masked = |mask, zeroing| {
+        let mut modifiers = Modifiers::default();
+        (modifiers.mask, modifiers.zeroing) = (mask, zeroing);
+        modifiers
+    };
     let refused = Err(ErrorKind::InvalidMask);
     assert_eq!(select("vmovaps", &[ZMM0.into(), ZMM1.into()], masked(Some(K0), false)), refused);
     assert_eq!(select("vmovaps", &[ZMM0.into(), ZMM1.into()], masked(None, true)), refused);
@@ -139,7 +144,8 @@ fn an_instruction_in_an_assembler_links_its_address() {
     asm.refer_to_label(4, start, -4);
     asm.bytes(&[0; 8]);
     asm.relocate(8, symbol, 3);
-    let expected = [(4, -5), (13, 3)].map(|(offset, addend)| Relocation { offset, symbol, addend });
-    assert_eq!(asm.finish(&mut code).unwrap().relocations(), expected);
+    let relocations = asm.finish(&mut code).unwrap().relocations();
+    let found: Vec<_> = relocations.iter().map(|it| (it.offset, it.symbol, it.addend)).collect();
+    assert_eq!(found, [(4, symbol, -5), (13, symbol, 3)]);
     assert_eq!(code[9..13], (-13i32).to_le_bytes());
 }

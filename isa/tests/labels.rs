@@ -130,9 +130,9 @@ fn symbols_give_relocations_at_offsets_in_the_output() {
     asm.bytes(&[0; 200]);
     asm.bind(end);
     let layout = asm.finish(&mut code).unwrap();
-    let expected = [(22, -4), (28, 3), (36, 4)];
-    let expected = expected.map(|(offset, addend)| Relocation { offset, symbol: PUTS, addend });
-    assert_eq!(layout.relocations(), expected);
+    let found: Vec<_> =
+        layout.relocations().iter().map(|it| (it.offset, it.symbol, it.addend)).collect();
+    assert_eq!(found, [(22, PUTS, -4), (28, PUTS, 3), (36, PUTS, 4)]);
     assert_eq!(layout.offset(end), Some(240));
     assert_eq!(code[33..40], [0x48, 0x8D, 0x80, 0, 0, 0, 0]);
 }

@@ -44,16 +44,14 @@ fn modifiers(form: Form, rng: &mut Rng) -> Modifiers {
     let is_embedded = rng.u8(..3) == 0;
     // llvm-mc scales the displacement of these broadcasts by 1, where the manual says 8.
     let broadcasts = !is_embedded && !form.name().starts_with("vgf2p8affine") && rng.bool();
-    Modifiers {
-        mask: is_masked.then(|| Kreg::ALL[rng.usize(1..8)]),
-        zeroing: is_masked && form.masking() == Masking::MergeOrZero && rng.bool(),
-        broadcast: form.broadcast_bits().filter(|_| broadcasts).map(|_| 0),
-        rounding: rng
-            .choice(MODES)
-            .filter(|_| is_embedded && form.embedded() == Embedded::Rounding),
-        sae: is_embedded && form.embedded() == Embedded::Sae,
-        ..Modifiers::default()
-    }
+    let mut modifiers = Modifiers::default();
+    modifiers.mask = is_masked.then(|| Kreg::ALL[rng.usize(1..8)]);
+    modifiers.zeroing = is_masked && form.masking() == Masking::MergeOrZero && rng.bool();
+    modifiers.broadcast = form.broadcast_bits().filter(|_| broadcasts).map(|_| 0);
+    modifiers.rounding =
+        rng.choice(MODES).filter(|_| is_embedded && form.embedded() == Embedded::Rounding);
+    modifiers.sae = is_embedded && form.embedded() == Embedded::Sae;
+    modifiers
 }
 
 fn operand(form: Form, kind: OperandKind, rng: &mut Rng) -> Option<Operand> {

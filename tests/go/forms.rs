@@ -73,19 +73,18 @@ fn sample(form: Form, turn: usize, rng: &mut Rng) -> Option<Instruction> {
         form.masking() == Masking::Required || form.masking() != Masking::None && turn >= 2;
     let is_embedded = turn >= 4 && !has_memory;
     let prefixes = [Prefix::Lock, Prefix::Rep, Prefix::Repne];
-    let modifiers = Modifiers {
-        mask: is_masked.then(|| Kreg::ALL[rng.usize(1..8)]),
-        zeroing: is_masked
-            && form.masking() == Masking::MergeOrZero
-            && !matches!(operands[0], Operand::Mem(..))
-            && rng.bool(),
-        broadcast: form.broadcast_bits().filter(|_| turn >= 4 && has_memory).map(|_| 0),
-        rounding: (is_embedded && form.embedded() == Embedded::Rounding)
-            .then(|| Rounding::ALL[rng.usize(..4)]),
-        sae: is_embedded && form.embedded() == Embedded::Sae,
-        prefix: prefixes.into_iter().find(|&prefix| turn == 3 && form.allows(prefix)),
-        hint: None,
-    };
+    let mut modifiers = Modifiers::default();
+    modifiers.mask = is_masked.then(|| Kreg::ALL[rng.usize(1..8)]);
+    modifiers.zeroing = is_masked
+        && form.masking() == Masking::MergeOrZero
+        && !matches!(operands[0], Operand::Mem(..))
+        && rng.bool();
+    modifiers.broadcast = form.broadcast_bits().filter(|_| turn >= 4 && has_memory).map(|_| 0);
+    modifiers.rounding = (is_embedded && form.embedded() == Embedded::Rounding)
+        .then(|| Rounding::ALL[rng.usize(..4)]);
+    modifiers.sae = is_embedded && form.embedded() == Embedded::Sae;
+    modifiers.prefix = prefixes.into_iter().find(|&prefix| turn == 3 && form.allows(prefix));
+
     Instruction::new(form, &operands, modifiers).ok()
 }
 

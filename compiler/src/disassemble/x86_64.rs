@@ -1,7 +1,7 @@
 //! Writes x86-64 instructions with names in the place of addresses.
 
 use rcc_isa::x86_64::Mem;
-use rcc_isa::x86_64::dynamic::{self, Address, Encoded, Hint, Instruction, Mnemonic, Modifiers};
+use rcc_isa::x86_64::dynamic::{self, Address, Encoded, Hint, Instruction, Mnemonic};
 use rcc_isa::x86_64::dynamic::{Operand, Part, RegClass, Space, Syntax, go};
 
 use super::{Decoded, Fidelity, Link, Names, Notation, Site, hexadecimal};
@@ -188,8 +188,11 @@ fn hint(instruction: &Instruction, encoded: &Encoded, own_bytes: &[u8]) -> Optio
         other => Some(other),
     };
     let operands = instruction.operands().iter().map(as_read).collect::<Option<Vec<_>>>()?;
-    let chosen =
-        |hint| mnemonic.select(&operands, Modifiers { hint, ..instruction.modifiers() }).ok();
+    let chosen = |hint| {
+        let mut modifiers = instruction.modifiers();
+        modifiers.hint = hint;
+        mnemonic.select(&operands, modifiers).ok()
+    };
     let is_faithful = |hint| {
         chosen(hint).and_then(|it| it.encode().ok()).is_some_and(|it| it.bytes() == own_bytes)
     };

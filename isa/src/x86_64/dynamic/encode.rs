@@ -19,6 +19,7 @@ pub(super) const LONGEST: usize = 15;
 
 /// A stretch of an instruction's bytes. They follow each other in this order.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Part {
     /// Segment, size, `lock` and repeat prefixes.
     Prefixes,

@@ -19,8 +19,10 @@ pub enum Hint {
     Evex,
 }
 
-/// What an instruction has beside its mnemonic and operands. The default is none of it.
+/// What an instruction has beside its mnemonic and operands. Start from the default, which is none of
+/// it, and set the fields.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Modifiers {
     /// The destination's mask.
     pub mask: Option<Kreg>,

@@ -23,6 +23,8 @@ mod encode;
 mod form;
 pub mod go;
 mod instruction;
+// It serves rcc's front end alone, and its types grow with every new kind of vector.
+#[doc(hidden)]
 pub mod intrinsic;
 mod mnemonic;
 mod operand;

@@ -85,11 +85,11 @@ fn check_decoding(instruction: &Instruction) -> Result<(), Box<dyn Error>> {
     let (decoded, _) = decode(encoded.bytes()).map_err(|cause| format!("decoding: {cause}"))?;
     // An immediate may come back with the other sign, which the bytes then vouch for.
     let is_same = |(a, b): (&Operand, &Operand)| a == b || matches!(a, Operand::Imm(_));
-    let hint = instruction.modifiers().hint;
+    let mut modifiers = decoded.modifiers();
+    modifiers.hint = instruction.modifiers().hint;
     let is_faithful = decoded.form() == instruction.form()
         && decoded.operands().iter().zip(instruction.operands()).all(is_same)
-        && rcc_isa::x86_64::dynamic::Modifiers { hint, ..decoded.modifiers() }
-            == instruction.modifiers()
+        && modifiers == instruction.modifiers()
         && decoded.encode()? == encoded;
     if is_faithful {
         Ok(())

@@ -68,20 +68,20 @@ impl Run<'_> {
             tables::Prefix::Notrack => Prefix::Notrack,
         };
         let count = row.memory().map(|bits| (bits / row.encoding.element_bits()) as u8);
-        Modifiers {
-            mask: (case.mask != 0).then_some(Kreg::ALL[usize::from(case.mask)]),
-            zeroing: case.zeroes,
-            broadcast: count.filter(|_| case.broadcasts),
-            rounding: (case.embedded == Embedded::Rounding)
-                .then_some(Rounding::ALL[usize::from(case.rounding)]),
-            sae: case.embedded == Embedded::Sae,
-            prefix: case.prefix.map(prefix),
-            hint: match case.standing {
-                Standing::NeedsEvexHint => Some(Hint::Evex),
-                Standing::NeedsVexHint => Some(Hint::Vex),
-                _ => None,
-            },
-        }
+        let mut modifiers = Modifiers::default();
+        modifiers.mask = (case.mask != 0).then_some(Kreg::ALL[usize::from(case.mask)]);
+        modifiers.zeroing = case.zeroes;
+        modifiers.broadcast = count.filter(|_| case.broadcasts);
+        modifiers.rounding = (case.embedded == Embedded::Rounding)
+            .then_some(Rounding::ALL[usize::from(case.rounding)]);
+        modifiers.sae = case.embedded == Embedded::Sae;
+        modifiers.prefix = case.prefix.map(prefix);
+        modifiers.hint = match case.standing {
+            Standing::NeedsEvexHint => Some(Hint::Evex),
+            Standing::NeedsVexHint => Some(Hint::Vex),
+            _ => None,
+        };
+        modifiers
     }
 
     /// The case in exactly its own form.
