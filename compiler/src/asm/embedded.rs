@@ -102,9 +102,11 @@ impl Assembler {
         let mut embedding = Embedding { section, offsets, pieces: Vec::new() };
         embedding.start_piece(1, program);
         state.sections.embedding = Some(embedding);
+        let errors = program.error_count();
         gnu::read(text, Origin::Indirect(loc), program, state);
         let pieces = state.sections.embedding.take().map(|it| it.pieces).unwrap_or_default();
-        if pieces.last().is_some_and(|&(_, piece)| piece != program.current()) {
+        let has_strayed = pieces.last().is_some_and(|&(_, piece)| piece != program.current());
+        if has_strayed && program.error_count() == errors {
             program
                 .report(loc, "an 'asm' statement must end in the section of its function".into());
         }

@@ -21,6 +21,8 @@ pub(super) struct Machine {
     pub(super) directive: fn(&mut Parser, &[u8]) -> Option<Parsed<()>>,
     /// The register of this name, without `%`, in `.cfi` directives.
     pub(super) dwarf_register: fn(&[u8]) -> Option<DwarfRegister>,
+    /// Reads the rest of an assignment if it is a register, and gives that register's own name.
+    pub(super) assigned_register: fn(&mut Parser) -> Option<Box<[u8]>>,
     /// The meaning of the suffix in `symbol@suffix`.
     pub(super) modifier: fn(&[u8]) -> Option<Modifier>,
     /// Appends this many bytes of instructions that do nothing.

@@ -37,3 +37,8 @@
 	vaddps	(%rax){1to16}, %zmm1, %zmm2{z}{%k1}
 	vcvtsi2sd %rax, {rn-sae}, %xmm0, %xmm0
 	vcvtpd2psy (%rax), %xmm0
+
+# Complements, whose bits above the operation's size do not count.
+	andb	$~0x80, %al
+	andw	$~0x8000, (%rdi)
+	andl	$~0x80000000, %ecx

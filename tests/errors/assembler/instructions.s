@@ -2,6 +2,8 @@
 	bswap	%al			// error: the instruction has no form with these operands
 	inc	(%rax)			// error: the size of the memory operand is ambiguous
 	addb	$300, %al		// error: the immediate is out of range
+	andb	$~0x100, %al		// error: the immediate is out of range
+	andq	$~0x80000000, %rax	// error: the immediate is out of range
 	mov	%ah, %sil		// error: cannot be used with a REX prefix
 	mov	%eax, %exx		// error: expected a register, not 'exx'
 	mov	(%rax,%rsp), %eax	// error: rsp cannot be an index

@@ -19,6 +19,7 @@ pub(in crate::asm) static MACHINE: Machine = Machine {
     instruction,
     directive,
     dwarf_register,
+    assigned_register: |_| None,
     modifier: |_| None,
     pad: |bytes, count| super::pad(&INSTRUCTIONS, bytes, count),
     patch: |_, modifier, value, bytes| {

@@ -19,6 +19,7 @@ pub(in crate::asm) static MACHINE: Machine = Machine {
     instruction,
     directive,
     dwarf_register,
+    assigned_register: |_| None,
     modifier: |name| Operator::modifier(&OPERATORS, name),
     pad: |bytes, count| super::pad(&INSTRUCTIONS, bytes, count),
     patch,

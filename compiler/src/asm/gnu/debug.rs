@@ -65,6 +65,12 @@ impl Parser<'_, '_> {
 
     /// The directive `.cfi_NAME`.
     pub(super) fn frame_directive(&mut self, name: &[u8]) -> Option<Parsed<()>> {
+        let is_in_function = self.state.sections.embedding.is_some();
+        if is_in_function && name != b"startproc" && self.program.frame().is_err() {
+            let message = "an 'asm' cannot describe its function's frame; \
+                put its .cfi directives under '#ifdef __GCC_HAVE_DWARF2_CFI_ASM'";
+            return Some(Err(message.into()));
+        }
         Some(match name {
             b"startproc" => {
                 let is_bare = self.text.eat_word("simple");

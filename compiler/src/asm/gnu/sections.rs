@@ -132,6 +132,8 @@ impl Parser<'_, '_> {
             kind.entry_size = self.constant()?;
         }
         let group = letters.contains(&b'G').then(|| self.group()).transpose()?;
+        let outer = self.program.object[self.program.section_of(self.program.current())].group();
+        let group = group.or(outer.filter(|_| letters.contains(&b'?')));
         let section = self.program.object.section_in_group(&name, kind, group);
         // Sections that differ only in this number can be one, as they will be in the program.
         if self.text.eat(b',') && self.text.eat_word("unique") {
@@ -204,7 +206,7 @@ fn section_flag(letter: u8) -> Parsed<elf::SectionFlags> {
         b'T' => elf::SHF_TLS,
         b'R' => elf::SHF_GNU_RETAIN,
         b'e' => elf::SHF_EXCLUDE,
-        b'G' => elf::SectionFlags(0),
+        b'G' | b'?' => elf::SectionFlags(0),
         _ => return Err(format!("the section flag {} is not supported", quoted(&[letter])).into()),
     })
 }

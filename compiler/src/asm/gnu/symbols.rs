@@ -50,6 +50,11 @@ impl Parser<'_, '_> {
     }
 
     fn assign(&mut self, name: &[u8]) -> Parsed<()> {
+        if let Some(register) = (self.program.machine.assigned_register)(self) {
+            self.state.register_aliases.insert(name.into(), register);
+            return Ok(());
+        }
+        self.state.register_aliases.remove(name);
         let value = self.expression()?;
         if name == b"." {
             self.program.advance_to(value, 0)

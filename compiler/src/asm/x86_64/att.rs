@@ -2,9 +2,9 @@
 
 use rcc_isa::x86_64::dynamic::{Address, Mnemonic, Reg, Syntax};
 
-use super::{Request, decorations, request};
+use super::{Request, aliased, decorations, request};
 use crate::asm::fault::Parsed;
-use crate::asm::gnu::Parser;
+use crate::asm::gnu::{Cursor, Parser};
 use crate::asm::program::Expr;
 
 pub(super) fn operands(p: &mut Parser, mnemonic: Mnemonic, request: &mut Request) -> Parsed<()> {
@@ -33,7 +33,7 @@ fn operand(p: &mut Parser, mnemonic: Mnemonic, request: &mut Request) -> Parsed<
             p.text.advance(1);
             return request.immediate(p.expression()?);
         }
-        b'%' => {
+        first if first == b'%' || alias_at(p, p.text).is_some() => {
             let register = register(p)?;
             if !p.text.eat(b':') {
                 return request.register(register);
@@ -54,8 +54,18 @@ fn operand(p: &mut Parser, mnemonic: Mnemonic, request: &mut Request) -> Parsed<
     request.memory(address, displacement, 0)
 }
 
+/// The register that the word at `text` stands for. Such a name needs no `%`.
+#[inline]
+fn alias_at(p: &Parser, text: Cursor) -> Option<Reg> {
+    if p.state.register_aliases.is_empty() { None } else { aliased(p, text.peek_word()) }
+}
+
 #[inline]
 fn register(p: &mut Parser) -> Parsed<Reg> {
+    if let Some(register) = alias_at(p, p.text) {
+        p.text.word();
+        return Ok(register);
+    }
     p.text.expect(b'%')?;
     super::register(p)?.ok_or_else(|| p.text.expected("a register"))
 }
@@ -64,7 +74,7 @@ fn register(p: &mut Parser) -> Parsed<Reg> {
 #[inline]
 fn starts_registers(p: &Parser) -> bool {
     let mut ahead = p.text;
-    ahead.eat(b'(') && matches!(ahead.peek(), b'%' | b',')
+    ahead.eat(b'(') && (matches!(ahead.peek(), b'%' | b',') || alias_at(p, ahead).is_some())
 }
 
 #[inline]

@@ -26,6 +26,7 @@ pub(super) static MACHINE: Machine = Machine {
     instruction,
     directive,
     dwarf_register,
+    assigned_register,
     modifier: relocation::modifier,
     pad: pad_with_nops,
     patch: relocation::patch,
@@ -151,13 +152,28 @@ fn decoration(p: &mut Parser, request: &mut Request) -> Parsed<()> {
 #[inline]
 fn register(p: &mut Parser) -> Parsed<Option<Reg>> {
     let name = p.text.peek_word();
-    let Some(register) = Reg::named(name) else { return Ok(None) };
+    let Some(register) = Reg::named(name).or_else(|| aliased(p, name)) else { return Ok(None) };
     p.text.advance(name.len());
     if register.class() != RegClass::St || !p.text.eat(b'(') {
         return Ok(Some(register));
     }
     let register = Reg::new(RegClass::St, p.constant()?).ok_or("the x87 has eight registers")?;
     p.text.expect(b')').map(|()| Some(register))
+}
+
+/// The register that was assigned to `name`.
+#[inline]
+fn aliased(p: &Parser, name: &[u8]) -> Option<Reg> {
+    Reg::named(p.state.register_aliases.get(name)?)
+}
+
+fn assigned_register(p: &mut Parser) -> Option<Box<[u8]>> {
+    let mut ahead = p.text;
+    let is_own_name = ahead.eat(b'%') || p.state.is_other_syntax;
+    let word = ahead.word();
+    let own = (is_own_name && Reg::named(word).is_some()).then(|| word.into());
+    let name = own.or_else(|| p.state.register_aliases.get(word).cloned());
+    name.filter(|_| ahead.at_end()).inspect(|_| p.text = ahead)
 }
 
 fn directive(p: &mut Parser, name: &[u8]) -> Option<Parsed<()>> {

@@ -150,7 +150,10 @@ impl Request {
 
     #[inline]
     pub(in crate::asm) fn emit(&self, mnemonic: Mnemonic, program: &mut Program) -> Parsed<()> {
-        let selected = mnemonic.select(&self.operands[..self.count], self.modifiers);
+        let mut selected = mnemonic.select(&self.operands[..self.count], self.modifiers);
+        if let Err(cause @ ErrorKind::ImmediateOutOfRange) = selected {
+            selected = self.with_complement(mnemonic).ok_or(cause);
+        }
         let instruction = selected.as_ref().map_err(|&cause| mismatch(mnemonic, cause))?;
         let encoded = instruction.encode()?;
         if self.is_wrapped && !wraps_around(instruction.form()) {
@@ -160,6 +163,19 @@ impl Request {
             return program.emit(encoded.bytes());
         }
         self.emit_open(mnemonic, instruction, &encoded, program)
+    }
+
+    /// The instruction if its immediate is the complement of one that fits, as in `andb $~0x80, %al`.
+    /// Expressions have 64 bits, so that leaves ones above the operation's size.
+    #[cold]
+    fn with_complement(&self, mnemonic: Mnemonic) -> Option<Instruction> {
+        let [destination, Operand::Imm(value)] = self.operands[..self.count] else { return None };
+        [Size::Byte, Size::Word, Size::Dword].into_iter().find_map(|size| {
+            let bits = 8 * size.bytes();
+            let cut = (value >> bits == -1).then(|| Operand::Imm(value + (1 << bits)))?;
+            let instruction = mnemonic.select(&[destination, cut], self.modifiers).ok()?;
+            (instruction.form().size() == Some(size)).then_some(instruction)
+        })
     }
 
     /// Emits an instruction that holds a value which is not known yet.

@@ -36,6 +36,10 @@ impl<H: Host> Writer<'_, H> {
                                 String::from_iter(modifier)
                             )
                         })?;
+                    // A template may add to the displacement, as in `8+%0`, even if there is none.
+                    if written.starts_with('(') && text.trim_ascii_end().ends_with(b"+") {
+                        text.push(b'0');
+                    }
                     text.extend(written.bytes());
                 }
             }

@@ -3,7 +3,7 @@
 //! From the top: the return address, `rbp` if there is a frame pointer, the other saved registers,
 //! and the shared [`Layout`].
 
-use rcc_isa::x86_64::regs::{RBP, RBX, RSP};
+use rcc_isa::x86_64::regs::{RBP, RSP};
 use rcc_isa::x86_64::{Gpr, Mem, Size, Symbol};
 
 use super::Emitter;
@@ -41,7 +41,7 @@ impl Style {
             || align > STACK_ALIGN;
         // Realigning puts an unknown gap below `rbp`, and `alloca` puts one above `rsp`.
         let base = match (align > STACK_ALIGN, is_dynamic) {
-            (true, true) => Gpr::RBX,
+            (true, true) => spare_base(function),
             (false, _) if has_frame_pointer => Gpr::RBP,
             _ => Gpr::RSP,
         };
@@ -53,6 +53,13 @@ impl Style {
         let base = RegSet::EMPTY.with(phys(self.base));
         if self.has_frame_pointer { base.with(phys(Gpr::RBP)) } else { base }
     }
+}
+
+/// A preserved register that every `asm` leaves alone, as `cpuid` does not `rbx`. If there is none,
+/// the statement that takes `rbx` is an error.
+fn spare_base(function: &Function) -> Gpr {
+    let is_spare = |&reg: &Gpr| function.asms.iter().all(|it| !it.clobbers.contains(phys(reg)));
+    [Gpr::RBX, Gpr::R15, Gpr::R13, Gpr::R12].into_iter().find(is_spare).unwrap_or(Gpr::RBX)
 }
 
 pub(super) struct Frame<'a> {
@@ -197,8 +204,8 @@ impl Emitter<'_> {
         } else {
             self.reserve();
         }
-        if style.base == Gpr::RBX {
-            self.asm.mov(RBX, RSP);
+        if ![Gpr::RBP, Gpr::RSP].contains(&style.base) {
+            self.asm.mov(style.base.qword(), RSP);
         }
     }
 
