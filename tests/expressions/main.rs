@@ -1,8 +1,9 @@
-//! Random arithmetic in every scalar type gives the types and values that it gives with gcc.
+//! Random arithmetic and control flow give the types and values that they give with gcc.
 //!
 //! This covers what Csmith leaves out: floating and complex types, two-word integers, wide
-//! bit-fields, and expressions that are folded while compiling.
+//! bit-fields, expressions that are folded while compiling, and loops that flags control.
 
+mod flow;
 mod generate;
 
 use std::fs;
@@ -15,22 +16,27 @@ use rcc_tests::toolchain::{self, Target};
 
 const STATEMENTS: usize = 500;
 
+/// Gives a program's start and its statements, from a seed and their number.
+type Generator = fn(u64, usize) -> (String, Vec<String>);
+const GENERATORS: [(&str, Generator); 2] = [("expressions", generate::program), ("flow", flow::program)];
+
 fn main() -> ExitCode {
     let mut trials = Vec::new();
     for target in Target::selected().expect("RCC_TARGETS names targets") {
-        let trial = |seed| {
-            Trial::test(format!("expressions/{}/{seed:03}", target.name), move || {
-                compare(target, seed)
-            })
-        };
-        trials.extend((0..target.random_tests(4, 200).into()).map(trial));
+        for (name, generator) in GENERATORS {
+            let trial = |seed| {
+                Trial::test(format!("{name}/{}/{seed:03}", target.name), move || {
+                    compare(target, generator(seed, STATEMENTS))
+                })
+            };
+            trials.extend((0..target.random_tests(4, 200).into()).map(trial));
+        }
     }
     libtest_mimic::run(&Arguments::from_args(), trials).exit_code()
 }
 
-fn compare(target: Target, seed: u64) -> Result<(), Failed> {
+fn compare(target: Target, (head, statements): (String, Vec<String>)) -> Result<(), Failed> {
     let directory = tempfile::tempdir()?;
-    let (head, statements) = generate::program(seed, STATEMENTS);
     fs::write(directory.path().join("main.c"), format!("{head}{}\n}}\n", statements.join("\n")))?;
     let expected = output(target, target.gcc(), directory.path())?;
     if expected.lines().count() != STATEMENTS {

@@ -41,7 +41,7 @@ pub(super) fn describe_locals(
                 }
                 Subject::Local(_, Local { name: None, .. }) => continue,
                 Subject::Local(_, local) => (dw::DW_TAG_variable, local),
-                Subject::Parameter(_, local) => (dw::DW_TAG_formal_parameter, local),
+                Subject::Parameter(local) => (dw::DW_TAG_formal_parameter, local),
             };
             let entry = entries.add(scope, tag);
             entries.set_name(entry, local.name);

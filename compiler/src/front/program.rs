@@ -23,7 +23,7 @@ pub(crate) struct Program {
 pub(crate) enum Subject {
     /// A function, or a block's static variable.
     Symbol(SymbolId),
-    Parameter(LocalId, Local),
+    Parameter(Local),
     /// A variable or, without a name, the length of an array.
     Local(LocalId, Local),
 }

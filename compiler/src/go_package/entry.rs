@@ -115,7 +115,7 @@ impl<'a> Entries<'a> {
             .flat_map(|it| &it.frame.outline.variables)
             .filter(|it| it.scope == 0);
         let names = variables.filter_map(|it| match self.unit.program.subjects[it.subject] {
-            Subject::Parameter(_, local) => Some(self.unit.names.text(local.name?).to_owned()),
+            Subject::Parameter(local) => Some(self.unit.names.text(local.name?).to_owned()),
             _ => None,
         });
         let names: Vec<_> = names.collect();

@@ -19,7 +19,7 @@ mod unit;
 mod verify;
 
 pub(crate) use asm::*;
-pub(crate) use builder::{Builder, SlotMark};
+pub(crate) use builder::Builder;
 pub(crate) use function::*;
 pub(crate) use graph::Graph;
 pub(crate) use inst::*;

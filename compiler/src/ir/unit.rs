@@ -235,10 +235,6 @@ impl<'a> Unit<'a> {
         self.names.get(symbol)
     }
 
-    pub(crate) fn symbol(&self, symbol: SymbolId) -> &Symbol {
-        &self.symbols[symbol.index()]
-    }
-
     pub(crate) fn symbol_mut(&mut self, symbol: SymbolId) -> &mut Symbol {
         &mut self.symbols[symbol.index()]
     }

@@ -240,10 +240,6 @@ impl Sources {
         self.expansions.add_call(body, tokens, call)
     }
 
-    pub(crate) fn expansion_count(&self) -> usize {
-        self.expansions.len()
-    }
-
     pub(crate) fn file_count(&self) -> usize {
         self.files.len()
     }

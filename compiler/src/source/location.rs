@@ -59,10 +59,6 @@ impl Expansions {
         Self { calls: Vec::new(), bodies: Vec::new(), next: Loc::FIRST_EXPANDED }
     }
 
-    pub(super) fn len(&self) -> usize {
-        self.calls.len()
-    }
-
     pub(super) fn add_body(&mut self, name: Name, tokens: impl Iterator<Item = Loc>) -> u32 {
         let body = self.bodies.len() as u32;
         self.bodies.push(name.raw());

@@ -9,5 +9,5 @@ mod token;
 pub(crate) use dialect::{Dialect, Standard};
 pub(crate) use files::{FileId, FileKind, LineMarker, Position, Sources};
 pub(crate) use location::{Expansion, Loc};
-pub(crate) use names::{Bindings, Name, Names};
+pub(crate) use names::{Name, Names};
 pub(crate) use token::{PackedToken, Token, TokenFlags, TokenKind};

@@ -12,6 +12,7 @@ pub fn emit_driver(table: &Table) -> Vec<TokenStream> {
     let arch = ident(&table.arch);
     let arms = table.methods.iter().map(|method| arm(table, method));
     vec![quote! {
+        #[allow(clippy::manual_range_patterns)]
         pub fn drive(asm: &mut rcc_isa::#arch::Assembler, form: usize, values: &[i64]) -> Option<()> {
             use rcc_isa::#arch::*;
             let among = |forms: &[usize]| forms.iter().position(|&it| it == form);

@@ -63,12 +63,12 @@ impl Writer<'_> {
             (0..first.rules.len()).map(|index| self.pick(|_, form| form.rules[index].clone()));
         let fields = (0..first.fields.len()).map(|index| self.field(first, index));
         let bits = self.pick(|_, form| form.bits);
-        // Parameters beyond clippy's limit are the instruction's own operands.
+        // Parameters beyond the limit of clippy are the instruction's own, and its fixed bits may be zero.
         quote! {
             impl Assembler {
                 #[doc = #doc]
                 #[inline]
-                #[allow(clippy::too_many_arguments)]
+                #[allow(clippy::too_many_arguments, clippy::identity_op)]
                 pub fn #name(&mut self, #(#folds,)* #(#parameters),*) {
                     #codes
                     #(self.require(#rules, &codes);)*

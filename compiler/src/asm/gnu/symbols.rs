@@ -9,11 +9,17 @@ use crate::object::{self, Binding, Definition, SectionKind, SymbolKind, Visibili
 
 /// For each number that labels go by, the latest such label and the next one.
 #[derive(Default)]
-pub(super) struct NumberedLabels(FxHashMap<Box<[u8]>, (Option<Symbol>, Option<Symbol>)>);
+pub(super) struct NumberedLabels(FxHashMap<Box<[u8]>, Neighbours>);
+
+#[derive(Default)]
+struct Neighbours {
+    previous: Option<Symbol>,
+    next: Option<Symbol>,
+}
 
 impl NumberedLabels {
     pub(super) fn previous(&self, digits: &[u8]) -> Option<Symbol> {
-        self.0.get(digits)?.0
+        self.0.get(digits)?.previous
     }
 
     pub(super) fn next(&mut self, digits: &[u8], program: &mut Program) -> Symbol {
@@ -21,13 +27,13 @@ impl NumberedLabels {
             .0
             .entry(digits.into())
             .or_default()
-            .1
+            .next
             .get_or_insert_with(|| program.anonymous_symbol())
     }
 
     fn define(&mut self, digits: &[u8], program: &mut Program) -> Symbol {
         let symbol = self.next(digits, program);
-        self.0.insert(digits.into(), (Some(symbol), None));
+        self.0.insert(digits.into(), Neighbours { previous: Some(symbol), next: None });
         symbol
     }
 }

@@ -34,7 +34,7 @@ impl Program {
         let is_lasting = |program: &Self, symbol| {
             program.symbols[symbol].listed.is_some() || !is_temporary(program.symbols.name(symbol))
         };
-        let lasting: Vec<_> = self.symbols.all().filter(|&it| is_lasting(&self, it)).collect();
+        let lasting: Vec<_> = self.symbols.all().filter(|&it| is_lasting(self, it)).collect();
         lasting.iter().for_each(|&symbol| self.export_label(symbol));
         for (symbol, size, loc) in std::mem::take(&mut self.symbols.sizes) {
             let size = self.constant(size);

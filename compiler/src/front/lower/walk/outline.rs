@@ -29,7 +29,7 @@ impl Walker<'_, '_> {
         outline.scopes.push(ir::Scope { from: self.site, function });
         self.site.scope = outline.scopes.len() as u32 - 1;
         for &parameter in &self.tree.parameters {
-            self.outline_local(parameter, Subject::Parameter);
+            self.outline_local(parameter, |_, declared| Subject::Parameter(declared));
         }
     }
 
@@ -88,7 +88,7 @@ impl Walker<'_, '_> {
     }
 
     fn outline_in_place_of(&mut self, parameter: usize, local: LocalId) {
-        self.outline_local(local, Subject::Parameter);
+        self.outline_local(local, |_, declared| Subject::Parameter(declared));
         if let Some(outline) = &mut self.outline {
             outline.variables.swap_remove(parameter);
         }
