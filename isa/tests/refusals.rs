@@ -6,10 +6,7 @@ use rcc_isa::x86_64::{ErrorKind::*, regs::*, *};
 fn refuses(expected: ErrorKind, emit: impl FnOnce(&mut Assembler)) {
     let (mut asm, mut code) = (Assembler::new(), vec![1, 2, 3]);
     emit(&mut asm);
-    assert_eq!(
-        asm.finish(&mut code).err().map(|error| error.kind()),
-        Some(expected)
-    );
+    assert_eq!(asm.finish(&mut code).err().map(|error| error.kind()), Some(expected));
     assert_eq!(code, [1, 2, 3]);
 }
 
@@ -23,35 +20,19 @@ fn immediates_out_of_range() {
     refuses(ImmediateOutOfRange, |asm| asm.push(1 << 31));
     refuses(ImmediateOutOfRange, |asm| asm.shl(EAX, 256));
     refuses(ImmediateOutOfRange, |asm| asm.enter(0, 256));
-    refuses(ImmediateOutOfRange, |asm| {
-        asm.mov(Mem::at(RAX, 0).qword(), 1 << 31)
-    });
-    refuses(ImmediateOutOfRange, |asm| {
-        asm.sized(Size::Dword).mov(Gpr::RAX, 1 << 32)
-    });
-    refuses(ImmediateOutOfRange, |asm| {
-        asm.sized(Size::Byte).alu(AluOp::Or, Gpr::RBX, 300)
-    });
+    refuses(ImmediateOutOfRange, |asm| asm.mov(Mem::at(RAX, 0).qword(), 1 << 31));
+    refuses(ImmediateOutOfRange, |asm| asm.sized(Size::Dword).mov(Gpr::RAX, 1 << 32));
+    refuses(ImmediateOutOfRange, |asm| asm.sized(Size::Byte).alu(AluOp::Or, Gpr::RBX, 300));
 }
 
 #[test]
 fn bad_addresses() {
-    refuses(DisplacementOutOfRange, |asm| {
-        asm.mov(EAX, Mem::at(RAX, 1 << 31))
-    });
-    refuses(DisplacementOutOfRange, |asm| {
-        asm.mov(EAX, Mem::at(RAX, i64::MIN))
-    });
-    refuses(DisplacementOutOfRange, |asm| {
-        asm.mov(EAX, Mem::at(RAX, -1).offset(-1 << 31))
-    });
-    refuses(InvalidIndex, |asm| {
-        asm.mov(EAX, Mem::at(RAX, 0).index(RSP, 1))
-    });
+    refuses(DisplacementOutOfRange, |asm| asm.mov(EAX, Mem::at(RAX, 1 << 31)));
+    refuses(DisplacementOutOfRange, |asm| asm.mov(EAX, Mem::at(RAX, i64::MIN)));
+    refuses(DisplacementOutOfRange, |asm| asm.mov(EAX, Mem::at(RAX, -1).offset(-1 << 31)));
+    refuses(InvalidIndex, |asm| asm.mov(EAX, Mem::at(RAX, 0).index(RSP, 1)));
     refuses(InvalidIndex, |asm| asm.mov(EAX, Mem::rip(0).index(RAX, 1)));
-    refuses(InvalidScale, |asm| {
-        asm.mov(EAX, Mem::at(RAX, 0).index(RCX, 3))
-    });
+    refuses(InvalidScale, |asm| asm.mov(EAX, Mem::at(RAX, 0).index(RCX, 3)));
 }
 
 #[test]
@@ -68,13 +49,8 @@ fn registers_that_the_prefix_cannot_hold() {
 fn fixed_operands_and_missing_sizes() {
     refuses(WrongFixedOperand, |asm| asm.shl(EAX, DL));
     refuses(WrongFixedOperand, |asm| asm.fadd(ST1, ST2));
-    refuses(NoSuchForm, |asm| {
-        asm.sized(Size::Byte).imul(Gpr::RAX, Gpr::RCX)
-    });
-    refuses(NoSuchForm, |asm| {
-        asm.sized(Size::Qword)
-            .lock_alu(AluOp::Cmp, Mem::at(RAX, 0), 1)
-    });
+    refuses(NoSuchForm, |asm| asm.sized(Size::Byte).imul(Gpr::RAX, Gpr::RCX));
+    refuses(NoSuchForm, |asm| asm.sized(Size::Qword).lock_alu(AluOp::Cmp, Mem::at(RAX, 0), 1));
 }
 
 #[test]
@@ -106,10 +82,7 @@ fn the_first_error_is_reported_with_its_position_and_then_forgotten() {
     asm.mov(AH, SIL);
     asm.add(AL, 256);
     let error = asm.finish(&mut code).unwrap_err();
-    assert_eq!(
-        error.to_string(),
-        "at byte 1: ah, ch, dh and bh cannot be used with a REX prefix"
-    );
+    assert_eq!(error.to_string(), "at byte 1: ah, ch, dh and bh cannot be used with a REX prefix");
     asm.ret();
     asm.finish(&mut code).unwrap();
     assert_eq!(code, [0xC3]);

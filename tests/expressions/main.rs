@@ -18,7 +18,8 @@ const STATEMENTS: usize = 500;
 
 /// Gives a program's start and its statements, from a seed and their number.
 type Generator = fn(u64, usize) -> (String, Vec<String>);
-const GENERATORS: [(&str, Generator); 2] = [("expressions", generate::program), ("flow", flow::program)];
+const GENERATORS: [(&str, Generator); 2] =
+    [("expressions", generate::program), ("flow", flow::program)];
 
 fn main() -> ExitCode {
     let mut trials = Vec::new();
