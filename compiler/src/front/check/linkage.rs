@@ -5,6 +5,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::attributes::Rare;
 use super::declare::{self, Declaration, Storage};
+use super::late::{self, Late, postpone};
 use super::lint;
 use crate::front::context::{Context, error, warning};
 use crate::front::initializer::{self, Image};
@@ -13,16 +14,6 @@ use crate::front::symbols::{Linkage, Symbol, SymbolFlags, SymbolId};
 use crate::front::types::{Arity, Length, Type};
 use crate::ir::{self, Binding, Item, Retention, Visibility};
 use crate::source::{Loc, Name, Standard};
-
-/// What waits for the end of the unit, when all definitions are known.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-enum Late {
-    Alias(Name),
-    Indirect(Name),
-    Version(Name),
-    Constructor(Option<u16>),
-    Destructor(Option<u16>),
-}
 
 /// What is known about symbols beyond the scopes.
 #[derive(Default)]
@@ -40,7 +31,7 @@ pub(in crate::front) struct Linker {
     /// What pragmas have said about names that were not yet declared.
     weak_names: FxHashSet<Name>,
     link_names: FxHashMap<Name, Name>,
-    late: Vec<(SymbolId, Late, Loc)>,
+    pub(super) late: Vec<(SymbolId, Late, Loc)>,
 }
 
 /// The symbol with linkage that `name` denotes in this unit, even if no declaration of it is visible.
@@ -332,12 +323,6 @@ fn apply_rare(cx: &mut Context, id: SymbolId, rare: &Rare, loc: Loc) {
     late.into_iter().flatten().for_each(|late| postpone(cx, id, late, loc));
 }
 
-fn postpone(cx: &mut Context, id: SymbolId, late: Late, loc: Loc) {
-    let is_definition = matches!(late, Late::Alias(_) | Late::Indirect(_));
-    cx.symbols[id].flags |= if is_definition { SymbolFlags::DEFINED } else { SymbolFlags::KEEP };
-    cx.linker.late.push((id, late, loc));
-}
-
 /// `#pragma weak name` or `#pragma weak name = target`
 pub(in crate::front) fn pragma_weak(cx: &mut Context, name: Name, target: Option<Name>, loc: Loc) {
     cx.linker.weak_names.insert(name);
@@ -359,17 +344,6 @@ pub(in crate::front) fn pragma_rename(cx: &mut Context, name: Name, link_name: N
     }
 }
 
-/// Marks the targets of aliases as used, so that their definitions are kept.
-pub(in crate::front) fn use_alias_targets(cx: &mut Context) {
-    for (_, late, _) in cx.linker.late.clone() {
-        if let Late::Alias(target) | Late::Indirect(target) = late
-            && let Some(id) = find(cx, target)
-        {
-            cx.symbols[id].flags |= SymbolFlags::USED | SymbolFlags::KEEP;
-        }
-    }
-}
-
 /// Defines what is still tentative, and tells the unit all about each symbol.
 pub(in crate::front) fn finish(cx: &mut Context) {
     for id in cx.symbols.ids() {
@@ -385,7 +359,7 @@ pub(in crate::front) fn finish(cx: &mut Context) {
             lint::undefined_symbol(cx, id);
         }
     }
-    add_late_items(cx);
+    late::add_items(cx);
     // Several symbols may share a name in the object; the one that knows most about it comes last.
     let mut emitted: Vec<_> =
         cx.symbols.ids().filter(|&id| cx.symbols.has_object_symbol(id)).collect();
@@ -432,46 +406,6 @@ fn define_tentative(cx: &mut Context, id: SymbolId) {
         cx.unit.add(item);
     } else {
         initializer::define(cx, id, Image::default());
-    }
-}
-
-fn add_late_items(cx: &mut Context) {
-    let late = std::mem::take(&mut cx.linker.late);
-    let link_name = |id: SymbolId| cx.symbols.details(id).link_name.unwrap_or(cx.symbols[id].name);
-    let has_definition = |&id: &SymbolId| {
-        cx.symbols[id].is(SymbolFlags::DEFINED) && !cx.symbols[id].is(SymbolFlags::INLINE_ONLY)
-    };
-    let defined: FxHashSet<_> = cx
-        .symbols
-        .ids()
-        .take_while(|_| !late.is_empty())
-        .filter(has_definition)
-        .map(link_name)
-        .collect();
-    let mut started = FxHashSet::default();
-    for (id, late, loc) in late {
-        if let Late::Alias(target) | Late::Indirect(target) = late
-            && !defined.contains(&target)
-        {
-            error!(
-                cx,
-                loc,
-                "'{}' refers to '{}', which this file does not define",
-                cx.text(cx.symbols[id].name),
-                cx.text(target)
-            );
-        } else if cx.symbols[id].is(SymbolFlags::DEFINED) && started.insert((id, late)) {
-            let symbol = cx.object_symbol(id);
-            let mut named = |name| cx.unit.named_symbol(cx.pp.names.text(name).as_bytes());
-            let item = match late {
-                Late::Alias(target) => Item::Alias { symbol, target: named(target) },
-                Late::Indirect(resolver) => Item::Indirect { symbol, resolver: named(resolver) },
-                Late::Version(name) => Item::Alias { symbol: named(name), target: symbol },
-                Late::Constructor(priority) => Item::Constructor { function: symbol, priority },
-                Late::Destructor(priority) => Item::Destructor { function: symbol, priority },
-            };
-            cx.unit.add(item);
-        }
     }
 }
 

@@ -20,6 +20,7 @@ mod global_register;
 pub(super) mod identifier;
 pub(super) mod intrinsic;
 mod known_call;
+pub(super) mod late;
 pub(super) mod linkage;
 pub(super) mod lint;
 mod mode;

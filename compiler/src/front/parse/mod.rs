@@ -25,7 +25,7 @@ use self::declarator::Derivation;
 use self::definition::SkippedBodies;
 use super::ast::ExprId;
 use super::check::attributes::Attribute;
-use super::check::{derive, linkage};
+use super::check::{derive, late, linkage};
 use super::context::Context;
 use super::emit::Emitter;
 use super::program::Program;
@@ -139,7 +139,7 @@ pub(super) fn translation_unit(mut cx: Context) -> Program {
     }
     let go_header =
         if p.cx.options.go_header { constants::go_header(&mut p) } else { String::new() };
-    linkage::use_alias_targets(&mut p.cx);
+    late::use_alias_targets(&mut p.cx);
     definition::read_remaining_bodies(&mut p);
     p.emitter.finish(&mut p.cx);
     linkage::finish(&mut p.cx);
