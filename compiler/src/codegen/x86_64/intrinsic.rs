@@ -418,11 +418,10 @@ fn modifiers(selection: &Selection, immediate: u8) -> Modifiers {
     const MODES: [Rounding; 4] = [Rounding::Nearest, Rounding::Down, Rounding::Up, Rounding::Zero];
     let embedded = if selection.is_embedded { selection.form.embedded() } else { Embedded::None };
     let mask = selection.intrinsic.mask();
-    Modifiers {
-        mask: mask.map(|_| WRITE_MASK),
-        zeroing: matches!(mask, Some((_, Unselected::Zero))),
-        rounding: (embedded == Embedded::Rounding).then(|| MODES[usize::from(immediate)]),
-        sae: embedded == Embedded::Sae,
-        ..Modifiers::default()
-    }
+    let mut modifiers = Modifiers::default();
+    modifiers.mask = mask.map(|_| WRITE_MASK);
+    modifiers.zeroing = matches!(mask, Some((_, Unselected::Zero)));
+    modifiers.rounding = (embedded == Embedded::Rounding).then(|| MODES[usize::from(immediate)]);
+    modifiers.sae = embedded == Embedded::Sae;
+    modifiers
 }
