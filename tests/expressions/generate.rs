@@ -23,8 +23,8 @@ const INTEGERS: [&str; 17] = [
     "enum level",
     "int",
 ];
-const REALS: [&str; 3] = ["float", "double", "long double"];
-const COMPLEXES: [&str; 3] = ["_Complex float", "_Complex double", "_Complex long double"];
+const REALS: [&str; 3] = ["float", "double", "extended"];
+const COMPLEXES: [&str; 3] = ["_Complex float", "_Complex double", "complex_extended"];
 const BIT_FIELDS: [(&str, u32); 5] = [
     ("int", 32),
     ("unsigned", 32),
@@ -141,7 +141,7 @@ impl Generator {
     fn literal(&mut self, class: Class) -> String {
         if class != Class::Integer {
             let (digits, exponent) = (self.rng.u64(..) >> self.rng.u32(..64), self.rng.i32(-25..5));
-            return format!("{digits}e{exponent}{}", self.pick(&["", "f", "L"]));
+            return format!("{}({digits}e{exponent})", self.pick(&["", "SINGLE", "EXTENDED"]));
         }
         let power = 1_u64 << self.pick(&[0, 1, 7, 8, 15, 16, 31, 32, 63]);
         let noise = self.rng.u64(..) >> self.rng.u32(..64);

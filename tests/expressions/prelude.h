@@ -9,6 +9,19 @@ typedef long long wide;
 typedef unsigned long long unsigned_wide;
 #endif
 
+#define SINGLE(literal) literal##f
+
+/* gcc folds no double-double arithmetic, so there a double stands in. */
+#if __LDBL_MANT_DIG__ == 106
+typedef double extended;
+typedef _Complex double complex_extended;
+#define EXTENDED(literal) literal
+#else
+typedef long double extended;
+typedef _Complex long double complex_extended;
+#define EXTENDED(literal) literal##L
+#endif
+
 enum colour { RED, GREEN = 200 };
 enum level { LOW = -1, HIGH };
 

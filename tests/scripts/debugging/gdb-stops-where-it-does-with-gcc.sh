@@ -9,11 +9,11 @@ end
 info locals
 print outer
 END
-session() {
+stops() {
     $1 -std=gnu17 -w -g main.c -o program
     gdb -nx -batch -ex 'set print address off' -x commands program | grep -v 'reakpoint [0-9] at' | sed 's/argv=[^)]*//'
 }
-session gcc >expected
+stops gcc >expected
 shows 'old \(count=3, ratio=2.5, plain=-5\)' cat expected
 shows "^kept = 8" cat expected
-session "$CC" | diff expected -
+stops "$CC" | diff expected -
