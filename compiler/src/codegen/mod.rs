@@ -109,7 +109,7 @@ pub(crate) struct Output {
 /// Generates code for what `front_end` adds to a unit.
 pub(crate) fn compile(options: &Options, front_end: impl FnOnce(&mut Unit)) -> Output {
     /// Bounds the memory that waiting IR takes when the front end is the faster thread.
-    const WAITING_BATCHES: usize = 32;
+    const WAITING_BATCHES: usize = 8;
 
     thread::scope(|scope| {
         let mut local = Some(Backend::new(options));

@@ -182,12 +182,15 @@ pub(crate) struct Unit<'a> {
     names_sent: usize,
     pending: Vec<Item>,
     pending_insts: usize,
+    batch_insts: usize,
     consume: &'a mut dyn FnMut(Batch),
 }
 
 impl<'a> Unit<'a> {
     /// Enough instructions to be worth waking another thread for.
-    const BATCH_INSTS: usize = 2000;
+    const FIRST_BATCH_INSTS: usize = 2000;
+    /// Batches grow to this: a large unit loses more by waking the thread than by waiting for it.
+    const MAX_BATCH_INSTS: usize = 10_000;
 
     /// A unit that gives each full batch to `consume`.
     pub(crate) fn new(consume: &'a mut dyn FnMut(Batch)) -> Self {
@@ -198,6 +201,7 @@ impl<'a> Unit<'a> {
             names_sent: 0,
             pending: Vec::new(),
             pending_insts: 0,
+            batch_insts: Self::FIRST_BATCH_INSTS,
             consume,
         }
     }
@@ -245,7 +249,8 @@ impl<'a> Unit<'a> {
             self.pending_insts += body.insts.len();
         }
         self.pending.push(item);
-        if self.pending_insts >= Self::BATCH_INSTS {
+        if self.pending_insts >= self.batch_insts {
+            self.batch_insts = Self::MAX_BATCH_INSTS.min(self.batch_insts * 9 / 8);
             let batch = self.take_batch();
             (self.consume)(batch);
         }
