@@ -1,5 +1,7 @@
 //! The constraints, register names and operand modifiers of AArch64.
 
+use rcc_isa::aarch64::{self, Size};
+
 use super::{Base, Bridge, Crossing, Dialect, Letter, Located, Register, numbered, runs};
 use crate::ir::{PhysReg, RegSet, Syntax};
 
@@ -96,11 +98,8 @@ fn is_halfword(bits: u64) -> bool {
     (0..64).step_by(16).any(|shift| bits & !(0xffff << shift) == 0)
 }
 
-/// Whether the bits repeat a pattern with one run of ones, which may wrap around.
 fn is_bitmask(bits: u64) -> bool {
-    let period =
-        (1..=6).map(|power| 1 << power).find(|&it| bits.rotate_left(it) == bits).unwrap_or(64);
-    (bits ^ bits.rotate_left(1)).count_ones() == 2 * 64 / period
+    aarch64::is_bitmask(Size::X, bits.cast_signed())
 }
 
 fn register(name: &str) -> Option<Register> {
