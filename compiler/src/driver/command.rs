@@ -62,6 +62,8 @@ pub(super) struct Command {
     pub(super) preprocessor_words: Vec<OsString>,
     /// The options that are only for C++, each of which gets a warning.
     pub(super) foreign_options: Vec<String>,
+    /// The warnings that `-Werror=` names and rcc lacks, as in `-Wshadow`.
+    pub(super) unchecked_errors: Vec<String>,
     /// Overrides the target's.
     pub(super) char_sign: Option<Signedness>,
     /// What follows each `-m`.
@@ -92,6 +94,7 @@ impl Command {
             script_arguments: None,
             preprocessor_words: Vec::new(),
             foreign_options: Vec::new(),
+            unchecked_errors: Vec::new(),
             char_sign: None,
             machine_options: Vec::new(),
             protection_option: None,
@@ -194,6 +197,9 @@ impl Command {
         self.link.sysroot = shared.sysroot.clone();
         if self.front.exceptions {
             self.predefine("__EXCEPTIONS");
+        }
+        if self.front.signaling_nans {
+            self.predefine("__SUPPORT_SNAN__");
         }
         if self.link.threads {
             self.predefine("_REENTRANT");

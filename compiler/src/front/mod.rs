@@ -30,7 +30,7 @@ use crate::source::Dialect;
 use crate::target::{RelocationModel, Target};
 
 /// What the command line tells the front end.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Options {
     pub(crate) dialect: Dialect,
     /// `-fgnu89-inline`, which C89 implies.
@@ -41,12 +41,16 @@ pub(crate) struct Options {
     pub(crate) visibility: ir::Visibility,
     /// `-fshort-enums`.
     pub(crate) short_enums: bool,
+    /// `-fpack-struct`: every record is as if declared `packed`.
+    pub(crate) pack_all: bool,
     /// `-fpack-struct=`.
     pub(crate) pack_struct: Option<u32>,
     /// `-fms-extensions`: a member declared by a tag or typedef alone is anonymous.
     pub(crate) ms_extensions: bool,
     /// `-fno-builtin` or `-ffreestanding`.
     pub(crate) no_builtin: bool,
+    /// The names of `-fno-builtin-NAME`.
+    pub(crate) not_builtin: Vec<String>,
     /// The program has no `errno`, so a square root is only the instruction.
     pub(crate) no_errno: bool,
     /// `-fsyntax-only`.
@@ -65,6 +69,8 @@ pub(crate) struct Options {
     pub(crate) exceptions: bool,
     /// `-frounding-math`: what depends on the rounding mode is computed when the program runs.
     pub(crate) rounding_math: bool,
+    /// `-fsignaling-nans`: an operation raises `FE_INVALID` for a signaling NaN just where IEEE 754 says.
+    pub(crate) signaling_nans: bool,
     /// Even in a shared library, thread-local data lies at a fixed distance from the thread pointer.
     pub(crate) static_tls: bool,
     pub(crate) stack_protector: StackProtector,

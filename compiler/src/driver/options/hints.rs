@@ -4,12 +4,13 @@
 //! take, or asks for what rcc always does. An option that would change a program's meaning is never
 //! a hint.
 
+use crate::driver::command::Goal;
 use crate::driver::{Command, Failure};
 use crate::target::Arch;
 
 /// Whole options. A last `*` stands for any text.
 const OPTIONS: &str = "\
-    -pipe -pedantic -pedantic-errors -no-canonical-prefixes -shared-libgcc \
+    -pipe -no-canonical-prefixes -shared-libgcc \
     -mtune=* -mcmodel=small -mvzeroupper -mno-vzeroupper -mprefer-avx128 \
     -momit-leaf-frame-pointer -mno-omit-leaf-frame-pointer \
     -fsigned-bitfields -fdollars-in-identifiers -fexcess-precision=* -finput-charset=UTF-8 \
@@ -68,7 +69,7 @@ const TUNING: &str = "\
     prefetch-loop-arrays reciprocal-math rename-registers reorder-blocks \
     reorder-blocks-and-partition reorder-functions rerun-cse-after-loop \
     sched-pressure schedule-insns schedule-insns2 semantic-interposition shrink-wrap \
-    signaling-nans signed-zeros split-loops split-paths split-wide-types stack-reuse \
+    signed-zeros split-loops split-paths split-wide-types stack-reuse \
     store-merging strength-reduce strict-aliasing strict-overflow thread-jumps \
     toplevel-reorder tracer trapping-math tree-ccp tree-ch tree-dce tree-dominator-opts tree-dse \
     tree-fre tree-loop-distribute-patterns tree-loop-distribution tree-loop-if-convert \
@@ -174,10 +175,17 @@ pub(super) fn accept(command: &mut Command, option: &str) -> Result<(), Failure>
 
 /// CMake and Meson take gcc's wording to mean that a probe for the option has failed.
 pub(super) fn warn_of_foreign_options(command: &Command) {
-    for option in command.foreign_options.iter().filter(|_| !command.diagnostics.silent) {
+    if command.diagnostics.silent {
+        return;
+    }
+    for option in &command.foreign_options {
         eprintln!(
             "rcc: warning: command-line option '{option}' is valid for C++/ObjC++ but not for C"
         );
+    }
+    let compiles = command.sources().any(|source| !source.language.is_assembly());
+    if compiles && command.goal >= Goal::Check && !command.unchecked_errors.is_empty() {
+        eprintln!("rcc: note: rcc has no check for {}", command.unchecked_errors.join(", "));
     }
 }
 

@@ -61,10 +61,25 @@ pub(super) fn optimization(command: &mut Command, level: &OsStr) -> Outcome {
 /// Like gcc, takes any name after `-Wno-`, so that newer compilers' warnings can be turned off.
 pub(super) fn warning(command: &mut Command, option: &OsStr) -> Outcome {
     let option = option.to_string_lossy();
-    let is_known = command.diagnostics.apply(&option)
-        || option.starts_with("no-")
-        || hints::is_warning(option.strip_prefix("error=").unwrap_or(&option));
-    if is_known { Ok(()) } else { hints::accept(command, &format!("-W{option}")) }
+    if command.diagnostics.apply(&option) {
+        return Ok(());
+    }
+    if let Some(name) = option.strip_prefix("no-") {
+        let name = format!("-W{}", name.strip_prefix("error=").unwrap_or(name));
+        command.unchecked_errors.retain(|unchecked| *unchecked != name);
+        return Ok(());
+    }
+    match option.strip_prefix("error=") {
+        Some(name) if hints::is_warning(name) => {
+            let name = format!("-W{name}");
+            if !command.unchecked_errors.contains(&name) {
+                command.unchecked_errors.push(name);
+            }
+            Ok(())
+        }
+        None if hints::is_warning(&option) => Ok(()),
+        _ => hints::accept(command, &format!("-W{option}")),
+    }
 }
 
 pub(super) fn linker_option(command: &mut Command, option: &str, value: &OsStr) -> Outcome {

@@ -156,7 +156,7 @@ pub(in crate::front) fn define_record(
             error!(cx, member.loc, "a flexible array member must come last");
         }
     }
-    let limit = limit.or(cx.options.pack_struct);
+    let limit = limit.or(cx.options.pack_struct).or(cx.options.pack_all.then_some(1));
     cx.types.define_record(
         id,
         members,
