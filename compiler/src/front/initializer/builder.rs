@@ -1,15 +1,16 @@
 //! Follows an initializer through its object: braces, elided braces, designators and ranges.
 
-use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
+use super::range::{Range, offsets};
+use super::unions::Choices;
 use super::{Sink, Slot};
 use crate::front::ast::{ExprId, ExprKind, List, StoreKind};
 use crate::front::check::assign::{self, Purpose};
 use crate::front::check::{access, convert};
 use crate::front::constant::evaluate;
 use crate::front::context::{Context, error, reject, warning};
-use crate::front::types::{Array, IntKind, Kind, Length, RecordId, RecordKind, Type};
+use crate::front::types::{Array, Field, IntKind, Kind, Length, RecordId, RecordKind, Type};
 use crate::source::{Loc, Name};
 
 /// An aggregate that is being filled, or a scalar within braces.
@@ -32,13 +33,6 @@ enum Shape {
     Single,
 }
 
-/// The elements that `[first ... last]` designates.
-#[derive(Clone, Copy)]
-struct Range {
-    stride: u64,
-    count: u64,
-}
-
 pub(in crate::front) struct Builder<S> {
     ty: Type,
     sink: S,
@@ -47,8 +41,7 @@ pub(in crate::front) struct Builder<S> {
     /// The ranges in the current designation, outermost first. The frames stand at their last elements.
     ranges: Vec<Range>,
     is_designated: bool,
-    /// For each union with an initialized member other than its first, by offset: that member.
-    active_members: FxHashMap<(u64, RecordId), u64>,
+    choices: Choices,
     /// The elements that an object of unknown length has so far.
     length: u64,
     /// The object is `constexpr`.
@@ -75,7 +68,7 @@ impl<S: Sink> Builder<S> {
             frames,
             ranges: Vec::new(),
             is_designated: false,
-            active_members: FxHashMap::default(),
+            choices: Choices::default(),
             length: 0,
             is_exact: false,
         }
@@ -134,7 +127,7 @@ impl<S: Sink> Builder<S> {
 
     /// The next part of the innermost frame, if it has one left.
     #[inline]
-    fn take(&mut self, cx: &Context) -> Option<Slot> {
+    fn take(&mut self, cx: &mut Context, loc: Loc) -> Option<Slot> {
         let is_outermost = self.frames.len() == 2;
         let frame = self.top();
         while frame.next < frame.count {
@@ -152,15 +145,14 @@ impl<S: Sink> Builder<S> {
                 }
                 Shape::Members(id) => {
                     let record = cx.types.record(id);
-                    let field = &cx.types.fields(record)[position as usize];
-                    if field.name.is_some() || field.bits.is_none() {
-                        frame.next =
-                            if record.kind == RecordKind::Union { frame.count } else { frame.next };
-                        return Some(Slot {
-                            ty: field.ty,
-                            offset: offset.saturating_add(field.offset),
-                            bits: field.bits,
-                        });
+                    let Field { name, ty, offset: within, bits, .. } =
+                        cx.types.fields(record)[position as usize];
+                    if name.is_some() || bits.is_none() {
+                        if record.kind == RecordKind::Union {
+                            frame.next = frame.count;
+                            self.choose_member(cx, id, position, loc);
+                        }
+                        return Some(Slot { ty, offset: offset.saturating_add(within), bits });
                     }
                 }
             }
@@ -168,12 +160,37 @@ impl<S: Sink> Builder<S> {
         None
     }
 
+    /// Makes `member` the one that holds the value of the innermost frame's union, and of those
+    /// that ranges make it stand for. A union that had another member starts afresh.
+    fn choose_member(&mut self, cx: &mut Context, id: RecordId, member: u64, loc: Loc) {
+        if member == 0 && self.choices.is_empty() {
+            return;
+        }
+        let last = self.top().whole;
+        let (first, ranges) = (self.first_of_ranges(last), self.ranges.clone());
+        if first.offset < self.sink.reach() {
+            let mut changed = offsets(cx, first.offset, &ranges, loc);
+            let count = changed.len();
+            changed.retain(|&offset| self.choices.member_of((offset, id)) != member);
+            if changed.len() == count {
+                self.sink.reset(cx, first);
+                self.repeat(cx, first, &ranges, loc);
+            } else {
+                changed
+                    .into_iter()
+                    .for_each(|offset| self.sink.reset(cx, Slot { offset, ..first }));
+            }
+        }
+        let enclosing = self.frames.iter().flat_map(|frame| frame.ranges.iter().copied());
+        self.choices.choose((first.offset, id), enclosing.chain(ranges).collect(), member);
+    }
+
     /// The next part within the innermost braces.
     #[inline]
     fn next_slot(&mut self, cx: &mut Context, loc: Loc) -> Slot {
         self.is_designated = false;
         loop {
-            match self.take(cx) {
+            match self.take(cx, loc) {
                 Some(slot) => return slot,
                 None if self.top().is_braced => return excess(cx, self.top().whole.ty, loc),
                 None => _ = self.frames.pop(),
@@ -212,11 +229,11 @@ impl<S: Sink> Builder<S> {
     }
 
     /// Moves to the aggregate that the next designator applies to.
-    fn begin_designator(&mut self, cx: &Context) {
+    fn begin_designator(&mut self, cx: &mut Context, loc: Loc) {
         if !std::mem::replace(&mut self.is_designated, true) {
             return self.leave_elided();
         }
-        let slot = self.take(cx).unwrap_or(NOWHERE);
+        let slot = self.take(cx, loc).unwrap_or(NOWHERE);
         self.enter(cx, slot);
     }
 
@@ -227,7 +244,7 @@ impl<S: Sink> Builder<S> {
 
     /// `.name`
     pub(in crate::front) fn designate_member(&mut self, cx: &mut Context, name: Name, loc: Loc) {
-        self.begin_designator(cx);
+        self.begin_designator(cx, loc);
         let ty = self.top().whole.ty;
         let Some(path) = cx.members.path(&cx.types, ty, name) else {
             if !cx.types.is_error(ty) {
@@ -237,16 +254,10 @@ impl<S: Sink> Builder<S> {
         };
         for (depth, &field) in path.iter().enumerate() {
             if depth > 0 {
-                self.begin_designator(cx);
+                self.begin_designator(cx, loc);
             }
-            let Frame { shape: Shape::Members(id), whole, .. } = *self.top() else { return };
-            let position = cx.types.record(id).position_of(field) as u64;
-            self.top().next = position;
-            if cx.types.record(id).kind == RecordKind::Union
-                && self.active_members.insert((whole.offset, id), position).unwrap_or(0) != position
-            {
-                self.sink.reset(cx, whole);
-            }
+            let Shape::Members(id) = self.top().shape else { return };
+            self.top().next = cx.types.record(id).position_of(field) as u64;
         }
     }
 
@@ -258,7 +269,7 @@ impl<S: Sink> Builder<S> {
         last: Option<ExprId>,
         loc: Loc,
     ) {
-        self.begin_designator(cx);
+        self.begin_designator(cx, loc);
         let first = evaluate::required_integer(cx, first, "array index");
         let last = last.map_or(first, |last| evaluate::required_integer(cx, last, "array index"));
         let Frame { shape, count, whole, .. } = *self.top();
@@ -324,7 +335,7 @@ impl<S: Sink> Builder<S> {
                 return;
             }
             self.enter(cx, slot);
-            slot = self.take(cx).unwrap_or_else(|| excess(cx, slot.ty, loc));
+            slot = self.take(cx, loc).unwrap_or_else(|| excess(cx, slot.ty, loc));
         }
         self.store(cx, slot, expr, loc);
     }
@@ -427,21 +438,6 @@ impl<S: Sink> Builder<S> {
             }
         }
     }
-}
-
-/// The offsets of all combinations of elements of `ranges`, from `first` on.
-fn offsets(cx: &mut Context, first: u64, ranges: &[Range], loc: Loc) -> Vec<u64> {
-    const MOST: u64 = 1 << 22;
-    if ranges.iter().fold(1, |product, range| range.count.saturating_mul(product)) > MOST {
-        error!(cx, loc, "these ranges designate more than {MOST} separate parts");
-        return Vec::new();
-    }
-    ranges.iter().fold(vec![first], |offsets, range| {
-        offsets
-            .iter()
-            .flat_map(|offset| (0..range.count).map(move |index| offset + index * range.stride))
-            .collect()
-    })
 }
 
 fn is_aggregate(cx: &Context, ty: Type) -> bool {

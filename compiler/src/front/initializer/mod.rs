@@ -7,7 +7,9 @@
 mod budget;
 mod builder;
 mod image;
+mod range;
 mod sink;
+mod unions;
 
 pub(super) use budget::Budget;
 pub(super) use builder::Builder;

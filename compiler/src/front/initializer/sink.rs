@@ -77,7 +77,9 @@ impl Stores {
             StoreKind::Bits { bits, .. } => (u64::from(bits.start + bits.width).div_ceil(8), false),
             StoreKind::Bytes(bytes) => (bytes.len() as u64, true),
             StoreKind::Zero { size } => (size, true),
-            StoreKind::Repeat { size, stride, copies } => (copies * stride + size, size == stride),
+            StoreKind::Repeat { size, stride, copies } => {
+                (copies * stride + size, size == stride && store.offset + size <= self.covered)
+            }
         };
         self.end = self.end.max(store.offset.saturating_add(size));
         if is_solid && store.offset <= self.covered {
