@@ -68,6 +68,10 @@ impl Builder {
         }
     }
 
+    pub(crate) fn add_traits(&mut self, traits: Traits) {
+        self.function.traits |= traits;
+    }
+
     pub(crate) fn note_expansion(&mut self) {
         self.function.has_expansions = true;
     }
@@ -145,6 +149,11 @@ impl Builder {
     pub(crate) fn prefer_register(&mut self, slot: SlotId) {
         self.function.slots[slot.index()].is_register = true;
         self.function.traits |= Traits::REGISTER_VARIABLES;
+    }
+
+    /// Every slot that is made from now on has at least this number.
+    pub(crate) fn next_slot(&self) -> SlotId {
+        SlotId(self.function.slots.len() as u32)
     }
 
     pub(crate) fn mark_slots(&self) -> SlotMark {

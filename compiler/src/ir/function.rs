@@ -60,6 +60,8 @@ bitflags::bitflags! {
         const GUARDS_STACK = 1 << 6;
         /// Is not optimised, but has a slot that [is a register](Slot::is_register).
         const REGISTER_VARIABLES = 1 << 7;
+        /// Its frame holds every register that a call preserves, whether it changes that or not.
+        const SAVES_ALL = 1 << 15;
     }
 }
 

@@ -44,6 +44,12 @@ pub(crate) enum Inst {
     Special { which: Special, dst: Reg },
     /// Frees the stack allocated since [`Special::StackPointer`] gave `src`.
     SetStack { src: Operand },
+    /// Stores the frame pointer and the stack pointer in a buffer whose second word is a label's address.
+    KeepFrame { buffer: Operand },
+    /// Restores those two registers, and goes to that label.
+    LongJump { buffer: Operand },
+    /// Follows such a label, where all other registers are lost, and finds the rest of the frame.
+    RecoverFrame,
 
     Call(CallId),
     Asm(AsmId),
@@ -71,6 +77,7 @@ impl Inst {
             Self::Jump(_)
                 | Self::Switch { .. }
                 | Self::IndirectJump { .. }
+                | Self::LongJump { .. }
                 | Self::Return(_)
                 | Self::Trap
                 | Self::Unreachable
@@ -124,6 +131,8 @@ impl Inst {
             | Self::Convert { src, .. }
             | Self::Store { src, .. }
             | Self::SetStack { src }
+            | Self::KeepFrame { buffer: src }
+            | Self::LongJump { buffer: src }
             | Self::Alloca { size: src, .. }
             | Self::Switch { value: src, .. }
             | Self::IndirectJump { target: src } => visit(src),

@@ -119,6 +119,15 @@ impl Emitter<'_> {
         self.lower_stack();
     }
 
+    /// Finds the slots of a realigned frame again, from `x29`.
+    pub(super) fn recover_slot_base(&mut self) {
+        if let Some(shape) = self.frame.shape.filter(|_| self.frame.bottom.base == SLOT_BASE) {
+            let base = gpr(SLOT_BASE);
+            self.compute_address(SLOT_BASE, Memory::at(FP, -i64::from(shape.lower_size)));
+            self.asm.logic_imm(Size::X, Logic::And, base, base, -i64::from(shape.align));
+        }
+    }
+
     pub(super) fn take_frame_down(&mut self) {
         let Some(shape) = self.frame.shape else { return };
         let (fp, lr, sp) = (gpr(FP), gpr(LR), GprOrSp::SP);

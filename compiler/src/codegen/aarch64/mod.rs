@@ -19,7 +19,7 @@ use super::load_store::{self, Arrival, Callee, Direction, Memory, Reference, Sel
 use crate::ir::{AtomicOp, BinaryOp, Call, Cond, Conversion, Inst, Label, Operand, Ordering};
 use crate::ir::{PhysReg, Reach, Special, Stored, SymbolId, Type, UnaryOp};
 use crate::object::elf;
-use machine::{FP, SP, fpr, gpr, precision, size};
+use machine::{FP, SP, SPARE, fpr, gpr, precision, size};
 
 pub(super) type Selector = load_store::Selector<Aarch64>;
 type Emitter<'a> = load_store::Emitter<'a, Aarch64>;
@@ -135,6 +135,25 @@ impl Select for Emitter<'_> {
 
     fn set_stack(&mut self, src: PhysReg) {
         self.address_of(SP, Memory::at(src, 0));
+    }
+
+    fn keep_frame(&mut self, buffer: PhysReg) {
+        self.address_of(SPARE, Memory::at(SP, 0));
+        self.write(Type::I64.into(), FP, Memory::at(buffer, 0));
+        self.write(Type::I64.into(), SPARE, Memory::at(buffer, 16));
+    }
+
+    fn long_jump(&mut self, buffer: PhysReg) {
+        let [target, stack] = PhysReg::run(PhysReg::general(0));
+        for (reg, offset) in [(FP, 0), (target, 8), (stack, 16)] {
+            self.read(Type::I64.into(), reg, Memory::at(buffer, offset));
+        }
+        self.set_stack(stack);
+        self.jump_to(Callee::At(target));
+    }
+
+    fn recover_frame(&mut self) {
+        self.recover_slot_base();
     }
 
     fn special(&mut self, which: Special, dst: PhysReg) {

@@ -166,6 +166,9 @@ impl Allocator {
         } else {
             temporaries::allocate(machine, function, &mut self.temporaries, allocation);
         }
+        if function.traits.contains(Traits::SAVES_ALL) {
+            allocation.written = RegSet::ALL;
+        }
         allocation.written = allocation.written.minus(function.reserved);
         &self.allocation
     }

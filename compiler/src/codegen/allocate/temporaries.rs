@@ -109,7 +109,7 @@ impl Pass<'_> {
                 self.leave_in_slot(dst, address);
             }
             Inst::Store { .. } | Inst::Fence(_) => self.next_store = self.position,
-            Inst::Call(_) => {
+            Inst::Call(_) | Inst::RecoverFrame => {
                 self.clobber(self.usable);
                 self.next_store = self.position;
             }

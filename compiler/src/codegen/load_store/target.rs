@@ -102,6 +102,11 @@ pub(in crate::codegen) trait Select {
     fn prefetch(&mut self, memory: Memory);
     fn alloca(&mut self, dst: PhysReg, size: PhysReg, align: u32);
     fn set_stack(&mut self, src: PhysReg);
+    /// These three are the instructions of the same names. A buffer is laid out as gcc does it.
+    fn keep_frame(&mut self, buffer: PhysReg);
+    /// `buffer` is the first scratch register, and no other register holds anything.
+    fn long_jump(&mut self, buffer: PhysReg);
+    fn recover_frame(&mut self);
     fn special(&mut self, which: Special, dst: PhysReg);
     /// Calls with the arguments already in their places.
     fn call(&mut self, callee: Callee, call: &Call);

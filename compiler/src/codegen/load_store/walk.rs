@@ -109,6 +109,16 @@ where
                 let src = self.input(A::WORD, src, First);
                 self.set_stack(src);
             }
+            Inst::KeepFrame { buffer } => {
+                let buffer = self.input(A::WORD, buffer, First);
+                self.keep_frame(buffer);
+            }
+            Inst::LongJump { buffer } => {
+                let scratch = A::SCRATCH[0][0];
+                self.load(A::WORD, scratch, buffer);
+                self.long_jump(scratch);
+            }
+            Inst::RecoverFrame => self.recover_frame(),
             Inst::Call(id) => self.make_call(self.function.call(id), position),
             Inst::Branch { cond, ty, lhs, rhs, target } => {
                 self.branch_on(cond, ty, lhs, rhs, target)

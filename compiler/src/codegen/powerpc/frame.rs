@@ -31,6 +31,8 @@ pub(super) const BRIDGE: Memory = Memory { base: SP, index: None, offset: 8 };
 pub(in crate::codegen) struct Shape {
     saved: RegSet,
     saves_link: bool,
+    /// Where below the top the condition register is kept, if it is.
+    conditions: Option<i32>,
     /// Without what realigning adds.
     size: u32,
     align: u32,
@@ -68,14 +70,18 @@ pub(super) fn plan(
     // The offsets of outgoing arguments already allow for the linkage area.
     let align = alignment(function);
     let linkage = if layout.outgoing_size == 0 { align } else { 0 };
-    let saved_size: u32 = saved.iter().map(|reg| saved_type(reg).size()).sum();
+    let mut saved_size: u32 = saved.iter().map(|reg| saved_type(reg).size()).sum();
+    let conditions = function.traits.contains(Traits::SAVES_ALL).then(|| {
+        saved_size += WORD.size();
+        -(saved_size as i32)
+    });
     let size = (linkage + layout.size + saved_size).next_multiple_of(align);
     let bottom = if own.contains(FRAME_POINTER) { FRAME_POINTER } else { SP };
     let top = if own.contains(FRAME_TOP) { (FRAME_TOP, 0) } else { (bottom, size) };
     Ok(Frame {
         bottom: Memory::at(bottom, linkage.into()),
         top: Memory::at(top.0, top.1.into()),
-        shape: Some(Shape { saved, saves_link, size, align, bases, anchor: 0 }),
+        shape: Some(Shape { saved, saves_link, conditions, size, align, bases, anchor: 0 }),
     })
 }
 
@@ -186,6 +192,19 @@ impl Emitter<'_> {
     fn move_saved(&mut self, direction: Direction, shape: Shape, top: Memory) {
         for (reg, offset) in shape.places() {
             self.access(direction, saved_type(reg).into(), reg, top.plus(offset));
+        }
+        /// `cr2` to `cr4`, which calls preserve.
+        const PRESERVED_FIELDS: i64 = 0b0011_1000;
+        match (shape.conditions, direction) {
+            (None, _) => {}
+            (Some(offset), Direction::Store) => {
+                self.asm.mfcr(gpr(R0));
+                self.write(WORD, R0, top.plus(offset));
+            }
+            (Some(offset), Direction::Load) => {
+                self.read(WORD, R0, top.plus(offset));
+                self.asm.mtcrf(PRESERVED_FIELDS, gpr(R0));
+            }
         }
     }
 

@@ -19,7 +19,7 @@ use super::code::Referent;
 use super::load_store::{self, Callee, Direction, Memory, Reference, Select, Source};
 use crate::ir::{AtomicOp, BinaryOp, Call, Cond, Conversion, Inst, Label, Operand, Ordering};
 use crate::ir::{PhysReg, Place, Reach, Special, Stored, SymbolId, Transfer, Type, UnaryOp};
-use machine::{FIRST_ARGUMENT, SP, THREAD_POINTER, fpr, gpr};
+use machine::{FIRST_ARGUMENT, FRAME_POINTER, FRAME_TOP, R0, SP, THREAD_POINTER, fpr, gpr};
 
 pub(super) type Selector = load_store::Selector<PowerPc>;
 type Emitter<'a> = load_store::Emitter<'a, PowerPc>;
@@ -154,6 +154,31 @@ impl Select for Emitter<'_> {
 
     fn set_stack(&mut self, src: PhysReg) {
         self.shrink_stack(src);
+    }
+
+    /// The back chain is kept too, since later arrays may have taken its place.
+    fn keep_frame(&mut self, buffer: PhysReg) {
+        self.read(Type::I32.into(), R0, Memory::at(SP, 0));
+        for (reg, offset) in [(FRAME_POINTER, 0), (R0, 8), (SP, 12)] {
+            self.write(Type::I32.into(), reg, Memory::at(buffer, offset));
+        }
+    }
+
+    fn long_jump(&mut self, buffer: PhysReg) {
+        let [target, chain, stack] = PhysReg::run(FIRST_ARGUMENT);
+        for (reg, offset) in [(FRAME_POINTER, 0), (target, 4), (chain, 8), (stack, 12)] {
+            self.read(Type::I32.into(), reg, Memory::at(buffer, offset));
+        }
+        self.write(Type::I32.into(), chain, Memory::at(stack, 0));
+        self.copy(Type::I32, SP, stack);
+        self.jump_to(Callee::At(target));
+    }
+
+    fn recover_frame(&mut self) {
+        if self.frame.top.base == FRAME_TOP {
+            self.read(Type::I32.into(), FRAME_TOP, Memory::at(SP, 0));
+        }
+        self.recover_bases();
     }
 
     fn special(&mut self, which: Special, dst: PhysReg) {

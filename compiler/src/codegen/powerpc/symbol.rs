@@ -12,7 +12,7 @@ use super::machine::{base, gpr};
 use super::memory::Mode;
 use crate::codegen::Options;
 use crate::codegen::code::Referent;
-use crate::codegen::load_store::{Direction, Isa, Reference, Scratch, Select};
+use crate::codegen::load_store::{Direction, Isa, Memory, Reference, Scratch, Select};
 use crate::ir::{Function, Inst, PhysReg, Reach, RegSet, SymbolId, Transfer, Type};
 use crate::object::elf::{self, RelocationType};
 use crate::target::RelocationModel;
@@ -99,13 +99,34 @@ enum Half {
 
 impl Emitter<'_> {
     pub(super) fn set_bases_up(&mut self, bases: Bases) {
+        if bases.has_anchor() {
+            let here = self.anchor_here();
+            self.frame.shape.iter_mut().for_each(|shape| shape.anchor = here);
+        }
+        self.set_table_up(bases);
+    }
+
+    /// Gives the registers again what the prologue gave them.
+    pub(super) fn recover_bases(&mut self) {
+        let Some(shape) = self.frame.shape else { return };
+        if shape.bases.has_anchor() {
+            let here = self.anchor_here();
+            self.address_of(ANCHOR, Memory::at(ANCHOR, i64::from(shape.anchor) - i64::from(here)));
+        }
+        self.set_table_up(shape.bases);
+    }
+
+    /// Points [`ANCHOR`] to the code at hand, and gives that place's offset in the function.
+    fn anchor_here(&mut self) -> u32 {
         // Processors know this form of a call to the next instruction, and predict no return from it.
         const ALWAYS: (i64, i64) = (20, 31);
-        if let Some(shape) = self.frame.shape.as_mut().filter(|_| bases.has_anchor()) {
-            self.asm.bcl(ALWAYS.0, ALWAYS.1, rcc_isa::fixed::WIDTH as i64);
-            shape.anchor = self.asm.position();
-            self.asm.mflr(gpr(ANCHOR));
-        }
+        self.asm.bcl(ALWAYS.0, ALWAYS.1, rcc_isa::fixed::WIDTH as i64);
+        let here = self.asm.position();
+        self.asm.mflr(gpr(ANCHOR));
+        here
+    }
+
+    fn set_table_up(&mut self, bases: Bases) {
         if bases.registers().contains(OFFSET_TABLE) {
             self.near_address(OFFSET_TABLE, Referent::OffsetTable.into());
         }

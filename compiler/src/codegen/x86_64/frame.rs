@@ -238,6 +238,16 @@ impl Emitter<'_> {
         self.describe(&[CfaOp::DefCfa(dwarf(Gpr::RSP), self.frame.depth() + reserved)]);
     }
 
+    /// Finds the slots of a realigned frame again, from `rbp`.
+    pub(super) fn recover_frame(&mut self) {
+        let Frame { style, saved, reserved, .. } = self.frame;
+        if style.base != Gpr::RBP {
+            let below = WORD * saved.len() + reserved;
+            self.asm.lea(style.base.qword(), Mem::at(Gpr::RBP, -i64::from(below)));
+            self.asm.and(style.base.qword(), -i64::from(style.align));
+        }
+    }
+
     /// Leaves the function from the instruction at `position`.
     pub(super) fn epilogue(&mut self, exit: Exit, position: usize) {
         let has_code_after = !self.frame.is_empty() && self.function.has_code_after(position);

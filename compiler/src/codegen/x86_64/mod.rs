@@ -13,6 +13,7 @@ mod gather;
 mod hardening;
 mod integer;
 mod intrinsic;
+mod long_jump;
 mod machine;
 mod memory;
 mod operand;
@@ -235,6 +236,9 @@ impl Emitter<'_> {
                 let target = self.reg_mem(Type::I64, target, machine::VALUE);
                 self.asm.jmp(target.qword());
             }
+            Inst::KeepFrame { buffer } => self.keep_frame(buffer),
+            Inst::LongJump { buffer } => self.long_jump(buffer),
+            Inst::RecoverFrame => self.recover_frame(),
             Inst::Trap => self.asm.ud2(),
         }
     }

@@ -172,8 +172,6 @@ pub(crate) struct Function {
     pub(crate) body: Option<StmtId>,
     /// Its closing brace.
     pub(crate) end: Loc,
-    /// How many of its built-in calls save the registers, as `__builtin_setjmp` does.
-    pub(crate) jump_buffers: u32,
     pub(crate) nodes: Nodes,
 }
 
@@ -261,7 +259,6 @@ impl Function {
     pub(crate) fn clear(&mut self) {
         self.parameters.clear();
         self.body = None;
-        self.jump_buffers = 0;
         self.nodes.clear();
     }
 

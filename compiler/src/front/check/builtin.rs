@@ -167,7 +167,6 @@ pub(in crate::front) fn intrinsic(
     if let Some(bits) = fold(cx, builtin, arguments) {
         return cx.constant_node(bits, ty, loc);
     }
-    cx.tree.jump_buffers += u32::from(matches!(builtin, Builtin::Setjmp | Builtin::UnwindInit));
     let arguments = cx.tree.add_list(arguments);
     cx.node(ExprKind::Builtin { builtin, arguments }, ty, loc)
 }
@@ -272,7 +271,9 @@ fn fold(cx: &Context, builtin: Builtin, arguments: &[ExprId]) -> Option<Bits> {
         Builtin::ConstantP => is_known_constant(cx, arguments[0]).map(Bits::from),
         Builtin::Atomic(query @ (Atomic::AlwaysLockFree | Atomic::IsLockFree)) => {
             let size = cx.constant(arguments[0])?;
-            let always = size.is_power_of_two() && size <= cx.types.target.pointer_size.into();
+            let always = size.is_power_of_two()
+                && size <= cx.types.target.pointer_size.into()
+                && is_aligned(cx, arguments[1], size);
             (always || query == Atomic::AlwaysLockFree).then_some(always.into())
         }
         _ => {
@@ -281,6 +282,21 @@ fn fold(cx: &Context, builtin: Builtin, arguments: &[ExprId]) -> Option<Bits> {
             constant::builtin::fold(&cx.types, builtin, &constants)
         }
     }
+}
+
+/// Whether the object behind `pointer` is known to be aligned to `size`, by its address or its type.
+fn is_aligned(cx: &Context, mut pointer: ExprId, size: Bits) -> bool {
+    if let Some(address) = cx.constant(pointer) {
+        return address % size == 0;
+    }
+    let pointee = |pointer| cx.types.pointee(cx.ty(pointer));
+    while let ExprKind::Convert(operand) = cx.tree[pointer].kind
+        && pointee(pointer).is_some_and(|ty| cx.types.is_void(ty))
+    {
+        pointer = operand;
+    }
+    let known = pointee(pointer).filter(|&ty| cx.types.is_complete(ty));
+    Bits::from(known.map_or(1, |ty| cx.types.align_of(ty))) >= size
 }
 
 /// The answer of `__builtin_constant_p`, unless inlining may yet make the argument a constant.

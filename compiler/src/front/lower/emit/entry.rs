@@ -20,6 +20,8 @@ pub(super) struct Entry {
     transfers: Transfers,
     /// Holds the address of a result in memory.
     result_address: Option<SlotId>,
+    /// The type of a result that is in registers.
+    result: Type,
     /// The argument registers, if the function reads variable arguments.
     pub(super) save_area: Option<SlotId>,
 }
@@ -30,6 +32,7 @@ impl Entry {
             placer: Placer::new(convention),
             transfers: Transfers::new(),
             result_address: None,
+            result: Type::VOID,
             save_area: None,
         }
     }
@@ -45,7 +48,14 @@ impl Emitter<'_, '_> {
         {
             let place = self.entry.placer.result_address();
             self.entry.result_address = Some(self.receive_pointer(place));
+        } else {
+            self.entry.result = result;
         }
+    }
+
+    /// The size and alignment of memory that can hold the result until it is returned.
+    pub(crate) fn result_room(&self) -> (u64, u32) {
+        (self.types.size_of(self.entry.result), self.types.align_of(self.entry.result))
     }
 
     /// Receives the next parameter, which has type `ty`.

@@ -51,6 +51,22 @@ pub(super) fn stored_of_size(size: u64) -> Stored {
     }
 }
 
+fn is_dense(moves: &Moves, size: u64) -> bool {
+    moves.iter().map(|(_, stored)| u64::from(stored.size())).sum::<u64>() == size
+}
+
+/// `moves`, and more of them for the gaps that they leave in `size` bytes.
+fn with_padding(moves: &Moves, size: u64, word: ir::Type) -> Moves {
+    let ends = moves.iter().map(|&(offset, stored)| offset + u64::from(stored.size()));
+    let starts = moves.iter().map(|&(offset, _)| offset).chain([size]);
+    // A gap ends at a well aligned place, so its largest chunk comes last.
+    let padding = std::iter::once(0).chain(ends).zip(starts).flat_map(|(from, to)| {
+        chunks(to - from, word.size().into())
+            .map(move |(offset, length)| (to - offset - length, stored_of_size(length)))
+    });
+    moves.iter().copied().chain(padding).collect()
+}
+
 impl Emitter<'_, '_> {
     /// Memory for a value, until the slots of the full expression are released.
     pub(crate) fn temporary(&mut self, ty: Type) -> Address {
@@ -232,9 +248,15 @@ impl Emitter<'_, '_> {
         if to == from && access == Access::Plain {
             return;
         }
+        let size = self.types.size_of(ty);
+        let has_slot = to.base.slot().is_some() || from.base.slot().is_some();
         match self.member_moves(ty) {
-            Some(moves) => self.copy_moves(to, from, &moves, access),
-            None => self.copy_bytes(to, from, self.types.size_of(ty), access),
+            Some(moves) if is_dense(&moves, size) => self.copy_moves(to, from, &moves, access),
+            // Programs compare and hash whole structures, so the padding is copied too.
+            Some(moves) if has_slot => {
+                self.copy_moves(to, from, &with_padding(&moves, size, self.word), access)
+            }
+            _ => self.copy_bytes(to, from, size, access),
         }
     }
 
@@ -264,10 +286,7 @@ impl Emitter<'_, '_> {
     /// Clears an object of type `ty`, padding included.
     pub(crate) fn zero(&mut self, address: Address, ty: Type) {
         let size = self.types.size_of(ty);
-        let is_dense = |moves: &Moves| {
-            moves.iter().map(|(_, stored)| u64::from(stored.size())).sum::<u64>() == size
-        };
-        match self.member_moves(ty).filter(is_dense) {
+        match self.member_moves(ty).filter(|moves| is_dense(moves, size)) {
             Some(moves) => self.zero_moves(address, &moves),
             None => self.zero_bytes(address, size),
         }

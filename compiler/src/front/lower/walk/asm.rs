@@ -40,9 +40,8 @@ impl Walker<'_, '_> {
             self.emit.ir.jump(end);
             self.emit.ir.join(exit);
             self.emit.store_asm_results(&results);
-            self.leave_guards(tree[label].guard);
             let target = self.label(label);
-            self.emit.ir.jump(target);
+            self.jump_past_guards(target, tree[label].guard);
         }
         self.emit.ir.join(end);
         Ok(())

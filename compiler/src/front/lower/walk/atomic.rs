@@ -101,8 +101,19 @@ fn access(
 }
 
 fn is_lock_free(emit: &mut Emitter, operation: Atomic, arguments: &[Typed]) -> Value {
+    // The parser has given the answers that a size and a type settle; inlining may reveal a size.
     let size = emit.ir.constant_value(emit.word, arguments[0].value.scalar());
-    let is_certain = size.is_some_and(|size| emit.is_lock_free(size as u64));
+    let pointee = emit.types.pointee(arguments[1].ty).filter(|&ty| emit.types.is_complete(ty));
+    let is_aligned = |size: u64| match arguments[1].value {
+        Value::Scalar(pointer)
+            if let Some(address) = emit.ir.constant_value(emit.word, pointer) =>
+        {
+            (address as u64).is_multiple_of(size)
+        }
+        _ => u64::from(pointee.map_or(1, |ty| emit.types.align_of(ty))) >= size,
+    };
+    let is_certain =
+        size.is_some_and(|size| emit.is_lock_free(size as u64) && is_aligned(size as u64));
     if is_certain || operation == Atomic::AlwaysLockFree {
         return emit.constant(Type::BOOL, is_certain.into());
     }

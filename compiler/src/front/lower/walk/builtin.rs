@@ -143,10 +143,10 @@ impl<'a> Walker<'a, '_> {
                 return self.emit.call_named("__clear_cache", arguments, Type::VOID);
             }
             Builtin::VaCopy => self.emit.va_copy(word(0).into(), word(1).into()),
-            Builtin::Setjmp => return self.set_jump(word(0).into()),
-            Builtin::Longjmp => self.long_jump(word(0).into()),
+            Builtin::Setjmp => return self.set_jump(word(0)),
+            Builtin::Longjmp => self.emit.ir.push(Inst::LongJump { buffer: word(0) }),
             Builtin::UnwindInit => {
-                self.save_registers();
+                self.emit.ir.add_traits(Traits::SAVES_ALL | Traits::INSPECTS_FRAME)
             }
             Builtin::VaEnd => {}
             _ => unreachable!("{builtin:?} is expanded elsewhere"),

@@ -62,7 +62,13 @@ impl Walker<'_, '_> {
         if is_backwards {
             self.stacks.arguments[first..].reverse();
         }
-        self.stacks.arguments.extend_from_within(pack);
+        for index in pack {
+            let mut forwarded = self.stacks.arguments[index];
+            if let Value::Memory(address) = forwarded.value {
+                forwarded.value = self.emit.load_at(address, forwarded.ty);
+            }
+            self.stacks.arguments.push(forwarded);
+        }
         first
     }
 

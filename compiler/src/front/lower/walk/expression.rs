@@ -135,14 +135,28 @@ impl Walker<'_, '_> {
             }
             ExprKind::Statements { block, value } => match self.tree[block].kind {
                 StmtKind::Block { statements, scope } if self.emit.ir.is_reachable() => {
-                    let outer = self.site;
-                    let value = self.block(&self.tree[statements], scope, value);
-                    self.resume(outer);
-                    value
+                    self.statement_expression(&self.tree[statements], scope, value, ty)
                 }
                 _ => self.emit.new_merged(ty),
             },
             _ => unreachable!("{kind:?} is not a value"),
+        }
+    }
+
+    /// The value is a copy, which what is evaluated later cannot change.
+    fn statement_expression(
+        &mut self,
+        statements: &[StmtId],
+        scope: Option<ast::ScopeId>,
+        value: Option<ExprId>,
+        ty: Type,
+    ) -> Value {
+        let (outer, first_own) = (self.site, self.emit.ir.next_slot());
+        let value = self.block(statements, scope, value);
+        self.resume(outer);
+        match value {
+            Value::Memory(address) if address.base.slot() >= Some(first_own) => value,
+            _ => self.emit.detach(value.typed(ty)),
         }
     }
 

@@ -69,6 +69,12 @@ impl<'a> Walker<'a, '_> {
         let pack = first + body.parameters.len()..self.stacks.arguments.len();
         let (merged, end) = (self.emit.new_merged(result), self.emit.ir.new_label());
         let mark = self.emit.ir.mark_slots();
+        // The body may forward them in a loop, and no register survives a jump backwards.
+        for argument in &mut self.stacks.arguments[pack.clone()] {
+            if !matches!(argument.value, Value::Scalar(operand) if operand.reg().is_none()) {
+                argument.value = Value::Memory(self.emit.spill(*argument));
+            }
+        }
         self.emit.ir.note_expansion();
         let landing = self.landing();
         let frame = self.stacks.push_frame(
@@ -149,7 +155,6 @@ impl<'a> Walker<'a, '_> {
         self.emit.ir.is_reachable()
             && self.stacks.functions.len() < MAX_DEPTH
             && !self.stacks.functions.contains(&symbol)
-            && body.jump_buffers == 0
             && body.parameters.len() <= arguments.len()
             && body.parameters.iter().zip(arguments).all(matches)
             && !body.all::<ast::Label>().iter().any(|label| label.address_taken)

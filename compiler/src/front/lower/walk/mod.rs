@@ -10,6 +10,7 @@ mod call;
 mod canary;
 mod condition;
 mod expression;
+mod guard;
 mod inline;
 mod long_jump;
 mod object_size;
@@ -58,6 +59,7 @@ struct Frame {
     first_label: usize,
     /// The innermost guard in scope.
     guard: Option<LocalId>,
+    guards: guard::Guards,
     /// Whether the [`Variable::origin`] of each local is filled in.
     has_origins: bool,
     inlined: Option<Inlined>,
@@ -69,7 +71,7 @@ struct Inlined {
     /// Where a `return` puts its value, and where it goes.
     result: Value,
     end: ir::Label,
-    /// The variable arguments, within [`Stacks::arguments`].
+    /// The variable arguments, within [`Stacks::arguments`]. Each is a constant or in memory.
     pack: Range<usize>,
     /// The program's own call, if this body belongs to the implementation, as an intrinsic's does.
     site: Option<crate::source::Loc>,
@@ -84,9 +86,9 @@ struct Walker<'a, 'unit> {
     frame: Frame,
     /// The stack protector's word, if the function has one.
     canary: Option<ir::SlotId>,
-    /// The slots for `__builtin_setjmp` that no call has taken yet.
-    jump_buffers: Vec<ir::SlotId>,
-    /// How many inlined calls and guards have been expanded.
+    /// How many times the address of a value that no variable holds has been needed.
+    addressed_temporaries: u32,
+    /// How many inlined calls have been expanded.
     expansions: u32,
     /// With debug information, what there is to tell so far, and the place that was marked last.
     outline: Option<Box<ir::Outline>>,
@@ -112,7 +114,7 @@ pub(super) fn function<'a>(
         tree,
         frame,
         canary: None,
-        jump_buffers: Vec::new(),
+        addressed_temporaries: 0,
         expansions: 0,
     };
     let loc = walker.emit.cx.symbols[symbol].loc;
@@ -124,7 +126,6 @@ pub(super) fn function<'a>(
     walker.parameters(symbol, traits);
     walker.realign_stack(symbol);
     walker.outline_function(symbol);
-    walker.reserve_jump_buffers();
     if let Some(body) = tree.body {
         walker.statement(body);
     }
@@ -152,7 +153,14 @@ impl Stacks {
         self.variables.resize(first_variable + tree.all::<ast::Local>().len(), Variable::default());
         self.labels.resize(first_label + tree.all::<ast::Label>().len(), LabelState::default());
         self.functions.push(symbol);
-        Frame { first_variable, first_label, guard: None, has_origins: false, inlined }
+        Frame {
+            first_variable,
+            first_label,
+            guard: None,
+            guards: Default::default(),
+            has_origins: false,
+            inlined,
+        }
     }
 
     fn pop_frame(&mut self, frame: &Frame) {
@@ -194,10 +202,8 @@ impl Walker<'_, '_> {
         let has_room = self.expansions <= MAX_EXPANSIONS && self.emit.ir.len() <= MAX_INSTS;
         if !has_room {
             self.expansions = u32::MAX;
-            self.emit.error(
-                self.emit.loc,
-                "the function grows too large through 'always_inline' calls and cleanups",
-            );
+            self.emit
+                .error(self.emit.loc, "the function grows too large through 'always_inline' calls");
         }
         has_room
     }

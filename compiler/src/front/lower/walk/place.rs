@@ -49,6 +49,7 @@ impl Walker<'_, '_> {
         if kind.is_place() || matches!(kind, ExprKind::Part { .. }) {
             return self.place(expr).address;
         }
+        self.addressed_temporaries += 1;
         let value = self.typed(expr);
         self.emit.in_memory(value)
     }

@@ -10,14 +10,16 @@ use crate::ir::{SlotId, Special};
 pub(super) struct Variable {
     pub(super) storage: Option<Storage>,
     /// For an array of variable size, holds the stack pointer from before its allocation.
-    saved_stack: Option<SlotId>,
+    pub(super) saved_stack: Option<SlotId>,
     /// The value of an inlined function's parameter, if it is constant and never changes.
     pub(super) constant: Option<Operand>,
     /// What is known of the object that such a parameter points to.
     pub(super) extent: Extent,
     pub(super) origin: Origin,
-    /// Where its cleanup runs for an exception.
-    pub(super) landing: Option<ir::Label>,
+    /// For a guard, how many others were in scope when it was entered.
+    pub(super) depth: u32,
+    /// For an outermost guard, the memory of its chain and the offset of the result in that.
+    pub(super) chain: Option<(SlotId, i32)>,
 }
 
 /// Where a local's value comes from.
@@ -71,6 +73,9 @@ impl Walker<'_, '_> {
             Storage::Direct(self.emit.ir.new_slot(size, self.align_of(local).max(least)))
         };
         self.bind(local, storage);
+        if self.tree[local].cleanup.is_some() || matches!(storage, Storage::Indirect(_)) {
+            self.prepare_guard(local);
+        }
     }
 
     #[inline]
@@ -96,45 +101,6 @@ impl Walker<'_, '_> {
         self.emit.ir.store(self.emit.word, ir::Access::Plain, pointer.into(), memory);
     }
 
-    /// `alloca`, whose memory lasts until the function returns, so the arrays below it must too.
-    pub(super) fn alloca(&mut self, size: Operand, align: u32) -> Operand {
-        for guard in self.tree.guards(self.frame.guard) {
-            self.variable(guard).saved_stack = None;
-        }
-        self.emit.ir.alloca(size, align)
-    }
-
-    /// Leaves the guards in scope, except for `target` and those around it.
-    #[inline]
-    pub(super) fn leave_guards(&mut self, mut target: Option<LocalId>) {
-        let mut next = self.frame.guard;
-        while let Some(guard) = next.filter(|_| next != target && self.may_expand()) {
-            // An inner guard is declared after an outer one.
-            match target {
-                Some(other) if other.index() > guard.index() => {
-                    target = self.tree[other].outer_guard
-                }
-                _ => {
-                    self.leave_guard(guard);
-                    next = self.tree[guard].outer_guard;
-                }
-            }
-        }
-    }
-
-    fn leave_guard(&mut self, guard: LocalId) {
-        if let Some(cleanup) = self.tree[guard].cleanup {
-            // If the cleanup itself throws, it must not run again.
-            let innermost = std::mem::replace(&mut self.frame.guard, self.tree[guard].outer_guard);
-            self.effects(cleanup);
-            self.frame.guard = innermost;
-        }
-        if let Some(saved) = self.variable(guard).saved_stack {
-            let src = self.emit.load_word(saved);
-            self.emit.ir.push(Inst::SetStack { src });
-        }
-    }
-
     /// Initializes a whole local with one value.
     pub(super) fn initialize_with(&mut self, local: LocalId, value: ExprId) {
         let (address, declared) = (self.local_address(local), self.tree[local]);
@@ -157,6 +123,7 @@ impl Walker<'_, '_> {
         for store in &self.tree[self.tree[initializer].stores] {
             let (address, mark) =
                 (self.emit.offset(start, store.offset), self.emit.ir.mark_slots());
+            let addressed = self.addressed_temporaries;
             match store.kind {
                 StoreKind::Value(value) => {
                     let place = Place::new(address, self.tree[value].ty);
@@ -177,7 +144,10 @@ impl Walker<'_, '_> {
                     self.emit.repeat(address, size, stride, copies);
                 }
             }
-            self.emit.ir.release_slots(mark);
+            // A pointer into a temporary is good to the end of the full expression (C11 6.2.4p8).
+            if self.addressed_temporaries == addressed {
+                self.emit.ir.release_slots(mark);
+            }
         }
         start
     }

@@ -11,10 +11,8 @@ impl Walker<'_, '_> {
     pub(super) fn statement(&mut self, id: StmtId) {
         let Stmt { kind, loc, .. } = self.tree[id];
         if !self.may_run(id) {
-            match kind {
-                StmtKind::Allocate { local, .. } => self.frame.guard = Some(local),
-                StmtKind::Guard(local) => self.enter_guard(local),
-                _ => {}
+            if let StmtKind::Allocate { local, .. } | StmtKind::Guard(local) = kind {
+                self.enter_guard(local);
             }
             return;
         }
@@ -32,7 +30,7 @@ impl Walker<'_, '_> {
             }
             StmtKind::Allocate { local, size } => {
                 self.allocate(local, size);
-                self.frame.guard = Some(local);
+                self.enter_guard(local);
             }
             StmtKind::Guard(local) => self.enter_guard(local),
             StmtKind::If { .. } => self.if_chain(id),
@@ -47,9 +45,8 @@ impl Walker<'_, '_> {
             StmtKind::Switch(switch) => self.switch(self.tree[switch]),
             StmtKind::Label(label) => self.define_label(label),
             StmtKind::Goto(label) => {
-                self.leave_guards(self.tree[label].guard);
                 let target = self.label(label);
-                self.emit.ir.jump(target);
+                self.jump_past_guards(target, self.tree[label].guard);
             }
             StmtKind::ComputedGoto(pointer) => {
                 let target = self.value(pointer).scalar();
@@ -83,8 +80,8 @@ impl Walker<'_, '_> {
             self.mark_line(self.tree[value].span.0);
             self.value_past_guards(value, outer)
         });
-        self.leave_guards(outer);
-        (self.frame.guard, self.site.scope) = (outer, outer_scope);
+        self.close_guards(outer);
+        self.site.scope = outer_scope;
         value
     }
 
@@ -265,16 +262,13 @@ impl Walker<'_, '_> {
                 let value = self.typed(value);
                 self.emit.set_merged(result, value);
             }
-            self.leave_guards(None);
-            return self.emit.ir.jump(end);
+            return self.jump_past_guards(end, None);
         }
         let result = match value {
             Some(value) => self.result(value).typed(self.tree[value].ty),
             None => Value::Void.typed(Type::VOID),
         };
-        self.leave_guards(None);
-        self.check_canary();
-        self.emit.return_value(result);
+        self.return_past_guards(result);
     }
 
     /// The value to return, which is [`Value::Void`] if a call has put it in place already.

@@ -6,26 +6,7 @@
 use super::*;
 
 impl Walker<'_, '_> {
-    /// Enters the scope of a variable with a cleanup.
-    pub(super) fn enter_guard(&mut self, local: LocalId) {
-        if let Some(cleanup) = self.tree[local].cleanup.filter(|_| self.emit.cx.options.exceptions)
-        {
-            self.variable(local).landing = Some(self.landing_pad(cleanup));
-        }
-        self.frame.guard = Some(local);
-    }
-
-    /// Where the unwinder enters the function from a call that is made here.
-    #[inline]
-    pub(super) fn landing(&mut self) -> Option<ir::Label> {
-        if !self.emit.cx.options.exceptions {
-            return None;
-        }
-        let own = self.tree.guards(self.frame.guard).find_map(|guard| self.variable(guard).landing);
-        own.or_else(|| self.frame.inlined.as_ref()?.landing)
-    }
-
-    fn landing_pad(&mut self, cleanup: ExprId) -> ir::Label {
+    pub(super) fn landing_pad(&mut self, cleanup: ExprId) -> ir::Label {
         let (word, mark) = (self.emit.word, self.emit.ir.mark_slots());
         let (pad, after) = (self.emit.ir.new_label(), self.emit.ir.new_label());
         let slot = self.emit.ir.new_slot(word.size().into(), word.size());
