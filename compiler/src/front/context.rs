@@ -121,6 +121,18 @@ impl<'a, 'unit> Context<'a, 'unit> {
         self.at_least(Standard::C99) || self.pp.diagnostics.is_requested(warning)
     }
 
+    /// What `_Alignof` gives here. A vector that is wider than the processor's is laid out at a multiple
+    /// of its size, but need not lie at one.
+    pub(super) fn required_align(&self, ty: Type) -> u32 {
+        let (align, target) = (self.types.align_of(ty), self.types.target);
+        if align <= Target::MAX_ALIGN || self.types.has_asked_align(ty) {
+            return align;
+        }
+        let own = self.body.function.and_then(|function| self.symbols.details(function).features);
+        let features = own.or(self.linker.features).unwrap_or(target.features);
+        align.min(Target { features, ..target }.biggest_align())
+    }
+
     pub(super) fn text(&self, name: Name) -> &str {
         self.pp.names.text(name)
     }

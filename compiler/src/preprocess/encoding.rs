@@ -43,9 +43,7 @@ pub(super) fn normalize(
         _ => {}
     }
     let text = &sources.text()[start as usize..];
-    let first_line_end = memchr::memchr2(b'\r', b'\n', text).map(|at| &text[at..]);
-    let ends_lines_with_cr = first_line_end.is_some_and(is_lone_cr);
-    if ends_lines_with_cr
+    if memchr::memchr_iter(b'\r', text).any(|at| is_lone_cr(&text[at..]))
         || (trigraphs == Trigraphs::Replaced && memchr::memmem::find(text, b"??").is_some())
     {
         let rewritten = rewrite(text, trigraphs);

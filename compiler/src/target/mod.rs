@@ -131,6 +131,15 @@ impl Target {
     /// The alignment of `max_align_t` and of the stack at a call.
     pub(crate) const MAX_ALIGN: u32 = 16;
 
+    /// The alignment of the widest vector that the processor has registers for.
+    pub(crate) fn biggest_align(&self) -> u32 {
+        match self.arch {
+            Arch::X86_64 if self.features.contains(Features::AVX512F) => 64,
+            Arch::X86_64 if self.features.contains(Features::AVX) => 32,
+            _ => Self::MAX_ALIGN,
+        }
+    }
+
     #[inline]
     pub(crate) fn has(&self, wanted: Trait) -> bool {
         self.traits.contains(wanted)

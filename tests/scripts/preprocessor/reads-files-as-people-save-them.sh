@@ -19,8 +19,9 @@ tr '\n' '\r' <clean.c >cr.c
 sed 's/?/\xe9/' clean.c >latin1.c
 sed 's/$/ \t/' clean.c >trailing-blanks.c
 sed 's/^#/\f#\v/' clean.c >form-feeds.c
+sed -z 's/\n/\r/3; s/\n/\r\n/4' clean.c >mixed.c
 head -c -1 clean.c >no-last-newline.c
-for file in crlf cr bom latin1 trailing-blanks form-feeds no-last-newline; do
+for file in crlf cr mixed bom latin1 trailing-blanks form-feeds no-last-newline; do
     prints "$expected" tokens $file.c
 done
 

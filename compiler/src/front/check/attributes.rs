@@ -138,8 +138,7 @@ pub(in crate::front) struct Attributes {
     pub(in crate::front) flags: SymbolFlags,
     /// The strictest alignment that is asked for, or 0.
     pub(in crate::front) align: u32,
-    /// Some of that comes from `_Alignas`, which has stricter rules than the attribute.
-    pub(in crate::front) has_alignas: bool,
+
     pub(in crate::front) packed: bool,
     pub(in crate::front) transparent: bool,
     pub(in crate::front) format: Option<Format>,
@@ -149,7 +148,13 @@ pub(in crate::front) struct Attributes {
 /// The attributes that few declarations have, apart so that the others pay nothing for them.
 #[derive(Clone, Default)]
 pub(in crate::front) struct Rare {
-    mode: Option<(Name, Loc)>,
+    /// What `_Alignas` asks for, which has stricter rules than the attribute.
+    alignas: Option<u32>,
+    /// A type has the alignment that it is given last, and loses it (0) to `mode` or `vector_size`.
+    type_align: Option<u32>,
+    /// `packed` comes after `aligned`, and so does nothing to an enumeration.
+    pub(super) is_packed_late: bool,
+mode: Option<(Name, Loc)>,
     vector_size: Option<(i128, Loc)>,
     go_abi0: Option<Loc>,
     pub(in crate::front) section: Option<Name>,
@@ -185,12 +190,20 @@ impl Attributes {
     pub(in crate::front) fn add(&mut self, cx: &mut Context, written: &Written) -> Option<()> {
         let loc = written.loc;
         match (written.attribute, written.word, written.arguments) {
-            (Attribute::Packed, _, []) => self.packed = true,
+            (Attribute::Packed, _, []) => {
+                if self.align != 0 && !self.packed {
+                    self.rare().is_packed_late = true;
+                }
+                self.packed = true
+            }
             (Attribute::TransparentUnion, _, []) => self.transparent = true,
-            (Attribute::Aligned, _, []) => self.align = self.align.max(Target::MAX_ALIGN),
-            (Attribute::Aligned, _, &[align]) => self.align = self.align.max(alignment(cx, align)?),
-            (Attribute::Mode, Some(mode), []) => self.rare().mode = Some((mode, loc)),
+            (Attribute::Aligned, _, []) => self.add_aligned(Target::MAX_ALIGN),
+            (Attribute::Aligned, _, &[align]) => self.add_aligned(alignment(cx, align)?),
+            (Attribute::Mode, Some(mode), []) => {
+                (self.rare().mode, self.rare().type_align) = (Some((mode, loc)), Some(0))
+            }
             (Attribute::VectorSize, _, &[size]) => {
+                self.rare().type_align = Some(0);
                 self.rare().vector_size =
                     Some((evaluate::required_integer(cx, size, "vector size")?, loc));
             }
@@ -264,7 +277,8 @@ impl Attributes {
             | SymbolFlags::REALIGNS_STACK;
         let details = cx.symbols.details(model);
         self.flags |= cx.symbols[model].flags & copied;
-        (self.align, self.format) = (self.align.max(details.align), self.format.or(details.format));
+        self.add_aligned(details.align);
+        self.format = self.format.or(details.format);
         self.rare().section = self.rare().section.or(details.section);
     }
 
@@ -277,9 +291,48 @@ impl Attributes {
             || self.rare.as_deref().is_some_and(names_place)
     }
 
+    fn add_aligned(&mut self, align: u32) {
+        if align != 0 {
+            (self.align, self.rare().type_align) = (self.align.max(align), Some(align));
+        }
+    }
+
+    /// Takes away the alignment that the attributes give to a type.
+    #[inline]
+    pub(in crate::front) fn take_type_align(&mut self) -> Option<u32> {
+        self.rare.as_mut()?.type_align.take()
+    }
+
+    #[inline]
+    pub(in crate::front) fn set_type_align(&mut self, align: Option<u32>) {
+        if let Some(rare) = &mut self.rare {
+            rare.type_align = align;
+        }
+    }
+
+    /// The alignment that the attributes give to a type, or 0.
+    pub(in crate::front) fn type_align(&self) -> u32 {
+        self.rare.as_ref().and_then(|rare| rare.type_align).unwrap_or(0)
+    }
+
+    pub(in crate::front) fn alignas(&self) -> Option<u32> {
+        self.rare.as_ref()?.alignas
+    }
+
+    pub(in crate::front) fn add_alignas(&mut self, align: u32) {
+        self.align = self.align.max(align);
+        self.rare().alignas = self.alignas().max(Some(align));
+    }
+
+    pub(in crate::front) fn only_alignas(&self) -> Self {
+        let mut only = Self::default();
+        self.alignas().into_iter().for_each(|align| only.add_alignas(align));
+        only
+    }
+
     /// Whether `_Alignas` asks for less than `ty` has (C11 6.7.5p4).
     pub(in crate::front) fn lower_alignment_of(&self, cx: &Context, ty: Type) -> bool {
-        self.has_alignas && (1..cx.types.align_of(ty)).contains(&self.align)
+        self.alignas().is_some_and(|align| (1..cx.required_align(ty)).contains(&align))
     }
 
     /// Applies `vector_size`, which changes the type that a declarator starts from.

@@ -87,9 +87,7 @@ fn mistake(cx: &Context, declaration: &Declaration) -> Option<&'static str> {
     let in_block = !cx.scopes.at_file_scope();
     let is_thread_local = declaration.has(SymbolFlags::THREAD_LOCAL);
     let attributes = &declaration.attributes;
-    if (attributes.has_alignas
-        || attributes.rare.is_some()
-        || declaration.has(SymbolFlags::CONSTEXPR | SymbolFlags::WEAK))
+    if (attributes.rare.is_some() || declaration.has(SymbolFlags::CONSTEXPR | SymbolFlags::WEAK))
         && let Some(mistake) = rare_mistake(cx, declaration)
     {
         return Some(mistake);
@@ -147,7 +145,7 @@ fn rare_mistake(cx: &Context, declaration: &Declaration) -> Option<&'static str>
         _ if is_constexpr && ty.qualifiers() != Qualifiers::CONST => {
             "is 'constexpr', so it cannot be volatile, atomic or restricted"
         }
-        _ if attributes.has_alignas && (!is_object || storage == Storage::Register) => {
+        _ if attributes.alignas().is_some() && (!is_object || storage == Storage::Register) => {
             "is no object in memory, so '_Alignas' cannot apply to it"
         }
         _ if attributes.lower_alignment_of(cx, ty) => {
@@ -176,7 +174,7 @@ pub(in crate::front) fn is_new_name(cx: &mut Context, name: Name, loc: Loc) -> b
 
 fn typedef(cx: &mut Context, declaration: &Declaration) {
     let Declaration { name, loc, ty, ref attributes, .. } = *declaration;
-    let ty = derive::nameable(cx, ty, loc);
+    let (ty, mut align) = (derive::nameable(cx, ty, loc), attributes.type_align());
     if let Some(&binding) = cx.scopes.ordinary_in_innermost(name, &cx.pp.names)
         && let Entity::Typedef(previous) = binding.entity
     {
@@ -191,9 +189,14 @@ fn typedef(cx: &mut Context, declaration: &Declaration) {
             error!(cx, loc, "typedef '{}' is redefined as {new}; it was {old}", cx.text(name))
                 .note(binding.loc, "previous definition is here");
         }
-        if attributes.align == 0 {
+        // A repetition can raise the alignment, but not lower it.
+        if align == 0 && cx.types.has_asked_align(ty) {
+            align = cx.types.align_of(ty);
+        }
+        if align == 0 {
             return;
         }
+        align = align.max(cx.types.align_of(previous));
     } else if !is_new_name(cx, name, loc) {
         return;
     }
@@ -204,7 +207,7 @@ fn typedef(cx: &mut Context, declaration: &Declaration) {
         cx.body.raise_barrier(loc, "the scope of a variably modified type");
     }
     lint::note_deprecated(cx, attributes, loc);
-    let alias = cx.types.alias_of(ty, Some(name), NonZeroU32::new(attributes.align));
+    let alias = cx.types.alias_of(ty, Some(name), NonZeroU32::new(align));
     cx.bind(name, loc, Entity::Typedef(alias));
 }
 

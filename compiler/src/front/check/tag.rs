@@ -107,7 +107,9 @@ pub(in crate::front) fn member(
         _ if cx.types.has_variable_size(ty) => {
             Some("a member of variable size is not supported".into())
         }
-        Some(_) if attributes.has_alignas => Some("'_Alignas' cannot apply to a bit-field".into()),
+        Some(_) if attributes.alignas().is_some() => {
+            Some("'_Alignas' cannot apply to a bit-field".into())
+        }
         _ if attributes.lower_alignment_of(cx, ty) => {
             Some("'_Alignas' cannot align a member less strictly than its type".into())
         }
@@ -156,12 +158,15 @@ pub(in crate::front) fn define_record(
             error!(cx, member.loc, "a flexible array member must come last");
         }
     }
-    let limit = limit.or(cx.options.pack_struct).or(cx.options.pack_all.then_some(1));
-    cx.types.define_record(
-        id,
-        members,
-        Packing { packed: attributes.packed, align: attributes.align, limit },
-    );
+    let (pack_all, general_limit) = (cx.options.pack_all, cx.options.pack_struct);
+    let packing = Packing {
+        packed: attributes.packed || pack_all,
+        align: attributes.type_align(),
+        // Like gcc's, -fpack-struct overrides the pragma.
+        limit: limit.filter(|_| !pack_all).or(general_limit).filter(|&bytes| bytes != 0),
+        general_limit,
+    };
+    cx.types.define_record(id, members, packing);
     cx.members.add(&cx.types, id);
     report_duplicates(cx, id, members);
     if cx.types.record(id).size > cx.types.max_object_size() {
@@ -275,8 +280,9 @@ impl Enumerators {
     /// Chooses the underlying type as gcc does: unsigned unless a value is negative, and no narrower
     /// than `int` unless the enumeration is packed.
     pub(in crate::front) fn finish(self, cx: &mut Context, attributes: &mut Attributes) {
+        let is_late = attributes.rare.as_ref().is_some_and(|rare| rare.is_packed_late);
         let narrowest =
-            if attributes.packed || cx.options.short_enums { IntKind::SChar } else { IntKind::Int };
+            if (attributes.packed && !is_late) || cx.options.short_enums { IntKind::SChar } else { IntKind::Int };
         let holds_all = |kind: IntKind| {
             [self.least, self.greatest].iter().all(|&value| cx.types.int_range(kind).holds(value))
         };

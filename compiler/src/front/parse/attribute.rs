@@ -1,9 +1,12 @@
 //! The two spellings of attributes: GNU C's `__attribute__((...))` and C23's `[[...]]`.
 
+use std::num::NonZeroU32;
+
 use super::{Parsed, Parser, postfix};
 use crate::front::check::attributes::{Attribute, Attributes, Written, bare};
 use crate::front::check::convert;
 use crate::front::context::{error, warning};
+use crate::front::symbols::SymbolFlags;
 use crate::source::{Token, TokenKind};
 
 /// Whether attributes start here.
@@ -16,10 +19,46 @@ pub(super) fn at_attributes(p: &mut Parser) -> bool {
 /// Adds whatever attributes stand here to `into`.
 #[inline]
 pub(super) fn attributes(p: &mut Parser, into: &mut Attributes) -> Parsed<()> {
+    if at_attributes(p) { run(p, into) } else { Ok(()) }
+}
+
+/// gcc applies the runs of attributes in a declaration from the last to the first.
+fn run(p: &mut Parser, into: &mut Attributes) -> Parsed<()> {
+    let earlier = into.take_type_align();
     while at_attributes(p) {
         specifier(p, into)?;
     }
+    if earlier.is_some() {
+        into.set_type_align(earlier);
+    }
     Ok(())
+}
+
+/// Adds the GNU attributes after a closing brace to those of the type that it ends.
+pub(super) fn after_body(p: &mut Parser, into: &mut Attributes) -> Parsed<()> {
+    while p.at(TokenKind::Attribute) {
+        specifier(p, into)?;
+    }
+    Ok(())
+}
+
+/// Reads attributes that belong to the type so far rather than to what is declared, and gives the
+/// alignment that they ask for. `packed` means nothing there, nor does `noreturn` before a pointer.
+#[inline]
+pub(super) fn of_type(p: &mut Parser, into: &mut Attributes) -> Parsed<Option<NonZeroU32>> {
+    if !at_attributes(p) {
+        return Ok(None);
+    }
+    let (flags, packed, align, outer) =
+        (into.flags, into.packed, into.align, into.take_type_align());
+    run(p, into)?;
+    if p.at(TokenKind::Star) {
+        into.flags -= SymbolFlags::NORETURN - flags;
+    }
+    let own = into.type_align();
+    (into.packed, into.align) = (packed, align);
+    into.set_type_align(outer);
+    Ok(NonZeroU32::new(own))
 }
 
 fn specifier(p: &mut Parser, into: &mut Attributes) -> Parsed<()> {

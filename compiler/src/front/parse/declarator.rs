@@ -113,6 +113,7 @@ fn derive_type(p: &mut Parser, ty: Type, derivation: Derivation) -> Type {
             }
             cx.types.pointer_to(ty).with(qualifiers)
         }
+        Derivation::Aligned(_) if cx.types.is_function(ty) => ty,
         Derivation::Aligned(align) => cx.types.alias_of(ty, None, Some(align)),
         Derivation::Array(length, loc) => {
             length.map_or(Type::ERROR, |length| derive::array(cx, ty, length, loc))
@@ -129,7 +130,7 @@ fn derivations(p: &mut Parser, declarator: &mut Declarator) -> Parsed<()> {
     match p.token.kind {
         TokenKind::Star => {
             p.advance();
-            let (qualifiers, align) = of_type(p, &mut declarator.attributes, qualifiers)?;
+            let (qualifiers, align) = qualifiers(p, &mut declarator.attributes)?;
             p.nested(|p| derivations(p, declarator))?;
             if let Some(align) = align {
                 p.stacks.derivations.push(Derivation::Aligned(align));
@@ -150,28 +151,18 @@ fn derivations(p: &mut Parser, declarator: &mut Declarator) -> Parsed<()> {
     suffixes(p, declarator)
 }
 
-/// Applies a rule that reads attributes within a declarator. An alignment there belongs to the type
-/// so far, and is returned. So does `noreturn`, if a pointer to that type follows.
+/// The qualifiers after a `*`, and the alignment that attributes among them give to the pointer.
 #[inline]
-fn of_type<T>(
+fn qualifiers(
     p: &mut Parser,
     attributes: &mut Attributes,
-    rule: impl FnOnce(&mut Parser, &mut Attributes) -> Parsed<T>,
-) -> Parsed<(T, Option<NonZeroU32>)> {
-    let (flags, align) = (attributes.flags, std::mem::take(&mut attributes.align));
-    let read = rule(p, attributes)?;
-    if p.at(TokenKind::Star) {
-        attributes.flags -= SymbolFlags::NORETURN - flags;
-    }
-    Ok((read, NonZeroU32::new(std::mem::replace(&mut attributes.align, align))))
-}
-
-#[inline]
-fn qualifiers(p: &mut Parser, attributes: &mut Attributes) -> Parsed<Qualifiers> {
-    let mut qualifiers = Qualifiers::empty();
+) -> Parsed<(Qualifiers, Option<NonZeroU32>)> {
+    let (mut qualifiers, mut align) = (Qualifiers::empty(), None);
     loop {
-        attribute::attributes(p, attributes)?;
-        let Some(qualifier) = specifier::qualifier(p.token.kind) else { return Ok(qualifiers) };
+        align = align.or(attribute::of_type(p, attributes)?);
+        let Some(qualifier) = specifier::qualifier(p.token.kind) else {
+            return Ok((qualifiers, align));
+        };
         qualifiers |= qualifier;
         p.advance();
     }
@@ -181,22 +172,17 @@ fn qualifiers(p: &mut Parser, attributes: &mut Attributes) -> Parsed<Qualifiers>
 fn group_or_parameters(p: &mut Parser, declarator: &mut Declarator) -> Parsed<()> {
     let loc = p.advance().loc;
     p.until(TokenKind::RParen, |p| {
-        let ((), align) = of_type(p, &mut declarator.attributes, attribute::attributes)?;
-        if let Some(align) = align.filter(|_| p.at(TokenKind::Star)) {
-            derivations(p, declarator)?;
-            p.stacks.derivations.push(Derivation::Aligned(align));
-            return Ok(());
-        }
-        declarator.attributes.align = declarator.attributes.align.max(align.map_or(0, u32::from));
+        let align = attribute::of_type(p, &mut declarator.attributes)?;
         let may_be_abstract =
             matches!(declarator.position, Position::Parameter | Position::TypeName);
         let starts_parameters = matches!(p.token.kind, TokenKind::RParen | TokenKind::Ellipsis)
             || specifier::starts_type(p, p.token);
         if may_be_abstract && starts_parameters {
-            function(p, declarator, loc)
-        } else {
-            derivations(p, declarator)
+            return function(p, declarator, loc);
         }
+        derivations(p, declarator)?;
+        p.stacks.derivations.extend(align.map(Derivation::Aligned));
+        Ok(())
     })
 }
 
@@ -217,6 +203,10 @@ fn suffixes(p: &mut Parser, declarator: &mut Declarator) -> Parsed<()> {
             TokenKind::LBracket => {
                 p.advance();
                 let length = p.until(TokenKind::RBracket, |p| array_length(p, declarator))?;
+                if p.at(TokenKind::LBracket) {
+                    let align = attribute::of_type(p, &mut declarator.attributes)?;
+                    p.stacks.derivations.extend(align.map(Derivation::Aligned));
+                }
                 p.stacks.derivations.push(Derivation::Array(length, loc));
             }
             TokenKind::LParen => {
@@ -231,7 +221,7 @@ fn suffixes(p: &mut Parser, declarator: &mut Declarator) -> Parsed<()> {
 /// What stands between an array's brackets.
 fn array_length(p: &mut Parser, declarator: &mut Declarator) -> Parsed<Option<Length>> {
     let (loc, mut has_static) = (p.token.loc, p.eat(TokenKind::Static));
-    let qualifiers = qualifiers(p, &mut Attributes::default())?;
+    let (qualifiers, _) = qualifiers(p, &mut Attributes::default())?;
     has_static |= p.eat(TokenKind::Static);
     let is_parameter = declarator.position == Position::Parameter;
     if (has_static || !qualifiers.is_empty())
@@ -375,7 +365,7 @@ pub(super) fn literal_type_name(p: &mut Parser) -> Parsed<(Type, Storage)> {
     let specifiers = specifier::specifiers(p, Attributes::default())?;
     specifier::check_type_is_given(&mut p.cx, &specifiers);
     let Declarator { ty, attributes, .. } = declarator(p, &specifiers, Position::TypeName)?;
-    let ty = NonZeroU32::new(attributes.align)
+    let ty = NonZeroU32::new(attributes.type_align().max(attributes.alignas().unwrap_or(0)))
         .map_or(ty, |align| p.cx.types.alias_of(ty, None, Some(align)));
     let is_constexpr = attributes.flags.contains(SymbolFlags::CONSTEXPR);
     Ok(if is_constexpr {

@@ -1,7 +1,8 @@
 //! Function definitions (C11 6.9.1).
 //!
 //! System headers define many inline functions that a program never calls. The body of such a function
-//! is only saved as tokens, and is read if and when something uses it.
+//! is only saved as tokens, and is read if and when something uses it, under the pragmas that were in
+//! force where it stands.
 
 use std::ops::Range;
 
@@ -17,6 +18,7 @@ use crate::front::context::error;
 use crate::front::emit;
 use crate::front::scopes::Entity;
 use crate::front::symbols::{SymbolFlags, SymbolId};
+use crate::ir::Visibility;
 use crate::source::{Loc, Name, Token, TokenKind};
 
 /// The definitions that wait for a first use.
@@ -25,7 +27,24 @@ pub(super) struct SkippedBodies {
     tokens: Vec<Token>,
     parameters: Vec<Local>,
     /// For each function, where its tokens and its parameters lie.
-    functions: FxHashMap<SymbolId, (Range<usize>, Range<usize>)>,
+    functions: FxHashMap<SymbolId, (Range<usize>, Range<usize>, PragmaState)>,
+}
+
+/// What pragmas say about the declarations in a body.
+#[derive(Clone, Copy)]
+struct PragmaState {
+    pack: Option<u32>,
+    visibility: Option<Visibility>,
+}
+
+impl PragmaState {
+    fn of(p: &Parser) -> Self {
+        Self { pack: p.pack, visibility: p.cx.linker.visibility }
+    }
+
+    fn restore(self, p: &mut Parser) {
+        (p.pack, p.cx.linker.visibility) = (self.pack, self.visibility);
+    }
 }
 
 /// How the function lists its parameters, if a definition follows `declarator`.
@@ -45,7 +64,7 @@ pub(super) fn function(
 ) -> Parsed<()> {
     declaration.is_definition = true;
     let symbol = function::define(&mut p.cx, &declaration);
-    if may_skip(p, symbol, list) { skip_body(p, symbol) } else { body(p, symbol, list) }
+    if may_skip(p, symbol, list) && skip_body(p, symbol) { Ok(()) } else { body(p, symbol, list) }
 }
 
 /// Clears away what the last external declaration has left.
@@ -108,34 +127,39 @@ fn may_skip(p: &Parser, symbol: SymbolId, list: ParameterList) -> bool {
         && !cx.symbols[symbol].is(SymbolFlags::USED)
         && list == ParameterList::Prototype
         && cx.pending_sizes.is_empty()
+        && p.ahead.is_empty()
         && p.parameter_scope.iter().all(|(.., entity)| matches!(entity, Entity::Local(_)))
         && cx.pp.sources.is_in_system_header(p.token.loc)
 }
 
-fn skip_body(p: &mut Parser, symbol: SymbolId) -> Parsed<()> {
+/// Returns whether it did. A body with a pragma or a mistake in it is left to be read at once.
+fn skip_body(p: &mut Parser, symbol: SymbolId) -> bool {
     let (first_token, first_parameter) = (p.skipped.tokens.len(), p.skipped.parameters.len());
-    let mut depth = 0_usize;
-    loop {
-        match p.token.kind {
+    p.skipped.tokens.push(p.token);
+    let mut depth = 1_usize;
+    while depth > 0 {
+        let token = p.cx.pp.next();
+        match token.kind {
             TokenKind::LBrace => depth += 1,
             TokenKind::RBrace => depth -= 1,
-            TokenKind::Eof => return Err(p.expected("'}'")),
+            TokenKind::Pragma | TokenKind::Stray | TokenKind::Eof => {
+                p.cx.pp.put_back(token);
+                p.ahead.extend(p.skipped.tokens.drain(first_token..).skip(1).rev());
+                return false;
+            }
             _ => {}
         }
-        let token = p.advance();
         p.skipped.tokens.push(token);
-        if depth == 0 {
-            break;
-        }
     }
-    let skipped = &mut p.skipped;
+    let (pragmas, skipped) = (PragmaState::of(p), &mut p.skipped);
     skipped.parameters.extend(p.cx.tree.parameters.iter().map(|&local| p.cx.tree[local]));
     skipped.functions.insert(
         symbol,
-        (first_token..skipped.tokens.len(), first_parameter..skipped.parameters.len()),
+        (first_token..skipped.tokens.len(), first_parameter..skipped.parameters.len(), pragmas),
     );
     p.cx.symbols[symbol].flags |= SymbolFlags::DEFERRED;
-    Ok(())
+    p.advance();
+    true
 }
 
 fn read_wanted_bodies(p: &mut Parser) {
@@ -163,7 +187,7 @@ pub(super) fn read_remaining_bodies(p: &mut Parser) {
 }
 
 fn read_skipped_body(p: &mut Parser, symbol: SymbolId) {
-    let Some((tokens, parameters)) = p.skipped.functions.remove(&symbol) else { return };
+    let Some((tokens, parameters, pragmas)) = p.skipped.functions.remove(&symbol) else { return };
     p.cx.symbols[symbol].flags -= SymbolFlags::DEFERRED;
     forget_tree(p);
     p.parameter_scope.clear();
@@ -174,11 +198,14 @@ fn read_skipped_body(p: &mut Parser, symbol: SymbolId) {
             .extend(parameter.name.map(|name| (name, parameter.loc, Entity::Local(local))));
     }
     let (token, previous, ahead) = (p.token, p.previous, p.ahead.len());
+    let outer_pragmas = PragmaState::of(p);
+    pragmas.restore(p);
     p.ahead.push(Token::new(TokenKind::Eof, Loc::NONE));
     p.ahead.extend(p.skipped.tokens[tokens].iter().rev());
     p.advance();
     // A syntax error has been reported, and the position is restored either way.
     _ = p.nested(|p| body(p, symbol, ParameterList::Prototype));
     p.ahead.truncate(ahead);
+    outer_pragmas.restore(p);
     (p.token, p.previous) = (token, previous);
 }

@@ -7,8 +7,9 @@ use crate::front::ast::{BinaryOp, CompareOp, ExprId, ExprKind, Part, UnaryOp, Up
 use crate::front::check::condition::{self, Logical};
 use crate::front::check::{access, assign, body, convert, operator, size};
 use crate::front::constant::evaluate;
+use crate::front::context::Context;
 use crate::front::types::Type;
-use crate::source::{Loc, TokenKind};
+use crate::source::{Loc, Token, TokenKind};
 
 /// The most arms in one chain of `?:`, which later stages may walk by recursion.
 const MAX_CONDITIONAL_CHAIN: usize = 100_000;
@@ -101,6 +102,10 @@ fn conditional_chain(p: &mut Parser, mut last: ExprId) -> Parsed<ExprId> {
         let (test, then) = match truth {
             _ if p.at(TokenKind::Colon) => match evaluate::truth(&p.cx, test) {
                 Some(true) => (p.cx.constant_node(1, Type::INT, loc), test),
+                _ if convert::bit_field(&p.cx, test).is_some() => {
+                    let promoted = convert::promote(&mut p.cx, test);
+                    convert::reusable(&mut p.cx, promoted)
+                }
                 _ => convert::reusable(&mut p.cx, test),
             },
             Some(false) => (test, p.unevaluated(|p| p.nested(expression))?),
@@ -278,6 +283,7 @@ fn measure(p: &mut Parser) -> Parsed<ExprId> {
     let measured = match (keyword.kind, operand) {
         (TokenKind::Sizeof, Group::Type(ty)) => size::of_type(cx, ty, loc),
         (TokenKind::Sizeof, Group::Operand(operand)) => size::of_expression(cx, operand, loc),
+        (_, Group::Type(ty)) if is_standard(cx, keyword) => required_alignment(cx, ty, loc),
         (_, Group::Type(ty)) => size::alignment_of_type(cx, ty, loc),
         (_, Group::Operand(operand)) => size::alignment_of_expression(cx, operand, loc),
     };
@@ -285,6 +291,17 @@ fn measure(p: &mut Parser) -> Parsed<ExprId> {
         cx.pending_sizes.truncate(pending);
     }
     Ok(convert::after_pending_sizes(cx, pending, measured))
+}
+
+/// Whether a keyword is spelled as in ISO C, rather than in GNU C's way with two underscores.
+pub(super) fn is_standard(cx: &Context, keyword: Token) -> bool {
+    !cx.text(keyword.name()).starts_with("__")
+}
+
+/// `_Alignof (ty)`, which may be less than `__alignof__ (ty)`.
+pub(super) fn required_alignment(cx: &mut Context, ty: Type, loc: Loc) -> ExprId {
+    let checked = size::alignment_of_type(cx, ty, loc);
+    cx.constant(checked).map_or(checked, |_| cx.size_node(cx.required_align(ty).into(), loc))
 }
 
 /// `&&label`

@@ -51,7 +51,7 @@ struct Parser<'a, 'unit> {
     ahead: Vec<Token>,
     /// How many constructs enclose this one.
     depth: u32,
-    /// From `#pragma pack`.
+    /// From `#pragma pack`: see [`crate::preprocess::Pragma::Pack`].
     pack: Option<u32>,
     stacks: Stacks,
     /// What the parameter list of the latest function declarator at file scope has bound.

@@ -1,10 +1,12 @@
 //! Declaration specifiers (C11 6.7.1 to 6.7.5): the storage class, the type and its qualifiers.
 
+use std::num::NonZeroU32;
+
 use super::{Parsed, Parser, attribute, declarator, expression, tag};
 use crate::diagnostics::Warning;
 use crate::front::check::attributes::{self, Attributes};
 use crate::front::check::declare::Storage;
-use crate::front::check::{convert, derive, identifier, lint, size};
+use crate::front::check::{convert, derive, identifier, lint};
 use crate::front::context::{Context, error, reject, warning};
 use crate::front::scopes::Entity;
 use crate::front::symbols::SymbolFlags;
@@ -46,6 +48,8 @@ struct Words {
     longs: u8,
     is_complex: bool,
     is_contradictory: bool,
+    /// From an attribute in brackets after the words.
+    align: Option<NonZeroU32>,
 }
 
 /// Whether `token` is a type specifier or qualifier, or anything else that declaration specifiers hold.
@@ -134,6 +138,7 @@ pub(super) fn specifiers(p: &mut Parser, leading: Attributes) -> Parsed<Specifie
     let ty = words.resolve(&mut p.cx, specifiers.loc);
     let ty = specifiers.attributes.take_vector_size(&mut p.cx, ty);
     let ty = specifiers.attributes.take_mode(&mut p.cx, ty);
+    let ty = words.align.map_or(ty, |align| p.cx.types.alias_of(ty, None, Some(align)));
     (specifiers.ty, specifiers.source) =
         (qualified(&mut p.cx, ty, qualifiers, specifiers.loc), words.source);
     Ok(specifiers)
@@ -223,6 +228,13 @@ fn longer_specifier(
     words: &mut Words,
 ) -> Parsed<bool> {
     let Token { kind, loc, .. } = p.token;
+    if kind == TokenKind::LBracket
+        && words.source != TypeSource::Missing
+        && attribute::at_attributes(p)
+    {
+        words.align = attribute::of_type(p, &mut specifiers.attributes)?;
+        return Ok(true);
+    }
     if attribute::at_attributes(p) {
         return attribute::attributes(p, &mut specifiers.attributes).map(|()| true);
     }
@@ -252,11 +264,7 @@ fn longer_specifier(
                 after_keyword(p, |p| expression::integer_constant(p, "the width of '_BitInt'"))?;
             words.add_base(Type::ERROR, TypeSource::Keywords);
         }
-        TokenKind::Alignas => {
-            specifiers.attributes.has_alignas = true;
-            specifiers.attributes.align =
-                specifiers.attributes.align.max(after_keyword(p, alignment)?)
-        }
+        TokenKind::Alignas => specifiers.attributes.add_alignas(after_keyword(p, alignment)?),
         TokenKind::Imaginary | TokenKind::Float16 | TokenKind::Decimal => {
             error!(p.cx, loc, "the type '{}' is not supported", p.cx.text(p.token.name()));
             words.add_base(Type::ERROR, TypeSource::Keywords);
@@ -297,7 +305,7 @@ fn type_of(p: &mut Parser) -> Parsed<Type> {
 fn alignment(p: &mut Parser) -> Parsed<u32> {
     let operand = if starts_type(p, p.token) {
         let (loc, ty) = (p.token.loc, declarator::unevaluated_type_name(p)?);
-        size::alignment_of_type(&mut p.cx, ty, loc)
+        expression::required_alignment(&mut p.cx, ty, loc)
     } else {
         expression::constant(p)?
     };

@@ -23,11 +23,6 @@ fn head(p: &mut Parser) -> Parsed<(Attributes, Option<Name>, Loc)> {
     }
 }
 
-/// The GNU attributes after a closing brace, which belong to the type.
-fn trailing_attributes(p: &mut Parser, attributes: &mut Attributes) -> Parsed<()> {
-    if p.at(TokenKind::Attribute) { attribute::attributes(p, attributes) } else { Ok(()) }
-}
-
 pub(super) fn record(p: &mut Parser) -> Parsed<Type> {
     let kind = if p.at(TokenKind::Struct) { RecordKind::Struct } else { RecordKind::Union };
     let (mut attributes, name, loc) = head(p)?;
@@ -52,7 +47,7 @@ pub(super) fn record(p: &mut Parser) -> Parsed<Type> {
     }
     let pack = p.pack;
     p.expect(TokenKind::RBrace)?;
-    trailing_attributes(p, &mut attributes)?;
+    attribute::after_body(p, &mut attributes)?;
     tag::define_record(&mut p.cx, id, &p.stacks.members[first..], &attributes, pack);
     p.stacks.members.truncate(first);
     end_of_definition(p, ty);
@@ -105,7 +100,9 @@ fn anonymous_member(p: &mut Parser, specifiers: &Specifiers) {
             if p.cx.options.ms_extensions
                 || (specifiers.source == TypeSource::Tag && record.tag.is_none()) =>
         {
-            let member = tag::member(&mut p.cx, None, ty, None, &specifiers.attributes, loc);
+            // With no declarator to belong to, attributes among the specifiers are lost, as in gcc.
+            let alignas = specifiers.attributes.only_alignas();
+            let member = tag::member(&mut p.cx, None, ty, None, &alignas, loc);
             p.stacks.members.push(member);
         }
         _ => _ = warning!(p.cx, MissingDeclarations, loc, "this declaration declares no member"),
@@ -148,7 +145,7 @@ pub(super) fn enumeration(p: &mut Parser) -> Parsed<Type> {
     if p.eat(TokenKind::LBrace) {
         let mut enumerators = Enumerators::new(&p.cx, id, ty);
         let listed = p.until(TokenKind::RBrace, |p| enumerator_list(p, &mut enumerators));
-        let listed = listed.and_then(|()| trailing_attributes(p, &mut attributes));
+        let listed = listed.and_then(|()| attribute::after_body(p, &mut attributes));
         enumerators.finish(&mut p.cx, &mut attributes);
         listed?;
         end_of_definition(p, ty);

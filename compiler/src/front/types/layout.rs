@@ -2,7 +2,7 @@
 
 use super::{BitField, Field, Kind, Length, RecordId, RecordKind, Type, Types};
 use crate::source::{Loc, Name};
-use crate::target::{Target, Trait};
+use crate::target::{Arch, Target, Trait};
 
 /// A member as it is declared, before it has a place.
 #[derive(Clone, Copy, Debug)]
@@ -24,6 +24,8 @@ pub(crate) struct Packing {
     pub(crate) align: u32,
     /// The limit that `#pragma pack` puts on each member's alignment.
     pub(crate) limit: Option<u32>,
+    /// That of `-fpack-struct=`, the only one to reach a bit-field of width zero.
+    pub(crate) general_limit: Option<u32>,
 }
 
 impl Packing {
@@ -92,6 +94,17 @@ impl Types {
         align
     }
 
+    /// Whether an attribute or `_Alignas` has aligned `ty`, or something in it.
+    pub(crate) fn has_asked_align(&self, mut ty: Type) -> bool {
+        while self.alias(ty).is_none_or(|alias| alias.align.is_none()) {
+            match self.array(ty) {
+                Some(array) => ty = array.element,
+                None => return self.as_record(ty).is_some_and(|record| record.has_asked_align),
+            }
+        }
+        true
+    }
+
     /// The alignment without what a typedef's attribute changed, which conventions pass arguments by.
     pub(crate) fn natural_align(&self, ty: Type) -> u32 {
         match self.kind(ty) {
@@ -106,6 +119,7 @@ impl Types {
             Kind::Vector { .. } if self.target.has(Trait::CAPS_VECTOR_ALIGN) => {
                 (self.size_of(ty) as u32).min(Target::MAX_ALIGN)
             }
+            Kind::Function(_) if self.target.arch != Arch::X86_64 => 4,
             _ => self.size_of(ty) as u32,
         }
     }
@@ -147,11 +161,19 @@ impl Types {
             self.fields.push(Field { name, ty, loc, offset: (bit / 8) as u64, align, bits });
         }
         let fields = first..self.fields.len() as u32;
+        let is_asked = |member: &Member| {
+            let is_outdone = member.width.is_none()
+                && !(member.packed || packing.packed)
+                && member.align < self.align_of(member.ty);
+            (member.align != 0 && !is_outdone) || self.has_asked_align(member.ty)
+        };
+        let has_asked_align = packing.align != 0 || members.iter().any(is_asked);
         let record = self.record_mut(id);
         record.align = member_align.max(packing.align);
         record.size = u64::try_from(round_up(end, record.align) / 8).unwrap_or(u64::MAX);
         record.member_align = member_align;
         record.has_const_member = has_const_member;
+        record.has_asked_align = has_asked_align;
         record.fields = fields;
         record.complete = true;
     }
@@ -181,8 +203,7 @@ impl Types {
         let aligns_record =
             member.name.is_some() || self.target.has(Trait::UNNAMED_BIT_FIELDS_ALIGN);
         if width == 0 {
-            // No kind of packing affects a zero-width bit-field.
-            let align = of_type.max(member.align);
+            let align = of_type.max(member.align).min(packing.general_limit.unwrap_or(u32::MAX));
             return Placement {
                 bit: round_up(next, align),
                 align: if aligns_record { align } else { 1 },
@@ -191,7 +212,10 @@ impl Types {
         let packed = member.packed || packing.packed;
         let mut bit =
             if member.align == 0 { next } else { round_up(next, packing.limited(member.align)) };
-        if !packed && packing.limit.is_none() {
+        // One that fills an aligned integer exactly is placed and aligned as such an integer.
+        let is_whole = width >= 8 && width.is_power_of_two() && next.is_multiple_of(width.into());
+        let whole_align = if is_whole && !packed { u32::from(width / 8) } else { 1 };
+        if !packed && !is_whole && packing.limit.is_none() {
             // It may span no more units of its type's alignment than the type itself does.
             let unit = u128::from(of_type) * 8;
             let spanned = (bit % unit + u128::from(width)).div_ceil(unit);
@@ -199,7 +223,7 @@ impl Types {
                 bit = round_up(bit, of_type);
             }
         }
-        let of_type = if packed && packing.limit.is_none() { 1 } else { of_type };
+        let of_type = if packed && packing.limit.is_none() { 1 } else { of_type.max(whole_align) };
         Placement {
             bit,
             align: if aligns_record { packing.limited(of_type.max(member.align)) } else { 1 },

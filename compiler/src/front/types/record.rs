@@ -27,6 +27,8 @@ pub(crate) struct Record {
     pub(crate) transparent: bool,
     /// Some member, however deep, is `const`.
     pub(crate) has_const_member: bool,
+    /// An attribute or `_Alignas` has aligned it, or something in it.
+    pub(super) has_asked_align: bool,
     pub(crate) size: u64,
     pub(crate) align: u32,
     /// The largest alignment among the members, which AAPCS64 passes the record by.
@@ -114,6 +116,7 @@ impl Types {
             has_body: false,
             transparent: false,
             has_const_member: false,
+            has_asked_align: false,
             size: 0,
             align: 1,
             member_align: 1,

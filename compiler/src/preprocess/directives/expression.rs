@@ -109,6 +109,10 @@ fn integer(spelling: &[u8]) -> Result<Value, &'static str> {
     Ok(Value { bits, is_unsigned: size.len() != suffix.len() || i64::try_from(bits).is_err() })
 }
 
+pub(super) fn integer_constant(spelling: &[u8]) -> Option<u64> {
+    integer(spelling).ok().map(|value| value.bits)
+}
+
 struct Evaluator<'a> {
     pp: &'a mut Preprocessor,
     token: Token,
@@ -242,6 +246,7 @@ impl Evaluator<'_> {
             let closing = self.pp.next_unexpanded();
             self.pp.check(closing, TokenKind::RParen)?;
         }
+        self.pp.refuse_poisoned(name)?;
         Ok(Value::truth(self.pp.is_defined(name.name())))
     }
 

@@ -5,6 +5,7 @@ mod embed;
 mod expression;
 mod include;
 mod line;
+mod pack;
 mod pragma;
 mod target;
 

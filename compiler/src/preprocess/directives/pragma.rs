@@ -1,18 +1,22 @@
-//! `#pragma` and `_Pragma`. As in gcc, the operands of a pragma are not expanded.
+//! `#pragma` and `_Pragma`. As in gcc, only `message` and `redefine_extname` expand their operands.
+
+use std::os::unix::fs::MetadataExt;
 
 use rustc_hash::FxHashMap;
 
+use super::include::reason;
+use super::pack::Packs;
 use crate::diagnostics::{Control, Level, Warning};
 use crate::preprocess::lex::Mode;
-use crate::preprocess::macros::{Form, Macro};
+use crate::preprocess::search::{Delimiter, HeaderName};
 use crate::preprocess::{Mistake, Preprocessor, escape};
 use crate::source::{FileKind, Loc, Name, Sources, Token, TokenKind};
-use crate::target::Features;
+use crate::target::{Endian, Features};
 
 /// A pragma that concerns the front end. The preprocessor keeps the stacks of `push` and `pop`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Pragma {
-    /// The largest alignment of members from here on.
+    /// The largest alignment of members from here on: 0 for no limit, `None` for the command line's.
     Pack(Option<u32>),
     /// `weak name`, or `weak name = target`.
     Weak { name: Name, target: Option<Name> },
@@ -29,45 +33,10 @@ pub(crate) enum Pragma {
 pub(in crate::preprocess) struct Pragmas {
     /// Indexed by the data of a [`TokenKind::Pragma`].
     handed_on: Vec<Pragma>,
-    pack: Option<u32>,
-    /// Each saved value of `pack`, with its label.
-    pushed_packs: Vec<(Option<String>, Option<u32>)>,
+    packs: Packs,
     visibilities: Vec<Name>,
     pushed_macros: FxHashMap<Name, Vec<u32>>,
     pub(super) targets: super::target::Targets,
-}
-
-impl Pragmas {
-    /// Carries out `pack(operands)`. Gives `None` if they make no sense.
-    fn pack(&mut self, operands: &[&str]) -> Option<Pragma> {
-        let (mut action, mut label, mut alignment) = (None, None, None);
-        for (index, &operand) in operands.iter().enumerate() {
-            match operand {
-                "," if index % 2 == 1 => {}
-                "push" | "pop" if index == 0 => action = Some(operand),
-                "0" | "1" | "2" | "4" | "8" | "16" => alignment = operand.parse().ok(),
-                _ if action.is_some()
-                    && operand.starts_with(|c: char| c.is_alphabetic() || c == '_') =>
-                {
-                    label = Some(operand.to_owned())
-                }
-                _ => return None,
-            }
-        }
-        match action {
-            Some("push") => self.pushed_packs.push((label, self.pack)),
-            Some(_) => {
-                let labelled = label.and_then(|label| {
-                    self.pushed_packs.iter().rposition(|pushed| pushed.0.as_ref() == Some(&label))
-                });
-                self.pushed_packs.truncate(labelled.map_or(usize::MAX, |index| index + 1));
-                self.pack = self.pushed_packs.pop()?.1;
-            }
-            None => self.pack = None,
-        }
-        self.pack = alignment.or(self.pack).filter(|&bytes| bytes != 0);
-        Some(Pragma::Pack(self.pack))
-    }
 }
 
 /// The text of a pragma's string operand.
@@ -80,6 +49,24 @@ fn string_operand(words: &[&str]) -> Option<String> {
     let bytes: Vec<u8> =
         strings.flat_map(|string| escape::bytes(escape::contents(string.as_bytes()))).collect();
     Some(String::from_utf8_lossy(&bytes).into_owned())
+}
+
+fn lacks_string(pragma: &str, loc: Loc) -> Mistake {
+    Mistake::new(loc, format_args!("'#pragma {pragma}' needs a string literal"))
+}
+
+/// Whether a pragma is a hint, asks for what rcc does anyway, or has been carried out already.
+fn asks_for_nothing(words: &[&str]) -> bool {
+    match *words {
+        [] | ["region" | "endregion" | "scalar_storage_order", ..] => true,
+        ["STDC", "FP_CONTRACT" | "CX_LIMITED_RANGE" | "FLOAT_CONST_DECIMAL64", ..] => true,
+        ["STDC", "FENV_ACCESS", "OFF" | "DEFAULT"] => true,
+        ["GCC", "ivdep" | "unroll" | "novector" | "pch_preprocess", ..] => true,
+        ["GCC", "target" | "optimize" | "push_options" | "pop_options" | "reset_options", ..] => {
+            true
+        }
+        _ => false,
+    }
 }
 
 impl Preprocessor {
@@ -115,6 +102,14 @@ impl Preprocessor {
         tokens: &[Token],
         loc: Loc,
     ) -> Result<Option<Token>, Mistake> {
+        let mut tokens = tokens.to_vec();
+        if let [first, _, ..] = tokens[..]
+            && matches!(self.spelling(first), b"message" | b"redefine_extname")
+        {
+            let operands = self.expand_all(&tokens[1..]);
+            tokens.splice(1.., operands);
+        }
+        let tokens = &tokens[..];
         let spellings: Vec<_> = tokens
             .iter()
             .map(|&token| String::from_utf8_lossy(self.spelling(token)).into_owned())
@@ -122,22 +117,22 @@ impl Preprocessor {
         let words: Vec<&str> = spellings.iter().map(String::as_str).collect();
         let target = self.target_pragma(&words, loc)?;
         match words[..] {
-            ["once"] => self.files.mark_current_once(),
-            [action @ ("push_macro" | "pop_macro"), "(", _, ")"] => {
-                self.push_or_pop_macro(action, string_operand(&words))
+            ["once", ..] => self.files.mark_current_once(),
+            [action @ ("push_macro" | "pop_macro"), ref operands @ ..] => {
+                let name = operands.strip_prefix(&["("]).and_then(string_operand);
+                self.push_or_pop_macro(action, &name.ok_or_else(|| lacks_string(action, loc))?)
             }
-            ["GCC", "poison", ..] => self.poison(&tokens[2..]),
-            ["GCC", "system_header"] => {
+            ["GCC", "poison", ..] => self.poison(&tokens[2..])?,
+            ["GCC", "dependency", ref operands @ ..] => self.dependency_pragma(operands, loc)?,
+            ["GCC", "system_header", ..] => {
                 if self.files.depth() > 1 && self.lexer.cursor.mode == Mode::Directive {
                     self.renumber(None, None, FileKind::System);
                 }
             }
             ["GCC", "warning", ..] => {
-                _ = self.diagnostics.warning(
-                    Warning::Cpp,
-                    loc,
-                    string_operand(&words).unwrap_or_default(),
-                )
+                let text =
+                    string_operand(&words).ok_or_else(|| lacks_string("GCC warning", loc))?;
+                self.diagnostics.warning(Warning::Cpp, loc, text);
             }
             ["GCC", "error", ..] => {
                 return Err(Mistake::new(loc, string_operand(&words).unwrap_or_default()));
@@ -187,17 +182,21 @@ impl Preprocessor {
                 );
                 return Ok(None);
             }
-            ["scalar_storage_order", "big" | "little", ..] => {
+            ["scalar_storage_order", order @ ("big" | "little"), ..]
+                if (order == "big") != (self.target.endian == Endian::Big) =>
+            {
                 return Err(Mistake::new(loc, "'#pragma scalar_storage_order' is not supported"));
             }
-            [] | ["GCC" | "STDC" | "region" | "endregion" | "scalar_storage_order", ..] => {
-                return Ok(None);
+            ["STDC", "FLOAT_CONST_DECIMAL64", "ON"] => {
+                return Err(Mistake::new(loc, "decimal floating constants are not supported"));
             }
-            [name, ..] => {
+            _ if asks_for_nothing(words) => return Ok(None),
+            _ => {
+                let length = if matches!(words, ["GCC" | "STDC", _, ..]) { 2 } else { 1 };
                 self.diagnostics.warning(
                     Warning::UnknownPragmas,
                     loc,
-                    format_args!("ignoring '#pragma {name}'"),
+                    format_args!("ignoring '#pragma {}'", words[..length].join(" ")),
                 );
                 return Ok(None);
             }
@@ -215,19 +214,20 @@ impl Preprocessor {
     fn front_end_pragma(&mut self, words: &[&str], tokens: &[Token]) -> Option<Pragma> {
         let name = |index: usize| tokens[index].kind.is_word().then(|| tokens[index].name());
         Some(match *words {
-            ["pack", "(", ref operands @ .., ")"] | ["pack", "(", ref operands @ .., ")", ";"] => {
-                self.pragmas.pack(operands)?
+            ["pack", "(", ref rest @ ..] => {
+                self.pragmas.packs.change(&rest[..rest.iter().position(|&word| word == ")")?])?;
+                Pragma::Pack(self.pragmas.packs.current)
             }
-            ["weak", _] => Pragma::Weak { name: name(1)?, target: None },
-            ["weak", _, "=", _] => Pragma::Weak { name: name(1)?, target: Some(name(3)?) },
-            ["redefine_extname", _, _] => {
+            ["weak", _, "=", _, ..] => Pragma::Weak { name: name(1)?, target: Some(name(3)?) },
+            ["weak", _, ..] => Pragma::Weak { name: name(1)?, target: None },
+            ["redefine_extname", _, _, ..] => {
                 Pragma::RedefineExtname { name: name(1)?, symbol: name(2)? }
             }
-            ["GCC", _, "push", "(", "default" | "hidden" | "internal" | "protected", ")"] => {
+            ["GCC", _, "push", "(", "default" | "hidden" | "internal" | "protected", ..] => {
                 self.pragmas.visibilities.push(name(4)?);
                 Pragma::Visibility(name(4))
             }
-            ["GCC", _, "pop"] => {
+            ["GCC", _, "pop", ..] => {
                 self.pragmas.visibilities.pop()?;
                 Pragma::Visibility(self.pragmas.visibilities.last().copied())
             }
@@ -254,22 +254,37 @@ impl Preprocessor {
         }
     }
 
-    fn push_or_pop_macro(&mut self, action: &str, name: Option<String>) {
-        let Some(name) = name.map(|name| self.names.intern(&name)) else {
-            return;
+    /// `#pragma GCC dependency "file" remark` warns if that file is newer than this one.
+    fn dependency_pragma(&mut self, operands: &[&str], loc: Loc) -> Result<(), Mistake> {
+        let (delimiter, name, remark) = match *operands {
+            ["<", ref rest @ ..] if let Some(end) = rest.iter().position(|&word| word == ">") => {
+                (Delimiter::Angles, rest[..end].concat(), &rest[end + 1..])
+            }
+            [name, ref remark @ ..] if name.starts_with('"') => {
+                (Delimiter::Quotes, name.trim_matches('"').to_owned(), remark)
+            }
+            _ => return Err(lacks_string("GCC dependency", loc)),
         };
+        let header = HeaderName { name: name.clone().into_bytes(), delimiter, loc };
+        let other = self.files.open_resource(&header).and_then(|file| file.metadata());
+        let other =
+            other.map_err(|error| Mistake::new(loc, format_args!("{name}: {}", reason(&error))))?;
+        let own =
+            self.sources.file_of(loc).and_then(|file| self.sources.path(file).metadata().ok());
+        if own.is_some_and(|own| own.mtime() < other.mtime()) {
+            let message = format!("this file is older than {name} {}", remark.join(" "));
+            self.diagnostics.warning(Warning::Cpp, loc, message.trim_end());
+        }
+        Ok(())
+    }
+
+    fn push_or_pop_macro(&mut self, action: &str, name: &str) {
+        let name = self.names.intern(name);
         let stack = self.pragmas.pushed_macros.entry(name).or_default();
         if action == "push_macro" {
             stack.push(self.names[name].macro_id);
         } else if let Some(id) = stack.pop() {
             self.names[name].macro_id = id;
-        }
-    }
-
-    fn poison(&mut self, names: &[Token]) {
-        for token in names.iter().filter(|token| token.kind.is_word()) {
-            self.names[token.name()].macro_id =
-                self.macros.add(Macro::new(token.name(), Form::Poisoned, token.loc));
         }
     }
 }

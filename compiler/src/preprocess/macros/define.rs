@@ -14,7 +14,7 @@ impl Preprocessor {
     pub(in crate::preprocess) fn macro_name(&mut self) -> Result<Token, Mistake> {
         let token = self.lex();
         match token.kind {
-            kind if kind.is_word() => Ok(token),
+            kind if kind.is_word() => self.refuse_poisoned(token).map(|()| token),
             TokenKind::End => Err(Mistake::new(token.loc, "macro name missing")),
             _ => Err(Mistake::new(token.loc, "macro names must be identifiers")),
         }
@@ -25,10 +25,14 @@ impl Preprocessor {
         if token.name() == self.words.defined {
             return Err(Mistake::new(token.loc, "'defined' cannot be used as a macro name"));
         }
-        if self.names[token.name()].macro_id != 0 && !self.is_defined(token.name()) {
-            return Err(self.poisoned(token));
-        }
         Ok(token)
+    }
+
+    /// A poisoned name may still come from a macro that was defined before the pragma.
+    #[inline]
+    pub(in crate::preprocess) fn refuse_poisoned(&self, word: Token) -> Result<(), Mistake> {
+        let is_poisoned = self.names[word.name()].macro_id != 0 && !self.is_defined(word.name());
+        if is_poisoned && !word.loc.is_expanded() { Err(self.poisoned(word)) } else { Ok(()) }
     }
 
     pub(super) fn poisoned(&self, name: Token) -> Mistake {
@@ -45,6 +49,13 @@ impl Preprocessor {
         let previous = self.names[name].macro_id;
         if self.files.current_kind() == FileKind::User {
             self.read_definition(id)?;
+            if self.macros.has_poison {
+                let mut body = self.macros.tokens[self.macros[id].body()].iter();
+                body.try_for_each(|&token| match token.kind.is_word() {
+                    true => self.refuse_poisoned(token),
+                    false => Ok(()),
+                })?;
+            }
             if previous != 0 && !self.same_definition(previous, id) {
                 let message = format!("{} redefined", self.describe(token));
                 self.diagnostics
@@ -70,6 +81,19 @@ impl Preprocessor {
         self.names[name].macro_id = 0;
         self.expect_end("#undef");
         Ok(name)
+    }
+
+    /// `#pragma GCC poison names`
+    pub(in crate::preprocess) fn poison(&mut self, names: &[Token]) -> Result<(), Mistake> {
+        self.macros.has_poison = true;
+        for &token in names {
+            if !token.kind.is_word() {
+                return Err(self.expected("an identifier", token));
+            }
+            self.names[token.name()].macro_id =
+                self.macros.add(Macro::new(token.name(), Form::Poisoned, token.loc));
+        }
+        Ok(())
     }
 
     /// The macros that are defined now, each with its place.

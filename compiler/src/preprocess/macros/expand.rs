@@ -368,6 +368,11 @@ impl Preprocessor {
                     has_macros = true;
                     if self.macros[self.names[token.name()].macro_id].is_active {
                         token.flags |= TokenFlags::PAINTED;
+                    } else if let Err(mistake) = self.refuse_poisoned(token)
+                        && !token.flags.contains(TokenFlags::PAINTED)
+                    {
+                        self.report(mistake);
+                        token.flags |= TokenFlags::PAINTED;
                     }
                 }
                 _ => {}
@@ -397,6 +402,23 @@ impl Preprocessor {
         self.expander.depth -= 1;
         self.expander.arguments[index].expanded = Some(start..self.expander.work.len());
         (last.kind == TokenKind::End).then_some(())
+    }
+
+    /// Expands the operands of a pragma on their own.
+    pub(in crate::preprocess) fn expand_all(&mut self, tokens: &[Token]) -> Vec<Token> {
+        let (start, index) = (self.expander.work.len(), self.expander.arguments.len());
+        self.expander.work_allowed = MAX_WORK.min(self.expander.work_done + MAX_WORK_PER_USE);
+        self.expander.work.extend(tokens);
+        let written = start..self.expander.work.len();
+        self.expander.arguments.push(Argument { written, expanded: None });
+        self.expand_argument(index);
+        self.expander.arguments.truncate(index);
+        self.expander.work.split_off(start).split_off(tokens.len())
+    }
+
+    /// Makes `token`, which has been read, the next one again.
+    pub(crate) fn put_back(&mut self, token: Token) {
+        self.expander.pending.push(token);
     }
 
     /// Enters one more level of recursion. Past the limit, stops the preprocessor and gives `None`.

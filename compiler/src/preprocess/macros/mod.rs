@@ -80,6 +80,7 @@ pub(super) struct Macros {
     tokens: Vec<Token>,
     /// While a definition is read: the index of each parameter.
     parameter_numbers: rustc_hash::FxHashMap<Name, u32>,
+    has_poison: bool,
 }
 
 impl Macros {
@@ -90,6 +91,7 @@ impl Macros {
             definitions,
             tokens: Vec::with_capacity(4096),
             parameter_numbers: Default::default(),
+            has_poison: false,
         }
     }
 

@@ -37,7 +37,6 @@
 #define __GCC_HAVE_SYNC_COMPARE_AND_SWAP_2 1
 #define __GCC_HAVE_SYNC_COMPARE_AND_SWAP_4 1
 #define __CHAR_BIT__ 8
-#define __BIGGEST_ALIGNMENT__ 16
 #define __SIZEOF_SHORT__ 2
 #define __SIZEOF_INT__ 4
 #define __SIZEOF_LONG_LONG__ 8

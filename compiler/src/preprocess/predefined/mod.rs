@@ -93,6 +93,9 @@ fn option_macros(options: &Options, target: Target) -> impl Iterator<Item = &'st
         (model != RelocationModel::Static, "#define __PIC__ 2\n#define __pic__ 2\n"),
         (model == RelocationModel::Pie, "#define __PIE__ 2\n#define __pie__ 2\n"),
         (target.char_sign == Signedness::Unsigned, "#define __CHAR_UNSIGNED__ 1\n"),
+        (target.biggest_align() == 16, "#define __BIGGEST_ALIGNMENT__ 16\n"),
+        (target.biggest_align() == 32, "#define __BIGGEST_ALIGNMENT__ 32\n"),
+        (target.biggest_align() == 64, "#define __BIGGEST_ALIGNMENT__ 64\n"),
     ]
     .into_iter()
     .filter_map(|(applies, text)| applies.then_some(text))
