@@ -42,7 +42,8 @@ macro_rules! warnings {
 }
 
 warnings! {
-    Attributes "attributes" Default,
+    AttributeWarning "attribute-warning" Default,
+Attributes "attributes" Default,
     BuiltinDeclarationMismatch "builtin-declaration-mismatch" Default,
     CompareDistinctPointerTypes "compare-distinct-pointer-types" Default,
     Cpp "cpp" Default,

@@ -62,6 +62,19 @@ fn discard<T>(command: &Command, remains: T) {
     }
 }
 
+fn preprocessor_for(command: &Command, source: &Source) -> Preprocessor {
+    let language = match source.language {
+        Language::C | Language::Header => preprocess::Language::C,
+        // Go assembly has a preprocessor of its own.
+        Language::PreprocessedC | Language::GoAssembly => preprocess::Language::Preprocessed,
+        // The preprocessor only reads such a file, and needs no macros for that.
+        Language::Assembly if command.goal > Goal::Preprocess => preprocess::Language::Preprocessed,
+        Language::Assembly | Language::AssemblyWithDirectives => preprocess::Language::Assembly,
+    };
+    let options = preprocess::Options { language, ..command.preprocess.clone() };
+    Preprocessor::new(options, command.target, Diagnostics::new(command.diagnostics.clone()))
+}
+
 /// The work on one translation unit.
 struct Job<'a> {
     command: &'a Command,
@@ -82,19 +95,7 @@ impl<'a> Job<'a> {
         open: Open,
     ) -> Result<Self, Failure> {
         let mut stopwatch = Stopwatch::start(command);
-        let language = match source.language {
-            Language::C | Language::Header => preprocess::Language::C,
-            // Go assembly has a preprocessor of its own.
-            Language::PreprocessedC | Language::GoAssembly => preprocess::Language::Preprocessed,
-            // The preprocessor only reads such a file, and needs no macros for that.
-            Language::Assembly if command.goal > Goal::Preprocess => {
-                preprocess::Language::Preprocessed
-            }
-            Language::Assembly | Language::AssemblyWithDirectives => preprocess::Language::Assembly,
-        };
-        let options = preprocess::Options { language, ..command.preprocess.clone() };
-        let diagnostics = Diagnostics::new(command.diagnostics.clone());
-        let mut preprocessor = Preprocessor::new(options, command.target, diagnostics);
+        let mut preprocessor = preprocessor_for(command, source);
         open(&mut preprocessor).map_err(Failure::reading(&source.path))?;
         stopwatch.lap("read");
         let output = command.output_for(source);
@@ -158,14 +159,38 @@ impl<'a> Job<'a> {
         Ok(object)
     }
 
+    /// Compiles the unit, and once more if a declaration came too late for the code before it.
+    fn compile(&mut self) -> (codegen::Output, Option<front::Program>) {
+        let Command { target, front, codegen, .. } = self.command;
+        let attempt = |preprocessor: &mut Preprocessor, known| {
+            let mut program = None;
+            let output = codegen::compile(codegen, |unit| {
+                program = Some(front::compile_knowing(known, preprocessor, *target, front, unit));
+            });
+            (output, program)
+        };
+        let (output, mut program) = attempt(&mut self.preprocessor, front::Hindsight::default());
+        let is_final = front.syntax_only || self.preprocessor.diagnostics.has_errors();
+        let Some(flawed) = program.take_if(|it| !is_final && !it.hindsight.is_empty()) else {
+            return (output, program);
+        };
+        drop(output);
+        let mut again = preprocessor_for(self.command, self.source);
+        again.open_again(&self.preprocessor);
+        let known = flawed.hindsight.carried(&self.preprocessor.names, &mut again.names);
+        self.preprocessor = again;
+        attempt(&mut self.preprocessor, known)
+    }
+
     fn translate(&mut self) -> Result<Object, Failure> {
-        let Command { goal, target, front, codegen, .. } = self.command;
-        let mut program = None;
-        let mut result = codegen::compile(codegen, |unit| {
-            program = Some(front::compile(&mut self.preprocessor, *target, front, unit));
-        });
+        let Command { goal, front, codegen, .. } = self.command;
+        let (mut result, mut program) = self.compile();
         for error in result.errors {
             self.preprocessor.diagnostics.error(error.loc, error.message);
+        }
+        if let Some(program) = &program {
+            let has = |symbol: crate::ir::SymbolId| result.map.symbol(symbol).is_some();
+            program.warn_of_calls(has, &mut self.preprocessor);
         }
         let included;
         (result.object, included) =

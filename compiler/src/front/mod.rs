@@ -16,11 +16,13 @@ mod literal;
 mod lower;
 mod parse;
 pub(crate) mod program;
+mod reserved;
 mod scopes;
 pub(crate) mod symbols;
 pub(crate) mod types;
 
 use self::check::attributes::Attribute;
+pub(crate) use self::check::hindsight::Hindsight;
 use self::context::Context;
 pub(crate) use self::lower::plain_layout;
 pub(crate) use self::program::Program;
@@ -76,6 +78,16 @@ pub(crate) struct Options {
     pub(crate) stack_protector: StackProtector,
 }
 
+impl Options {
+    /// Whether a function called `name` is the C library's, if the library has one of that name.
+    pub(crate) fn is_builtin(&self, name: &str) -> bool {
+        !self.no_builtin
+            && !self.not_builtin.iter().any(|declined| declined == name)
+            && (self.dialect.gnu
+                || reserved::since(name).is_some_and(|standard| self.dialect.at_least(standard)))
+    }
+}
+
 /// Which functions check that nothing has overrun their frame.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) enum StackProtector {
@@ -96,7 +108,20 @@ pub(crate) fn compile(
     options: &Options,
     unit: &mut ir::Unit,
 ) -> Program {
-    parse::translation_unit(Context::new(pp, target, options, unit))
+    compile_knowing(Hindsight::default(), pp, target, options, unit)
+}
+
+/// Like [`compile`], with the [`Program::hindsight`] of an earlier attempt.
+pub(crate) fn compile_knowing(
+    hindsight: Hindsight,
+    pp: &mut Preprocessor,
+    target: Target,
+    options: &Options,
+    unit: &mut ir::Unit,
+) -> Program {
+    let mut cx = Context::new(pp, target, options, unit);
+    cx.linker.hindsight = hindsight;
+    parse::translation_unit(cx)
 }
 
 /// Answers the preprocessor's `__has_builtin` and its relatives.

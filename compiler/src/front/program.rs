@@ -3,9 +3,12 @@
 use std::ops::Index;
 
 use super::ast::{Local, LocalId};
+use super::check::hindsight::Hindsight;
 use super::symbols::{SymbolId, Symbols};
 use super::types::{Type, Types};
-use crate::ir::SubjectId;
+use crate::diagnostics::Warning;
+use crate::ir::{self, SubjectId};
+use crate::preprocess::Preprocessor;
 
 /// A finished unit's declarations.
 pub(crate) struct Program {
@@ -16,6 +19,24 @@ pub(crate) struct Program {
     pub(crate) cast_types: Vec<Type>,
     /// The text of `go_asm.h`, if the options ask for it.
     pub(crate) go_header: String,
+    /// Unless this is empty, the unit is wrong, and must be translated again with it.
+    pub(crate) hindsight: Hindsight,
+}
+
+impl Program {
+    /// Reports the calls of functions with a `warning` attribute, unless all were optimised away, so
+    /// that the object no longer `has` the function's symbol.
+    pub(crate) fn warn_of_calls(&self, has: impl Fn(ir::SymbolId) -> bool, pp: &mut Preprocessor) {
+        for &(id, loc) in &self.symbols.warned_calls {
+            let details = self.symbols.details(id);
+            if let Some(text) = details.call_warning.filter(|_| details.object.is_some_and(&has)) {
+                let (name, text) = (pp.names.text(self.symbols[id].name), pp.names.text(text));
+                let message =
+                    format_args!("call to '{name}' declared with attribute warning: {text}");
+                pp.diagnostics.warning(Warning::AttributeWarning, loc, message);
+            }
+        }
+    }
 }
 
 /// Something that a function's [`crate::ir::Outline`] mentions.

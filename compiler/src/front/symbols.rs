@@ -138,10 +138,19 @@ pub(crate) struct Details {
     pub(crate) features: Option<Features>,
     /// The text of an `error` attribute, for a call that remains in the code.
     pub(crate) call_error: Option<Name>,
+    /// The same for a `warning` attribute.
+    pub(crate) call_warning: Option<Name>,
     /// The prototype that a definition without one amounts to.
     pub(crate) old_style: Option<Type>,
     /// Its symbol in the object file, once something needs one.
     pub(crate) object: Option<ir::SymbolId>,
+}
+
+impl Details {
+    /// Every field that holds a name.
+    pub(super) fn texts_mut(&mut self) -> [&mut Option<Name>; 4] {
+        [&mut self.link_name, &mut self.section, &mut self.call_error, &mut self.call_warning]
+    }
 }
 
 /// A string literal that is in the unit.
@@ -164,6 +173,8 @@ pub(crate) struct Symbols {
     pub(super) registers: Vec<(ir::SymbolId, ir::PhysReg)>,
     /// The symbols that have entered the object file, for whoever waits to give them code.
     pub(super) newly_referenced: Vec<SymbolId>,
+    /// The calls in the code so far of functions with a `warning` attribute.
+    pub(super) warned_calls: Vec<(SymbolId, Loc)>,
 }
 
 impl Symbols {

@@ -116,6 +116,21 @@ impl Files {
         self.read(&Found { header, kind: FileKind::User, next_directory: None }, Loc::NONE, sources)
     }
 
+    /// Takes the main file from an `earlier` reading, since a pipe cannot be read twice.
+    pub(super) fn copy_main(
+        &mut self,
+        earlier: &Self,
+        text: &[u8],
+        sources: &mut Sources,
+    ) -> OpenFile {
+        let Header { ref path, identity, .. } = earlier.headers[0];
+        let start = sources.append(text);
+        let id = sources.add_file(start, path.clone(), FileKind::User, Loc::NONE);
+        let header = self.add_header(path.clone(), Contents::Read(id), identity);
+        self.add_dependency(&Found { header, kind: FileKind::User, next_directory: None });
+        OpenFile { id, header, kind: FileKind::User, next_directory: None }
+    }
+
     /// Makes the main file of the text from `start` on.
     pub(super) fn add_main_text(
         &mut self,

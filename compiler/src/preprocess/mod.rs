@@ -35,7 +35,7 @@ use search::SearchPath;
 pub(crate) use search::search_directories;
 
 use crate::diagnostics::Diagnostics;
-use crate::source::{FileKind, Loc, Name, Names, Sources, Token, TokenKind};
+use crate::source::{FileId, FileKind, Loc, Name, Names, Sources, Token, TokenKind};
 use crate::target::Target;
 
 /// An error that ends a directive or a macro call, after which preprocessing goes on.
@@ -135,6 +135,14 @@ impl Preprocessor {
         let main = self.files.add_main_text(name, start, &mut self.sources)?;
         self.start(main);
         Ok(())
+    }
+
+    /// Takes the main file that `earlier` has read.
+    pub(crate) fn open_again(&mut self, earlier: &Self) {
+        let range = earlier.sources.range(FileId::MAIN);
+        let text = &earlier.sources.text()[range.start as usize..range.end as usize];
+        let main = self.files.copy_main(&earlier.files, text, &mut self.sources);
+        self.start(main);
     }
 
     fn start(&mut self, main: OpenFile) {

@@ -12,6 +12,5 @@ int answer(void) { return 1; }
 int ask(void) { return answer(); }
 int answer(void) __attribute__((weak));
 END
-fails "after-the-call.c:2:.*'answer' is made weak after it was inlined" $CC -O1 after-the-call.c strong.c
-$CC -O1 -fno-inline after-the-call.c strong.c
+$CC -O1 after-the-call.c strong.c
 ./a.out

@@ -38,6 +38,7 @@ pub(in crate::front) enum Attribute {
     Cleanup,
     Target,
     CallError,
+    CallWarning,
     FormatArgument,
     Version,
     Copy,
@@ -88,6 +89,7 @@ impl Attribute {
             "cleanup" => Self::Cleanup,
             "target" => Self::Target,
             "error" => Self::CallError,
+            "warning" => Self::CallWarning,
             "go_abi0" => Self::GoAbi0,
             "aarch64_vector_pcs" => Self::OnlyInLibraries,
             _ if HINTS.split(' ').any(|hint| hint == name) => Self::Hint,
@@ -116,7 +118,7 @@ impl Attribute {
 }
 
 const HINTS: &str = "nothrow leaf nonnull const pure malloc access alloc_size alloc_align target_clones artificial cold hot \
-    sentinel nonstring may_alias fallthrough returns_nonnull assume_aligned flatten noclone no_icf optimize warning \
+    sentinel nonstring may_alias fallthrough returns_nonnull assume_aligned flatten noclone no_icf optimize \
     externally_visible designated_init noplt no_reorder no_instrument_function no_profile_instrument_function \
     no_sanitize no_sanitize_address no_sanitize_thread no_sanitize_undefined no_sanitize_coverage \
     no_address_safety_analysis no_split_stack no_stack_limit stack_protect simd uninitialized tainted_args \
@@ -154,7 +156,7 @@ pub(in crate::front) struct Rare {
     type_align: Option<u32>,
     /// `packed` comes after `aligned`, and so does nothing to an enumeration.
     pub(super) is_packed_late: bool,
-mode: Option<(Name, Loc)>,
+    mode: Option<(Name, Loc)>,
     vector_size: Option<(i128, Loc)>,
     go_abi0: Option<Loc>,
     pub(in crate::front) section: Option<Name>,
@@ -169,6 +171,7 @@ mode: Option<(Name, Loc)>,
     pub(in crate::front) cleanup: Option<ExprId>,
     pub(in crate::front) target: Option<Name>,
     pub(in crate::front) call_error: Option<Name>,
+    pub(in crate::front) call_warning: Option<Name>,
 }
 
 /// An attribute as it is written.
@@ -251,6 +254,9 @@ impl Attributes {
             (Attribute::Cleanup, _, &[function]) => self.rare().cleanup = Some(function),
             (Attribute::Target, _, [_, ..]) => {
                 self.rare().target = Some(joined_text(cx, written.arguments)?)
+            }
+            (Attribute::CallWarning, _, &[message]) => {
+                self.rare().call_warning = Some(text(cx, message)?)
             }
             (Attribute::CallError, _, &[message]) => {
                 self.rare().call_error = Some(text(cx, message)?)

@@ -1,7 +1,7 @@
 //! Compares the arguments of `printf` and `scanf` with their format (C11 7.21.6).
 
 use super::builtin::literal_text;
-use super::call;
+use super::{call, linkage};
 use crate::front::ast::{ExprId, ExprKind};
 use crate::front::context::{Context, warning};
 use crate::front::symbols::{Format, FormatStyle, Linkage, SymbolId};
@@ -139,11 +139,13 @@ fn standard_format(cx: &Context, function: SymbolId) -> Option<Format> {
         "fscanf" | "sscanf" => (FormatStyle::Scanf, 2),
         _ => return None,
     };
-    (symbol.linkage == Linkage::External).then_some(Format {
-        style,
-        string,
-        first_value: if cx.text(symbol.name).starts_with('v') { 0 } else { string + 1 },
-    })
+    (symbol.linkage == Linkage::External && linkage::is_from_library(cx, function)).then_some(
+        Format {
+            style,
+            string,
+            first_value: if cx.text(symbol.name).starts_with('v') { 0 } else { string + 1 },
+        },
+    )
 }
 
 /// Integers of one rank match whatever their sign.

@@ -67,11 +67,12 @@ fn first_use(cx: &mut Context, id: SymbolId) {
     if symbol.linkage == Linkage::External && cx.types.is_function(symbol.ty) {
         let name = cx.text(symbol.name);
         flags.set(SymbolFlags::RETURNS_TWICE, returns_twice(name));
-        flags.set(
-            SymbolFlags::NORETURN,
-            !cx.options.no_builtin && builtins::is_noreturn(name.as_bytes()),
-        );
-        flags.set(SymbolFlags::INTRINSIC, builtin::declares_intrinsic(cx, id));
+        if cx.options.is_builtin(name) {
+            flags.set(SymbolFlags::NORETURN, builtins::is_noreturn(name.as_bytes()));
+            flags.set(SymbolFlags::INTRINSIC, builtin::declares_intrinsic(cx, id));
+        } else if name.starts_with("__") {
+            flags.set(SymbolFlags::INTRINSIC, builtin::declares_intrinsic(cx, id));
+        }
     }
     cx.symbols[id].flags |= flags;
     if symbol.is(SymbolFlags::DEFERRED) {
@@ -157,7 +158,9 @@ pub(in crate::front) fn declare_implicitly(cx: &mut Context, name: Name, loc: Lo
     }
     let symbol = linkage::find(cx, name).unwrap_or_else(|| {
         let ty = match builtins::library_signature(cx.text(name).as_bytes()) {
-            Some(signature) if !cx.options.no_builtin => builtin::function_type(cx, signature),
+            Some(signature) if cx.options.is_builtin(cx.text(name)) => {
+                builtin::function_type(cx, signature)
+            }
             _ => cx.types.function(Type::INT, [], Arity::Unspecified),
         };
         let symbol = linkage::add(cx, name, ty, loc, Linkage::External);

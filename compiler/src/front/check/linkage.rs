@@ -5,6 +5,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::attributes::Rare;
 use super::declare::{self, Declaration, Storage};
+use super::hindsight::{self, Hindsight};
 use super::late::{self, Late, postpone};
 use super::lint;
 use crate::front::context::{Context, error, warning};
@@ -32,6 +33,9 @@ pub(in crate::front) struct Linker {
     weak_names: FxHashSet<Name>,
     link_names: FxHashMap<Name, Name>,
     pub(super) late: Vec<(SymbolId, Late, Loc)>,
+    /// The symbols that were changed too late, and what an earlier translation knows of such.
+    pub(super) revised: Vec<SymbolId>,
+    pub(in crate::front) hindsight: Hindsight,
 }
 
 /// The symbol with linkage that `name` denotes in this unit, even if no declaration of it is visible.
@@ -54,12 +58,13 @@ pub(in crate::front) fn add(
     linkage: Linkage,
 ) -> SymbolId {
     let mut symbol = Symbol::new(name, ty, loc, linkage);
-    symbol.visibility = cx.linker.visibility;
+
     symbol.flags.set(SymbolFlags::WEAK, cx.linker.weak_names.contains(&name));
     let id = cx.symbols.add(symbol);
     if let Some(&link_name) = cx.linker.link_names.get(&name) {
         cx.symbols.details_mut(id).link_name = Some(link_name);
     }
+    hindsight::foresee(cx, id);
     if !cx.scopes.at_file_scope() {
         cx.linker.hidden.insert(name, id);
     }
@@ -93,7 +98,7 @@ pub(super) fn is_from_library(cx: &Context, id: SymbolId) -> bool {
     cx.linker.library.get(&symbol.name) == Some(&id)
         || (symbol.linkage == Linkage::External
             && !symbol.is(SymbolFlags::DEFINED)
-            && !cx.options.no_builtin)
+            && cx.options.is_builtin(cx.text(symbol.name)))
 }
 
 /// Declares a function, or an object with linkage.
@@ -105,6 +110,9 @@ pub(in crate::front) fn declare(cx: &mut Context, declaration: &Declaration) -> 
     } else {
         Linkage::External
     };
+    if !cx.linker.link_names.is_empty() && !may_be_renamed(cx, declaration) {
+        cx.linker.link_names.remove(&name);
+    }
     let id = existing.unwrap_or_else(|| add(cx, name, ty, loc, linkage));
     match cx.scopes.ordinary_in_innermost(name, &cx.pp.names).map(|binding| binding.entity) {
         Some(Entity::Symbol(bound)) if bound == id => {}
@@ -115,13 +123,29 @@ pub(in crate::front) fn declare(cx: &mut Context, declaration: &Declaration) -> 
         _ if declare::is_new_name(cx, name, loc) => cx.bind(name, loc, Entity::Symbol(id)),
         _ => {}
     }
-    apply_attributes(cx, id, declaration);
+    if existing.is_none() {
+        apply_attributes(cx, id, declaration);
+    } else {
+        // What was compiled for a strong symbol serves for a weak one that the unit defines.
+        let is_alias = declaration.attributes.rare.as_ref().is_some_and(|it| it.alias.is_some());
+        if (declaration.is_definition || is_alias) && declaration.has(SymbolFlags::WEAK) {
+            cx.symbols[id].flags |= SymbolFlags::WEAK;
+        }
+        hindsight::revise(cx, id, |cx| apply_attributes(cx, id, declaration));
+    }
     if cx.types.is_function(ty) {
         note_inline(cx, id, declaration);
     } else if storage != Storage::Extern {
         cx.symbols[id].flags |= SymbolFlags::TENTATIVE;
     }
     id
+}
+
+/// Whether an earlier `#pragma redefine_extname` applies to `declaration`, as gcc has it.
+fn may_be_renamed(cx: &Context, declaration: &Declaration) -> bool {
+    declaration.storage != Storage::Static
+        && declaration.asm_label.is_none()
+        && !(declaration.is_definition && cx.types.is_function(declaration.ty))
 }
 
 /// Adds what `declaration` says to an earlier symbol; reports a conflict instead if there is one.
@@ -266,6 +290,7 @@ pub(super) fn apply_attributes(cx: &mut Context, id: SymbolId, declaration: &Dec
     if let Some(rare) = &attributes.rare {
         apply_rare(cx, id, rare, declaration.loc);
     }
+    cx.symbols[id].visibility = cx.symbols[id].visibility.or(cx.linker.visibility);
     if declaration.has(SymbolFlags::WEAK) && cx.symbols[id].linkage != Linkage::External {
         error!(
             cx,
@@ -277,16 +302,9 @@ pub(super) fn apply_attributes(cx: &mut Context, id: SymbolId, declaration: &Dec
 }
 
 fn set_link_name(cx: &mut Context, id: SymbolId, link_name: Name, loc: Loc) {
-    let (details, name) = (cx.symbols.details(id), cx.symbols[id].name);
-    if details.object.is_some() && details.link_name.unwrap_or(name) != link_name {
-        error!(
-            cx,
-            loc,
-            "'{}' cannot be given another name in the object file after its first use",
-            cx.text(name)
-        );
-    } else {
-        cx.symbols.details_mut(id).link_name.get_or_insert(link_name);
+    if *cx.symbols.details_mut(id).link_name.get_or_insert(link_name) != link_name {
+        let name = cx.symbols[id].name;
+        warning!(cx, Pragmas, loc, "'{}' keeps the symbol name it was given first", cx.text(name));
     }
 }
 
@@ -304,10 +322,22 @@ fn apply_rare(cx: &mut Context, id: SymbolId, rare: &Rare, loc: Loc) {
         error!(cx, loc, "'constructor', 'destructor' and 'ifunc' apply only to functions");
     }
     rare.versions.iter().for_each(|&name| postpone(cx, id, Late::Version(name), loc));
-    cx.symbols[id].visibility = rare.visibility.or(cx.symbols[id].visibility);
+    if let Some(asked) = rare.visibility
+        && *cx.symbols[id].visibility.get_or_insert(asked) != asked
+    {
+        let name = cx.symbols[id].name;
+        warning!(
+            cx,
+            Attributes,
+            loc,
+            "'{}' keeps the visibility it was given first",
+            cx.text(name)
+        );
+    }
     let details = cx.symbols.details_mut(id);
     details.section = rare.section.or(details.section);
     details.call_error = rare.call_error.or(details.call_error);
+    details.call_warning = rare.call_warning.or(details.call_warning);
     rare.target.inspect(|&text| super::intrinsic::apply_target(cx, id, text, loc));
     if let Some(target) = rare.alias.filter(|_| cx.symbols[id].is(SymbolFlags::WEAK_REFERENCE)) {
         cx.symbols[id].linkage = Linkage::External;
@@ -328,7 +358,7 @@ pub(in crate::front) fn pragma_weak(cx: &mut Context, name: Name, target: Option
     cx.linker.weak_names.insert(name);
     let declared = find(cx, name);
     if let Some(id) = declared {
-        cx.symbols[id].flags |= SymbolFlags::WEAK;
+        hindsight::revise(cx, id, |cx| cx.symbols[id].flags |= SymbolFlags::WEAK);
     }
     if let Some(target) = target {
         let id = declared.unwrap_or_else(|| add(cx, name, Type::VOID, loc, Linkage::External));
@@ -339,8 +369,8 @@ pub(in crate::front) fn pragma_weak(cx: &mut Context, name: Name, target: Option
 /// `#pragma redefine_extname name link_name`
 pub(in crate::front) fn pragma_rename(cx: &mut Context, name: Name, link_name: Name, loc: Loc) {
     cx.linker.link_names.insert(name, link_name);
-    if let Some(id) = find(cx, name) {
-        set_link_name(cx, id, link_name, loc);
+    if let Some(id) = find(cx, name).filter(|&id| cx.symbols[id].linkage == Linkage::External) {
+        hindsight::revise(cx, id, |cx| set_link_name(cx, id, link_name, loc));
     }
 }
 

@@ -17,6 +17,7 @@ pub(super) mod derive;
 mod format;
 pub(super) mod function;
 mod global_register;
+pub(super) mod hindsight;
 pub(super) mod identifier;
 pub(super) mod intrinsic;
 mod known_call;

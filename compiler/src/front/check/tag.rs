@@ -281,8 +281,11 @@ impl Enumerators {
     /// than `int` unless the enumeration is packed.
     pub(in crate::front) fn finish(self, cx: &mut Context, attributes: &mut Attributes) {
         let is_late = attributes.rare.as_ref().is_some_and(|rare| rare.is_packed_late);
-        let narrowest =
-            if (attributes.packed && !is_late) || cx.options.short_enums { IntKind::SChar } else { IntKind::Int };
+        let narrowest = if (attributes.packed && !is_late) || cx.options.short_enums {
+            IntKind::SChar
+        } else {
+            IntKind::Int
+        };
         let holds_all = |kind: IntKind| {
             [self.least, self.greatest].iter().all(|&value| cx.types.int_range(kind).holds(value))
         };

@@ -25,6 +25,7 @@ use self::declarator::Derivation;
 use self::definition::SkippedBodies;
 use super::ast::ExprId;
 use super::check::attributes::Attribute;
+use super::check::hindsight::Hindsight;
 use super::check::{derive, late, linkage};
 use super::context::Context;
 use super::emit::Emitter;
@@ -143,6 +144,7 @@ pub(super) fn translation_unit(mut cx: Context) -> Program {
     definition::read_remaining_bodies(&mut p);
     p.emitter.finish(&mut p.cx);
     linkage::finish(&mut p.cx);
+    let hindsight = Hindsight::of(&p.cx);
     let Context { types, symbols, subjects, cast_types, .. } = p.cx;
-    Program { types, symbols, subjects, cast_types, go_header }
+    Program { types, symbols, subjects, cast_types, go_header, hindsight }
 }
