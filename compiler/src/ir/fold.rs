@@ -119,18 +119,26 @@ pub(crate) fn compare(cond: Cond, lhs: i64, rhs: i64) -> bool {
         Cond::ULe => left <= right,
         Cond::UGt => left > right,
         Cond::UGe => left >= right,
+        _ => unreachable!("integers have no {cond:?}"),
     }
 }
 
-/// The outcome of comparing floats, if both are known or one is known to be a NaN.
+/// The outcome of comparing floats, if both are known or one is known to be a quiet NaN.
+/// As with gcc, an ordering then raises nothing.
 pub(crate) fn compare_floats(cond: Cond, ty: Type, operands: [Option<i64>; 2]) -> Option<bool> {
+    let (cond, _) = cond.split();
     let [lhs, rhs] = operands.map(|bits| match ty {
         Type::F32 => Some(f32::from_bits(bits? as u32).into()),
         Type::F64 => Some(f64::from_bits(bits? as u64)),
         _ => None,
     });
     if [lhs, rhs].into_iter().flatten().any(f64::is_nan) {
-        return Some(matches!(cond, Cond::Ne | Cond::ULt | Cond::ULe | Cond::UGt | Cond::UGe));
+        let quiet_bit = if ty == Type::F32 { 1 << 22 } else { 1 << 51 };
+        let is_quiet = |(value, bits): (Option<f64>, Option<i64>)| {
+            !value.is_some_and(f64::is_nan) || bits.is_some_and(|bits| bits & quiet_bit != 0)
+        };
+        let is_silent = [lhs, rhs].into_iter().zip(operands).all(is_quiet);
+        return is_silent.then_some(cond == Cond::Ne || cond.is_unsigned());
     }
     let order = lhs?.partial_cmp(&rhs?)? as i64;
     Some(compare(cond.as_unsigned(), order + 1, 1))

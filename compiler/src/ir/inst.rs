@@ -296,7 +296,8 @@ impl Stored {
 }
 
 /// A comparison. The plain orderings are signed for integers. For floats, only `Ne` and the
-/// orderings with a `U` hold when an operand is a NaN: there the `U` means "or unordered".
+/// orderings with a `U` hold when an operand is a NaN: there the `U` means "or unordered". An
+/// ordering of floats raises the invalid exception for any NaN, unless it is one of the quiet ones.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Cond {
     Eq,
@@ -309,9 +310,50 @@ pub(crate) enum Cond {
     ULe,
     UGt,
     UGe,
+    QuietLt,
+    QuietLe,
+    QuietGt,
+    QuietGe,
+    QuietULt,
+    QuietULe,
+    QuietUGt,
+    QuietUGe,
+}
+
+/// Which NaNs make a comparison raise the invalid exception.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Raises {
+    ForAnyNan,
+    ForSignalingNan,
 }
 
 impl Cond {
+    /// Each ordering, and its quiet form.
+    const QUIET: [(Self, Self); 8] = [
+        (Self::Lt, Self::QuietLt),
+        (Self::Le, Self::QuietLe),
+        (Self::Gt, Self::QuietGt),
+        (Self::Ge, Self::QuietGe),
+        (Self::ULt, Self::QuietULt),
+        (Self::ULe, Self::QuietULe),
+        (Self::UGt, Self::QuietUGt),
+        (Self::UGe, Self::QuietUGe),
+    ];
+
+    /// The same test of floats, for which a quiet NaN raises nothing.
+    pub(crate) fn quiet(self) -> Self {
+        Self::QUIET.iter().find(|pair| pair.0 == self).map_or(self, |pair| pair.1)
+    }
+
+    /// A test of floats as one of the first ten, and apart from that, what it raises.
+    pub(crate) fn split(self) -> (Self, Raises) {
+        match Self::QUIET.iter().find(|pair| pair.1 == self) {
+            Some(&(plain, _)) => (plain, Raises::ForSignalingNan),
+            None if self.is_equality() => (self, Raises::ForSignalingNan),
+            None => (self, Raises::ForAnyNan),
+        }
+    }
+
     /// The condition that holds exactly when this one does not, for operands of type `ty`.
     pub(crate) fn negated(self, ty: Type) -> Self {
         use Cond::*;
@@ -326,6 +368,7 @@ impl Cond {
             ULe => (UGt, Gt),
             UGt => (ULe, Le),
             UGe => (ULt, Lt),
+            quiet => return quiet.split().0.negated(ty).quiet(),
         };
         if ty.is_integer() { of_integers } else { of_floats }
     }
@@ -343,6 +386,7 @@ impl Cond {
             ULe => UGe,
             UGt => ULt,
             UGe => ULe,
+            quiet => quiet.split().0.swapped().quiet(),
         }
     }
 

@@ -6,7 +6,7 @@ use super::Emitter;
 use super::arithmetic::SUM_MASK;
 use super::machine::{SPARE, fpr, gpr, precision, size};
 use crate::codegen::load_store::Source;
-use crate::ir::{Cond, Label, PhysReg, Type};
+use crate::ir::{Cond, Label, PhysReg, Raises, Type};
 
 /// The reach of `b.cond` and `cbz`.
 const BRANCH_REACH: u32 = 1 << 20;
@@ -26,15 +26,19 @@ pub(super) fn flag(cond: Cond, ty: Type) -> Flag {
         Cond::ULe => (Flag::Ls, Flag::Le),
         Cond::UGt => (Flag::Hi, Flag::Hi),
         Cond::UGe => (Flag::Hs, Flag::Pl),
+        quiet => return flag(quiet.split().0, ty),
     };
     if ty.is_integer() { of_integers } else { of_floats }
 }
 
 impl Emitter<'_> {
-    pub(super) fn set_flags(&mut self, ty: Type, lhs: PhysReg, rhs: Source) {
+    pub(super) fn set_flags(&mut self, cond: Cond, ty: Type, lhs: PhysReg, rhs: Source) {
         match rhs {
             Source::Reg(rhs) if ty.is_integer() => self.asm.cmp(size(ty), gpr(lhs), gpr(rhs)),
-            Source::Reg(rhs) => self.asm.fcmp(precision(ty), fpr(lhs), fpr(rhs)),
+            Source::Reg(rhs) => match cond.split().1 {
+                Raises::ForAnyNan => self.asm.fcmpe(precision(ty), fpr(lhs), fpr(rhs)),
+                Raises::ForSignalingNan => self.asm.fcmp(precision(ty), fpr(lhs), fpr(rhs)),
+            },
             Source::Constant(rhs @ 0..=SUM_MASK) => self.asm.cmp_imm(size(ty), gpr(lhs), rhs),
             Source::Constant(rhs) if (-SUM_MASK..0).contains(&rhs) => {
                 self.asm.cmn_imm(size(ty), gpr(lhs), -rhs);
@@ -70,7 +74,7 @@ impl Emitter<'_> {
                 self.branch_on_bit(Cond::Eq, gpr(lhs), ty.bits() - 1, to)
             }
             _ => {
-                self.set_flags(ty, lhs, rhs);
+                self.set_flags(cond, ty, lhs, rhs);
                 self.branch_on_flags(cond, ty, to);
             }
         }

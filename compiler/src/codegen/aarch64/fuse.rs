@@ -27,7 +27,7 @@ impl Emitter<'_> {
         match *insts {
             [Inst::CopyIf { cond, ty, dst, lhs, rhs, src }, ..] => {
                 let (cond, lhs, rhs) = self.comparands(cond, ty, lhs, rhs);
-                self.set_flags(ty, lhs, rhs);
+                self.set_flags(cond, ty, lhs, rhs);
                 let chosen = self.function.regs[dst.index()];
                 let (old, new) =
                     (self.input(chosen, dst.into(), First), self.input(chosen, src, Second));

@@ -107,7 +107,7 @@ impl Select for Emitter<'_> {
     }
 
     fn compare(&mut self, cond: Cond, ty: Type, dst: PhysReg, lhs: PhysReg, rhs: Source) {
-        self.set_flags(ty, lhs, rhs);
+        self.set_flags(cond, ty, lhs, rhs);
         self.asm.cset(Size::W, gpr(dst), branch::flag(cond, ty));
     }
 

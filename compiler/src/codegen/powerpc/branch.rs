@@ -5,7 +5,7 @@ use rcc_isa::powerpc::Cond as Flag;
 use super::Emitter;
 use super::machine::{CR0, R0, fpr, gpr, is_short};
 use crate::codegen::load_store::{Sense, Source};
-use crate::ir::{BinaryOp, Cond, Label, PhysReg, Type};
+use crate::ir::{BinaryOp, Cond, Label, PhysReg, Raises, Type};
 
 const BRANCH_REACH: u32 = 1 << 15;
 
@@ -40,6 +40,7 @@ impl Outcome {
 impl Emitter<'_> {
     #[inline]
     pub(super) fn test(&mut self, cond: Cond, ty: Type, lhs: PhysReg, rhs: Source) -> Outcome {
+        let (cond, raises) = if ty.is_integer() { (cond, Raises::ForAnyNan) } else { cond.split() };
         let (bit, is_set) = match cond {
             Cond::Eq => (Bit::Equal, true),
             Cond::Ne => (Bit::Equal, false),
@@ -47,12 +48,16 @@ impl Emitter<'_> {
             Cond::Ge | Cond::UGe => (Bit::Less, false),
             Cond::Gt | Cond::UGt => (Bit::Greater, true),
             Cond::Le | Cond::ULe => (Bit::Greater, false),
+            _ => unreachable!("integers have no {cond:?}"),
         };
         let (false, Source::Reg(rhs)) = (ty.is_integer(), rhs) else {
             self.compare_integers(cond, lhs, rhs);
             return Outcome { bit, is_set };
         };
-        self.asm.fcmpu(CR0, fpr(lhs), fpr(rhs));
+        match raises {
+            Raises::ForAnyNan => self.asm.fcmpo(CR0, fpr(lhs), fpr(rhs)),
+            Raises::ForSignalingNan => self.asm.fcmpu(CR0, fpr(lhs), fpr(rhs)),
+        }
         // Where a NaN would give the one bit the wrong meaning, the two others are joined instead.
         let other = match cond {
             Cond::Le | Cond::UGt => Bit::Less,

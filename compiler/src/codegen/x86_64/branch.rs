@@ -30,6 +30,7 @@ pub(super) fn flag(cond: Cond) -> Flag {
         Cond::ULe => Flag::Be,
         Cond::UGt => Flag::A,
         Cond::UGe => Flag::Ae,
+        _ => unreachable!("{cond:?} has the flag of its plain form"),
     }
 }
 
@@ -70,7 +71,8 @@ impl Emitter<'_> {
 
     fn compare_floats(&mut self, cond: Cond, ty: Type, lhs: Operand, rhs: Operand) -> Outcome {
         // Unordered operands count as "below", so each ordering has a direction that suits it.
-        let outcome = match cond {
+        let (plain, raises) = cond.split();
+        let outcome = match plain {
             Cond::Lt | Cond::Le | Cond::UGt | Cond::UGe => {
                 return self.compare_floats(cond.swapped(), ty, rhs, lhs);
             }
@@ -78,14 +80,14 @@ impl Emitter<'_> {
             Cond::Ne => Outcome::FloatsDiffer,
             Cond::Gt => Outcome::Single(Flag::A),
             Cond::Ge => Outcome::Single(Flag::Ae),
-            Cond::ULt | Cond::ULe => Outcome::Single(flag(cond)),
+            _ => Outcome::Single(flag(plain)),
         };
         if ty == Type::F80 {
-            self.x87_compare(lhs, rhs);
+            self.x87_compare(raises, lhs, rhs);
         } else {
             let left = self.in_float_register(ty, lhs, FLOAT_VALUE);
             let right = self.float_source(ty, rhs);
-            self.compare_unordered(ty, left, right);
+            self.compare_scalars(raises, ty, left, right);
         }
         outcome
     }

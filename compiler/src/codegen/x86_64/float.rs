@@ -4,7 +4,7 @@ use rcc_isa::x86_64::{Cond, FloatOp, Gpr, RegMem, Size, Xmm, XmmMem};
 
 use super::Emitter;
 use super::machine::{ADDRESS, FLOAT_VALUE, SECOND_FLOAT, VALUE, size};
-use crate::ir::{BinaryOp, Conversion, Operand, Reg, Type, UnaryOp};
+use crate::ir::{BinaryOp, Conversion, Operand, Raises, Reg, Type, UnaryOp};
 
 /// The first number that a signed 64-bit integer cannot hold.
 pub(super) const TWO_TO_THE_63: f32 = (1_u64 << 63) as f32;
@@ -137,7 +137,12 @@ impl Emitter<'_> {
                 };
                 let (large, done) = (self.asm.label(), self.asm.label());
                 self.read_float(from, SECOND_FLOAT, limit);
-                self.compare_unordered(from, FLOAT_VALUE, XmmMem::Reg(SECOND_FLOAT));
+                self.compare_scalars(
+                    Raises::ForAnyNan,
+                    from,
+                    FLOAT_VALUE,
+                    XmmMem::Reg(SECOND_FLOAT),
+                );
                 self.asm.j(Cond::Ae, large);
                 self.float_to_signed((from, to), dst, XmmMem::Reg(FLOAT_VALUE));
                 self.asm.jmp(done);

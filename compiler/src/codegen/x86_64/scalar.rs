@@ -9,7 +9,7 @@ use rcc_isa::x86_64::{FloatOp, Gpr, Mem, RegMem, Xmm, XmmMem};
 use super::Emitter;
 use super::machine::{precision, size};
 use super::vector::register;
-use crate::ir::Type;
+use crate::ir::{Raises, Type};
 
 fn float(source: XmmMem) -> dynamic::Operand {
     match source {
@@ -116,10 +116,13 @@ impl Emitter<'_> {
     }
 
     #[inline]
-    pub(super) fn compare_unordered(&mut self, ty: Type, left: Xmm, right: XmmMem) {
-        if !self.has_avx {
-            return self.asm.ucomis(precision(ty), left, right);
-        }
-        self.emit_named(by_size(ty, "vucomiss", "vucomisd"), &[left.into(), float(right)]);
+    pub(super) fn compare_scalars(&mut self, raises: Raises, ty: Type, left: Xmm, right: XmmMem) {
+        let name = match (raises, self.has_avx) {
+            (Raises::ForAnyNan, false) => return self.asm.comis(precision(ty), left, right),
+            (Raises::ForSignalingNan, false) => return self.asm.ucomis(precision(ty), left, right),
+            (Raises::ForAnyNan, true) => by_size(ty, "vcomiss", "vcomisd"),
+            (Raises::ForSignalingNan, true) => by_size(ty, "vucomiss", "vucomisd"),
+        };
+        self.emit_named(name, &[left.into(), float(right)]);
     }
 }

@@ -6,7 +6,7 @@ use rcc_isa::x86_64::{Cond, Size, XmmMem};
 use super::Emitter;
 use super::float::TWO_TO_THE_63;
 use super::machine::{ADDRESS, VALUE, size};
-use crate::ir::{BinaryOp, Conversion, Operand, Reg, Type, UnaryOp};
+use crate::ir::{BinaryOp, Conversion, Operand, Raises, Reg, Type, UnaryOp};
 
 /// The bits of the control word that select rounding towards zero.
 const ROUND_TO_ZERO: i64 = 0xc00;
@@ -48,11 +48,14 @@ impl Emitter<'_> {
         self.x87_pop(dst);
     }
 
-    /// Sets the flags as `ucomisd` would.
-    pub(super) fn x87_compare(&mut self, lhs: Operand, rhs: Operand) {
+    /// Sets the flags as `comisd` or `ucomisd` would.
+    pub(super) fn x87_compare(&mut self, raises: Raises, lhs: Operand, rhs: Operand) {
         self.x87_push(rhs);
         self.x87_push(lhs);
-        self.asm.fucomip(ST0, ST1);
+        match raises {
+            Raises::ForAnyNan => self.asm.fcomip(ST0, ST1),
+            Raises::ForSignalingNan => self.asm.fucomip(ST0, ST1),
+        }
         self.asm.fstp(ST0);
     }
 

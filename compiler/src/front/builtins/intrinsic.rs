@@ -1,6 +1,7 @@
 //! The built-in functions that are expanded in place, and their names.
 
 use super::{Scalar, Signature};
+use crate::target::Arch;
 
 /// An operation. Its width and sign are those of its arguments' types.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -32,6 +33,8 @@ pub(crate) enum Builtin {
     UnwindInit,
     /// Asks about the processor that the program runs on.
     Cpu(CpuQuery),
+    /// Reads or writes a register that only one kind of processor has.
+    System(SystemAccess),
     VaStart,
     VaEnd,
     VaCopy,
@@ -71,6 +74,35 @@ pub(crate) enum CpuQuery {
     Init,
     Is,
     Supports,
+}
+
+/// A row of [`SystemAccess::ROWS`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct SystemAccess(u8);
+
+impl SystemAccess {
+    const ROWS: [(&str, Arch, &str); 6] = [
+        ("aarch64_get_fpcr", Arch::Aarch64, "u:"),
+        ("aarch64_set_fpcr", Arch::Aarch64, "v:u"),
+        ("aarch64_get_fpsr", Arch::Aarch64, "u:"),
+        ("aarch64_set_fpsr", Arch::Aarch64, "v:u"),
+        ("ppc_get_timebase", Arch::PowerPc, "U:"),
+        ("ppc_mftb", Arch::PowerPc, "z:"),
+    ];
+
+    fn named(name: &[u8]) -> Option<Row> {
+        let row = Self::ROWS.iter().position(|row| row.0.as_bytes() == name)?;
+        Some((Builtin::System(Self(row as u8)), Signature::new(Self::ROWS[row].2)))
+    }
+
+    /// What follows `__builtin_`.
+    pub(crate) fn name(self) -> &'static str {
+        Self::ROWS[usize::from(self.0)].0
+    }
+
+    pub(crate) fn arch(self) -> Arch {
+        Self::ROWS[usize::from(self.0)].1
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -166,6 +198,7 @@ pub(super) fn named(name: &[u8]) -> Option<Row> {
         .or_else(|| bit_operation(name))
         .or_else(|| typed_overflow(name))
         .or_else(|| typed_floating(name))
+        .or_else(|| SystemAccess::named(name))
 }
 
 /// The intrinsic that does the work of the C library's function `name`.

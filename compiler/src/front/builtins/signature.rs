@@ -119,6 +119,7 @@ impl Signature {
             b'u' => Code::Scalar(Scalar::UnsignedInt),
             b'l' => Code::Scalar(Scalar::Long),
             b'L' => Code::Scalar(Scalar::LongLong),
+            b'U' => Code::Scalar(Scalar::UnsignedLongLong),
             b'z' => Code::Scalar(Scalar::Size),
             b'd' => Code::Scalar(Scalar::Double),
             b'D' => Code::Scalar(Scalar::LongDouble),

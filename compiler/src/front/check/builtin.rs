@@ -279,7 +279,11 @@ fn fold(cx: &Context, builtin: Builtin, arguments: &[ExprId]) -> Option<Bits> {
         _ => {
             let typed = |&argument: &ExprId| Some((cx.constant(argument)?, cx.ty(argument)));
             let constants: SmallVec<[_; 4]> = arguments.iter().map(typed).collect::<Option<_>>()?;
-            constant::builtin::fold(&cx.types, builtin, &constants)
+            let signals = |&(bits, ty): &(Bits, Type)| constant::is_signaling(&cx.types, bits, ty);
+            let raises = matches!(builtin, Builtin::QuietCompare(_))
+                && cx.options.signaling_nans
+                && constants.iter().any(signals);
+            constant::builtin::fold(&cx.types, builtin, &constants).filter(|_| !raises)
         }
     }
 }

@@ -159,9 +159,7 @@ pub(in crate::front) fn exactly_to(cx: &mut Context, operand: ExprId, ty: Type) 
     let (from, ty) = (cx.ty(operand), ty.unqualified());
     if let Some(bits) =
         cx.constant(operand).and_then(|bits| constant::convert(&cx.types, bits, from, ty))
-        && !(cx.options.rounding_math
-            && cx.types.float_format(ty).is_some()
-            && constant::convert(&cx.types, bits, ty, from) != cx.constant(operand))
+        && !is_left_for_run_time(cx, operand, ty)
     {
         let kind = cx.constant_kind(bits, ty);
         let node = &mut cx.tree[operand];
@@ -173,6 +171,22 @@ pub(in crate::front) fn exactly_to(cx: &mut Context, operand: ExprId, ty: Type) 
     } else {
         cx.implicit(ExprKind::Convert(operand), ty, operand)
     }
+}
+
+/// Whether converting the constant `operand` depends on the floating environment, or changes it,
+/// in a way that the program has asked to see.
+#[inline]
+fn is_left_for_run_time(cx: &Context, operand: ExprId, to: Type) -> bool {
+    let (types, from) = (&cx.types, cx.ty(operand));
+    let is_observed = |bits| {
+        let changes_format = types.float_format(from) != types.float_format(to);
+        (cx.options.rounding_math && !constant::is_exact(types, bits, from, to))
+            || (cx.options.signaling_nans
+                && changes_format
+                && constant::is_signaling(types, bits, from))
+    };
+    (cx.options.rounding_math || cx.options.signaling_nans)
+        && cx.constant(operand).is_some_and(is_observed)
 }
 
 /// Whether a value is a null pointer constant (C11 6.3.2.3p3).

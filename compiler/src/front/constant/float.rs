@@ -80,6 +80,24 @@ pub(super) fn is_negative(format: FloatFormat, bits: Bits) -> bool {
     in_format!(format, F => F::from_bits(bits).is_negative())
 }
 
+pub(super) fn is_signaling(format: FloatFormat, bits: Bits) -> bool {
+    match format {
+        FloatFormat::DoubleDouble => is_signaling(FloatFormat::Double, (bits as u64).into()),
+        _ => in_format!(format, F => F::from_bits(bits).is_signaling()),
+    }
+}
+
+/// Whether `format` has the value that `bits` is in the format `from`.
+pub(super) fn holds(format: FloatFormat, from: FloatFormat, bits: Bits) -> bool {
+    let value = widen(from, bits);
+    value.is_nan() || widen(format, narrow(format, value)) == value
+}
+
+pub(super) fn holds_integer(format: FloatFormat, bits: Bits, range: Integer) -> bool {
+    let magnitude = if range.signed { (bits as i128).unsigned_abs() } else { bits };
+    in_format!(format, F => F::from_u128(magnitude).status == Status::OK)
+}
+
 pub(super) fn negate(format: FloatFormat, bits: Bits) -> Bits {
     in_format!(format, F => (-F::from_bits(bits)).to_bits())
 }
@@ -89,10 +107,30 @@ pub(super) fn compare(format: FloatFormat, left: Bits, right: Bits) -> Option<Or
 }
 
 pub(super) fn binary(format: FloatFormat, op: BinaryOp, left: Bits, right: Bits) -> Option<Folded> {
-    in_format!(format, F => arithmetic(op, F::from_bits(left), F::from_bits(right)))
+    let raised = Status::INVALID_OP | Status::DIV_BY_ZERO | Status::OVERFLOW;
+    let [left_high, right_high] = [left, right].map(|bits| Double::from_bits((bits as u64).into()));
+    let has_special_result = match op {
+        BinaryOp::Multiply | BinaryOp::Divide => left_high.is_zero() || right_high.is_zero(),
+        _ => left_high.is_zero() && right_high.is_zero(),
+    } || !(left_high.is_finite() && right_high.is_finite());
+    match format {
+        // Zeros, infinities and NaNs have no smaller part, and the software type gets their signs wrong.
+        FloatFormat::DoubleDouble if has_special_result => {
+            arithmetic(op, left_high, right_high, raised)
+        }
+        // The last digits depend on the method, so gcc leaves them to its library too.
+        FloatFormat::DoubleDouble => {
+            let [left, right] = [left, right].map(DoubleDouble::from_bits);
+            arithmetic(op, left, right, raised | Status::INEXACT)
+        }
+        _ => {
+            in_format!(format, F => arithmetic(op, F::from_bits(left), F::from_bits(right), raised))
+        }
+    }
 }
 
-fn arithmetic<F: Float>(op: BinaryOp, left: F, right: F) -> Option<Folded> {
+/// A status among `postponed` leaves the operation for run time.
+fn arithmetic<F: Float>(op: BinaryOp, left: F, right: F, postponed: Status) -> Option<Folded> {
     let result = match op {
         BinaryOp::Add => left + right,
         BinaryOp::Subtract => left - right,
@@ -100,8 +138,7 @@ fn arithmetic<F: Float>(op: BinaryOp, left: F, right: F) -> Option<Folded> {
         BinaryOp::Divide => left / right,
         _ => return None,
     };
-    let raises =
-        result.status.intersects(Status::INVALID_OP | Status::DIV_BY_ZERO | Status::OVERFLOW);
+    let raises = result.status.intersects(postponed);
     Some(Folded {
         bits: result.value.to_bits(),
         outcome: if raises { Outcome::Exceptional } else { Outcome::Ordinary },

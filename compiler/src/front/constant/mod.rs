@@ -29,7 +29,7 @@ pub(super) enum Outcome {
     Ordinary,
     /// A signed result wrapped around.
     Overflow,
-    /// The processor would raise a floating exception, so the operation is
+    /// The processor would raise a floating exception, or might round otherwise, so the operation is
     /// folded only where a constant is required.
     Exceptional,
 }
@@ -52,6 +52,19 @@ pub(super) fn convert(types: &Types, bits: Bits, from: Type, to: Type) -> Option
         (None, Some(to)) => float::to_integer(types.float_format(from)?, bits, to),
         (None, None) => float::convert(types.float_format(from)?, types.float_format(to)?, bits),
     })
+}
+
+/// Whether a conversion gives the same in every rounding mode.
+pub(super) fn is_exact(types: &Types, bits: Bits, from: Type, to: Type) -> bool {
+    match (types.float_format(from), types.integer_or_address(from), types.float_format(to)) {
+        (Some(from), _, Some(to)) => float::holds(to, from, bits),
+        (_, Some(range), Some(to)) => float::holds_integer(to, bits, range),
+        _ => true,
+    }
+}
+
+pub(super) fn is_signaling(types: &Types, bits: Bits, ty: Type) -> bool {
+    types.float_format(ty).is_some_and(|format| float::is_signaling(format, bits))
 }
 
 pub(super) fn unary(types: &Types, op: UnaryOp, ty: Type, bits: Bits) -> Option<Bits> {

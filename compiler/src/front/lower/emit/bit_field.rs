@@ -1,12 +1,14 @@
 //! Reads and writes bit-fields, in either byte order.
 //!
 //! Only the bytes that a field reaches into are touched, because a neighbouring byte may be another
-//! member, which another thread may write, or lie beyond a packed structure.
+//! member, which another thread may write, or lie beyond a packed structure. A volatile field
+//! may be a device's register, and is moved with the width of its type where neither is the case.
 
 use super::memory::{chunks, stored_of_size};
 use super::*;
-use crate::front::types::BitField;
+use crate::front::types::{BitField, Field, FieldId, RecordKind};
 use crate::ir::BinaryOp as Op;
+use crate::target::Arch;
 
 /// The bits of a field, or of one word of a wide one, counted from the field's first byte.
 #[derive(Clone, Copy)]
@@ -26,9 +28,16 @@ struct Fragment {
 }
 
 impl Run {
-    fn fragments(self, word: ir::Type, endian: Endian) -> impl Iterator<Item = Fragment> {
-        let (first, end) = (self.start / 8, self.start + self.width);
-        chunks(end.div_ceil(8) - first, word.size().into()).map(move |(offset, size)| {
+    /// The accesses cover the first `container` bytes, or else just those that the run reaches into.
+    fn fragments(
+        self,
+        container: Option<u64>,
+        word: ir::Type,
+        endian: Endian,
+    ) -> impl Iterator<Item = Fragment> {
+        let end = self.start + self.width;
+        let (first, last) = container.map_or((self.start / 8, end.div_ceil(8)), |size| (0, size));
+        chunks(last - first, word.size().into()).map(move |(offset, size)| {
             let offset = first + offset;
             let (unit_start, unit_end) = (8 * offset, 8 * (offset + size));
             let (from, to) = (self.start.max(unit_start), end.min(unit_end));
@@ -63,6 +72,49 @@ impl Run {
 }
 
 impl Emitter<'_, '_> {
+    /// Whether even a volatile field that is a whole byte or two is moved within its container.
+    fn has_strict_volatile_bit_fields(&self) -> bool {
+        self.types.target.arch == Arch::Aarch64
+    }
+
+    /// The volatile member `id` of the record at `address`, if it is a bit-field that is moved
+    /// within its container (AAPCS64 8.1.8.5).
+    #[cold]
+    pub(crate) fn in_container(
+        &mut self,
+        address: Address,
+        whole: Type,
+        id: FieldId,
+        ty: Type,
+    ) -> Option<Place> {
+        let (field, record, size) =
+            (self.types.field(id), self.types.as_record(whole)?, self.types.size_of(ty));
+        let (bits, first) = (field.bits?, field.offset - field.offset % size);
+        let (start, width) =
+            (8 * (field.offset - first) + u64::from(bits.start), bits.width.into());
+        let is_whole_unit = matches!(width, 8 | 16 | 32) && start.is_multiple_of(width);
+        let fits = size <= self.word.size().min(self.types.align_of(whole)).into()
+            && start + width <= 8 * size
+            && first + size <= record.size;
+        // Any other member, and a field of no width, ends the memory location (C11 3.14).
+        let parts = |it: &&Field| it.bits.is_none_or(|bits| bits.width == 0);
+        let end_of = |it: &Field| it.offset + it.bits.map_or(self.types.size_of(it.ty), |_| 0);
+        let (before, after) = self.types.fields(record).split_at(record.position_of(id));
+        let is_alone = record.kind == RecordKind::Union
+            || !(before.iter().rev().take_while(|it| it.offset + 16 > first || parts(it)))
+                .find(parts)
+                .is_some_and(|it| end_of(it) > first)
+                && !after.iter().take_while(|it| it.offset < first + size).any(|it| parts(&it));
+        (fits && is_alone && (!is_whole_unit || self.has_strict_volatile_bit_fields())).then(|| {
+            let bits = Some(BitField { start: start as u8, ..bits });
+            Place { address: self.offset(address, first), ty, bits, is_in_container: true }
+        })
+    }
+
+    fn container(&self, place: Place) -> Option<u64> {
+        place.is_in_container.then(|| self.types.size_of(place.ty))
+    }
+
     pub(super) fn load_bit_field(&mut self, place: Place, bits: BitField) -> Value {
         let declared = self.integer(place.ty);
         let field = Integer { bits: bits.width, ..declared };
@@ -84,21 +136,27 @@ impl Emitter<'_, '_> {
     /// The value of `run`, which has the range `range`.
     fn load_run(&mut self, place: Place, run: Run, range: Integer) -> Operand {
         let ty = integer::container(range);
-        run.fragments(self.word, self.endian()).fold(Operand::ZERO, |whole, fragment| {
-            let (stored, at) =
-                (stored_of_size(fragment.size), self.offset(place.address, fragment.offset));
-            let unit = self.ir.load(stored, place.access(), at);
-            let top = fragment.in_value + i64::from(fragment.width);
-            let part = Integer {
-                bits: fragment.width,
-                signed: range.signed && top == i64::from(range.bits),
-            };
-            let value = extract(self.ir, stored, unit, fragment.in_unit, part);
-            let value =
-                if stored.ty() == ty { value } else { integer::widen(self.ir, part, ty, value) };
-            let value = self.ir.binary_constant(Op::Shl, ty, value, fragment.in_value);
-            self.ir.binary(Op::Or, ty, whole, value)
-        })
+        run.fragments(self.container(place), self.word, self.endian()).fold(
+            Operand::ZERO,
+            |whole, fragment| {
+                let (stored, at) =
+                    (stored_of_size(fragment.size), self.offset(place.address, fragment.offset));
+                let unit = self.ir.load(stored, place.access(), at);
+                let top = fragment.in_value + i64::from(fragment.width);
+                let part = Integer {
+                    bits: fragment.width,
+                    signed: range.signed && top == i64::from(range.bits),
+                };
+                let value = extract(self.ir, stored, unit, fragment.in_unit, part);
+                let value = if stored.ty() == ty {
+                    value
+                } else {
+                    integer::widen(self.ir, part, ty, value)
+                };
+                let value = self.ir.binary_constant(Op::Shl, ty, value, fragment.in_value);
+                self.ir.binary(Op::Or, ty, whole, value)
+            },
+        )
     }
 
     pub(super) fn store_bit_field(&mut self, place: Place, bits: BitField, value: Value) {
@@ -111,7 +169,7 @@ impl Emitter<'_, '_> {
 
     fn store_run(&mut self, place: Place, run: Run, value: Operand) {
         let range = Integer { bits: run.width as u8, signed: false };
-        for fragment in run.fragments(self.word, self.endian()) {
+        for fragment in run.fragments(self.container(place), self.word, self.endian()) {
             let (stored, at) =
                 (stored_of_size(fragment.size), self.offset(place.address, fragment.offset));
             let ty = stored.ty();

@@ -3,7 +3,7 @@
 use std::ops::RangeInclusive;
 
 use super::*;
-use crate::front::builtins::CpuQuery;
+use crate::front::builtins::{CpuQuery, SystemAccess};
 use crate::ir::BinaryOp as Op;
 use crate::target::Arch;
 
@@ -129,6 +129,20 @@ fn processor(name: &str) -> Option<(&'static [u8; 4], Vec<RangeInclusive<u32>>)>
 }
 
 impl Emitter<'_, '_> {
+    pub(crate) fn system_access(
+        &mut self,
+        access: SystemAccess,
+        arguments: &[Typed],
+        result: Type,
+        loc: Loc,
+    ) -> Value {
+        if access.arch() == self.types.target.arch {
+            return self.call_runtime(Library::System, access.name(), arguments, result);
+        }
+        self.error(loc, format_args!("'__builtin_{}' is for another processor", access.name()));
+        self.constant(result, 0)
+    }
+
     /// `name` is the argument, if that is a string literal.
     pub(crate) fn cpu_query(&mut self, query: CpuQuery, name: Option<&[u8]>, loc: Loc) -> Operand {
         let name = name.map(String::from_utf8_lossy);

@@ -5,10 +5,11 @@
 
 use super::*;
 use crate::front::types::FloatKind;
-use crate::ir::{BinaryOp as Op, Conversion};
+use crate::ir::{BinaryOp as Op, Conversion, Raises};
+use crate::target::Arch;
 use FloatFormat::{Double, DoubleDouble, Quad, Single, X87};
 
-/// The bits of the result of `__rcc_quad_compare`, which is 0 for unordered operands.
+/// The bits of the result of `__rcc_quad_order`, which is 0 for unordered operands.
 const LESS: i64 = 1;
 const EQUAL: i64 = 2;
 const GREATER: i64 = 4;
@@ -144,23 +145,24 @@ impl Emitter<'_, '_> {
         Value::Memory(address)
     }
 
+    /// `cond` is signed, as an operator of C gives it, or the quiet form of that.
     pub(super) fn float_compare(
         &mut self,
-        op: CompareOp,
+        cond: Cond,
         format: FloatFormat,
         left: Value,
         right: Value,
     ) -> Test {
-        let cond = integer::condition(op, Integer { bits: 32, signed: true });
         match native(format) {
             Some(register) => Test::new(cond, register, left.scalar(), right.scalar()),
-            None if op == CompareOp::NotEqual => {
-                self.float_compare(CompareOp::Equal, format, left, right).negated()
-            }
+            None if cond == Cond::Ne => self.float_compare(Cond::Eq, format, left, right).negated(),
             None if format == Quad => {
-                let operands = [left, right].map(|operand| operand.typed(type_of(Quad)));
+                let (cond, raises) = cond.split();
+                let signals = self.constant(Type::INT, (raises == Raises::ForAnyNan).into());
+                let [left, right] = [left, right].map(|operand| operand.typed(type_of(Quad)));
+                let arguments = [left, right, signals.typed(Type::INT)];
                 let order =
-                    self.call_runtime(Library::Quad, "quad_compare", &operands, Type::INT).scalar();
+                    self.call_runtime(Library::Quad, "quad_order", &arguments, Type::INT).scalar();
                 let accepted = match cond {
                     Cond::Lt => LESS,
                     Cond::Le => LESS | EQUAL,
@@ -175,8 +177,8 @@ impl Emitter<'_, '_> {
             }
             None => {
                 let (left, right) = (self.doubles(left), self.doubles(right));
-                let [by_high, by_low] = [0, 1]
-                    .map(|part| self.ir.compare(cond, ir::Type::F64, left[part], right[part]));
+                let by_high = self.ir.compare(cond, ir::Type::F64, left[0], right[0]);
+                let by_low = self.ir.compare(cond.quiet(), ir::Type::F64, left[1], right[1]);
                 let is_tie = Test::new(Cond::Eq, ir::Type::F64, left[0], right[0]);
                 Test::nonzero(ir::Type::I32, is_tie.select(self.ir, ir::Type::I32, by_low, by_high))
             }
@@ -193,7 +195,14 @@ impl Emitter<'_, '_> {
             return value;
         }
         if let (Some(from), Some(to)) = (native(from), native(to)) {
-            return self.ir.convert(Conversion::FloatToFloat, from, to, value.scalar()).into();
+            let result = self.ir.convert(Conversion::FloatToFloat, from, to, value.scalar());
+            // PowerPC widens without an instruction, which would let a signaling NaN through.
+            if self.cx.options.signaling_nans && self.types.target.arch == Arch::PowerPc {
+                let one =
+                    if to == ir::Type::F32 { 1_f32.to_bits().into() } else { 1_f64.to_bits() };
+                return self.ir.binary_constant(Op::Mul, to, result, one as i64).into();
+            }
+            return result.into();
         }
         match (from, to) {
             (DoubleDouble, _) => {
@@ -263,19 +272,34 @@ impl Emitter<'_, '_> {
         }
         let (wide, argument) = (self.wide_type(to), [value.typed(type_of(from))]);
         let result = match from {
+            DoubleDouble if to.bits <= 32 => return self.double_double_to_word(value, to),
             DoubleDouble => self.call_named(
                 if to.signed { "__fixtfdi" } else { "__fixunstfdi" },
                 &argument,
                 wide,
             ),
-            Quad => self.call_runtime(Library::Quad, "quad_to_wide", &argument, wide),
+            Quad => {
+                // As with the processor's conversions, what is out of range depends on the register.
+                let [bits, is_signed] = [to.bits.max(32).into(), to.signed.into()]
+                    .map(|number| self.constant(Type::INT, number).typed(Type::INT));
+                let arguments = [argument[0], bits, is_signed];
+                self.call_runtime(Library::Quad, "quad_to_integer", &arguments, wide)
+            }
             _ => self.call_runtime(
                 Library::Wide,
-                &format!("{}_to_wide", Library::name_of(from)),
+                &format!("{}_to_integer", Library::name_of(from)),
                 &argument,
                 wide,
             ),
         };
         self.convert_integer(result, self.integer(wide), to)
+    }
+
+    /// Goes through a `double`, so that the processor sees a value that is out of range.
+    fn double_double_to_word(&mut self, value: Value, to: Integer) -> Value {
+        let argument = [value.typed(Type::LONG_DOUBLE)];
+        let double =
+            self.call_runtime(Library::Wide, "long_double_to_chopped", &argument, Type::DOUBLE);
+        self.float_to_integer(double, Double, to)
     }
 }

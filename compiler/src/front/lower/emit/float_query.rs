@@ -85,31 +85,50 @@ impl Emitter<'_, '_> {
         let (smallest, infinity) = limits(format);
         match class {
             FloatClass::SignBit => self.sign_bit(format, operand.value),
-            FloatClass::Nan => {
-                self.float_compare(CompareOp::NotEqual, format, operand.value, operand.value)
+            FloatClass::Nan if self.classifies_by_bits(format) => {
+                self.compare_magnitude(Cond::Gt, operand, infinity)
             }
+            FloatClass::Nan => self.float_compare(Cond::Ne, format, operand.value, operand.value),
             FloatClass::Infinite | FloatClass::InfiniteSign => {
-                self.compare_magnitude(CompareOp::Equal, operand, infinity)
+                self.compare_magnitude(Cond::Eq, operand, infinity)
             }
-            FloatClass::Finite => self.compare_magnitude(CompareOp::Less, operand, infinity),
+            FloatClass::Finite => self.compare_magnitude(Cond::Lt, operand, infinity),
             FloatClass::Normal => {
-                let is_finite = self.compare_magnitude(CompareOp::Less, operand, infinity);
-                self.compare_magnitude(CompareOp::GreaterEqual, operand, smallest)
-                    .and(self.ir, is_finite)
+                let is_finite = self.compare_magnitude(Cond::Lt, operand, infinity);
+                self.compare_magnitude(Cond::Ge, operand, smallest).and(self.ir, is_finite)
             }
         }
     }
 
-    fn compare_magnitude(&mut self, op: CompareOp, operand: Typed, limit: u128) -> Test {
+    /// Even a quiet comparison raises an exception for a signaling NaN, and one of binary128 is a call.
+    fn classifies_by_bits(&self, format: FloatFormat) -> bool {
+        self.cx.options.signaling_nans || format == FloatFormat::Quad
+    }
+
+    fn compare_magnitude(&mut self, cond: Cond, operand: Typed, limit: u128) -> Test {
         let (format, value) = match self.format(operand.ty) {
             FloatFormat::DoubleDouble => {
                 (FloatFormat::Double, self.doubles(operand.value)[0].into())
             }
             format => (format, operand.value),
         };
-        let (magnitude, limit) =
-            (self.float_abs(format, value), self.float_constant(format, limit));
-        self.float_compare(op, format, magnitude, limit)
+        if !self.classifies_by_bits(format) {
+            let (magnitude, limit) =
+                (self.float_abs(format, value), self.float_constant(format, limit));
+            return self.float_compare(cond.quiet(), format, magnitude, limit);
+        }
+        let sign = if format == FloatFormat::X87 { 79 } else { 8 * format.size() - 1 };
+        let kind = self.types.int_of_size(format.size().into());
+        let ty = Type::int(kind.expect("each format has an integer of its size"));
+        let bits = self.reinterpret(value.typed(float::type_of(format)), ty).typed(ty);
+        let (mask, limit) = (self.constant(ty, (1 << sign) - 1), self.constant(ty, limit));
+        match self.binary(BinaryOp::And, ty, bits, mask.typed(ty)) {
+            Value::Pair(magnitude) => pair::compare(self.ir, cond, magnitude, limit.pair()),
+            magnitude => {
+                let register = integer::container(self.integer(ty));
+                Test::new(cond, register, magnitude.scalar(), limit.scalar())
+            }
+        }
     }
 
     /// Picks among the answers for a NaN, an infinity, a normal number, a subnormal one and zero.
@@ -118,7 +137,8 @@ impl Emitter<'_, '_> {
         [nan, infinite, normal, subnormal, zero]: [Operand; 5],
         operand: Typed,
     ) -> Operand {
-        let nonzero = self.truth(operand).select(self.ir, ir::Type::I32, subnormal, zero);
+        let is_zero = self.compare_magnitude(Cond::Eq, operand, 0);
+        let nonzero = is_zero.select(self.ir, ir::Type::I32, zero, subnormal);
         let classes = [
             (FloatClass::Normal, normal),
             (FloatClass::Infinite, infinite),
@@ -130,18 +150,20 @@ impl Emitter<'_, '_> {
     }
 
     pub(crate) fn quiet_compare(&mut self, relation: Relation, left: Typed, right: Typed) -> Test {
-        let mut compare = |op| self.compare(op, left.ty, left.value, right.value);
+        let format = self.format(left.ty);
+        let mut compare =
+            |cond: Cond| self.float_compare(cond.quiet(), format, left.value, right.value);
         match relation {
-            Relation::Greater => compare(CompareOp::Greater),
-            Relation::GreaterEqual => compare(CompareOp::GreaterEqual),
-            Relation::Less => compare(CompareOp::Less),
-            Relation::LessEqual => compare(CompareOp::LessEqual),
+            Relation::Greater => compare(Cond::Gt),
+            Relation::GreaterEqual => compare(Cond::Ge),
+            Relation::Less => compare(Cond::Lt),
+            Relation::LessEqual => compare(Cond::Le),
             Relation::LessGreater => {
-                let (less, greater) = (compare(CompareOp::Less), compare(CompareOp::Greater));
+                let (less, greater) = (compare(Cond::Lt), compare(Cond::Gt));
                 less.or(self.ir, greater)
             }
             Relation::Unordered => {
-                let (less, not_less) = (compare(CompareOp::Less), compare(CompareOp::GreaterEqual));
+                let (less, not_less) = (compare(Cond::Lt), compare(Cond::Ge));
                 less.or(self.ir, not_less).negated()
             }
         }

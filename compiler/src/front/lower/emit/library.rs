@@ -76,7 +76,7 @@ impl Emitter<'_, '_> {
             return Some(root);
         }
         let end = self.ir.new_label();
-        let is_number = self.float_compare(CompareOp::Equal, format, root, root);
+        let is_number = self.float_compare(Cond::Eq, format, root, root);
         self.branch(is_number, end);
         self.call_named(name, &[operand], result);
         self.ir.join(end);

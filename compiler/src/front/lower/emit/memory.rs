@@ -16,11 +16,13 @@ pub(crate) struct Place {
     /// With its qualifiers.
     pub(crate) ty: Type,
     pub(crate) bits: Option<BitField>,
+    /// The bit-field is counted from the start of a whole object of its type, which an access moves.
+    pub(crate) is_in_container: bool,
 }
 
 impl Place {
     pub(crate) fn new(address: Address, ty: Type) -> Self {
-        Self { address, ty, bits: None }
+        Self { address, ty, bits: None, is_in_container: false }
     }
 
     #[inline]
@@ -103,7 +105,7 @@ impl Emitter<'_, '_> {
 
     #[inline(never)]
     fn load_other(&mut self, place: Place, repr: Repr) -> Value {
-        let Place { address, ty, bits } = place;
+        let Place { address, ty, bits, .. } = place;
         if let Some(bits) = bits {
             return self.load_bit_field(place, bits);
         }

@@ -233,7 +233,10 @@ impl<'a, 'unit> Emitter<'a, 'unit> {
             Repr::Wide(integer) => {
                 pair::compare(self.ir, integer::condition(op, integer), left.pair(), right.pair())
             }
-            Repr::Float(format) => self.float_compare(op, format, left, right),
+            Repr::Float(format) => {
+                let cond = integer::condition(op, Integer { bits: 32, signed: true });
+                self.float_compare(cond, format, left, right)
+            }
             _ => self.complex_compare(op, ty, left, right),
         }
     }

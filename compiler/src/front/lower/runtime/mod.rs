@@ -20,6 +20,8 @@ pub(super) enum Library {
     Wide,
     /// Identifies an x86 processor.
     Cpu,
+    /// Reads and writes system registers.
+    System,
     /// For binary128.
     Quad,
     /// Complex products and integer powers in one format.
@@ -42,6 +44,7 @@ impl Library {
         match self {
             Self::Wide => [prelude, include_str!("wide.c")].concat(),
             Self::Cpu => [prelude, include_str!("cpu.c")].concat(),
+            Self::System => [prelude, include_str!("system.c")].concat(),
             Self::Quad => [prelude, include_str!("quad.c")].concat(),
             Self::Numeric(format) => {
                 let name = Self::name_of(format);

@@ -1,5 +1,6 @@
 /* What all the run-time routines share. They are compiled into the user's object, so each of their
-   functions has a name that starts with __rcc_. */
+   functions has a name that starts with __rcc_. The linker keeps any one copy, perhaps an older
+   object's, so a routine whose results change gets a new name. */
 
 #define ROUTINE __attribute__((weak, visibility("hidden")))
 

@@ -178,12 +178,16 @@ ROUTINE quad __rcc_quad_divide(quad left, quad right) {
     return PACK(__rcc_normalize(negative, a.exponent - b.exponent, quotient | (rest != 0)));
 }
 
-ROUTINE int __rcc_quad_compare(quad left, quad right) {
+/* `signals` makes a quiet NaN as invalid as a signaling one. */
+ROUTINE int __rcc_quad_order(quad left, quad right, int signals) {
     enum { UNORDERED = 0, LESS = 1, EQUAL = 2, GREATER = 4 };
     const wide sign = BIT(WIDE_BITS - 1), infinity = (wide)0x7fff << 112;
     wide a = BITS(quad, left), b = BITS(quad, right);
-    if ((a & ~sign) > infinity || (b & ~sign) > infinity)
+    if ((a & ~sign) > infinity || (b & ~sign) > infinity) {
+        if (signals || UNPACK(left).kind == SIGNALING_NAN || UNPACK(right).kind == SIGNALING_NAN)
+            RAISE(0, /, 0.0);
         return UNORDERED;
+    }
     signed_wide x = a & sign ? sign - a : a, y = b & sign ? sign - b : b;
     return x < y ? LESS : x > y ? GREATER : EQUAL;
 }
@@ -196,13 +200,22 @@ ROUTINE quad __rcc_signed_to_quad(signed_wide value) {
     return PACK(__rcc_normalize(value < 0, TOP, MAGNITUDE(value)));
 }
 
-ROUTINE wide __rcc_quad_to_wide(quad value) {
+/* Truncates to an integer of `bits` bits. What that cannot hold is invalid, and gives the nearest. */
+ROUTINE wide __rcc_quad_to_integer(quad value, int bits, int is_signed) {
     struct number x = UNPACK(value);
-    if (x.kind > FINITE || x.exponent >= WIDE_BITS) {
-        RAISE(0, /, 0.0);
-        return x.negative ? BIT(WIDE_BITS - 1) : BIT(WIDE_BITS - 1) - 1;
+    wide largest = (wide)-1 >> (WIDE_BITS - bits) >> is_signed;
+    wide limit = !x.negative ? largest : is_signed ? largest + 1 : 0, magnitude = 0, lost = x.significand;
+    int is_invalid = x.kind > FINITE || x.exponent >= WIDE_BITS;
+    if (!is_invalid && x.exponent >= 0) {
+        magnitude = x.significand << 1 >> (WIDE_BITS - 1 - x.exponent);
+        lost = x.significand << 2 << x.exponent;
     }
-    wide magnitude = x.exponent < 0 ? 0 : x.significand << 1 >> (WIDE_BITS - 1 - x.exponent);
+    if (is_invalid || magnitude > limit) {
+        RAISE(0, /, 0.0);
+        magnitude = limit;
+    } else if (lost) {
+        RAISE(1, /, 3.0);
+    }
     return x.negative ? -magnitude : magnitude;
 }
 

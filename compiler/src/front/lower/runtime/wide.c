@@ -100,10 +100,10 @@ OVERFLOW_CHECK(__rcc_multiply_overflows,
     ROUTINE type __rcc_signed_to_##name(signed_wide value) {                                  \
         return __rcc_magnitude_to_##name(MAGNITUDE(value), value < 0 ? -1 : 1);               \
     }                                                                                         \
-    ROUTINE wide __rcc_##name##_to_wide(type value) {                                         \
+    ROUTINE wide __rcc_##name##_to_integer(type value) {                                      \
         const type base = (type)((word)1 << (WORD_BITS - 1)) * 2;                             \
         type magnitude = value < 0 ? -value : value;                                          \
-        word high = magnitude / base;                                                         \
+        word high = magnitude < base ? 0 : magnitude / base;                                  \
         wide result = (wide)high << WORD_BITS | (word)(magnitude - high * base);              \
         return value < 0 ? -result : result;                                                  \
     }
@@ -112,4 +112,13 @@ CONVERSIONS(float, float, __FLT_MANT_DIG__)
 CONVERSIONS(double, double, __DBL_MANT_DIG__)
 #ifdef __x86_64__
 CONVERSIONS(long_double, long double, __LDBL_MANT_DIG__)
+#endif
+
+#if __LDBL_MANT_DIG__ == 106
+/* A double-double, rounded towards zero. */
+ROUTINE double __rcc_long_double_to_chopped(long double value) {
+    union { long double whole; double part[2]; wide bits; } x = {value};
+    x.bits -= __builtin_isfinite(x.part[0]) && x.part[1] != 0 && (x.part[0] < 0) != (x.part[1] < 0);
+    return x.part[0];
+}
 #endif

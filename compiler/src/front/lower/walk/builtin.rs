@@ -84,6 +84,7 @@ impl<'a> Walker<'a, '_> {
                 emit.materialize(test).into()
             }
             Builtin::Powi => emit.powi(arguments[0], arguments[1]),
+            Builtin::System(access) => emit.system_access(access, arguments, ty, loc),
             Builtin::Conjugate => emit.unary(UnaryOp::Complement, arguments[0]),
             Builtin::RealPart => emit.part(arguments[0], Part::Real),
             Builtin::ImaginaryPart => emit.part(arguments[0], Part::Imaginary),

@@ -16,12 +16,16 @@ impl Walker<'_, '_> {
         let Expr { kind, ty, .. } = self.tree[expr];
         let address = match kind {
             ExprKind::Member { base, field } => {
-                let (field, record) = (self.emit.types.field(field), self.object(base));
-                return Place {
-                    address: self.emit.offset(record, field.offset),
-                    ty,
-                    bits: field.bits,
-                };
+                let record = self.object(base);
+                if ty.is_volatile()
+                    && let Some(place) =
+                        self.emit.in_container(record, self.tree[base].ty, field, ty)
+                {
+                    return place;
+                }
+                let field = self.emit.types.field(field);
+                let address = self.emit.offset(record, field.offset);
+                return Place { bits: field.bits, ..Place::new(address, ty) };
             }
             ExprKind::Deref(pointer) => self.pointee(pointer),
             ExprKind::Global(symbol) => self.emit.symbol_address(symbol),

@@ -131,7 +131,8 @@ impl Walker<'_, '_> {
                     self.emit.store(place, value);
                 }
                 StoreKind::Bits { value, bits } => {
-                    let place = Place { address, ty: self.tree[value].ty, bits: Some(bits) };
+                    let place =
+                        Place { bits: Some(bits), ..Place::new(address, self.tree[value].ty) };
                     let value = self.value(value);
                     self.emit.store(place, value);
                 }
