@@ -20,14 +20,52 @@ pub(crate) use embedded::{Embedded, Piece, Room};
 pub(crate) use gnu::is_word_byte;
 pub(crate) use spelling::{Spelling, spelling};
 
-use crate::diagnostics::{Diagnostics, Warning};
-use crate::object::{Object, SectionKind};
+use crate::diagnostics::{Diagnostics, Level, Warning};
+use crate::object::dwarf::PrefixMap;
+use crate::object::{Object, SectionKind, elf};
 use crate::source::{Loc, Sources};
 use fault::Error;
 use gnu::Origin;
 use included::Included;
 use machine::Machine;
 use program::Program;
+
+/// What `-Wa,`, `-w` and `-g` ask of the assembler.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Options {
+    /// What becomes of a warning, if not the usual.
+    pub(crate) warnings: Option<Level>,
+    /// Overrides what the text says about the stack.
+    pub(crate) executable_stack: Option<bool>,
+    /// Whether linkers are denied the relocations that let them replace a load from the GOT.
+    pub(crate) keeps_got_loads: bool,
+    /// The version of DWARF in which a file's own lines are described, if they are.
+    pub(crate) dwarf_version: Option<u16>,
+    pub(crate) prefix_map: PrefixMap,
+}
+
+impl Options {
+    /// Applies those that concern compiled code too.
+    pub(crate) fn apply_to(&self, object: &mut Object) {
+        if let Some(is_executable) = self.executable_stack {
+            let note = object.section(b".note.GNU-stack", SectionKind::UNLOADED);
+            object[note].kind.flags =
+                if is_executable { elf::SHF_EXECINSTR } else { elf::SectionFlags(0) };
+        }
+        if self.keeps_got_loads && object.target().arch == crate::target::Arch::X86_64 {
+            for section in object.section_ids() {
+                for relocation in &mut object[section].relocations {
+                    if matches!(
+                        relocation.kind,
+                        elf::R_X86_64_GOTPCRELX | elf::R_X86_64_REX_GOTPCRELX
+                    ) {
+                        relocation.kind = elf::R_X86_64_GOTPCREL;
+                    }
+                }
+            }
+        }
+    }
+}
 
 /// Adds assembly in the GNU syntax to an object.
 pub(crate) struct Assembler {
@@ -41,6 +79,7 @@ pub(crate) struct Assembled {
     pub(crate) object: Object,
     errors: Vec<Error>,
     warnings: Vec<(Loc, String)>,
+    warning_level: Level,
     included: Included,
 }
 
@@ -56,7 +95,12 @@ impl Assembled {
     /// Reports the messages. The files that they lie in are added to `sources`.
     pub(crate) fn report(&mut self, sources: &mut Sources, diagnostics: &mut Diagnostics) {
         for (loc, message) in self.warnings.drain(..) {
-            diagnostics.warning(Warning::Cpp, self.included.locate(loc, sources), message);
+            let loc = self.included.locate(loc, sources);
+            match self.warning_level {
+                Level::Ignored => {}
+                Level::Warning => _ = diagnostics.warning(Warning::Cpp, loc, message),
+                Level::Error => _ = diagnostics.error(loc, format!("{message} [--fatal-warnings]")),
+            }
         }
         for Error { loc, message, notes } in self.errors.drain(..) {
             let error = diagnostics.error(self.included.locate(loc, sources), message);
@@ -78,8 +122,14 @@ impl Assembler {
         Self { program: Program::new(Machine::of(object.target().arch), object), state }
     }
 
+    pub(crate) fn with_options(mut self, options: &Options) -> Self {
+        self.program.options = options.clone();
+        self
+    }
+
     /// Reads a file of the sources, whose first byte is at `start`.
     pub(crate) fn file(&mut self, text: &[u8], start: Loc) {
+        self.program.start_file();
         self.in_text_section(text, Origin::File(start));
     }
 
@@ -95,8 +145,25 @@ impl Assembler {
         gnu::read(text, origin, &mut self.program, &mut self.state);
     }
 
+    /// Whether [`Self::describe_lines`] has anything to do.
+    pub(crate) fn has_own_lines(&self) -> bool {
+        self.program.lines.has_instructions()
+    }
+
+    /// Gives each instruction of the file the line that it stands on.
+    pub(crate) fn describe_lines(&mut self, sources: &mut Sources) {
+        let instructions = self.program.lines.take_instructions();
+        let included = &mut self.state.included;
+        let locs: Vec<_> = instructions.iter().map(|it| included.locate(it.1, sources)).collect();
+        let places = instructions.iter().zip(locs).filter_map(|(&(mark, _), loc)| {
+            sources.position(loc).map(|position| (mark, position.path, position.line))
+        });
+        self.program.lines.add_own_rows(places);
+    }
+
     pub(crate) fn finish(self) -> Assembled {
-        let (object, errors) = self.program.finish();
-        Assembled { object, errors, warnings: self.state.warnings, included: self.state.included }
+        let warning_level = self.program.options.warnings.unwrap_or(Level::Warning);
+        let (object, errors, warnings) = self.program.finish();
+        Assembled { object, errors, warnings, warning_level, included: self.state.included }
     }
 }

@@ -10,6 +10,8 @@ use crate::object::{self, DwarfRegister, SectionId};
 pub(crate) struct Map {
     /// In the order in which they were placed.
     pub(crate) functions: Vec<PlacedFunction>,
+    /// The definitions that cannot lie in the section that the source names, each with the message.
+    pub(crate) misplaced: Vec<(ir::SymbolId, String)>,
     pub(super) symbols: Vec<Option<object::SymbolId>>,
 }
 

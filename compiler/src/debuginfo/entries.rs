@@ -1,14 +1,20 @@
 //! The tree of entries as it is being built, and the attributes that many kinds of entry share.
 
+use std::ops::Range;
+
 use gimli::constants::{self as dw, DwAt, DwTag};
-use gimli::write::{Address, AttributeValue as Value, DwarfUnit, UnitEntryId};
+use gimli::write::{
+    self, Address, AttributeValue as Value, DwarfUnit, LineProgram, RangeList, UnitEntryId,
+};
 use rustc_hash::FxHashMap;
 
 use super::Unit;
 use super::lines::Files;
 use super::sections;
+use super::split::Pools;
 use super::types::DescribedTypes;
 use crate::front::symbols::SymbolId;
+use crate::object::dwarf::Extent;
 use crate::object::{Object, SectionId};
 use crate::source::{Loc, Name};
 
@@ -16,20 +22,24 @@ pub(super) struct Entries<'a> {
     pub(super) unit: Unit<'a>,
     pub(super) object: &'a Object,
     pub(super) dwarf: DwarfUnit,
+    pub(super) lines: LineProgram,
     pub(super) files: Files<'a>,
-
+    /// Only a split unit has these.
+    pub(super) pools: Option<Pools>,
     pub(super) types: DescribedTypes,
     /// For each function that was inlined, the entry that its copies refer to.
     pub(super) inlined: FxHashMap<SymbolId, UnitEntryId>,
 }
 
 impl<'a> Entries<'a> {
-    pub(super) fn new(unit: Unit<'a>, object: &'a Object, dwarf: DwarfUnit) -> Self {
+    pub(super) fn new(unit: Unit<'a>, object: &'a Object, lines: LineProgram) -> Self {
         Self {
             unit,
             object,
-            dwarf,
-            files: Files::default(),
+            dwarf: DwarfUnit::new(lines.encoding()),
+            files: Files::of(&lines),
+            lines,
+            pools: unit.split_path.map(|_| Pools::new(unit.options.version)),
             types: DescribedTypes::default(),
             inlined: FxHashMap::default(),
         }
@@ -77,9 +87,56 @@ impl<'a> Entries<'a> {
         [file, line]: [DwAt; 2],
         loc: Loc,
     ) {
-        if let Some(place) = self.files.locate(&self.unit, &mut self.dwarf.unit.line_program, loc) {
-            self.set(entry, file, Value::FileIndex(Some(place.file)));
+        if let Some(place) = self.files.locate(&self.unit, &mut self.lines, loc) {
+            // `gimli` would put the line table beside the entries that name its files.
+            let value = match self.pools {
+                Some(_) => Value::Udata(self.files.number(place.file)),
+                None => Value::FileIndex(Some(place.file)),
+            };
+            self.set(entry, file, value);
             self.set(entry, line, Value::Udata(place.line.into()));
+        }
+    }
+
+    pub(super) fn set_range(&mut self, entry: UnitEntryId, section: SectionId, range: Range<u64>) {
+        let start = self.address_value(section, range.start);
+        self.set(entry, dw::DW_AT_low_pc, start);
+        let end = match self.unit.options.version {
+            4.. => Value::Udata(range.end - range.start),
+            _ => self.address_value(section, range.end),
+        };
+        self.set(entry, dw::DW_AT_high_pc, end);
+    }
+
+    pub(super) fn set_ranges(&mut self, entry: UnitEntryId, code: Vec<Extent>) {
+        let value = match &mut self.pools {
+            Some(pools) => pools.ranges(self.object, code),
+            None => {
+                let list = RangeList(self.range_list(&code));
+                Value::RangeListRef(self.dwarf.unit.ranges.add(list))
+            }
+        };
+        self.set(entry, dw::DW_AT_ranges, value);
+    }
+
+    /// The runs in one section share a base, which takes one relocation.
+    fn range_list(&self, code: &[Extent]) -> Vec<write::Range> {
+        let mut list = Vec::new();
+        for runs in code.chunk_by(|left, right| left.0 == right.0) {
+            let (section, base) = (runs[0].0, runs[0].1.start);
+            list.push(write::Range::BaseAddress { address: self.address(section, base) });
+            list.extend(runs.iter().map(|(_, range)| write::Range::OffsetPair {
+                begin: range.start - base,
+                end: range.end - base,
+            }));
+        }
+        list
+    }
+
+    fn address_value(&mut self, section: SectionId, offset: u64) -> Value {
+        match &mut self.pools {
+            Some(pools) => Value::Udata(pools.address(self.object[section].start(), offset)),
+            None => Value::Address(self.address(section, offset)),
         }
     }
 

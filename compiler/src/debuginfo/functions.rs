@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use gimli::Register;
 use gimli::constants as dw;
-use gimli::write::{self, AttributeValue as Value, Expression, RangeList, UnitEntryId};
+use gimli::write::{AttributeValue as Value, Expression, UnitEntryId};
 use smallvec::SmallVec;
 
 use super::entries::Entries;
@@ -37,7 +37,7 @@ pub(super) fn describe(entries: &mut Entries, function: &PlacedFunction) {
     let mut bottom = Expression::new();
     bottom.op_breg(Register(register.0), offset);
     entries.set(root, dw::DW_AT_frame_base, Value::Exprloc(bottom));
-    set_range(entries, root, function, 0..function.size);
+    entries.set_range(root, function.section, in_section(function, &(0..function.size)));
 
     // A scope without code has no entry, and neither have its variables.
     let mut described = vec![Some(root)];
@@ -45,7 +45,7 @@ pub(super) fn describe(entries: &mut Entries, function: &PlacedFunction) {
         let parent = described[scope.from.scope as usize].filter(|_| !extent.is_empty());
         described.push(parent.map(|parent| inner_scope(entries, parent, scope, function, &extent)));
     }
-    if entries.unit.options.detail == Detail::Full {
+    if entries.unit.options.detail >= Detail::Full {
         variables::describe_locals(entries, &function.frame, &described);
         let (types, symbols) = (&entries.unit.program.types, &entries.unit.program.symbols);
         if types
@@ -73,11 +73,11 @@ fn declaration(entries: &mut Entries, id: SymbolId) -> UnitEntryId {
     if symbol.linkage == Linkage::External {
         entries.set_flag(entry, dw::DW_AT_external);
     }
-    if symbol.is(SymbolFlags::NORETURN) {
+    if symbol.is(SymbolFlags::NORETURN) && entries.unit.options.allows(5) {
         entries.set_flag(entry, dw::DW_AT_noreturn);
     }
     if let Some(signature) =
-        program.types.signature(symbol.ty).filter(|_| entries.unit.options.detail == Detail::Full)
+        program.types.signature(symbol.ty).filter(|_| entries.unit.options.detail >= Detail::Full)
     {
         types::set_signature(entries, entry, signature);
     }
@@ -116,27 +116,19 @@ fn inner_scope(
                 entries.add(parent, dw::DW_TAG_inlined_subroutine),
             );
             entries.set(entry, dw::DW_AT_abstract_origin, Value::UnitRef(origin));
-            entries.set_file_and_line(
-                entry,
-                [dw::DW_AT_call_file, dw::DW_AT_call_line],
-                scope.from.loc,
-            );
+            if entries.unit.options.allows(3) {
+                let attributes = [dw::DW_AT_call_file, dw::DW_AT_call_line];
+                entries.set_file_and_line(entry, attributes, scope.from.loc);
+            }
             entry
         }
     };
-    if let [range] = &extent[..] {
-        set_range(entries, entry, function, range.clone());
+    if extent.len() > 1 && entries.unit.options.allows(3) {
+        let code = extent.iter().map(|range| (function.section, in_section(function, range)));
+        entries.set_ranges(entry, code.collect());
     } else {
-        let base = write::Range::BaseAddress {
-            address: entries.address(function.section, function.start),
-        };
-        let pairs = extent.iter().map(|range| write::Range::OffsetPair {
-            begin: range.start.into(),
-            end: range.end.into(),
-        });
-        let list =
-            entries.dwarf.unit.ranges.add(RangeList([base].into_iter().chain(pairs).collect()));
-        entries.set(entry, dw::DW_AT_ranges, Value::RangeListRef(list));
+        let hull = extent[0].start..extent[extent.len() - 1].end;
+        entries.set_range(entry, function.section, in_section(function, &hull));
     }
     entry
 }
@@ -152,13 +144,6 @@ fn abstract_instance(entries: &mut Entries, symbol: SymbolId) -> UnitEntryId {
     entry
 }
 
-fn set_range(
-    entries: &mut Entries,
-    entry: UnitEntryId,
-    function: &PlacedFunction,
-    range: Range<u32>,
-) {
-    let start = entries.address(function.section, function.start + u64::from(range.start));
-    entries.set(entry, dw::DW_AT_low_pc, Value::Address(start));
-    entries.set(entry, dw::DW_AT_high_pc, Value::Udata((range.end - range.start).into()));
+fn in_section(function: &PlacedFunction, range: &Range<u32>) -> Range<u64> {
+    function.start + u64::from(range.start)..function.start + u64::from(range.end)
 }

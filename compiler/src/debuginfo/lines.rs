@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use gimli::write::{FileId, LineProgram, LineString, Range};
+use gimli::write::{FileId, LineProgram, LineString};
 use gimli::{Encoding, LineEncoding};
 use rustc_hash::FxHashMap;
 
@@ -10,6 +10,7 @@ use super::Unit;
 use super::entries::Entries;
 use crate::codegen::PlacedFunction;
 use crate::front::program::Subject;
+use crate::object::dwarf::Extent;
 use crate::source::Loc;
 use crate::target::Arch;
 
@@ -21,14 +22,26 @@ pub(super) struct Place {
 }
 
 /// The files that the line table has so far.
-#[derive(Default)]
 pub(super) struct Files<'a> {
     ids: FxHashMap<&'a Path, FileId>,
+    /// What each is called in the table.
+    numbers: FxHashMap<FileId, u64>,
+    first_number: u64,
     /// Neighbouring look-ups are mostly for one file, which then need not be hashed.
     last: Option<(&'a Path, FileId)>,
 }
 
 impl<'a> Files<'a> {
+    pub(super) fn of(program: &LineProgram) -> Self {
+        let first_number = u64::from(program.encoding().version < 5);
+        let numbers = program.files().map(|(file, ..)| file).zip(first_number..).collect();
+        Self { ids: FxHashMap::default(), numbers, first_number, last: None }
+    }
+
+    pub(super) fn number(&self, file: FileId) -> u64 {
+        self.numbers[&file]
+    }
+
     pub(super) fn locate(
         &mut self,
         unit: &Unit<'a>,
@@ -39,15 +52,16 @@ impl<'a> Files<'a> {
         let file = match self.last {
             Some((path, file)) if std::ptr::eq(path, position.path) => file,
             _ => *self.ids.entry(position.path).or_insert_with(|| {
-                program.add_file(
-                    LineString::String(unit.options.shown(position.path)),
-                    program.default_directory(),
-                    None,
-                )
+                let name = LineString::String(unit.options.shown(position.path));
+                let file = program.add_file(name, program.default_directory(), None);
+                let next = self.first_number + self.numbers.len() as u64;
+                self.numbers.entry(file).or_insert(next);
+                file
             }),
         };
         self.last = Some((position.path, file));
-        Some(Place { file, line: position.line, column: position.column })
+        let column = if unit.options.has_columns { position.column } else { 0 };
+        Some(Place { file, line: position.line, column })
     }
 }
 
@@ -70,7 +84,7 @@ pub(super) fn new_program(
 }
 
 /// Adds a sequence of rows for each run of functions in one section, and returns the runs.
-pub(super) fn add_rows(entries: &mut Entries) -> Vec<Range> {
+pub(super) fn add_rows(entries: &mut Entries) -> Vec<Extent> {
     let runs = entries.unit.map.functions.chunk_by(|a, b| a.section == b.section);
     let add_run = |run: &[PlacedFunction]| {
         let (first, last) = (&run[0], &run[run.len() - 1]);
@@ -78,20 +92,19 @@ pub(super) fn add_rows(entries: &mut Entries) -> Vec<Range> {
             entries.address(first.section, first.start),
             last.start + u64::from(last.size) - first.start,
         );
-        entries.dwarf.unit.line_program.begin_sequence(Some(begin));
+        entries.lines.begin_sequence(Some(begin));
         run.iter()
             .for_each(|function| add_function(entries, function, function.start - first.start));
-        entries.dwarf.unit.line_program.end_sequence(length);
-        (length != 0).then_some(Range::StartLength { begin, length })
+        entries.lines.end_sequence(length);
+        (length != 0).then_some((first.section, first.start..first.start + length))
     };
     runs.filter_map(add_run).collect()
 }
 
 /// The prologue belongs to the function's name. A line gets a new row only where another one ends.
 fn add_function(entries: &mut Entries, function: &PlacedFunction, start: u64) {
-    let Entries { unit, dwarf, files, .. } = entries;
-    let (program, subject) =
-        (&mut dwarf.unit.line_program, function.frame.outline.scopes[0].function);
+    let Entries { unit, lines: program, files, .. } = entries;
+    let subject = function.frame.outline.scopes[0].function;
     let name = subject.and_then(|subject| match unit.program.subjects[subject] {
         Subject::Symbol(symbol) => Some((0, unit.program.symbols[symbol].loc)),
         _ => None,

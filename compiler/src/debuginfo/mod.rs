@@ -9,60 +9,69 @@ mod entries;
 mod functions;
 mod lines;
 mod sections;
+mod split;
 mod types;
 mod variables;
 
 use std::os::unix::ffi::OsStrExt;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use gimli::constants as dw;
-use gimli::write::{AttributeValue as Value, DwarfUnit, Range, RangeList};
+use gimli::write::{Address, AttributeValue as Value};
 
 use self::entries::Entries;
 
 use crate::codegen::Map;
 use crate::front::Program;
 use crate::object::Object;
+use crate::object::dwarf::{self, Extent, PrefixMap, Table};
 use crate::source::{Names, Sources};
 
 /// What `-g` and its relatives ask for.
 #[derive(Clone, Debug)]
 pub(crate) struct Options {
     pub(crate) detail: Detail,
-    /// 4 or 5.
+    /// From 2 to 5.
     pub(crate) version: u16,
-    /// `-fdebug-prefix-map=OLD=NEW`; the last that matches wins.
-    pub(crate) prefix_map: Vec<(PathBuf, PathBuf)>,
+    /// Whether to leave out what later versions have added, which old readers would skip.
+    pub(crate) is_strict: bool,
+    pub(crate) is_split: bool,
+    pub(crate) is_compressed: bool,
+    pub(crate) has_columns: bool,
+    pub(crate) prefix_map: PrefixMap,
 }
 
 impl Default for Options {
     fn default() -> Self {
-        Self { detail: Detail::None, version: 5, prefix_map: Vec::new() }
+        Self {
+            detail: Detail::None,
+            version: 5,
+            is_strict: false,
+            is_split: false,
+            is_compressed: false,
+            has_columns: true,
+            prefix_map: PrefixMap::default(),
+        }
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Detail {
     None,
     /// Lines and functions, which suffice for a backtrace.
     Lines,
     Full,
+    Macros,
 }
 
 impl Options {
-    /// A path as the object names it; DWARF has no way to write an empty one.
     fn shown(&self, path: &Path) -> Vec<u8> {
-        let path = path.as_os_str().as_bytes();
-        let replace = |(old, new): &(PathBuf, PathBuf)| {
-            Some(
-                [new.as_os_str().as_bytes(), path.strip_prefix(old.as_os_str().as_bytes())?]
-                    .concat(),
-            )
-        };
-        let mut shown =
-            self.prefix_map.iter().rev().find_map(replace).unwrap_or_else(|| path.to_vec());
-        shown.retain(|&byte| byte != 0);
-        if shown.is_empty() { b".".to_vec() } else { shown }
+        self.prefix_map.shown(path.as_os_str().as_bytes())
+    }
+
+    /// Whether something that came with `version` may be written.
+    fn allows(&self, version: u16) -> bool {
+        version <= self.version || !self.is_strict
     }
 }
 
@@ -74,6 +83,8 @@ pub(crate) struct Unit<'a> {
     pub(crate) path: &'a Path,
     /// Where the file was preprocessed, if that was not here.
     pub(crate) directory: Option<&'a Path>,
+    /// The `.dwo` file, if the description is split.
+    pub(crate) split_path: Option<&'a Path>,
     pub(crate) sources: &'a Sources,
     pub(crate) names: &'a Names,
     pub(crate) program: &'a Program,
@@ -92,35 +103,69 @@ pub(crate) fn add(unit: Unit, object: &mut Object) -> gimli::write::Result<impl 
     let directory =
         unit.options.shown(unit.directory.unwrap_or(&std::env::current_dir().unwrap_or_default()));
     let name = unit.options.shown(unit.path);
-    let mut dwarf = DwarfUnit::new(encoding);
-    dwarf.unit.line_program = lines::new_program(encoding, target.arch, &directory, &name);
-    let mut entries = Entries::new(unit, object, dwarf);
+    let lines = lines::new_program(encoding, target.arch, &directory, &name);
+    let mut entries = Entries::new(unit, object, lines);
 
     let code = lines::add_rows(&mut entries);
-    describe_unit(&mut entries, name, directory, code);
+    describe_unit(&mut entries, name, &directory, &code);
     for function in &unit.map.functions {
         functions::describe(&mut entries, function);
     }
-    if unit.options.detail == Detail::Full {
+    if unit.options.detail >= Detail::Full {
         variables::describe_globals(&mut entries);
         types::describe_unused(&mut entries);
     }
-    let mut dwarf = entries.dwarf;
-    sections::write(&mut dwarf, object)?;
+    let Entries { mut dwarf, lines, pools, .. } = entries;
+    let mut encoded = sections::new(&target);
+    let Some((pools, path)) = pools.zip(unit.split_path) else {
+        dwarf.unit.line_program = lines;
+        dwarf.write(&mut encoded)?;
+        let start = Table::open(object, ".debug_info").place();
+        sections::add(&mut encoded, object);
+        dwarf::add_address_index(object, start, &code);
+        return Ok(dwarf);
+    };
+    dwarf.write(&mut encoded)?;
+    let mut kept = sections::new(&target);
+    lines.write(&mut kept.debug_line, encoding, &mut dwarf.line_strings, &mut dwarf.strings)?;
+    let line_table = Table::open(object, ".debug_line").place();
+    sections::add(&mut kept, object);
+    let parts = split::Parts {
+        entries: encoded.debug_info.bytes.take(),
+        abbreviations: encoded.debug_abbrev.bytes.slice(),
+        line_table,
+        directory: &directory,
+        file_name: &unit.options.shown(path),
+        code: &code,
+    };
+    split::write(unit.options, pools, parts, object);
     Ok(dwarf)
 }
 
-fn describe_unit(entries: &mut Entries, name: Vec<u8>, directory: Vec<u8>, code: Vec<Range>) {
-    let unit = &mut entries.dwarf.unit;
-    let ranges = (!code.is_empty()).then(|| unit.ranges.add(RangeList(code)));
-    let root = unit.get_mut(unit.root());
-    root.set(dw::DW_AT_producer, Value::String(concat!("rcc ", env!("CARGO_PKG_VERSION")).into()));
-    root.set(dw::DW_AT_language, Value::Language(dw::DW_LANG_C11));
-    root.set(dw::DW_AT_name, Value::String(name));
-    root.set(dw::DW_AT_comp_dir, Value::String(directory));
-    root.set(dw::DW_AT_stmt_list, Value::LineProgramRef);
-    if let Some(ranges) = ranges {
-        root.set(dw::DW_AT_low_pc, Value::Address(gimli::write::Address::Constant(0)));
-        root.set(dw::DW_AT_ranges, Value::RangeListRef(ranges));
+fn describe_unit(entries: &mut Entries, name: Vec<u8>, directory: &[u8], code: &[Extent]) {
+    let (root, options) = (entries.dwarf.unit.root(), entries.unit.options);
+    if entries.pools.is_some() {
+        entries.set(root, split::ID.0, split::ID.1);
+    }
+    let language = match options.version {
+        5.. => dw::DW_LANG_C11,
+        _ if options.allows(3) => dw::DW_LANG_C99,
+        _ => dw::DW_LANG_C89,
+    };
+    entries.set(root, dw::DW_AT_producer, Value::String(dwarf::PRODUCER.into()));
+    entries.set(root, dw::DW_AT_language, Value::Language(language));
+    entries.set(root, dw::DW_AT_name, Value::String(name));
+    entries.set(root, dw::DW_AT_comp_dir, Value::String(directory.into()));
+    // A skeleton says where the code of a split unit is. Without lists, only the index can.
+    match code {
+        _ if entries.pools.is_some() => {}
+        [(section, range)] if !options.allows(3) => {
+            entries.set_range(root, *section, range.clone())
+        }
+        [_, ..] if options.allows(3) => {
+            entries.set(root, dw::DW_AT_low_pc, Value::Address(Address::Constant(0)));
+            entries.set_ranges(root, code.to_vec());
+        }
+        _ => {}
     }
 }

@@ -1,12 +1,12 @@
 //! Encodes the description, and puts it into the object with its relocations.
 
 use gimli::RunTimeEndian;
-use gimli::write::{
-    self, Address, DwarfUnit, EndianVec, RelocateWriter, RelocationTarget, Sections,
-};
+use gimli::constants as dw;
+use gimli::write::{self, Address, EndianVec, RelocateWriter, RelocationTarget, Sections};
 
-use crate::object::{Object, Relocation, SectionId, SectionKind, SymbolId, elf};
-use crate::target::{Arch, Endian};
+use crate::object::dwarf::{self, Table};
+use crate::object::{Object, SymbolId, SymbolKind};
+use crate::target::{Endian, Target};
 
 /// An address that the linker works out.
 pub(super) fn address(symbol: SymbolId, offset: u64) -> Address {
@@ -14,8 +14,8 @@ pub(super) fn address(symbol: SymbolId, offset: u64) -> Address {
 }
 
 #[derive(Clone)]
-struct Encoded {
-    bytes: EndianVec<RunTimeEndian>,
+pub(super) struct Encoded {
+    pub(super) bytes: EndianVec<RunTimeEndian>,
     relocations: Vec<write::Relocation>,
 }
 
@@ -35,52 +35,47 @@ impl RelocateWriter for Encoded {
     }
 }
 
-pub(super) fn write(dwarf: &mut DwarfUnit, object: &mut Object) -> write::Result<()> {
-    let target = *object.target();
+pub(super) fn new(target: &Target) -> Sections<Encoded> {
     let endian =
         if target.endian == Endian::Little { RunTimeEndian::Little } else { RunTimeEndian::Big };
-    let mut sections =
-        Sections::new(Encoded { bytes: EndianVec::new(endian), relocations: Vec::new() });
-    dwarf.write(&mut sections)?;
-    let symbols: Vec<_> = object.symbol_ids().collect();
-    sections.for_each_mut(|id, encoded| {
-        if encoded.bytes.slice().is_empty() {
-            return Ok(());
+    Sections::new(Encoded { bytes: EndianVec::new(endian), relocations: Vec::new() })
+}
+
+/// Appends each section to the object's, in which an `asm` may have left something already.
+pub(super) fn add(sections: &mut Sections<Encoded>, object: &mut Object) {
+    let mut filled = Vec::new();
+    let Ok(()) = sections.for_each_mut(|id, encoded| {
+        if !encoded.bytes.slice().is_empty() {
+            let mut table = Table::open(object, id.name());
+            filled.push((
+                id,
+                table.section,
+                table.position(),
+                std::mem::take(&mut encoded.relocations),
+            ));
+            table.bytes(encoded.bytes.slice());
         }
-        let section = section_for(object, id);
-        let start = object[section].append(encoded.bytes.slice(), 1);
-        for relocation in &encoded.relocations {
-            let kind = absolute(target.arch, relocation.size);
-            let symbol = match relocation.target {
-                RelocationTarget::Symbol(index) => symbols[index],
-                RelocationTarget::Section(other) => {
-                    let other = section_for(object, other);
-                    object[other].start()
+        Ok::<_, std::convert::Infallible>(())
+    });
+    let symbols: Vec<_> = object.symbol_ids().collect();
+    for &(_, section, start, ref relocations) in &filled {
+        for &write::Relocation { offset, size, target, addend, .. } in relocations {
+            let (symbol, base) = match target {
+                RelocationTarget::Symbol(index) => (symbols[index], 0),
+                RelocationTarget::Section(id) => {
+                    let Some(other) = filled.iter().find(|it| it.0 == id) else { continue };
+                    (object[other.1].start(), other.2)
                 }
             };
-            let offset = start + relocation.offset as u64;
-            object[section].relocations.push(Relocation {
-                offset,
-                symbol,
-                kind,
-                addend: relocation.addend,
-            });
+            let offset = start + offset as u64;
+            if object[symbol].kind == SymbolKind::ThreadLocal {
+                // An offset in a thread's block is a number, but `gimli` relocates only `DW_OP_addr`.
+                let number = if size == 8 { dw::DW_OP_const8u } else { dw::DW_OP_const4u };
+                object[section].bytes[offset as usize - 1] = number.0;
+            }
+            let relocation =
+                dwarf::relocation(object, offset, size, symbol, base.wrapping_add_signed(addend));
+            object[section].relocations.push(relocation);
         }
-        Ok(())
-    })
-}
-
-fn section_for(object: &mut Object, id: gimli::SectionId) -> SectionId {
-    object.section(id.name().as_bytes(), SectionKind::UNLOADED)
-}
-
-/// The relocation that writes an address into `size` bytes, which may be unaligned.
-fn absolute(arch: Arch, size: u8) -> elf::RelocationType {
-    match (arch, size) {
-        (Arch::X86_64, 8) => elf::R_X86_64_64,
-        (Arch::X86_64, _) => elf::R_X86_64_32,
-        (Arch::Aarch64, 8) => elf::R_AARCH64_ABS64,
-        (Arch::Aarch64, _) => elf::R_AARCH64_ABS32,
-        (Arch::PowerPc, _) => elf::R_PPC_ADDR32,
     }
 }

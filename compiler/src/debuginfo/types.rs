@@ -8,6 +8,7 @@ use super::entries::Entries;
 use crate::front::types::{
     Arity, EnumId, IntKind, Kind, Length, Qualifiers, RecordId, RecordKind, Signature, Type,
 };
+use crate::target::Endian;
 
 #[derive(Default)]
 pub(super) struct DescribedTypes {
@@ -18,11 +19,12 @@ pub(super) struct DescribedTypes {
     pub(super) lengths: FxHashMap<usize, Option<Expression>>,
 }
 
-const QUALIFIER_TAGS: [(Qualifiers, DwTag); 4] = [
-    (Qualifiers::CONST, dw::DW_TAG_const_type),
-    (Qualifiers::VOLATILE, dw::DW_TAG_volatile_type),
-    (Qualifiers::RESTRICT, dw::DW_TAG_restrict_type),
-    (Qualifiers::ATOMIC, dw::DW_TAG_atomic_type),
+/// Each with the version that brought its tag.
+const QUALIFIER_TAGS: [(Qualifiers, DwTag, u16); 4] = [
+    (Qualifiers::CONST, dw::DW_TAG_const_type, 2),
+    (Qualifiers::VOLATILE, dw::DW_TAG_volatile_type, 2),
+    (Qualifiers::RESTRICT, dw::DW_TAG_restrict_type, 3),
+    (Qualifiers::ATOMIC, dw::DW_TAG_atomic_type, 5),
 ];
 
 /// Gives `entry` the type `ty`; `void` is written by leaving the attribute out.
@@ -68,9 +70,13 @@ fn describe(entries: &mut Entries, ty: Type) -> Option<UnitEntryId> {
     };
     let outer = QUALIFIER_TAGS
         .iter()
-        .find(|&&(qualifier, _)| (ty.qualifiers() - inherited).contains(qualifier));
+        .find(|&&(qualifier, ..)| (ty.qualifiers() - inherited).contains(qualifier));
     let entry = match (outer, alias) {
-        (Some(&(qualifier, tag)), _) => wrap(entries, tag, ty.without(qualifier)),
+        // A reader that skipped the unknown tag would lose the type behind it.
+        (Some(&(qualifier, _, version)), _) if version > entries.unit.options.version => {
+            describe(entries, ty.without(qualifier))?
+        }
+        (Some(&(qualifier, tag, _)), _) => wrap(entries, tag, ty.without(qualifier)),
         (None, Some(alias)) if alias.name.is_some() && ty.qualifiers() == inherited => {
             let entry = entries.add_to_unit(dw::DW_TAG_typedef);
             remember(entries, ty, entry);
@@ -123,7 +129,9 @@ fn describe_plain(entries: &mut Entries, ty: Type) -> Option<UnitEntryId> {
         }
         Kind::Vector { element, lanes } => {
             let entry = array(entries, element, Length::Fixed(lanes.into()));
-            entries.set_flag(entry, dw::DW_AT_GNU_vector);
+            if !entries.unit.options.is_strict {
+                entries.set_flag(entry, dw::DW_AT_GNU_vector);
+            }
             entry
         }
         Kind::Function(_) => function(entries, types.signature(ty)?),
@@ -163,18 +171,28 @@ fn array(entries: &mut Entries, element: Type, length: Length) -> UnitEntryId {
     let entry = wrap(entries, dw::DW_TAG_array_type, element);
     let subrange = entries.add(entry, dw::DW_TAG_subrange_type);
     set_type(entries, subrange, entries.unit.program.types.size_t());
-    let count = match length {
-        Length::Fixed(count) => Some(Value::Udata(count)),
+    let has_count = entries.unit.options.version >= 3;
+    let extent = match length {
+        Length::Fixed(count) if has_count => Some(Value::Udata(count)),
+        Length::Fixed(count) => count.checked_sub(1).map(Value::Udata),
         Length::Variable(local) => {
             entries.types.lengths.get(&local.index()).cloned().flatten().map(|mut address| {
                 address.op_deref();
+                if !has_count {
+                    address.op_constu(1);
+                    address.op(dw::DW_OP_minus);
+                }
                 Value::Exprloc(address)
             })
         }
         Length::Unknown | Length::Unspecified => None,
     };
-    if let Some(count) = count {
-        entries.set(subrange, dw::DW_AT_count, count);
+    if let Some(extent) = extent {
+        entries.set(
+            subrange,
+            if has_count { dw::DW_AT_count } else { dw::DW_AT_upper_bound },
+            extent,
+        );
     }
     entry
 }
@@ -217,25 +235,46 @@ fn record(entries: &mut Entries, ty: Type, id: RecordId) -> UnitEntryId {
         let member = entries.add(entry, dw::DW_TAG_member);
         entries.set_name(member, field.name);
         set_type(entries, member, field.ty);
-        match field.bits {
-            None => entries.set(member, dw::DW_AT_data_member_location, Value::Udata(field.offset)),
-            Some(bits) => {
-                entries.set(
-                    member,
-                    dw::DW_AT_data_bit_offset,
-                    Value::Udata(field.offset.wrapping_mul(8) + u64::from(bits.start)),
-                );
-                entries.set(member, dw::DW_AT_bit_size, Value::Udata(bits.width.into()));
-            }
+        let Some(bits) = field.bits else {
+            set_member_offset(entries, member, field.offset);
+            continue;
+        };
+        let (start, width) = (u64::from(bits.start), u64::from(bits.width));
+        entries.set(member, dw::DW_AT_bit_size, Value::Udata(width));
+        if entries.unit.options.version >= 4 {
+            let offset = field.offset.wrapping_mul(8) + start;
+            entries.set(member, dw::DW_AT_data_bit_offset, Value::Udata(offset));
+            continue;
         }
+        // The older attribute counts from the most significant bit of the bytes that hold the field.
+        let size = (start + width).div_ceil(8);
+        let is_big = entries.object.target().endian == Endian::Big;
+        let offset = if is_big { start } else { 8 * size - start - width };
+        entries.set(member, dw::DW_AT_byte_size, Value::Udata(size));
+        entries.set(member, dw::DW_AT_bit_offset, Value::Udata(offset));
+        set_member_offset(entries, member, field.offset);
     }
     entry
+}
+
+fn set_member_offset(entries: &mut Entries, member: UnitEntryId, offset: u64) {
+    let value = if entries.unit.options.version >= 3 {
+        Value::Udata(offset)
+    } else {
+        let mut sum = Expression::new();
+        sum.op_plus_uconst(offset);
+        Value::Exprloc(sum)
+    };
+    entries.set(member, dw::DW_AT_data_member_location, value);
 }
 
 fn enumeration(entries: &mut Entries, ty: Type, id: EnumId) -> UnitEntryId {
     let types = &entries.unit.program.types;
     let enumeration = types.enumeration(id);
-    let entry = wrap(entries, dw::DW_TAG_enumeration_type, enumeration.underlying);
+    let entry = entries.add_to_unit(dw::DW_TAG_enumeration_type);
+    if entries.unit.options.allows(3) {
+        set_type(entries, entry, enumeration.underlying);
+    }
     entries.set_name(entry, enumeration.tag);
     set_size(entries, entry, ty);
     entries.set_place(entry, enumeration.loc);

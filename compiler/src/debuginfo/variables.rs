@@ -12,6 +12,7 @@ use crate::front::symbols::{Linkage, SymbolFlags, SymbolId};
 use crate::ir::VariableStorage;
 use crate::object::Definition;
 use crate::source::Name;
+use crate::target::Arch;
 
 /// Describes the variables of a function, each within the entry of its scope. They are most of the
 /// entries, and no debugger needs the lines that declare them, so those are left out.
@@ -91,26 +92,47 @@ fn describe_static(entries: &mut Entries, scope: UnitEntryId, id: SymbolId) {
     entries.set_name(entry, Some(symbol.name).filter(|&name| name != Name::EMPTY));
     entries.set_place(entry, symbol.loc);
     types::set_type(entries, entry, symbol.ty);
-    // The embedded linker gets the offsets of thread-local variables wrong in DWARF. So they are
-    // declared as external, which makes a debugger look them up in the symbol table; one within a
-    // function has no such name, and counts as optimised out.
+    // AArch64's linkers have no relocation for a thread-local's offset in DWARF. There it is declared
+    // as external, which makes a debugger look it up in the symbol table.
     let is_thread_local = symbol.is(SymbolFlags::THREAD_LOCAL);
+    let lacks_offset = is_thread_local && entries.object.target().arch != Arch::PowerPc;
     let is_looked_up =
-        symbol.linkage != Linkage::None && (is_thread_local || !symbol.is(SymbolFlags::DEFINED));
+        symbol.linkage != Linkage::None && (lacks_offset || !symbol.is(SymbolFlags::DEFINED));
     if symbol.linkage == Linkage::External || is_looked_up {
         entries.set_flag(entry, dw::DW_AT_external);
     }
     if is_looked_up {
         entries.set_flag(entry, dw::DW_AT_declaration);
-    } else if let Some(location) = static_location(entries, id).filter(|_| !is_thread_local) {
+    } else if let Some(location) =
+        (!lacks_offset).then(|| static_location(entries, id, is_thread_local)).flatten()
+    {
         entries.set(entry, dw::DW_AT_location, Value::Exprloc(location));
     }
 }
 
 /// The address of a static variable, if it was kept.
-fn static_location(entries: &Entries, id: SymbolId) -> Option<Expression> {
+fn static_location(
+    entries: &mut Entries,
+    id: SymbolId,
+    is_thread_local: bool,
+) -> Option<Expression> {
     let symbol = entries.unit.map.symbol(entries.unit.program.symbols.details(id).object?)?;
+    if entries.object[symbol].definition == Definition::Undefined {
+        return None;
+    }
     let mut address = Expression::new();
-    address.op_addr(sections::address(symbol, 0));
-    (entries.object[symbol].definition != Definition::Undefined).then_some(address)
+    match &mut entries.pools {
+        Some(pools) => address = pools.location(symbol, is_thread_local),
+        None => address.op_addr(sections::address(symbol, 0)),
+    }
+    if is_thread_local {
+        let options = entries.unit.options;
+        let is_standard = options.version >= 5 || options.is_strict && options.version >= 3;
+        address.op(if is_standard {
+            dw::DW_OP_form_tls_address
+        } else {
+            dw::DW_OP_GNU_push_tls_address
+        });
+    }
+    Some(address)
 }

@@ -36,14 +36,19 @@ pub(super) fn run(
         FileId::MAIN
     };
     let Preprocessor { sources, diagnostics, .. } = preprocessor;
-    let mut assembler = Assembler::new(Object::new(command.target), &include_dirs(command));
+    let mut assembler = new_assembler(command, Object::new(command.target));
     if !diagnostics.has_errors() {
         let range = sources.range(file);
         let text = &sources.text()[range.start as usize..range.end as usize];
         assembler.file(text, Loc::from_raw(range.start));
     }
+    let has_lines = assembler.has_own_lines();
+    if has_lines {
+        follow_line_markers(file, sources);
+        assembler.describe_lines(sources);
+    }
     let mut assembled = assembler.finish();
-    if is_preprocessed && (assembled.has_errors() || assembled.has_warnings()) {
+    if !has_lines && (assembled.has_errors() || assembled.has_warnings()) {
         follow_line_markers(file, sources);
     }
     assembled.report(sources, diagnostics);
@@ -61,7 +66,7 @@ pub(super) fn embed(
     if texts.is_empty() || preprocessor.diagnostics.has_errors() {
         return (object, Vec::new());
     }
-    let mut assembler = Assembler::new(object, &include_dirs(command));
+    let mut assembler = new_assembler(command, object);
     assembler.embed_all(texts);
     let mut assembled = assembler.finish();
     assembled.report(&mut preprocessor.sources, &mut preprocessor.diagnostics);
@@ -69,9 +74,10 @@ pub(super) fn embed(
     (assembled.object, included)
 }
 
-/// Where `.include` and `.incbin` look: `-I`, and then `-Wa,-I`.
-fn include_dirs(command: &Command) -> Vec<PathBuf> {
-    [&command.preprocess.include_dirs[..], &command.preprocess.after_dirs].concat()
+/// `.include` and `.incbin` look in the directories of `-I`, and then of `-Wa,-I`.
+fn new_assembler(command: &Command, object: Object) -> Assembler {
+    let directories = [&command.preprocess.include_dirs[..], &command.assembler_dirs].concat();
+    Assembler::new(object, &directories).with_options(&command.assembler)
 }
 
 /// Adds the preprocessor's output to the sources.
@@ -82,7 +88,7 @@ fn preprocess(path: &Path, preprocessor: &mut Preprocessor) -> io::Result<FileId
     Ok(preprocessor.sources.add_file(start, path.into(), FileKind::User, Loc::NONE))
 }
 
-/// Makes messages about the preprocessor's output name the lines that it came from.
+/// Makes places in a preprocessor's output name the lines that it came from.
 fn follow_line_markers(file: FileId, sources: &mut Sources) {
     let range = sources.range(file);
     let text = &sources.text()[range.start as usize..range.end as usize];

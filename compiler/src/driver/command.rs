@@ -12,7 +12,7 @@ use crate::ir::Syntax;
 use crate::output::STANDARD_STREAM;
 use crate::preprocess::{MacroOption, Optimize};
 use crate::target::{Arch, RelocationModel, Signedness, Target};
-use crate::{codegen, debuginfo, diagnostics, front, link, preprocess};
+use crate::{asm, codegen, debuginfo, diagnostics, front, link, preprocess};
 
 /// The stage after which a command stops. Of several, the earliest wins.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -70,6 +70,11 @@ pub(super) struct Command {
     pub(super) machine_options: Vec<String>,
     /// The last option that chose a protection of branches, and the processor that it is for.
     pub(super) protection_option: Option<(&'static str, Arch)>,
+    /// The directories of `-Wa,-I`.
+    pub(super) assembler_dirs: Vec<PathBuf>,
+    /// What `-Wa,` says about compressing debugging information, which outranks `-gz`.
+    pub(super) compresses_objects: Option<bool>,
+    pub(super) assembler: asm::Options,
     pub(super) dependencies: dependencies::Options,
     pub(super) diagnostics: diagnostics::Options,
     pub(super) preprocess: preprocess::Options,
@@ -98,6 +103,9 @@ impl Command {
             char_sign: None,
             machine_options: Vec::new(),
             protection_option: None,
+            assembler_dirs: Vec::new(),
+            compresses_objects: None,
+            assembler: asm::Options::default(),
             dependencies: dependencies::Options::default(),
             diagnostics: diagnostics::Options::default(),
             preprocess: preprocess::Options::default(),
@@ -195,6 +203,7 @@ impl Command {
         self.codegen.relocation_model = shared.relocation_model;
         self.codegen.print_ir = self.goal == Goal::Ir;
         self.link.sysroot = shared.sysroot.clone();
+        self.share_with_assembler();
         if self.front.exceptions {
             self.predefine("__EXCEPTIONS");
         }
@@ -219,6 +228,22 @@ impl Command {
             StackProtector::Buffers => self.predefine("__SSP__=1"),
             StackProtector::All => self.predefine("__SSP_ALL__=2"),
             StackProtector::Strong => self.predefine("__SSP_STRONG__=3"),
+        }
+    }
+
+    /// What gcc passes on to GNU as and to the linker, ahead of the user's own words.
+    fn share_with_assembler(&mut self) {
+        let (options, debuginfo) = (&mut self.assembler, &self.debuginfo);
+        if self.diagnostics.silent {
+            options.warnings.get_or_insert(diagnostics::Level::Ignored);
+        }
+        if debuginfo.detail != debuginfo::Detail::None {
+            options.dwarf_version.get_or_insert(debuginfo.version);
+        }
+        options.prefix_map = debuginfo.prefix_map.clone();
+        if debuginfo.is_compressed && self.links() && self.script_arguments.is_none() {
+            let option = Operand::LinkerOption("--compress-debug-sections=zlib".into());
+            self.operands.insert(0, option);
         }
     }
 
@@ -289,6 +314,27 @@ impl Command {
             (None, Goal::Assembly) => source.in_working_directory("s"),
             (None, Goal::Object) => source.in_working_directory("o"),
             (None, Goal::Link) => self.linked_output().to_owned(),
+        }
+    }
+
+    /// The `.dwo` file for `source`: beside its object, or named after the program and itself.
+    pub(super) fn split_output_for(&self, source: &Source) -> PathBuf {
+        let own = source.in_working_directory("dwo");
+        match (self.goal, &self.output) {
+            (Goal::Link, output) => {
+                let program = output.as_deref().unwrap_or(Path::new("a"));
+                let has_suffix = program.extension().is_some_and(|it| it == "exe")
+                    || program.file_name().is_some_and(|it| it == "a.out");
+                let stem = if has_suffix { program.with_extension("") } else { program.into() };
+                if self.input_files().count() == 1 && stem.file_name() == own.file_stem() {
+                    return stem.with_added_extension("dwo");
+                }
+                OsString::from_iter([stem.as_os_str(), "-".as_ref(), own.as_os_str()]).into()
+            }
+            (_, Some(output)) if output != STANDARD_STREAM && output != "/dev/null" => {
+                output.with_extension("dwo")
+            }
+            _ => own,
         }
     }
 }

@@ -3,6 +3,8 @@
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
+use rustc_hash::FxHashMap;
+
 use super::build::refuse_to_overwrite;
 use super::command::{Command, Goal, Source};
 use super::language::Language;
@@ -17,7 +19,7 @@ use crate::ir::Syntax;
 use crate::object::Object;
 use crate::output::{self, OutputFile};
 use crate::preprocess::{self, Preprocessor};
-use crate::source::TokenKind;
+use crate::source::{Loc, TokenKind};
 use crate::{codegen, debuginfo, front};
 
 /// A build that precompiles a header expects a file, and then includes the header by its own name.
@@ -73,6 +75,20 @@ fn preprocessor_for(command: &Command, source: &Source) -> Preprocessor {
     };
     let options = preprocess::Options { language, ..command.preprocess.clone() };
     Preprocessor::new(options, command.target, Diagnostics::new(command.diagnostics.clone()))
+}
+
+/// The code generator knows no places, so its refusals get those of the declarations.
+fn report_misplaced(program: &front::Program, map: &codegen::Map, diagnostics: &mut Diagnostics) {
+    if map.misplaced.is_empty() {
+        return;
+    }
+    let symbols = &program.symbols;
+    let places = symbols.ids().filter(|&id| symbols.has_object_symbol(id));
+    let places: FxHashMap<_, _> =
+        places.filter_map(|id| Some((symbols.details(id).object?, symbols[id].loc))).collect();
+    for (symbol, message) in &map.misplaced {
+        diagnostics.error(places.get(symbol).copied().unwrap_or(Loc::NONE), message);
+    }
 }
 
 /// The work on one translation unit.
@@ -146,16 +162,7 @@ impl<'a> Job<'a> {
             assemble::run(self.command, self.source, &mut self.preprocessor)?;
         self.conclude("assemble")?;
         refuse_to_overwrite(&self.output, included.iter().map(PathBuf::as_path))?;
-        let written = match self.command.goal {
-            Goal::Assembly => {
-                let listing = self.listing(&object, Origin::Programmer)?;
-                output::write_file(&self.output, |file| listing.write(file))
-            }
-            Goal::Object => output::write_file(&self.output, |file| object.write(file)),
-            _ => return Ok(object),
-        };
-        written.map_err(Failure::writing(&self.output))?;
-        self.stopwatch.lap("write");
+        self.deliver(&mut object, Origin::Programmer)?;
         Ok(object)
     }
 
@@ -191,6 +198,7 @@ impl<'a> Job<'a> {
         if let Some(program) = &program {
             let has = |symbol: crate::ir::SymbolId| result.map.symbol(symbol).is_some();
             program.warn_of_calls(has, &mut self.preprocessor);
+            report_misplaced(program, &result.map, &mut self.preprocessor.diagnostics);
         }
         let included;
         (result.object, included) =
@@ -211,10 +219,12 @@ impl<'a> Job<'a> {
         let Preprocessor { sources, names, origin, .. } = &self.preprocessor;
         let path = origin.main_file.as_ref().unwrap_or(&self.source.path);
         if let Some(program) = program.filter(|_| front.debug) {
+            let split_path = self.split_path();
             let unit = debuginfo::Unit {
                 options: &self.command.debuginfo,
                 path,
                 directory: origin.directory.as_deref(),
+                split_path: split_path.as_deref(),
                 sources,
                 names,
                 program: &program,
@@ -236,18 +246,66 @@ impl<'a> Job<'a> {
             Goal::Object | Goal::Link if self.source.language == Language::Header => {
                 output::write_file(output, |file| file.write_all(PRECOMPILED_HEADER))
             }
-            Goal::Assembly => {
+            _ => {
                 let origin =
                     if result.embedded.is_empty() { Origin::Compiler } else { Origin::Programmer };
-                let listing = self.listing(&result.object, origin)?;
-                output::write_file(output, |file| listing.write(file))
+                return self.deliver(&mut result.object, origin).map(|()| result.object);
             }
-            Goal::Object => output::write_file(output, |file| result.object.write(file)),
-            _ => return Ok(result.object),
         };
         written.map_err(Failure::writing(output))?;
         self.stopwatch.lap("write");
         Ok(result.object)
+    }
+
+    /// The `.dwo` file, if one is asked for. A script leaves no file behind.
+    fn split_path(&self) -> Option<PathBuf> {
+        let Command { debuginfo, script_arguments, .. } = self.command;
+        (debuginfo.is_split && script_arguments.is_none())
+            .then(|| self.command.split_output_for(self.source))
+    }
+
+    /// Writes the object in the form that the goal asks for, or makes it ready for the linker.
+    fn deliver(&mut self, object: &mut Object, origin: Origin) -> Result<(), Failure> {
+        let (goal, path) = (self.command.goal, &self.output);
+        self.command.assembler.apply_to(object);
+        if goal == Goal::Assembly {
+            let listing = self.listing(object, origin)?;
+            output::write_file(path, |file| listing.write(file)).map_err(Failure::writing(path))?;
+        } else if goal >= Goal::Object {
+            let split = self.split_path().map(|path| self.write_split(object, path)).transpose()?;
+            if goal == Goal::Object {
+                output::write_file(path, |file| self.write_object(object, file))
+                    .map_err(Failure::writing(path))?;
+            } else if self.command.script_arguments.is_some() {
+                object.fill_holes();
+            }
+            if let Some((file, path)) = split {
+                file.commit().map_err(Failure::writing(&path))?;
+            }
+        }
+        if goal != Goal::Link && goal != Goal::Check {
+            self.stopwatch.lap("write");
+        }
+        Ok(())
+    }
+
+    fn write_split(
+        &self,
+        object: &mut Object,
+        path: PathBuf,
+    ) -> Result<(OutputFile, PathBuf), Failure> {
+        self.protect_inputs(&path)?;
+        let mut file = OutputFile::create(&path).map_err(Failure::writing(&path))?;
+        self.write_object(&mut object.split_off(), file.writer())
+            .map_err(Failure::writing(&path))?;
+        Ok((file, path))
+    }
+
+    fn write_object(&self, object: &mut Object, file: impl Write) -> io::Result<()> {
+        if self.command.compresses_objects.unwrap_or(self.command.debuginfo.is_compressed) {
+            object.compress_debugging()?;
+        }
+        object.write(file)
     }
 
     fn listing<'o>(&self, object: &'o Object, origin: Origin) -> Result<Listing<'o>, Failure> {

@@ -3,6 +3,9 @@
 //! An [`Object`] is sections and symbols, reached by indexing it with their ids. Flags, types and
 //! relocation kinds are ELF's own, from [`elf`]. [`Object::write`] turns it into a file.
 
+mod conventions;
+pub(crate) mod dwarf;
+mod packaging;
 mod section;
 mod symbol;
 mod symbol_table;
@@ -16,6 +19,7 @@ use std::hash::BuildHasher;
 use std::ops::{Index, IndexMut};
 
 pub(crate) use ::object::elf;
+pub(crate) use conventions::is_named;
 use hashbrown::HashTable;
 use rustc_hash::FxBuildHasher;
 pub(crate) use section::{Relocation, Section, SectionId, SectionKind};
@@ -154,6 +158,10 @@ impl Object {
     /// All symbols, in the order they were made.
     pub(crate) fn symbol_ids(&self) -> impl Iterator<Item = SymbolId> + use<> {
         (0..self.symbols.len() as u32).map(SymbolId)
+    }
+
+    pub(crate) fn fill_holes(&mut self) {
+        self.sections.iter_mut().for_each(Section::fill_hole);
     }
 
     /// Records the source file's name, which linkers and debuggers show beside local symbols.

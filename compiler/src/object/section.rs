@@ -33,30 +33,6 @@ impl SectionKind {
     pub(crate) const THREAD_DATA: Self = Self::DATA.with_flags(elf::SHF_TLS);
     pub(crate) const THREAD_BSS: Self = Self::BSS.with_flags(elf::SHF_TLS);
 
-    /// The kinds that the gABI gives to a section by its name, alone or followed by a dot.
-    const CONVENTIONAL: [(&str, Self); 12] = [
-        (".text", Self::TEXT),
-        (".init", Self::TEXT),
-        (".fini", Self::TEXT),
-        (".rodata", Self::READ_ONLY),
-        (".data", Self::DATA),
-        (".bss", Self::BSS),
-        (".tdata", Self::THREAD_DATA),
-        (".tbss", Self::THREAD_BSS),
-        (".preinit_array", Self::DATA.with_type(elf::SHT_PREINIT_ARRAY)),
-        (".init_array", Self::DATA.with_type(elf::SHT_INIT_ARRAY)),
-        (".fini_array", Self::DATA.with_type(elf::SHT_FINI_ARRAY)),
-        (".note", Self::UNLOADED.with_type(elf::SHT_NOTE)),
-    ];
-
-    /// The kind that a name such as `.text.hot` or `.init_array.00101` implies, if any.
-    pub(crate) fn implied_by(name: &[u8]) -> Option<Self> {
-        Self::CONVENTIONAL.iter().find_map(|&(family, kind)| {
-            let rest = name.strip_prefix(family.as_bytes())?;
-            matches!(rest, [] | [b'.', ..]).then_some(kind)
-        })
-    }
-
     pub(crate) const fn with_flags(self, more: elf::SectionFlags) -> Self {
         Self { flags: elf::SectionFlags(self.flags.0 | more.0), ..self }
     }
@@ -100,7 +76,7 @@ pub(crate) struct Section {
     pub(crate) align: u64,
     /// The contents, which stay empty in a zero-filled section.
     pub(crate) bytes: Vec<u8>,
-    /// The size of a zero-filled section.
+    /// The size of a zero-filled section; in another, that of the hole at its end.
     zeros: u64,
     pub(crate) relocations: Vec<Relocation>,
 }
@@ -142,8 +118,23 @@ impl Section {
         if self.kind.is_zero_filled() {
             self.zeros += count;
         } else {
+            let count = count + std::mem::take(&mut self.zeros);
             self.bytes.resize(self.bytes.len() + count as usize, 0);
         }
+    }
+
+    /// Appends zeros at a multiple of `align`, and returns their offset. They take no memory until
+    /// something else follows them.
+    pub(crate) fn append_hole(&mut self, count: u64, align: u64) -> u64 {
+        self.align = self.align.max(align);
+        let offset = self.size().next_multiple_of(align);
+        self.zeros += offset - self.size() + count;
+        offset
+    }
+
+    /// Makes [`Self::bytes`] whole.
+    pub(crate) fn fill_hole(&mut self) {
+        self.append_zeros(0);
     }
 
     /// Appends `bytes` at a multiple of `align`, and returns their offset.

@@ -65,7 +65,7 @@ type CommonKey = (FrameStyle, Option<u8>);
 
 /// The object's `.eh_frame` section, and where its entries lie.
 pub(super) struct UnwindTable {
-    section: SectionId,
+    pub(super) section: SectionId,
     common_entries: FxHashMap<CommonKey, usize>,
     last_entry: Range<usize>,
 }

@@ -149,7 +149,10 @@ impl<'a> Layout<'a> {
                 sh_flags: object[id].kind.flags | self.group_flag(id),
                 sh_size: object[id].size(),
                 sh_addralign: object[id].align,
-                sh_entsize: object[id].kind.entry_size.into(),
+                sh_entsize: match object[id].kind {
+                    kind if kind.is_array() => encoder.address_size(),
+                    kind => kind.entry_size.into(),
+                },
                 ..SectionHeader::default()
             },
             Content::Relocations(id) => SectionHeader {
@@ -236,6 +239,7 @@ impl<'a> Layout<'a> {
                     output.write_u32(endian, number);
                 }
             }
+            // The hole that a section may end with is written as the gap before the next one.
             Content::Section(id) => output.write_bytes(&self.object[id].bytes),
             Content::Relocations(id) => self.write_relocations(id, output),
             Content::Symbols => self.write_symbols(output),

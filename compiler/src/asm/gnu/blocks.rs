@@ -4,7 +4,6 @@ use super::{Leaving, Origin, Parser, read};
 use crate::asm::fault::{Parsed, quoted};
 
 const MAX_DEPTH: u32 = 100;
-const MAX_WARNINGS: usize = 100;
 /// The most text that macros, repetitions and `.include` may add to a file.
 pub(super) const MAX_EXPANDED: u64 = 64 << 20;
 /// What reading one more text costs against that limit, however short it is.
@@ -57,7 +56,7 @@ impl<'t> Parser<'t, '_> {
             b"include" => self.include(),
             b"err" => Err("the source asks for an error".into()),
             b"error" => self.message().and_then(|message| Err(message.into())),
-            b"warning" => self.message().map(|message| self.warn(message)),
+            b"warning" => self.message().map(|message| self.program.warn(message)),
             // These shape a listing, and there is none.
             b"list" | b"nolist" | b"title" | b"sbttl" | b"psize" | b"eject" => {
                 self.ignore_statement()
@@ -69,12 +68,6 @@ impl<'t> Parser<'t, '_> {
 
     fn message(&mut self) -> Parsed<String> {
         Ok(String::from_utf8_lossy(&self.text.string()?).into_owned())
-    }
-
-    fn warn(&mut self, message: String) {
-        if self.state.warnings.len() < MAX_WARNINGS {
-            self.state.warnings.push((self.program.loc, message));
-        }
     }
 
     fn include(&mut self) -> Parsed<()> {

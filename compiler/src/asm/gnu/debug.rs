@@ -20,7 +20,11 @@ impl Parser<'_, '_> {
     /// `"name"`, or `number ["directory"] "name" [md5 checksum]`.
     fn source_file(&mut self) -> Parsed<()> {
         if self.text.peek() == b'"' {
-            return self.text.string().map(|name| self.program.object.add_file_symbol(&name));
+            let name = self.text.string()?;
+            let shown =
+                if name.is_empty() { name } else { self.program.options.prefix_map.shown(&name) };
+            self.program.object.add_file_symbol(&shown);
+            return Ok(());
         }
         let (number, mut directory, mut name) = (self.count()?, Vec::new(), self.text.string()?);
         if self.text.peek() == b'"' {

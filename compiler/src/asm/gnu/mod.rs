@@ -52,8 +52,6 @@ pub(super) struct State {
     /// The names that stand for registers.
     pub(super) register_aliases: rustc_hash::FxHashMap<Box<[u8]>, Box<[u8]>>,
     pub(super) included: Included,
-    /// What `.warning` has said.
-    pub(super) warnings: Vec<(Loc, String)>,
     pub(super) sections: sections::Sections,
     numbered: symbols::NumberedLabels,
     /// The symbols that `.local` names.
@@ -139,7 +137,11 @@ impl<'t, 'p> Parser<'t, 'p> {
             ([_, ..], b'=') => self.assignment(name)?,
             _ if let Some(definition) = self.state.macros.find(name) => self.call(&definition)?,
             ([b'.', directive @ ..], _) => self.directive(directive)?,
-            _ => (self.program.machine.instruction)(self, name)?,
+            _ => {
+                let start = self.program.here();
+                (self.program.machine.instruction)(self, name)?;
+                self.program.note_instruction(start);
+            }
         }
         self.expect_end()
     }

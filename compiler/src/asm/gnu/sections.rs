@@ -115,7 +115,8 @@ impl Parser<'_, '_> {
     /// `name[, "flags"[, @type[, entry size][, group[, comdat]][, unique, number]]]`
     fn section(&mut self) -> Parsed<()> {
         let name = self.text.loose_name()?;
-        let implied = SectionKind::implied_by(&name).filter(|_| *name != *b".note.GNU-stack");
+        let implied = SectionKind::implied_by(&name, self.program.object.target().arch)
+            .filter(|_| *name != *b".note.GNU-stack");
         let mut kind = implied.unwrap_or(SectionKind::UNLOADED);
         let letters = self.optional(|p| p.text.string())?.unwrap_or_default();
         for &letter in &letters {
@@ -206,6 +207,7 @@ fn section_flag(letter: u8) -> Parsed<elf::SectionFlags> {
         b'T' => elf::SHF_TLS,
         b'R' => elf::SHF_GNU_RETAIN,
         b'e' => elf::SHF_EXCLUDE,
+        b'l' => SectionKind::LARGE,
         b'G' | b'?' => elf::SectionFlags(0),
         _ => return Err(format!("the section flag {} is not supported", quoted(&[letter])).into()),
     })

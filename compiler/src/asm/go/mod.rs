@@ -119,7 +119,8 @@ impl<'t> Reader<'t> {
         let outcome = self.function.map_or(Ok(()), |last| last.finish(&mut self.program));
         check(outcome, &mut self.program);
         self.globals.finish(&mut self.program);
-        self.program.finish()
+        let (object, errors, _) = self.program.finish();
+        (object, errors)
     }
 }
 

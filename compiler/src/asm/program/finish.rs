@@ -7,10 +7,11 @@ use super::symbols::{Meaning, is_temporary};
 use super::{Expr, Field, Mark, Program, StreamId, Symbol};
 use crate::asm::fault::{Error, Parsed};
 use crate::object::{Binding, Definition, Object, SymbolKind};
+use crate::source::Loc;
 
 impl Program {
-    /// The object, which is incomplete if there are errors.
-    pub(in crate::asm) fn finish(mut self) -> (Object, Vec<Error>) {
+    /// The object, which is incomplete if there are errors, and then the errors and the warnings.
+    pub(in crate::asm) fn finish(mut self) -> (Object, Vec<Error>, Vec<(Loc, String)>) {
         self.require_closed_frame();
         self.close_line_sequences();
         self.bind_section_names();
@@ -27,7 +28,7 @@ impl Program {
             self.write_lines();
             self.tidy_relocations();
         }
-        (self.object, self.errors)
+        (self.object, self.errors, self.warnings)
     }
 
     fn export_symbols(&mut self) {
@@ -115,6 +116,7 @@ impl Program {
             bytes = self.join(id, &bytes);
         }
         let section = &mut self.object[section];
+        section.fill_hole();
         match start {
             _ if !self.errors.is_empty() => {}
             Start::Overlay(offset) => {

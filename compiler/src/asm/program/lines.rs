@@ -1,23 +1,24 @@
-//! Builds `.debug_line` from `.file` and `.loc` (DWARF 5, section 6.2).
+//! The rows of the line table: those of `.file` and `.loc`, or else with `-g` the file's own lines.
 //!
-//! The source fixes the numbers of the files, and its `.debug_info` refers to them, so they are
-//! written exactly as given, equal ones included. A file 0 calls for version 5; otherwise it is 4.
+//! A debugger finds the table through a unit in `.debug_info`, so a file that has none gets one.
 
 use std::collections::BTreeMap;
+use std::os::unix::ffi::{OsStrExt, OsStringExt};
+use std::path::Path;
 
 use gimli::constants as dw;
+use rustc_hash::FxHashMap;
 
-use super::{Field, Mark, Program, Signedness, StreamId};
+use super::line_table::Encoder;
+use super::{Mark, Program, StreamId};
 use crate::asm::fault::Parsed;
-use crate::object::{Relocation, SectionKind};
-use crate::target::Endian;
+use crate::object::dwarf::{self, Extent, LoneUnit, Table, Value};
+use crate::object::elf;
+use crate::source::Loc;
 
 const MAX_FILES: u32 = 1 << 16;
-const LINE_BASE: i8 = -5;
-const LINE_RANGE: u8 = 14;
-/// The number of operands of each standard operation.
-const STANDARD_OPERANDS: [u8; 12] = [0, 1, 1, 1, 1, 0, 0, 0, 1, 0, 0, 1];
-const FIRST_SPECIAL: u8 = STANDARD_OPERANDS.len() as u8 + 1;
+/// What GNU as writes unless it is told otherwise.
+const USUAL_VERSION: u16 = 3;
 
 bitflags::bitflags! {
     #[derive(Clone, Copy, Default)]
@@ -45,14 +46,18 @@ pub(in crate::asm) struct Lines {
     directory: Vec<u8>,
     files: Vec<Option<Vec<u8>>>,
     sequences: BTreeMap<StreamId, Sequence>,
+    /// Whether a whole file is being read, rather than the `asm` texts of a compiled unit.
+    is_file: bool,
+    /// Where each instruction starts and is written, while the file's own lines are wanted.
+    instructions: Option<Vec<(Mark, Loc)>>,
     /// What a row inherits from the one before.
     pub(in crate::asm) lasting_flags: RowFlags,
 }
 
 #[derive(Default)]
-struct Sequence {
-    rows: Vec<(Mark, Row)>,
-    end: Option<Mark>,
+pub(super) struct Sequence {
+    pub(super) rows: Vec<(Mark, Row)>,
+    pub(super) end: Option<Mark>,
     /// How many rows before the last one have its address.
     view: u32,
 }
@@ -67,6 +72,7 @@ impl Lines {
         if number >= MAX_FILES {
             return Err(format!("a file's number must be below {MAX_FILES}").into());
         }
+        self.instructions = None;
         if number == 0 {
             self.directory = directory.to_vec();
         }
@@ -77,9 +83,53 @@ impl Lines {
             Some(if is_complete { name.to_vec() } else { [directory, b"/", name].concat() });
         Ok(())
     }
+
+    pub(in crate::asm) fn has_instructions(&self) -> bool {
+        self.instructions.as_ref().is_some_and(|it| !it.is_empty())
+    }
+
+    pub(in crate::asm) fn take_instructions(&mut self) -> Vec<(Mark, Loc)> {
+        self.instructions.take().unwrap_or_default()
+    }
+
+    /// Adds a row for each instruction that is on another line than the one before it.
+    pub(in crate::asm) fn add_own_rows<'a>(
+        &mut self,
+        places: impl Iterator<Item = (Mark, &'a Path, u32)>,
+    ) {
+        let mut numbers = FxHashMap::default();
+        for (mark, path, line) in places {
+            let file = *numbers.entry(path).or_insert_with(|| {
+                self.files.resize(self.files.len().max(1), None);
+                self.files.push(Some(path.as_os_str().as_bytes().to_vec()));
+                self.files.len() as u32 - 1
+            });
+            let rows = &mut self.sequences.entry(mark.stream).or_default().rows;
+            if rows.last().is_none_or(|(_, last)| (last.file, last.line) != (file, line)) {
+                rows.push((mark, Row { file, line, ..Row::default() }));
+            }
+        }
+    }
 }
 
 impl Program {
+    pub(in crate::asm) fn start_file(&mut self) {
+        self.lines.is_file = true;
+        self.lines.instructions = self.options.dwarf_version.map(|_| Vec::new());
+    }
+
+    /// Records that the statement at hand, from `start` on, is an instruction.
+    #[inline]
+    pub(in crate::asm) fn note_instruction(&mut self, start: Mark) {
+        if self.lines.instructions.is_some()
+            && start != self.here()
+            && self.object[self.section_of(start.stream)].kind.has(elf::SHF_EXECINSTR)
+            && let Some(instructions) = &mut self.lines.instructions
+        {
+            instructions.push((start, self.loc));
+        }
+    }
+
     /// Adds a row at the current position, and returns its view: how many rows are there already.
     pub(in crate::asm) fn add_row(&mut self, row: Row) -> Parsed<u32> {
         if !matches!(self.lines.files.get(row.file as usize), Some(Some(_))) {
@@ -103,147 +153,70 @@ impl Program {
 
     /// A source that fills `.debug_line` itself and has no rows gets no second table.
     pub(super) fn write_lines(&mut self) {
-        let lines = std::mem::take(&mut self.lines);
+        let mut lines = std::mem::take(&mut self.lines);
         if lines.files.is_empty() {
             return;
         }
-        let section = self.object.section(b".debug_line", SectionKind::UNLOADED);
-        let (target, start) = (*self.object.target(), self.object[section].size());
+        let table = Table::open(&mut self.object, ".debug_line");
+        let (section, start) = (table.section, table.position());
         if start != 0 && lines.sequences.is_empty() {
             return;
         }
-        let mut table = Table { bytes: Vec::new(), endian: target.endian };
-        table.header(&lines, target.pointer_size);
-        let kind =
-            (self.machine.relocation)(Field::data(target.pointer_size), super::Modifier::NONE);
+        let asked = self.options.dwarf_version.unwrap_or(USUAL_VERSION);
+        let version = if lines.files[0].is_some() { 5 } else { asked };
+        if lines.files[0].is_none() {
+            lines.files[0] = lines.files.get(1).cloned().flatten();
+        }
+        if lines.directory.is_empty() {
+            lines.directory =
+                std::env::current_dir().unwrap_or_default().into_os_string().into_vec();
+        }
+        let shown = |path: &[u8]| self.options.prefix_map.shown(path);
+        let directory = shown(&lines.directory);
+        let files: Vec<_> =
+            lines.files.iter().map(|it| shown(it.as_deref().unwrap_or(b"?"))).collect();
+
+        let target = *self.object.target();
+        let mut encoder = Encoder { bytes: Vec::new(), endian: target.endian };
+        encoder.header(version, &directory, &files, target.pointer_size);
+        let mut code = Vec::new();
         for (&stream, sequence) in &lines.sequences {
-            let symbol = self.object[self.section_of(stream)].start();
-            let addend = self.offset(sequence.rows[0].0).cast_signed();
-            table.extended(dw::DW_LNE_set_address, &[0; 8][..target.pointer_size.into()]);
-            let offset = start + (table.bytes.len() - usize::from(target.pointer_size)) as u64;
-            let relocation = kind.map(|kind| Relocation { offset, symbol, kind, addend });
-            self.object[section].relocations.extend(relocation);
-            table.sequence(sequence, |mark| self.offset(mark));
+            let (text, first) = (self.section_of(stream), self.offset(sequence.rows[0].0));
+            code.push((text, first..sequence.end.map_or(first, |end| self.offset(end))));
+            encoder.extended(dw::DW_LNE_set_address, &[0; 8][..target.pointer_size.into()]);
+            let offset = start + (encoder.bytes.len() - usize::from(target.pointer_size)) as u64;
+            let symbol = self.object[text].start();
+            let relocation =
+                dwarf::relocation(&self.object, offset, target.pointer_size, symbol, first);
+            self.object[section].relocations.push(relocation);
+            encoder.sequence(sequence, |mark| self.offset(mark));
         }
-        table.close_length(0);
-        self.object[section].bytes.extend(table.bytes);
-    }
-}
-
-struct Table {
-    bytes: Vec<u8>,
-    endian: Endian,
-}
-
-impl Table {
-    fn header(&mut self, lines: &Lines, pointer_size: u8) {
-        let is_version_5 = lines.files[0].is_some();
-        self.open_length();
-        let version: u16 = if is_version_5 { 5 } else { 4 };
-        let is_big = self.endian == Endian::Big;
-        self.bytes.extend(if is_big { version.to_be_bytes() } else { version.to_le_bytes() });
-        if is_version_5 {
-            let segment_size = 0;
-            self.bytes.extend([pointer_size, segment_size]);
+        encoder.close_length(0);
+        self.object[section].bytes.extend(encoder.bytes);
+        code.retain(|(_, range)| !range.is_empty());
+        if lines.is_file && !code.is_empty() {
+            self.write_unit(version, Value::Offset(section, start), [&directory, &files[0]], &code);
         }
-        let length = self.open_length();
-        let (instruction_unit, operations_per_instruction, starts_as_statement) = (1, 1, 1);
-        self.bytes.extend([instruction_unit, operations_per_instruction, starts_as_statement]);
-        self.bytes.extend([LINE_BASE.cast_unsigned(), LINE_RANGE, FIRST_SPECIAL]);
-        self.bytes.extend(STANDARD_OPERANDS);
-        let names = lines.files.iter().map(|name| match name.as_deref() {
-            None | Some([]) => &b"?"[..],
-            Some(name) => name,
-        });
-        if is_version_5 {
-            self.paths([&lines.directory[..]].into_iter());
-            self.paths(names);
-        } else {
-            // No directories; each name is followed by a directory, a time and a size of zero.
-            self.bytes.push(0);
-            names.skip(1).for_each(|name| self.bytes.extend(name.iter().chain(&[0; 4])));
-            self.bytes.push(0);
-        }
-        self.close_length(length);
     }
 
-    /// A list whose entries have one column, the path.
-    fn paths<'a>(&mut self, paths: impl ExactSizeIterator<Item = &'a [u8]>) {
-        self.bytes.extend([1, dw::DW_LNCT_path.0 as u8, dw::DW_FORM_string.0 as u8]);
-        self.bytes.extend(Signedness::Unsigned.leb128(paths.len() as i64).bytes());
-        paths.for_each(|path| self.bytes.extend(path.iter().chain(&[0])));
-    }
-
-    fn sequence(&mut self, sequence: &Sequence, offset_of: impl Fn(Mark) -> u64) {
-        let mut previous = Row { file: 1, line: 1, ..Row::default() };
-        let mut address = offset_of(sequence.rows[0].0);
-        for &(mark, row) in &sequence.rows {
-            self.set_registers(previous, row);
-            let lines = i64::from(row.line) - i64::from(previous.line);
-            self.advance(offset_of(mark) - address, lines);
-            (previous, address) = (row, offset_of(mark));
+    fn write_unit(
+        &mut self,
+        version: u16,
+        lines: Value,
+        [directory, name]: [&[u8]; 2],
+        code: &[Extent],
+    ) {
+        if Table::open(&mut self.object, ".debug_info").position() != 0 {
+            return;
         }
-        let rest = sequence.end.map_or(address, offset_of) - address;
-        self.standard(dw::DW_LNS_advance_pc, Signedness::Unsigned, rest.cast_signed());
-        self.extended(dw::DW_LNE_end_sequence, &[]);
-    }
-
-    fn set_registers(&mut self, previous: Row, row: Row) {
-        if row.file != previous.file {
-            self.standard(dw::DW_LNS_set_file, Signedness::Unsigned, row.file.into());
-        }
-        if row.column != previous.column {
-            self.standard(dw::DW_LNS_set_column, Signedness::Unsigned, row.column.into());
-        }
-        if row.discriminator != 0 {
-            let value = Signedness::Unsigned.leb128(row.discriminator.into());
-            self.extended(dw::DW_LNE_set_discriminator, value.bytes());
-        }
-        let changes = row.flags ^ (previous.flags & RowFlags::NOT_STATEMENT);
-        let operations = [
-            (RowFlags::NOT_STATEMENT, dw::DW_LNS_negate_stmt),
-            (RowFlags::BASIC_BLOCK, dw::DW_LNS_set_basic_block),
-            (RowFlags::PROLOGUE_END, dw::DW_LNS_set_prologue_end),
-            (RowFlags::EPILOGUE_BEGIN, dw::DW_LNS_set_epilogue_begin),
+        let attributes = vec![
+            (dw::DW_AT_stmt_list, lines),
+            (dw::DW_AT_name, Value::Text(name)),
+            (dw::DW_AT_comp_dir, Value::Text(directory)),
+            (dw::DW_AT_producer, Value::Text(dwarf::PRODUCER.as_bytes())),
+            // Every assembler uses this code, whatever its processor.
+            (dw::DW_AT_language, Value::Number(2, dw::DW_LANG_Mips_Assembler.0.into())),
         ];
-        let wanted = operations.into_iter().filter(|(flag, _)| changes.contains(*flag));
-        self.bytes.extend(wanted.map(|(_, operation)| operation.0));
-    }
-
-    /// Moves on and adds a row, with one special operation where that reaches.
-    fn advance(&mut self, bytes: u64, mut lines: i64) {
-        let base = i64::from(LINE_BASE);
-        if !(base..base + i64::from(LINE_RANGE)).contains(&lines) {
-            self.standard(dw::DW_LNS_advance_line, Signedness::Signed, std::mem::take(&mut lines));
-        }
-        let standing = FIRST_SPECIAL + (lines - base) as u8;
-        let special = u8::try_from(u64::from(standing) + bytes * u64::from(LINE_RANGE));
-        if special.is_err() {
-            self.standard(dw::DW_LNS_advance_pc, Signedness::Unsigned, bytes.cast_signed());
-        }
-        self.bytes.push(special.unwrap_or(standing));
-    }
-
-    fn standard(&mut self, operation: dw::DwLns, signedness: Signedness, operand: i64) {
-        self.bytes.push(operation.0);
-        self.bytes.extend(signedness.leb128(operand).bytes());
-    }
-
-    fn extended(&mut self, operation: dw::DwLne, operand: &[u8]) {
-        self.bytes.extend([0, 1 + operand.len() as u8, operation.0]);
-        self.bytes.extend(operand);
-    }
-
-    /// Leaves room for the length of what follows.
-    fn open_length(&mut self) -> usize {
-        self.bytes.extend([0; 4]);
-        self.bytes.len() - 4
-    }
-
-    fn close_length(&mut self, field: usize) {
-        let length = (self.bytes.len() - field - 4) as u32;
-        let is_big = self.endian == Endian::Big;
-        let bytes = if is_big { length.to_be_bytes() } else { length.to_le_bytes() };
-        self.bytes[field..][..4].copy_from_slice(&bytes);
+        LoneUnit { version, split_id: None, attributes, code }.write(&mut self.object);
     }
 }

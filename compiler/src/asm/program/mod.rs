@@ -10,6 +10,7 @@ mod finish;
 mod fixup;
 mod frames;
 mod layout;
+mod line_table;
 mod lines;
 mod stream;
 mod symbols;
@@ -29,10 +30,12 @@ use stream::{Start, Stream};
 
 /// After this many errors the rest of the text is not read.
 const MAX_ERRORS: usize = 100;
+const MAX_WARNINGS: usize = 100;
 
 pub(super) struct Program {
     pub(super) machine: &'static Machine,
     pub(super) object: Object,
+    pub(super) options: super::Options,
     /// The statement at hand.
     pub(super) loc: Loc,
     pub(super) frames: frames::Frames,
@@ -50,6 +53,7 @@ pub(super) struct Program {
     /// The bytes that directives have repeated, skipped or included.
     bulk: u64,
     errors: Vec<Error>,
+    warnings: Vec<(Loc, String)>,
 }
 
 impl Program {
@@ -58,6 +62,7 @@ impl Program {
         Self {
             machine,
             object,
+            options: super::Options::default(),
             loc: Loc::NONE,
             frames: frames::Frames::default(),
             lines: lines::Lines::default(),
@@ -71,6 +76,7 @@ impl Program {
             is_placed: false,
             bulk: 0,
             errors: Vec::new(),
+            warnings: Vec::new(),
         }
     }
 
@@ -109,6 +115,14 @@ impl Program {
     pub(super) fn report(&mut self, loc: Loc, fault: Fault) {
         if !self.has_given_up() {
             self.errors.push(fault.located(loc));
+        }
+    }
+
+    /// Warns about the statement at hand.
+    #[cold]
+    pub(super) fn warn(&mut self, message: impl Into<String>) {
+        if self.warnings.len() < MAX_WARNINGS {
+            self.warnings.push((self.loc, message.into()));
         }
     }
 

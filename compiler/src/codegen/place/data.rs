@@ -1,23 +1,35 @@
 //! Chooses a static object's section, and writes it there.
 
 use super::Placer;
+use super::named::Need;
 use crate::ir::{Data, DataKind, Placement, Reference, SymbolId};
 use crate::object::{Definition, Relocation, SectionId, SectionKind, SymbolKind};
-use crate::target::Endian;
+use crate::target::{Endian, RelocationModel};
+
+/// From this size on, constants of zeros lie in a section of their own, which takes no memory here.
+const LEAST_HOLE: u64 = 1 << 20;
 
 impl Placer<'_> {
     pub(super) fn data(&mut self, symbol: SymbolId, placement: &Placement, data: &Data) {
-        let (family, kind) = usual_section(placement, data);
+        let need = self.need_of(data);
+        let is_hole = need == Need::Constant && data.size >= LEAST_HOLE && is_zero(data);
         let id = match &placement.section {
-            Some(name) => self.object.section(name, kind_of_named_section(name, kind, data)),
-            None => self.section(family, kind, self.unit.options.data_sections.then_some(symbol)),
+            Some(name) => self.named_section(name, symbol, need),
+            None => {
+                let (family, kind) = usual_section(need, placement, data);
+                let owner = self.unit.options.data_sections.then_some(symbol);
+                let is_apart = is_hole && owner.is_none_or(|it| self.unit.names.get(it).is_empty());
+                self.section(if is_apart { ".rodata..zeros" } else { family }, kind, owner)
+            }
         };
         let section = &mut self.object[id];
-        // Objects that share a section of the user's may differ in being writable.
-        section.kind = section.kind.with_flags(kind.flags & SectionKind::DATA.flags);
-        let start = section.align_to(placement.align.max(1).into());
-        section.append_zeros(data.size);
-        if !section.kind.is_zero_filled() {
+        let start = section.append_hole(data.size, placement.align.max(1).into());
+        if section.kind.is_zero_filled() {
+            if !is_zero(data) {
+                self.refuse(symbol, "is not all zeros, but its section can hold only zeros");
+            }
+        } else if !is_hole {
+            section.fill_hole();
             for (offset, bytes) in &data.chunks {
                 section.bytes[(start + offset) as usize..][..bytes.len()].copy_from_slice(bytes);
             }
@@ -26,6 +38,17 @@ impl Placer<'_> {
         let is_thread_local = data.kind == DataKind::ThreadLocal;
         let kind = if is_thread_local { SymbolKind::ThreadLocal } else { SymbolKind::Data };
         self.define(symbol, kind, (id, start), data.size);
+    }
+
+    fn need_of(&self, data: &Data) -> Need {
+        let can_move = self.unit.options.relocation_model != RelocationModel::Static;
+        let has_address = data.references.iter().any(|reference| reference.minus.is_none());
+        match data.kind {
+            DataKind::ReadOnly if can_move && has_address => Need::Relocated,
+            DataKind::ReadOnly | DataKind::String => Need::Constant,
+            DataKind::Writable => Need::Variable,
+            DataKind::ThreadLocal => Need::ThreadLocal,
+        }
     }
 
     fn reference(&mut self, section: SectionId, start: u64, reference: &Reference) {
@@ -53,25 +76,18 @@ impl Placer<'_> {
     }
 }
 
-fn usual_section(placement: &Placement, data: &Data) -> (&'static str, SectionKind) {
+fn usual_section(need: Need, placement: &Placement, data: &Data) -> (&'static str, SectionKind) {
     match data.kind {
         DataKind::String if placement.align <= 1 && is_one_string(data) => {
             (".rodata.str1.1", SectionKind::READ_ONLY.strings(1))
         }
-        // Even in a program at a fixed address, only the loader knows a library's functions.
-        DataKind::ReadOnly if !data.references.is_empty() => (".data.rel.ro", SectionKind::DATA),
+        _ if need == Need::Relocated => (".data.rel.ro", SectionKind::DATA),
         DataKind::ReadOnly | DataKind::String => (".rodata", SectionKind::READ_ONLY),
         DataKind::Writable if is_zero(data) => (".bss", SectionKind::BSS),
         DataKind::Writable => (".data", SectionKind::DATA),
         DataKind::ThreadLocal if is_zero(data) => (".tbss", SectionKind::THREAD_BSS),
         DataKind::ThreadLocal => (".tdata", SectionKind::THREAD_DATA),
     }
-}
-
-/// A section that the source names takes room in the file, unless the name says otherwise.
-fn kind_of_named_section(name: &[u8], usual: SectionKind, data: &Data) -> SectionKind {
-    let implied = SectionKind::implied_by(name).filter(|it| !it.is_zero_filled() || is_zero(data));
-    implied.unwrap_or(usual.with_type(SectionKind::DATA.sh_type))
 }
 
 fn is_zero(data: &Data) -> bool {

@@ -4,6 +4,9 @@ mod asm;
 mod data;
 mod keep;
 mod landings;
+mod named;
+
+use rustc_hash::FxHashMap;
 
 use super::allocate::Machine;
 use super::code::{Annex, Code, Referent, Store};
@@ -41,6 +44,8 @@ impl Unit<'_> {
             symbols: vec![None; self.symbols.len()],
             described: Vec::new(),
             embedded: Vec::new(),
+            tenants: FxHashMap::default(),
+            misplaced: Vec::new(),
             errors,
         };
         let kept = keep::kept_definitions(&self);
@@ -63,7 +68,11 @@ impl Unit<'_> {
         self.options.hardening.add_note(&mut placer.object);
         (
             placer.object,
-            Map { functions: placer.described, symbols: placer.symbols },
+            Map {
+                functions: placer.described,
+                misplaced: placer.misplaced,
+                symbols: placer.symbols,
+            },
             placer.embedded,
         )
     }
@@ -76,6 +85,9 @@ struct Placer<'a> {
     symbols: Vec<Option<object::SymbolId>>,
     described: Vec<PlacedFunction>,
     embedded: Vec<Embedded>,
+    /// The first definition in each section that the source names.
+    tenants: FxHashMap<SectionId, (SymbolId, named::Need)>,
+    misplaced: Vec<(SymbolId, String)>,
     errors: &'a mut Vec<Error>,
 }
 
@@ -111,9 +123,13 @@ impl Placer<'_> {
         let Unit { options, machine, .. } = self.unit;
         let owner = options.function_sections.then_some(symbol);
         let text = match &placement.section {
-            Some(name) => self.object.section(name, SectionKind::TEXT),
+            Some(name) => self.named_section(name, symbol, named::Need::Code),
             None => self.section(".text", SectionKind::TEXT, owner),
         };
+        if self.object[text].kind.is_zero_filled() {
+            self.refuse(symbol, "is code, but its section can hold only zeros");
+            self.object[text].kind = SectionKind::TEXT;
+        }
         let least_align = match options.level {
             Level::SpillEverything => machine.instruction_align,
             Level::Optimise => 16,

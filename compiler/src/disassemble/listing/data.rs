@@ -28,8 +28,12 @@ pub(super) fn write(
     out: &mut impl Write,
 ) -> io::Result<()> {
     let section = &object[id];
-    if section.kind.is_zero_filled() {
-        return writeln!(out, "\t.zero\t{}", range.end - range.start);
+    let stored = section.bytes.len() as u64;
+    if range.end > stored {
+        if range.start < stored {
+            write(object, id, range.start..stored, out)?;
+        }
+        return writeln!(out, "\t.zero\t{}", range.end - range.start.max(stored));
     }
     let (mut offset, end) = (range.start as usize, range.end as usize);
     while offset < end {

@@ -179,7 +179,7 @@ fn fidelity(object: &Object, origin: Origin, described: Option<SectionId>) -> Fi
 
 /// The directive that enters a section.
 fn heading(object: &Object, id: SectionId, namer: &mut Namer) -> Result<String, String> {
-    const FLAGS: [(char, elf::SectionFlags); 8] = [
+    const FLAGS: [(char, elf::SectionFlags); 9] = [
         ('a', elf::SHF_ALLOC),
         ('w', elf::SHF_WRITE),
         ('x', elf::SHF_EXECINSTR),
@@ -188,10 +188,11 @@ fn heading(object: &Object, id: SectionId, namer: &mut Namer) -> Result<String, 
         ('T', elf::SHF_TLS),
         ('R', elf::SHF_GNU_RETAIN),
         ('e', elf::SHF_EXCLUDE),
+        ('l', SectionKind::LARGE),
     ];
     let (name, kind, group) = (object.section_name(id), object[id].kind, object[id].group());
     if matches!(name, b".text" | b".data" | b".bss")
-        && SectionKind::implied_by(name) == Some(kind)
+        && SectionKind::implied_by(name, object.target().arch) == Some(kind)
         && group.is_none()
     {
         return Ok(name.escape_ascii().to_string());

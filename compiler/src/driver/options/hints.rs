@@ -46,11 +46,6 @@ const UNSUPPORTED: &str = "\
     -fstack-protector-explicit -fharden* -ffixed-* -fcall-saved-* -fcall-used-* -fplan9-extensions \
     -fpcc-struct-return -fleading-underscore -fkeep-inline-functions -fkeep-static-functions";
 
-/// The options of GNU as that ask for what rcc's assembler does anyway.
-const FOR_ASSEMBLER: &str = "\
-    --noexecstack --64 -W --no-warn --fatal-warnings -g --gdwarf* --compress-debug-sections* \
-    --nocompress-debug-sections -mrelax-relocations=* -mx86-used-note=*";
-
 /// What may follow `-f` or `-fno-`, with or without a value.
 const TUNING: &str = "\
     aggressive-loop-optimizations align-functions align-jumps align-labels align-loops \
@@ -187,12 +182,6 @@ pub(super) fn warn_of_foreign_options(command: &Command) {
     if compiles && command.goal >= Goal::Check && !command.unchecked_errors.is_empty() {
         eprintln!("rcc: note: rcc has no check for {}", command.unchecked_errors.join(", "));
     }
-}
-
-/// Accepts a word of `-Wa,`, if it is a hint.
-pub(super) fn accept_for_assembler(option: &str) -> Result<(), Failure> {
-    let is_hint = matches_any(FOR_ASSEMBLER, option);
-    if is_hint { Ok(()) } else { Err(format!("unrecognized assembler option '{option}'").into()) }
 }
 
 /// Whether gcc knows what follows `-W`.

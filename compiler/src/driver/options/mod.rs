@@ -3,6 +3,8 @@
 //! The row with the longest name that fits an argument takes it. An argument that fits no row may
 //! still be one of the [`hints`]; anything else is an error, since configure scripts probe that way.
 
+mod assembler;
+mod debugging;
 mod hints;
 mod row;
 mod table;

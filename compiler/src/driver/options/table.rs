@@ -3,6 +3,7 @@
 use super::row::Form::{Flag, Joined, Separate, Switch, Value};
 use super::row::{Row, row};
 use super::values::{self, push, set};
+use super::{assembler, debugging};
 use crate::diagnostics::Color;
 use crate::driver::command::Goal;
 use crate::driver::dependencies::Headers;
@@ -46,8 +47,8 @@ const STAGES: &[Row] = &[
     row("--sysroot", "Look for the system's headers and libraries below DIR",
         Value("DIR", |c, dir| set(&mut c.preprocess.sysroot, dir))),
     row("-specs", "Do what musl-gcc.specs or one of dpkg's files for PIE says", Value("FILE", values::specs)),
-    row("-Wa,", "Pass options to the assembler", Joined("A,B,...", values::assembler_list)),
-    row("-Xassembler", "Pass one option to the assembler", Separate("OPTION", values::assembler_option)),
+    row("-Wa,", "Pass options to the assembler", Joined("A,B,...", assembler::list)),
+    row("-Xassembler", "Pass one option to the assembler", Separate("OPTION", assembler::option)),
     row("-v", "Print the version and the linker's command line", Flag(|c| c.link.verbose = true)),
     row("-ftime-report", "Print the time of each phase", Switch(|c, on| c.time_report = on)),
 ];
@@ -147,8 +148,8 @@ const MESSAGES: &[Row] = &[
 
 #[rustfmt::skip]
 const CODE: &[Row] = &[
-    row("-g", "Write debugging information; -g1 only lines, -g0 none, -gdwarf-4 the older format",
-        Joined("[LEVEL]", values::debugging)),
+    row("-g", "Write debugging information; -g1 only lines, -g0 none, -gdwarf-N an older format",
+        Joined("[LEVEL]", debugging::option)),
     row("-O", "Optimise, unless LEVEL is 0", Joined("[LEVEL]", values::optimization)),
     row("-fPIC", "Make code for a shared library",
         Switch(|c, on| c.preprocess.relocation_model = if on { Pic } else { Static })),

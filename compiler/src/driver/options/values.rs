@@ -6,7 +6,6 @@ use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
 use super::hints;
-use crate::debuginfo::Detail;
 use crate::diagnostics::Color;
 use crate::driver::command::Goal;
 use crate::driver::dependencies::{self, Headers};
@@ -29,7 +28,7 @@ pub(super) fn push<T>(list: &mut Vec<T>, value: impl Into<T>) -> Outcome {
     Ok(())
 }
 
-fn split_at_commas(list: &OsStr) -> impl Iterator<Item = &OsStr> {
+pub(super) fn split_at_commas(list: &OsStr) -> impl Iterator<Item = &OsStr> {
     list.as_bytes()
         .split(|&byte| byte == b',')
         .filter(|word| !word.is_empty())
@@ -122,19 +121,6 @@ pub(super) fn preprocessor_options(
         let file_option = (word == "-MD" || word == "-MMD").then(|| "-MF".into());
         [word].into_iter().chain(file_option)
     })
-}
-
-pub(super) fn assembler_list(command: &mut Command, list: &OsStr) -> Outcome {
-    split_at_commas(list).try_for_each(|word| assembler_option(command, word))
-}
-
-pub(super) fn assembler_option(command: &mut Command, option: &OsStr) -> Outcome {
-    match option.as_bytes() {
-        [b'-', b'I', dir @ ..] if !dir.is_empty() => {
-            push(&mut command.preprocess.after_dirs, OsStr::from_bytes(dir))
-        }
-        _ => hints::accept_for_assembler(&option.to_string_lossy()),
-    }
 }
 
 pub(super) fn target(command: &mut Command, triple: &OsStr) -> Outcome {
@@ -246,36 +232,7 @@ pub(super) fn quoted_rule_target(command: &mut Command, name: &OsStr) -> Outcome
 }
 
 pub(super) fn debug_prefix_map(command: &mut Command, map: &OsStr) -> Outcome {
-    push(&mut command.debuginfo.prefix_map, old_and_new(map)?)
-}
-
-/// What follows `-g`: a level, a version of DWARF, or a hint about its encoding.
-pub(super) fn debugging(command: &mut Command, text: &OsStr) -> Outcome {
-    let options = &mut command.debuginfo;
-    match text.to_str().map(|text| text.strip_prefix("gdb").unwrap_or(text)) {
-        Some("0") => options.detail = Detail::None,
-        Some("1" | "line-tables-only") => options.detail = Detail::Lines,
-        Some("" | "2" | "3" | "dwarf") => options.detail = Detail::Full,
-        Some("dwarf-2" | "dwarf-3" | "dwarf-4") => {
-            (options.detail, options.version) = (Detail::Full, 4)
-        }
-        Some("dwarf-5") => (options.detail, options.version) = (Detail::Full, 5),
-        Some(hint) if is_debugging_hint(hint.strip_prefix("no-").unwrap_or(hint)) => {}
-        _ => {
-            return Err(expected(
-                "a kind of debugging information",
-                "0, 1, 2, 3, dwarf-4 or dwarf-5",
-                text,
-            ));
-        }
-    }
-    Ok(())
-}
-
-fn is_debugging_hint(name: &str) -> bool {
-    const HINTS: &str = "z z=none z=zlib dwarf32 split-dwarf strict-dwarf column-info pubnames gnu-pubnames \
-    record-gcc-switches statement-frontiers variable-location-views inline-points as-loc-support";
-    HINTS.split(' ').any(|hint| hint == name)
+    push(&mut command.debuginfo.prefix_map.0, old_and_new(map)?)
 }
 
 pub(super) fn prefix_map(command: &mut Command, map: &OsStr) -> Outcome {

@@ -7,9 +7,6 @@ use crate::source::Loc;
 /// The most bytes that take room in the file. Code could not reach more on x86-64 either.
 const MAX_STORED: u64 = 1 << 31;
 
-/// From this size on, an object of zeros is not worth its room in the file for being read-only.
-const LEAST_UNPROTECTED: u64 = 1 << 24;
-
 /// The sizes of the objects so far, with their padding.
 #[derive(Default)]
 pub(in crate::front) struct Budget {
@@ -22,13 +19,10 @@ pub(super) fn add(
     cx: &mut Context,
     symbol: ir::SymbolId,
     placement: Placement,
-    mut data: Data,
+    data: Data,
     loc: Loc,
 ) {
     let is_blank = data.chunks.is_empty() && data.references.is_empty();
-    if is_blank && data.kind == DataKind::ReadOnly && data.size >= LEAST_UNPROTECTED {
-        data.kind = DataKind::Writable;
-    }
     let takes_no_room = is_blank
         && data.kind != DataKind::ReadOnly
         && placement
@@ -42,7 +36,8 @@ pub(super) fn add(
     if stored > MAX_STORED {
         error!(
             cx,
-            loc, "the static objects that are not all zeros take more than {MAX_STORED} bytes"
+            loc,
+            "the static objects that are const or not all zeros take more than {MAX_STORED} bytes"
         );
     } else if total > most {
         error!(cx, loc, "the static objects take more than {most} bytes");
