@@ -6,7 +6,7 @@ use super::allocate::{Allocator, Machine};
 use super::code::Store;
 use super::place::{self, Definition};
 use super::{Error, Level, Options, Output, aarch64, powerpc, x86_64};
-use crate::ir::{self, Batch, Binding, Function, Item, Printer, Symbol, SymbolId, SymbolNames};
+use crate::ir::{self, Batch, Function, Item, Printer, Symbol, SymbolId, SymbolNames};
 use crate::opt::{self, Optimiser};
 use crate::target::Arch;
 
@@ -102,23 +102,8 @@ impl<'a> Backend<'a> {
         }
     }
 
-    /// An inlined copy would go on running although the linker chose another definition.
-    fn refuse_inlined_weak_functions(&mut self, symbols: &[Symbol]) {
-        let mut inlined = self.optimiser.iter().flat_map(Optimiser::inlined_calls);
-        if let Some(&(callee, loc)) =
-            inlined.find(|(callee, _)| symbols[callee.index()].binding == Binding::Weak)
-        {
-            let name = String::from_utf8_lossy(self.names.get(callee));
-            let message = format!(
-                "'{name}' is made weak after it was inlined here; declare it weak before this function"
-            );
-            self.errors.push(Error { loc, message });
-        }
-    }
-
     pub(super) fn finish(mut self, symbols: &[Symbol]) -> Output {
         let start = Instant::now();
-        self.refuse_inlined_weak_functions(symbols);
         let unit = place::Unit {
             options: self.options,
             machine: self.selector.machine(),

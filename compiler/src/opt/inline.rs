@@ -6,7 +6,6 @@ use crate::ir::{AsmId, Traits, Transfer, Type, Value};
 use crate::ir::{
     Call, CallId, Function, Index, Inst, Label, Operand, Reg, Site, Span, SwitchId, SymbolId,
 };
-use crate::source::Loc;
 
 /// The largest body that is inlined unasked, in instructions.
 const MAX_SIZE: usize = 20;
@@ -20,8 +19,6 @@ pub(super) struct Inliner {
     bodies: FxHashMap<SymbolId, Body>,
     spare: Vec<Inst>,
     regs: Vec<Option<Reg>>,
-    /// The callee of each inlined call, and where its caller is defined.
-    pub(super) inlined: Vec<(SymbolId, Loc)>,
 }
 
 struct Body {
@@ -75,7 +72,6 @@ impl Inliner {
                 }
                 Inst::Call(id) if let Some(body) = body_for(function, function.call(id)) => {
                     let call = *function.call(id);
-                    self.inlined.extend(call.callee.symbol().map(|callee| (callee, function.loc)));
                     Expansion::new(function, &body.function, &mut self.regs, site)
                         .expand(&call, body);
                     function.insts.extend(function.outline.is_some().then_some(Inst::Line(site)));

@@ -17,7 +17,6 @@ mod tail;
 mod webs;
 
 use crate::ir::{Data, Function, SymbolId, Traits, verify};
-use crate::source::Loc;
 use crate::target::{Target, Trait};
 
 /// The passes that a user may turn off, since they take frames out of backtraces.
@@ -57,11 +56,6 @@ impl Optimiser {
 
     pub(crate) fn note_data(&mut self, symbol: SymbolId, data: &Data) {
         self.constants.offer(symbol, data);
-    }
-
-    /// The callee of each call inlined so far, and where its caller is defined.
-    pub(crate) fn inlined_calls(&self) -> &[(SymbolId, Loc)] {
-        &self.inliner.inlined
     }
 
     pub(crate) fn optimise(&mut self, symbol: SymbolId, function: &mut Function) {

@@ -12,14 +12,16 @@ impl Emitter<'_, '_> {
         arguments: &[Typed],
         result: Type,
     ) -> Option<Value> {
-        if self.cx.options.no_builtin {
+        if self.cx.options.no_builtin || self.cx.options.not_builtin.iter().any(|it| it == name) {
             return None;
         }
         match (name, arguments) {
             ("memcpy" | "memmove" | "memset", &[to, source, size]) => {
                 self.small_block(name, [to, source, size], result)
             }
-            ("sqrt" | "sqrtf", &[operand]) => self.square_root(name, operand, result),
+            ("sqrt" | "sqrtf", &[operand]) if self.cx.options.is_builtin(name) => {
+                self.square_root(name, operand, result)
+            }
             (_, [unchecked @ .., room]) if name.ends_with("_chk") => {
                 self.fortified(name, unchecked, *room, result)
             }

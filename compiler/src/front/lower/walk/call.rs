@@ -98,6 +98,9 @@ impl Walker<'_, '_> {
         {
             return value;
         }
+        if details.call_warning.is_some() {
+            self.emit.cx.symbols.warned_calls.push((id, loc));
+        }
         if let Some(message) = details.call_error {
             let message = self.emit.cx.names.text(message);
             self.emit.error(
