@@ -4,14 +4,13 @@ use std::collections::BTreeSet;
 
 use libtest_mimic::Failed;
 use object::{
-    Architecture, File, Object, ObjectSection, ObjectSymbol, Relocation, RelocationTarget, Section,
-    SectionKind, Symbol, SymbolKind,
+    Architecture, File, Object, ObjectSection, ObjectSymbol, Relocation, RelocationFlags,
+    RelocationTarget, Section, SectionKind, Symbol, SymbolKind, elf,
 };
 
 /// Hints and notes that only one of the assemblers writes, and the line table, which has many
 /// encodings.
-const SKIPPED: [&str; 5] =
-    [".note.GNU-stack", ".llvm_addrsig", ".gnu.attributes", ".debug_line", ".debug_line_str"];
+const SKIPPED: [&str; 4] = [".note.GNU-stack", ".llvm_addrsig", ".debug_line", ".debug_line_str"];
 
 /// The bytes of a section that one line shows.
 const ROW: usize = 16;
@@ -26,13 +25,17 @@ pub fn describe(bytes: &[u8]) -> Result<BTreeSet<String>, Failed> {
         let align = section.align().max(if name == ".text" { 4 } else { 1 });
         // Its `.eh_frame` has a type that only x86-64 knows, which linkers take for plain data.
         let kind = if name == ".eh_frame" { SectionKind::ReadOnlyData } else { section.kind() };
-        lines.insert(format!("{name}: {size} bytes, aligned to {align}, {kind:?}"));
+        lines.insert(format!(
+            "{name}: {size} bytes, aligned to {align}, {kind:?}, {:?}",
+            section.flags()
+        ));
         for (row, bytes) in section.data()?.chunks(ROW).enumerate() {
             lines.insert(format!("{name}+{:06x}: {bytes:02x?}", row * ROW));
         }
         for (offset, relocation) in section.relocations() {
             let target = target_of(&file, &relocation)?;
-            lines.insert(format!("{name}+{offset:06x}: {:?} {target}", relocation.flags()));
+            lines
+                .insert(format!("{name}+{offset:06x}: {:?} {target}", type_of(&file, &relocation)));
         }
     }
     for symbol in file.symbols().filter(is_meant) {
@@ -71,6 +74,20 @@ fn is_meant(symbol: &Symbol) -> bool {
     let is_own = name.is_empty()
         || [".L", "$x", "$d", "_GLOBAL_OFFSET_TABLE_"].iter().any(|it| name.starts_with(it));
     symbol.kind() != SymbolKind::Section && !is_own
+}
+
+/// A call to a local symbol needs no entry in the PLT, whichever of the two types it has.
+fn type_of(file: &File, relocation: &Relocation) -> RelocationFlags {
+    let is_local = matches!(relocation.target(), RelocationTarget::Symbol(index)
+        if file.symbol_by_index(index).is_ok_and(|symbol| symbol.is_local()));
+    match relocation.flags() {
+        RelocationFlags::Elf { r_type: elf::R_X86_64_PLT32 }
+            if is_local && file.architecture() == Architecture::X86_64 =>
+        {
+            RelocationFlags::Elf { r_type: elf::R_X86_64_PC32 }
+        }
+        flags => flags,
+    }
 }
 
 /// A local symbol and its section are two ways to name one place.

@@ -17,7 +17,7 @@ const ATTEMPTS: usize = 200;
 pub fn check(syntax: Syntax) -> Result<(), Failed> {
     let (mut rng, mut lines, mut twins) = (Rng::with_seed(1), Vec::new(), Vec::new());
     let per_form = if toolchain::wants_long_tests() { 64 } else { 6 };
-    for form in Form::all() {
+    for form in Form::all().filter(|&form| !has_needless_prefix(form)) {
         let samples: Vec<_> =
             (0..ATTEMPTS).filter_map(|_| sample(form, &mut rng)).take(per_form).collect();
         if samples.is_empty() {
@@ -28,6 +28,16 @@ pub fn check(syntax: Syntax) -> Result<(), Failed> {
         twins.extend(samples.iter().map(|it| format!("{hint}{}", it.text(Syntax::Att))));
     }
     lines::compare(syntax, &lines, &twins)
+}
+
+/// rcc moves a selector to or from a 64-bit register without `REX.W`, as GNU as does and llvm-mc does not.
+fn has_needless_prefix(form: Form) -> bool {
+    let has = |class| {
+        let is_of =
+            |kind| matches!(kind, OperandKind::Reg(it) | OperandKind::RegMem(it, _) if it == class);
+        form.operands().iter().any(|operand| is_of(operand.kind))
+    };
+    has(RegClass::Gpr64) && (has(RegClass::Segment) || matches!(form.name(), "sldt" | "str"))
 }
 
 fn sample(form: Form, rng: &mut Rng) -> Option<Instruction> {

@@ -1,4 +1,4 @@
-//! Runs rcc and llvm-mc on one text.
+//! Runs rcc and another assembler on one text.
 
 use std::fs;
 
@@ -11,18 +11,34 @@ use crate::contents;
 /// The differences that a failure shows.
 pub const MAX_SHOWN: usize = 20;
 
-/// Fails unless rcc makes of `text` the object that llvm-mc makes of `twin`.
-pub fn compare(target: Target, text: &[u8], twin: &[u8]) -> Result<(), Failed> {
+/// The assembler whose result is the right one.
+#[derive(Clone, Copy)]
+pub enum Oracle {
+    Gnu,
+    /// For text that only it reads.
+    Llvm,
+}
+
+/// Fails unless rcc makes of `text` the object that the oracle makes of it.
+pub fn compare(target: Target, oracle: Oracle, text: &[u8]) -> Result<(), Failed> {
     let ours = contents::describe(&by_rcc(target, text)?)?;
-    let unswapped = if target == Target::X86_64 { forbid_swaps(twin)? } else { twin.to_vec() };
-    let theirs = contents::describe(&by_llvm(target, &unswapped)?)?;
+    let theirs = contents::describe(&match oracle {
+        Oracle::Gnu => by_gnu(target, text)?,
+        Oracle::Llvm => by_llvm(target, text)?,
+    })?;
     if theirs.is_empty() {
         return Err("the text makes nothing".into());
     }
-    let show = |line| format!("{} {line}\n", if ours.contains(line) { "rcc: " } else { "llvm:" });
+    let show =
+        |line| format!("{} {line}\n", if ours.contains(line) { "rcc:   " } else { "oracle:" });
     let differences: String =
         ours.symmetric_difference(&theirs).take(MAX_SHOWN).map(show).collect();
     if differences.is_empty() { Ok(()) } else { Err(differences.into()) }
+}
+
+fn by_gnu(target: Target, text: &[u8]) -> Result<Vec<u8>, Failed> {
+    let features = (target == Target::AARCH64).then_some("-march=armv8.1-a");
+    assemble(Process::new([format!("{}-as", target.triple())]).args(features), text)
 }
 
 pub fn by_rcc(target: Target, text: &[u8]) -> Result<Vec<u8>, Failed> {

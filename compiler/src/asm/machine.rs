@@ -11,6 +11,8 @@ use crate::target::Arch;
 pub(super) struct Machine {
     /// Whether `#` starts a comment in the middle of a statement. `//` always does.
     pub(super) has_hash_comments: bool,
+    /// The bytes that count as part of a word where GNU as decides which blanks matter.
+    pub(super) word_like: &'static [u8],
     /// The bytes of a `.word`.
     pub(super) word_size: u8,
     /// Whether the operand of `.align` is a logarithm.

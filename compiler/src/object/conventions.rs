@@ -56,6 +56,10 @@ const SMALL: [(&str, SectionKind); 4] = [
     (".sdata2.*", SectionKind::READ_ONLY),
 ];
 
+/// The sections that an assembler always has, and keeps as they are.
+pub(crate) const STANDING_SECTIONS: [(&[u8], SectionKind); 3] =
+    [(b".text", SectionKind::TEXT), (b".data", SectionKind::DATA), (b".bss", SectionKind::BSS)];
+
 /// Whether `name` fits a pattern of the kind that the tables here hold.
 pub(crate) fn is_named(name: &[u8], pattern: &str) -> bool {
     match pattern.as_bytes() {
@@ -102,8 +106,6 @@ impl SectionKind {
         let Some(implied) = Self::implied_by(name, arch) else {
             return Declared { kind: given, has_odd_type: false, has_odd_flags: false };
         };
-        // An assembler always has these three, and keeps them as they are.
-        let is_standing = matches!(name, b".text" | b".data" | b".bss");
         let general = flags.0 & !(elf::SHF_MASKOS | elf::SHF_MASKPROC);
         let is_foreseen = match elf::SectionFlags(general & !implied.flags.0) {
             elf::SectionFlags(0) => true,
@@ -114,14 +116,10 @@ impl SectionKind {
                 has_suffix && extra.0 & !(elf::SHF_MERGE.0 | elf::SHF_STRINGS.0) == 0
             }
         };
-        let keeps_type = is_standing || implied.is_array();
-        let kind = match (is_standing, is_foreseen) {
-            (true, _) => implied,
-            (_, true) => implied.with_flags(flags),
-            _ => given,
-        };
+        let kind = if is_foreseen { implied.with_flags(flags) } else { given };
         Declared {
-            kind: kind.with_type(sh_type.filter(|_| !keeps_type).unwrap_or(implied.sh_type)),
+            kind: kind
+                .with_type(sh_type.filter(|_| !implied.is_array()).unwrap_or(implied.sh_type)),
             has_odd_type: implied != NOTE && sh_type.is_some_and(|it| it != implied.sh_type),
             has_odd_flags: !is_foreseen,
         }

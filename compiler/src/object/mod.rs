@@ -19,12 +19,12 @@ use std::hash::BuildHasher;
 use std::ops::{Index, IndexMut};
 
 pub(crate) use ::object::elf;
-pub(crate) use conventions::is_named;
+pub(crate) use conventions::{STANDING_SECTIONS, is_named};
 use hashbrown::HashTable;
-use rustc_hash::FxBuildHasher;
-pub(crate) use section::{Relocation, Section, SectionId, SectionKind};
+use rustc_hash::{FxBuildHasher, FxHashMap};
+pub(crate) use section::{Identity, Relocation, Section, SectionId, SectionKind};
 pub(crate) use symbol::{Binding, Definition, Symbol, SymbolId, SymbolKind, Visibility};
-pub(crate) use unwind::{CfaOp, DwarfRegister, EncodedPointer, FrameStyle};
+pub(crate) use unwind::{CfaOp, DwarfRegister, EncodedPointer, FrameStyle, FrameTable};
 
 use crate::target::Target;
 
@@ -38,6 +38,8 @@ pub(crate) struct Object {
     sections_by_name: HashTable<SectionId>,
     symbols_by_name: HashTable<SymbolId>,
     unwind_table: Option<unwind::UnwindTable>,
+    /// Where the common entries of `.debug_frame` lie.
+    debugger_frames: FxHashMap<FrameStyle, usize>,
 }
 
 /// A range of [`Object::names`].
@@ -69,6 +71,7 @@ impl Object {
             sections_by_name: HashTable::new(),
             symbols_by_name: HashTable::new(),
             unwind_table: None,
+            debugger_frames: FxHashMap::default(),
         }
     }
 
@@ -78,31 +81,44 @@ impl Object {
 
     /// Finds the section called `name` outside any group, or makes it with the given kind.
     pub(crate) fn section(&mut self, name: &[u8], kind: SectionKind) -> SectionId {
-        self.section_in_group(name, kind, None)
+        let identity =
+            Identity { is_retained: kind.has(elf::SHF_GNU_RETAIN), ..Identity::default() };
+        self.distinct_section(name, kind, identity)
     }
 
-    /// Like [`Object::section`], within the COMDAT group whose signature is `group`.
-    pub(crate) fn section_in_group(
+    /// Like [`Object::section`], for one of several sections that share a name.
+    pub(crate) fn distinct_section(
         &mut self,
         name: &[u8],
         kind: SectionKind,
-        group: Option<SymbolId>,
+        identity: Identity,
     ) -> SectionId {
-        let hash = FxBuildHasher.hash_one((name, group));
-        let found = self
-            .sections_by_name
-            .find(hash, |&id| self.section_name(id) == name && self[id].group == group);
-        if let Some(&id) = found {
+        if let Some(id) = self.find_section(name, identity) {
             return id;
         }
         let id = SectionId(self.sections.len() as u32);
         let start = self.label(id, 0);
-        self.sections.push(Section::new(Name::append(&mut self.names, name), kind, group, start));
-        self.sections_by_name.insert_unique(hash, id, |other| {
-            let section = &self.sections[other.index()];
-            FxBuildHasher.hash_one((section.name.text(&self.names), section.group))
-        });
+        self.sections.push(Section::new(
+            Name::append(&mut self.names, name),
+            kind,
+            identity,
+            start,
+        ));
+        self.sections_by_name.insert_unique(
+            FxBuildHasher.hash_one((name, identity)),
+            id,
+            |other| {
+                let section = &self.sections[other.index()];
+                FxBuildHasher.hash_one((section.name.text(&self.names), section.identity))
+            },
+        );
         id
+    }
+
+    pub(crate) fn find_section(&self, name: &[u8], identity: Identity) -> Option<SectionId> {
+        let is_it =
+            |&id: &SectionId| self.section_name(id) == name && self[id].identity == identity;
+        self.sections_by_name.find(FxBuildHasher.hash_one((name, identity)), is_it).copied()
     }
 
     pub(crate) fn section_name(&self, id: SectionId) -> &[u8] {

@@ -66,10 +66,21 @@ pub(crate) struct Relocation {
     pub(crate) addend: i64,
 }
 
+/// What tells apart the sections of one name.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub(crate) struct Identity {
+    /// The signature of its COMDAT group.
+    pub(crate) group: Option<SymbolId>,
+    /// The number after `unique`.
+    pub(crate) number: Option<u32>,
+    /// Whether it has the flag that keeps it in the program though nothing refers to it.
+    pub(crate) is_retained: bool,
+}
+
 /// One section's contents.
 pub(crate) struct Section {
     pub(super) name: Name,
-    pub(super) group: Option<SymbolId>,
+    pub(super) identity: Identity,
     start: SymbolId,
     pub(crate) kind: SectionKind,
     /// A power of two.
@@ -82,14 +93,9 @@ pub(crate) struct Section {
 }
 
 impl Section {
-    pub(super) fn new(
-        name: Name,
-        kind: SectionKind,
-        group: Option<SymbolId>,
-        start: SymbolId,
-    ) -> Self {
+    pub(super) fn new(name: Name, kind: SectionKind, identity: Identity, start: SymbolId) -> Self {
         let (bytes, relocations) = (Vec::new(), Vec::new());
-        Self { name, group, start, kind, align: 1, bytes, zeros: 0, relocations }
+        Self { name, identity, start, kind, align: 1, bytes, zeros: 0, relocations }
     }
 
     /// The anonymous symbol at the section's first byte.
@@ -99,7 +105,11 @@ impl Section {
 
     /// The signature of its COMDAT group.
     pub(crate) fn group(&self) -> Option<SymbolId> {
-        self.group
+        self.identity.group
+    }
+
+    pub(crate) fn unique_number(&self) -> Option<u32> {
+        self.identity.number
     }
 
     pub(crate) fn size(&self) -> u64 {

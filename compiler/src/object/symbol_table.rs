@@ -46,7 +46,7 @@ fn referenced_symbols(object: &Object) -> Vec<bool> {
         for relocation in &section.relocations {
             referenced[restated(object, relocation).symbol.index()] = true;
         }
-        if let Some(signature) = section.group {
+        if let Some(signature) = section.group() {
             referenced[signature.index()] = true;
         }
     }

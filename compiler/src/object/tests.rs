@@ -80,7 +80,11 @@ fn a_group_holds_its_sections_and_their_relocations() {
     let mut object = Object::new(Target::X86_64);
     let signature = object.symbol(b"shared");
     let outside = object.section(b".text.shared", SectionKind::TEXT);
-    let inside = object.section_in_group(b".text.shared", SectionKind::TEXT, Some(signature));
+    let inside = object.distinct_section(
+        b".text.shared",
+        SectionKind::TEXT,
+        super::Identity { group: Some(signature), ..Default::default() },
+    );
     assert_ne!(outside, inside);
     let relocation = Relocation { offset: 0, symbol: signature, kind: elf::R_X86_64_64, addend: 0 };
     object[inside].relocations.push(relocation);

@@ -1,5 +1,5 @@
 //! Builds `.eh_frame`, the table that says how to find a function's caller (DWARF 5, section 6.4,
-//! with the changes of the Linux Standard Base).
+//! with the changes of the Linux Standard Base), and `.debug_frame`, which is the same without them.
 //!
 //! Every function has an entry, so each is encoded straight into the section. Those of one
 //! [`FrameStyle`] share a common entry, which describes the frame as the call instruction leaves it.
@@ -12,6 +12,7 @@ use gimli::constants as dw;
 use gimli::leb128::write::Leb128;
 use rustc_hash::FxHashMap;
 
+use super::dwarf::{self, OFFSET_SIZE};
 use super::write::endianness;
 use super::{Object, Relocation, Section, SectionId, SectionKind, SymbolId, elf};
 use crate::target::Arch;
@@ -48,9 +49,20 @@ pub(crate) struct EncodedPointer {
     pub(crate) symbol: SymbolId,
 }
 
+/// Who a description of frames is for.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub(crate) enum FrameTable {
+    /// `.eh_frame`, which is loaded. Debuggers read it too.
+    #[default]
+    Unwinder,
+    /// `.debug_frame`.
+    Debugger,
+}
+
 /// What frames must have in common to share an entry. The default is that of a C function.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub(crate) struct FrameStyle {
+    pub(crate) table: FrameTable,
     /// Whether the description starts from nothing, rather than from the state after a call.
     pub(crate) is_bare: bool,
     pub(crate) is_signal_frame: bool,
@@ -124,6 +136,9 @@ impl Object {
         style: FrameStyle,
         handler_data: Option<EncodedPointer>,
     ) {
+        if style.table == FrameTable::Debugger {
+            return self.add_debugger_frame(section, code, operations, style);
+        }
         let mut table = self.unwind_table.take().unwrap_or_else(|| self.start_unwind_table());
         let key = (style, handler_data.map(|data| data.encoding));
         let common_entry = *(table.common_entries.entry(key))
@@ -137,14 +152,41 @@ impl Object {
         if let Some(data) = handler_data {
             entry.address(data.size, data.kind, data.symbol, 0);
         }
-        let mut reached = 0;
-        for &(offset, operation) in operations {
-            entry.advance((offset - reached) / convention.code_unit);
-            entry.operation(operation);
-            reached = offset;
-        }
+        entry.operations(operations, convention);
         table.last_entry = entry.end(Entry::LENGTH_SIZE);
         self.unwind_table = Some(table);
+    }
+
+    fn add_debugger_frame(
+        &mut self,
+        section: SectionId,
+        code: Range<u64>,
+        operations: &[(u32, CfaOp)],
+        style: FrameStyle,
+    ) {
+        let (table, word) =
+            (self.section(b".debug_frame", SectionKind::UNLOADED), self.target.pointer_size);
+        self[table].align_to(word.into());
+        let key = (FrameStyle { personality: None, ..style }, None);
+        let known = self.debugger_frames.get(&key.0).copied();
+        let common_entry = known.unwrap_or_else(|| self.add_common_entry(table, key));
+        self.debugger_frames.insert(key.0, common_entry);
+        let fields = [(OFFSET_SIZE, table, common_entry as u64), (word, section, code.start)].map(
+            |(size, target, offset)| {
+                (size, dwarf::relocation(self, 0, size, self[target].start(), offset))
+            },
+        );
+        let convention = convention(self.target.arch);
+        let mut entry = Entry::begin(self, table);
+        for (size, Relocation { kind, symbol, addend, .. }) in fields {
+            entry.address(size, kind, symbol, addend);
+        }
+        match word {
+            8 => entry.bytes.write_u64(entry.endian, code.end - code.start),
+            _ => entry.word((code.end - code.start) as u32),
+        }
+        entry.operations(operations, convention);
+        entry.end(word.into());
     }
 
     /// The unwind table, and the offset in it of the entry that the frames of C functions share.
@@ -180,30 +222,39 @@ impl Object {
 
     /// Returns the entry's offset.
     fn add_common_entry(&mut self, section: SectionId, (style, data_encoding): CommonKey) -> usize {
-        const COMMON_ENTRY_ID: u32 = 0;
         const VERSION: u8 = 1;
         let convention = convention(self.target.arch);
+        let is_loaded = style.table == FrameTable::Unwinder;
         let mut entry = Entry::begin(self, section);
-        entry.word(COMMON_ENTRY_ID);
-        entry.bytes.extend([VERSION, b'z']);
-        entry.bytes.extend(style.personality.map(|_| b'P'));
-        entry.bytes.extend(data_encoding.map(|_| b'L'));
-        entry.bytes.extend(if style.is_signal_frame { &b"RS\0"[..] } else { b"R\0" });
+        let common_entry_id = if is_loaded { 0 } else { u32::MAX };
+        entry.word(common_entry_id);
+        entry.bytes.push(VERSION);
+        if is_loaded {
+            entry.bytes.push(b'z');
+            entry.bytes.extend(style.personality.map(|_| b'P'));
+            entry.bytes.extend(data_encoding.map(|_| b'L'));
+            entry.bytes.push(b'R');
+        }
+        entry.bytes.extend(if style.is_signal_frame { &b"S\0"[..] } else { b"\0" });
         entry.unsigned(convention.code_unit);
         entry.signed(-i32::from(entry.pointer_size));
         entry.bytes.push(style.return_address.unwrap_or(convention.return_address));
-        let personality_size = style.personality.map_or(0, |routine| 1 + u32::from(routine.size));
-        entry.unsigned(personality_size + u32::from(data_encoding.is_some()) + 1);
-        if let Some(routine) = style.personality {
-            entry.bytes.push(routine.encoding);
-            entry.address(routine.size, routine.kind, routine.symbol, 0);
+        if is_loaded {
+            let personality_size =
+                style.personality.map_or(0, |routine| 1 + u32::from(routine.size));
+            entry.unsigned(personality_size + u32::from(data_encoding.is_some()) + 1);
+            if let Some(routine) = style.personality {
+                entry.bytes.push(routine.encoding);
+                entry.address(routine.size, routine.kind, routine.symbol, 0);
+            }
+            entry.bytes.extend(data_encoding);
+            entry.bytes.push(dw::DW_EH_PE_pcrel.0 | dw::DW_EH_PE_sdata4.0);
         }
-        entry.bytes.extend(data_encoding);
-        entry.bytes.push(dw::DW_EH_PE_pcrel.0 | dw::DW_EH_PE_sdata4.0);
         if !style.is_bare {
             convention.on_entry.iter().for_each(|&operation| entry.operation(operation));
         }
-        entry.end(Entry::LENGTH_SIZE).start
+        let align = if is_loaded { Entry::LENGTH_SIZE } else { entry.pointer_size.into() };
+        entry.end(align).start
     }
 }
 
@@ -278,6 +329,15 @@ impl<'a> Entry<'a> {
         } else {
             self.bytes.push(dw::DW_CFA_advance_loc4.0);
             self.word(units);
+        }
+    }
+
+    fn operations(&mut self, operations: &[(u32, CfaOp)], convention: &Convention) {
+        let mut reached = 0;
+        for &(offset, operation) in operations {
+            self.advance((offset - reached) / convention.code_unit);
+            self.operation(operation);
+            reached = offset;
         }
     }
 

@@ -131,7 +131,7 @@ impl<'a> Layout<'a> {
     }
 
     fn group_flag(&self, id: SectionId) -> elf::SectionFlags {
-        self.object[id].group.map_or(elf::SectionFlags(0), |_| elf::SHF_GROUP)
+        self.object[id].group().map_or(elf::SectionFlags(0), |_| elf::SHF_GROUP)
     }
 
     fn header(&self, content: Content) -> SectionHeader {
@@ -330,7 +330,7 @@ fn groups(object: &Object) -> Vec<Group> {
     let mut groups: Vec<Group> = Vec::new();
     let mut positions = FxHashMap::default();
     for id in object.section_ids() {
-        let Some(signature) = object[id].group else {
+        let Some(signature) = object[id].group() else {
             continue;
         };
         let position = *positions.entry(signature).or_insert_with(|| {

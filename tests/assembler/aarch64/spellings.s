@@ -1,3 +1,4 @@
+# oracle: llvm-mc
 // Spellings that people write and no disassembler prints.
 	bic	x0, x0, #15
 	bic	sp, x1, #0x3f

@@ -1,3 +1,4 @@
+# oracle: llvm-mc
 # Each way for an instruction to name a symbol, and the spellings that gcc uses.
 	.machine ppc
 	.section ".got2", "aw"

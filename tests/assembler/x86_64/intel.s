@@ -1,3 +1,4 @@
+# oracle: llvm-mc
 .intel_syntax noprefix
 	mov	eax, dword ptr [rip + table]
 	mov	eax, DWORD PTR table[rip+4]

@@ -42,4 +42,3 @@
 	call	*slot@tlscall(%rax)
 	.data
 table:	.quad	slot@dtpoff
-	.long	far@PLT - ., far@GOTPCREL

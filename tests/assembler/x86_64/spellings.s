@@ -1,3 +1,4 @@
+# oracle: llvm-mc
 # What people write and compilers do not.
 	MOVL	$1, %EAX		/* a comment */
 	mov	/* within */ 8 ( %rax , %rbx , 1 << 2 ) , %eax // another
@@ -42,3 +43,4 @@
 	andb	$~0x80, %al
 	andw	$~0x8000, (%rdi)
 	andl	$~0x80000000, %ecx
+	.long	far@PLT - ., far@GOTPCREL

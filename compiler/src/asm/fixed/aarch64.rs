@@ -9,11 +9,12 @@ use super::{MARK, Operator, absolute, numbered, relative};
 use crate::asm::fault::{Parsed, quoted};
 use crate::asm::gnu::{Parser, is_word_byte};
 use crate::asm::machine::Machine;
-use crate::asm::program::{Expr, Field, Modifier, Padding};
+use crate::asm::program::{Expr, Field, Modifier};
 use crate::object::{DwarfRegister, elf};
 
 pub(in crate::asm) static MACHINE: Machine = Machine {
     has_hash_comments: false,
+    word_like: b"",
     word_size: 4,
     aligns_by_power: true,
     instruction,
@@ -107,9 +108,13 @@ fn instruction(p: &mut Parser, mnemonic: &[u8]) -> Parsed<()> {
     if p.text.eat_word(".req") {
         let name = p.text.name()?;
         let register = replace_aliases(p, name);
-        p.state.register_aliases.insert(mnemonic.into(), register.into());
+        let known = p.state.register_aliases.entry(mnemonic.into()).or_insert((*register).into());
+        if !known.eq_ignore_ascii_case(&register) {
+            p.program.warn(format!("{} keeps its register until .unreq", quoted(mnemonic)));
+        }
         return Ok(());
     }
+    p.program.align_after_data(WIDTH as u64)?;
     let operands = p.operands();
     let mut operands = replace_aliases(p, operands);
     if let Some((register, value)) = literal_load(mnemonic, &operands) {
@@ -178,18 +183,15 @@ fn literal_load<'t>(mnemonic: &[u8], operands: &'t [u8]) -> Option<(&'t [u8], &'
     mnemonic.eq_ignore_ascii_case(b"ldr").then_some((register, value))
 }
 
-/// The value goes at the end of the section. `register` has its comma.
+/// `register` has its comma.
 fn load_from_pool(p: &mut Parser, register: &[u8], value: &[u8]) -> Parsed<()> {
-    let size = if matches!(register[0], b'w' | b'W' | b's' | b'S') { 4 } else { 8 };
+    let size = match register[0].to_ascii_lowercase() {
+        b'w' | b's' => 4,
+        b'q' => 16,
+        _ => 8,
+    };
     let value = p.fragment(value, |p| p.expression())?;
-    let code = p.program.current();
-    let pool = p.program.subsection(p.program.section_of(code), u32::MAX);
-    p.program.select(pool);
-    let aligned = p.program.align(Padding { byte: Some(0), ..Padding::to(size.into()) });
-    let literal = p.program.label_at(p.program.here());
-    let stored = aligned.and_then(|()| p.program.integer(size, value));
-    p.program.select(code);
-    stored?;
+    let literal = p.program.literal(size, value);
     super::emit(p, &INSTRUCTIONS, (b"ldr", &[register, b"0"].concat()), expression)?;
     p.program.fix(WIDTH, LITERAL, literal)
 }
@@ -197,14 +199,18 @@ fn load_from_pool(p: &mut Parser, register: &[u8], value: &[u8]) -> Parsed<()> {
 fn directive(p: &mut Parser, name: &[u8]) -> Option<Parsed<()>> {
     Some(match name {
         b"xword" | b"dword" => p.integers(8),
-        b"inst" => p.integers(WIDTH as u8),
+        b"inst" => {
+            p.program.require_alignment(WIDTH as u64);
+            p.program.align_after_data(WIDTH as u64).and_then(|()| p.integers(WIDTH as u8))
+        }
         b"unreq" => p.text.name().map(|name| drop(p.state.register_aliases.remove(&*name))),
         b"tlsdesccall" => {
             let modifier = Operator::modifier(&OPERATORS, name)?;
             p.expression().and_then(|it| p.program.fix(0, MARK, it.with_modifier(modifier)))
         }
-        // Every instruction of the tables is always known, and each pool is already in its place.
-        b"arch" | b"arch_extension" | b"cpu" | b"ltorg" | b"pool" => p.ignore_statement(),
+        b"ltorg" | b"pool" => p.emit_pools(),
+        // Every instruction of the tables is always known.
+        b"arch" | b"arch_extension" | b"cpu" => p.ignore_statement(),
         _ => return None,
     })
 }

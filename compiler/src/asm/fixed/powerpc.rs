@@ -14,6 +14,7 @@ use crate::target::Endian;
 
 pub(in crate::asm) static MACHINE: Machine = Machine {
     has_hash_comments: true,
+    word_like: b"%[",
     word_size: 2,
     aligns_by_power: true,
     instruction,
@@ -21,7 +22,7 @@ pub(in crate::asm) static MACHINE: Machine = Machine {
     dwarf_register,
     assigned_register: |_| None,
     modifier: |name| Operator::modifier(&OPERATORS, name),
-    pad: |bytes, count| super::pad(&INSTRUCTIONS, bytes, count),
+    pad,
     patch,
     relocation,
 };
@@ -81,6 +82,15 @@ pub(in crate::asm) const OPERATORS: [Operator; 35] = {
         Operator::new("got@tlsld@ha", &[(HALF, R_PPC_GOT_TLSLD16_HA)]).thread_local(),
     ]
 };
+
+/// What does not start at an instruction's boundary cannot be run into.
+fn pad(bytes: &mut Vec<u8>, count: usize) {
+    if count.is_multiple_of(WIDTH) {
+        super::pad(&INSTRUCTIONS, bytes, count);
+    } else {
+        bytes.resize(bytes.len() + count, 0);
+    }
+}
 
 fn operator(modifier: Modifier) -> &'static Operator {
     &OPERATORS[usize::from(modifier.code)]
@@ -181,8 +191,9 @@ fn field(instruction: &Instruction) -> Field {
 fn directive(p: &mut Parser, name: &[u8]) -> Option<Parsed<()>> {
     Some(match name {
         b"llong" => p.integers(2 * WIDTH as u8),
-        // Every instruction of the tables is always known, and there is only one convention.
-        b"machine" | b"gnu_attribute" => p.ignore_statement(),
+        b"gnu_attribute" => p.gnu_attribute(),
+        // Every instruction of the tables is always known.
+        b"machine" => p.ignore_statement(),
         _ => return None,
     })
 }

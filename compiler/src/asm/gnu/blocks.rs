@@ -1,13 +1,19 @@
 //! The directives that decide which text is read: conditions, repetitions and `.include`.
 
 use super::{Leaving, Origin, Parser, read};
-use crate::asm::fault::{Parsed, quoted};
+use crate::asm::fault::Parsed;
 
 const MAX_DEPTH: u32 = 100;
 /// The most text that macros, repetitions and `.include` may add to a file.
 pub(super) const MAX_EXPANDED: u64 = 64 << 20;
 /// What reading one more text costs against that limit, however short it is.
 const TEXT_OVERHEAD: u64 = 8;
+
+/// What may follow `.if` in a directive's name.
+const TESTS: [&[u8]; 16] = [
+    b"", b"ne", b"eq", b"lt", b"le", b"gt", b"ge", b"def", b"ndef", b"notdef", b"b", b"nb", b"c",
+    b"nc", b"eqs", b"nes",
+];
 
 /// The directives that open and close one kind of block.
 #[derive(Clone, Copy)]
@@ -20,7 +26,7 @@ pub(super) enum Block {
 impl Block {
     fn is_opened_by(self, name: &[u8]) -> bool {
         match self {
-            Self::Condition => name.starts_with(b"if"),
+            Self::Condition => name.strip_prefix(b"if").is_some_and(|test| TESTS.contains(&test)),
             Self::Repetition => matches!(name, b"rept" | b"rep" | b"irp" | b"irpc"),
             Self::Macro => name == b"macro",
         }
@@ -38,7 +44,7 @@ impl Block {
 impl<'t> Parser<'t, '_> {
     pub(super) fn block_directive(&mut self, name: &[u8]) -> Option<Parsed<()>> {
         Some(match name {
-            [b'i', b'f', test @ ..] => self.conditional(test),
+            [b'i', b'f', test @ ..] if TESTS.contains(&test) => self.conditional(test),
             b"else" | b"elseif" => self.close_condition().and_then(|()| {
                 self.text.skip_statement();
                 self.skip_block(Block::Condition, &[]).map(drop)
@@ -50,7 +56,7 @@ impl<'t> Parser<'t, '_> {
             b"macro" => self.definition(),
             b"purgem" => self.purge(),
             b"endr" | b"endm" => Err("there is no block for this to end".into()),
-            b"exitm" if self.state.macros.is_expanding() => self.leave(Leaving::Macro),
+            b"exitm" if self.state.macros.is_expanding() => self.leave(Leaving::Expansion),
             b"exitm" => Err("this is not in a macro".into()),
             b"end" => self.leave(Leaving::Everything),
             b"include" => self.include(),
@@ -78,6 +84,11 @@ impl<'t> Parser<'t, '_> {
     fn leave(&mut self, leaving: Leaving) -> Parsed<()> {
         self.state.leaving = Some(leaving);
         Ok(())
+    }
+
+    /// `.exitm` reaches no further than this.
+    pub(super) fn end_expansion(&mut self) {
+        self.state.leaving.take_if(|leaving| *leaving == Leaving::Expansion);
     }
 
     /// Reads another text. Without an `origin` of its own, it stands for the statement at hand.
@@ -153,20 +164,22 @@ impl<'t> Parser<'t, '_> {
             b"gt" => self.constant::<i64>()? > 0,
             b"ge" => self.constant::<i64>()? >= 0,
             b"def" => self.program.is_defined(&self.text.name()?),
-            b"b" => self.rest_of_statement().is_empty(),
-            b"c" | b"eqs" => {
-                let mut sides = self.rest_of_statement().splitn(2, |&byte| byte == b',');
+            b"b" => self.squeezed()?.is_empty(),
+            b"eqs" => {
+                let left = self.text.string()?;
+                self.text.expect(b',')?;
+                left == self.text.string()?
+            }
+            b"c" => {
+                let text = self.squeezed()?;
+                let mut sides = text.splitn(2, |&byte| byte == b',');
                 let (left, right) = sides.next().zip(sides.next()).ok_or("expected two texts")?;
-                left.trim_ascii() == right.trim_ascii()
+                left == right
             }
             b"ndef" | b"notdef" => !self.holds(b"def")?,
             b"nb" => !self.holds(b"b")?,
-            b"nc" | b"nes" => !self.holds(b"c")?,
-            _ => {
-                return Err(
-                    format!("unknown directive {}", quoted(&[b".if", test].concat())).into()
-                );
-            }
+            b"nes" => !self.holds(b"eqs")?,
+            _ => !self.holds(b"c")?,
         })
     }
 
@@ -195,6 +208,7 @@ impl<'t> Parser<'t, '_> {
                 self.read_within(body, origin)?;
             }
         }
+        self.end_expansion();
         Ok(())
     }
 }

@@ -38,6 +38,11 @@ impl<'t> Cursor<'t> {
         Self { text, position: 0, has_hash_comments: machine.has_hash_comments }
     }
 
+    /// For a text that has no comments.
+    pub(super) fn plain(text: &'t [u8]) -> Self {
+        Self { text, position: 0, has_hash_comments: false }
+    }
+
     /// The next byte; a newline at the end of the text.
     #[inline]
     pub(in crate::asm) fn peek(&self) -> u8 {
@@ -145,6 +150,11 @@ impl<'t> Cursor<'t> {
     }
 
     pub(super) fn string(&mut self) -> Parsed<Vec<u8>> {
+        self.skip_string().inspect(|_| self.advance(0))
+    }
+
+    /// Like [`Self::string`], but the blanks after it stay.
+    pub(super) fn skip_string(&mut self) -> Parsed<Vec<u8>> {
         if self.peek() != b'"' {
             return Err(self.expected("a string"));
         }
@@ -161,13 +171,16 @@ impl<'t> Cursor<'t> {
                 _ => bytes.push(self.character()?),
             }
         }
-        self.advance(1);
+        self.position += 1;
         Ok(bytes)
     }
 
-    /// `'c` or `'c'`. The blanks after it stay.
+    /// `'c` or `'c'`. The blanks after it stay. It has fewer escapes than a string: `'\0` is the digit.
     pub(super) fn character_constant(&mut self) -> Parsed<u8> {
         self.position += 1;
+        if self.peek() == b'\\' && matches!(self.peek_at(1), b'0'..=b'9' | b'x' | b'X' | b'v') {
+            self.position += 1;
+        }
         let byte = self.character()?;
         self.position += usize::from(self.peek() == b'\'');
         Ok(byte)
@@ -177,7 +190,8 @@ impl<'t> Cursor<'t> {
     fn character(&mut self) -> Parsed<u8> {
         let (byte, length) = match (self.peek(), self.peek_at(1)) {
             (b'\n', _) | (b'\\', b'\n') => return Err(self.expected("a character")),
-            (b'\\', b'0'..=b'7') => return Ok(self.escaped_number(1, 8, 3)),
+            // GNU as takes 8 and 9 for octal digits too.
+            (b'\\', b'0'..=b'9') => return Ok(self.escaped_number(1, 8, 3)),
             (b'\\', b'x' | b'X') => return Ok(self.escaped_number(2, 16, usize::MAX)),
             (b'\\', b'b') => (8, 2),
             (b'\\', b'f') => (12, 2),
@@ -195,10 +209,13 @@ impl<'t> Cursor<'t> {
     fn escaped_number(&mut self, prefix: usize, radix: u8, max_digits: usize) -> u8 {
         self.position += prefix;
         let digits = self.rest().iter().take(max_digits);
-        digits.map_while(|&byte| char::from(byte).to_digit(radix.into())).fold(0, |value, digit| {
-            self.position += 1;
-            value.wrapping_mul(radix).wrapping_add(digit as u8)
-        })
+        digits.map_while(|&byte| char::from(byte).to_digit(radix.max(10).into())).fold(
+            0,
+            |value, digit| {
+                self.position += 1;
+                value.wrapping_mul(radix).wrapping_add(digit as u8)
+            },
+        )
     }
 
     /// Whether the statement is over.

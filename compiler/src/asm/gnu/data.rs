@@ -1,6 +1,7 @@
 //! The directives that emit numbers, strings, filling and files.
 
 use super::Parser;
+use super::float::Precision;
 use crate::asm::fault::Parsed;
 use crate::asm::program::{Operator, Signedness};
 use crate::object::SectionKind;
@@ -18,8 +19,8 @@ impl Parser<'_, '_> {
             b"octa" => self.list(Self::octa),
             b"uleb128" => self.list(|p| p.leb128(Signedness::Unsigned)),
             b"sleb128" => self.list(|p| p.leb128(Signedness::Signed)),
-            b"float" | b"single" => self.list(|p| p.float(f32::to_le_bytes)),
-            b"double" => self.list(|p| p.float(f64::to_le_bytes)),
+            b"float" | b"single" => self.list(|p| p.float(Precision::Single)),
+            b"double" => self.list(|p| p.float(Precision::Double)),
             b"ascii" => self.list(|p| p.strings(b"")),
             b"string" | b"asciz" => self.list(|p| p.strings(b"\0")),
             b"zero" | b"skip" | b"space" => self.space(),
@@ -43,29 +44,32 @@ impl Parser<'_, '_> {
     }
 
     fn octa(&mut self) -> Parsed<()> {
-        let is_literal = self.text.peek().is_ascii_digit();
-        let value = if is_literal { self.wide_number()? } else { self.constant::<i128>()? as u128 };
-        self.in_byte_order(&mut value.to_le_bytes(), 1)
+        let mut ahead = self.text;
+        ahead.word();
+        let is_literal =
+            self.text.peek().is_ascii_digit() && (ahead.at_end() || ahead.peek() == b',');
+        let value = if is_literal {
+            self.wide_number()?
+        } else {
+            self.expression().and_then(|value| self.program.wide_constant(value))?.cast_unsigned()
+        };
+        self.in_byte_order(&mut value.to_le_bytes())
     }
 
-    /// A decimal number, which may be led by `0f` or `0d`.
-    fn float<T: std::str::FromStr, const N: usize>(
-        &mut self,
-        bytes: fn(T) -> [u8; N],
-    ) -> Parsed<()> {
+    fn float(&mut self, precision: Precision) -> Parsed<()> {
         let start = self.text;
         let text = self.text.loose_name()?;
-        let text = str::from_utf8(&text).unwrap_or_default();
-        let digits = text.strip_prefix("0f").or(text.strip_prefix("0d")).unwrap_or(text);
-        let value = digits.parse().map_err(|_| start.expected("a floating-point number"))?;
-        self.in_byte_order(&mut bytes(value), 1)
+        let bits = precision.bits_of(&String::from_utf8_lossy(&text));
+        let bits =
+            bits.ok_or_else(|| start.expected("a floating-point number within the type's range"))?;
+        self.in_byte_order(&mut bits.to_le_bytes()[..precision.size()])
     }
 
-    fn in_byte_order(&mut self, little_endian: &mut [u8], count: u64) -> Parsed<()> {
+    fn in_byte_order(&mut self, little_endian: &mut [u8]) -> Parsed<()> {
         if self.program.object.target().endian == Endian::Big {
             little_endian.reverse();
         }
-        self.program.repeat(little_endian, count)
+        self.program.emit(little_endian)
     }
 
     /// Adjacent strings, and one `terminator`.
@@ -99,10 +103,15 @@ impl Parser<'_, '_> {
         self.program.advance_to(target, byte.unwrap_or(0))
     }
 
-    /// `count[, size[, value]]`. Only the low four bytes of the value count.
+    /// `count[, size[, value]]`. Only the low four bytes of the value count, and zeros follow them.
     fn fill(&mut self) -> Parsed<()> {
         let count = self.expression()?;
-        let size = self.optional(Self::constant::<usize>)?.unwrap_or(1).min(8);
+        let missing = usize::from(self.text.at_end());
+        let size = self.optional(Self::constant::<usize>)?.unwrap_or(missing);
+        if size > size_of::<u64>() {
+            self.program.warn("the size of a .fill is cut to 8");
+        }
+        let size = size.min(size_of::<u64>());
         let value = self.optional(Self::constant::<i64>)?.unwrap_or(0);
         let bytes = &mut u64::from(value as u32).to_le_bytes()[..size];
         if bytes.iter().all(|&byte| byte == value as u8) {
@@ -110,22 +119,32 @@ impl Parser<'_, '_> {
             return self.program.fill(length, value as u8);
         }
         let count = self.program.constant(count)?;
-        self.in_byte_order(bytes, count.try_into().map_err(|_| "the count is negative")?)
+        if self.program.object.target().endian == Endian::Big {
+            bytes[..size.min(size_of::<u32>())].reverse();
+        }
+        self.program.repeat(bytes, count.try_into().map_err(|_| "the count is negative")?)
     }
 
     fn identify(&mut self) -> Parsed<()> {
         let text = self.text.string()?;
-        self.within_section(b".comment", SectionKind::UNLOADED.strings(1), |program| {
+        self.within_section((b".comment", SectionKind::UNLOADED.strings(1)), 0, |program| {
             program.emit(if program.here().is_start() { b"\0" } else { b"" })?;
             program.emit(&[&text[..], b"\0"].concat())
         })
+    }
+
+    /// `tag, number`, from which a linker tells that objects follow different conventions.
+    pub(in crate::asm) fn gnu_attribute(&mut self) -> Parsed<()> {
+        let tag = self.constant()?;
+        self.text.expect(b',')?;
+        self.constant().map(|value| _ = self.program.conventions.insert(tag, value))
     }
 
     /// `"file"[, skip[, count]]`
     fn include_bytes(&mut self) -> Parsed<()> {
         let contents = self.state.included.bytes(&self.text.string()?)?;
         let skip = self.optional(Self::constant)?.unwrap_or(0);
-        let count = self.optional(Self::constant)?;
+        let count = self.optional(Self::constant)?.filter(|&count| count != 0);
         let rest = contents.get(skip..).and_then(|rest| rest.get(..count.unwrap_or(rest.len())));
         self.program.repeat(rest.ok_or("the file is too short for this")?, 1)
     }

@@ -6,7 +6,7 @@ use gimli::leb128::write::Leb128;
 use super::Parser;
 use crate::asm::fault::{Parsed, quoted};
 use crate::asm::program::{Expr, Row, RowFlags};
-use crate::object::{CfaOp, DwarfRegister, FrameStyle};
+use crate::object::{CfaOp, DwarfRegister, FrameStyle, FrameTable};
 
 impl Parser<'_, '_> {
     pub(super) fn line_directive(&mut self, name: &[u8]) -> Option<Parsed<()>> {
@@ -81,8 +81,7 @@ impl Parser<'_, '_> {
                 self.program.open_frame(FrameStyle { is_bare, ..FrameStyle::default() })
             }
             b"endproc" => self.program.close_frame(),
-            // Debuggers read `.eh_frame` too, so it serves for `.debug_frame`.
-            b"sections" => self.list(|p| p.text.name().map(drop)),
+            b"sections" => self.frame_tables(),
             b"signal_frame" => self.program.frame().map(|it| it.style.is_signal_frame = true),
             b"return_column" => self.register().and_then(|register| {
                 let column =
@@ -107,6 +106,23 @@ impl Parser<'_, '_> {
                 Err(fault) => Err(fault),
             },
         })
+    }
+
+    /// Once a frame is described, tables can only be added.
+    fn frame_tables(&mut self) -> Parsed<()> {
+        let mut tables = self.program.frames.tables_in_use();
+        while !self.text.at_end() {
+            let start = self.text;
+            let table = match self.text.word() {
+                b".eh_frame" => FrameTable::Unwinder,
+                b".debug_frame" => FrameTable::Debugger,
+                _ => return Err(start.expected(".eh_frame or .debug_frame")),
+            };
+            tables.extend((!tables.contains(&table)).then_some(table));
+            self.text.eat(b',');
+        }
+        self.program.frames.tables = Some(tables);
+        Ok(())
     }
 
     fn frame_operation(&mut self, name: &[u8]) -> Parsed<Option<CfaOp>> {

@@ -66,6 +66,7 @@ impl Parser<'_, '_> {
             (b'|', _) => (Operator::Or, Bitwise, 1),
             (b'&', _) => (Operator::And, Bitwise, 1),
             (b'^', _) => (Operator::Xor, Bitwise, 1),
+            (b'!', b'!') => (Operator::Xor, Bitwise, 2),
             (b'!', _) => (Operator::OrNot, Bitwise, 1),
             (b'*', _) => (Operator::Multiply, Product, 1),
             (b'/', _) => (Operator::Divide, Product, 1),
@@ -85,10 +86,7 @@ impl Parser<'_, '_> {
             (b'-', b'1'..=b'9') => {
                 self.text.position += 1;
                 let magnitude = self.number()?;
-                match magnitude.constant() {
-                    Some(value) => value.wrapping_neg().into(),
-                    None => self.program.combine(0.into(), Operator::Subtract, magnitude)?,
-                }
+                self.negate(magnitude)?
             }
             (b'(' | b'-' | b'+' | b'~' | b'!', _) => self.nested()?,
             (b'\'', _) => {
@@ -104,6 +102,11 @@ impl Parser<'_, '_> {
         Ok(factor)
     }
 
+    #[inline]
+    fn negate(&mut self, expr: Expr) -> Parsed<Expr> {
+        expr.negated().map_or_else(|| self.program.combine(0.into(), Operator::Subtract, expr), Ok)
+    }
+
     fn suffix(&mut self, expr: &mut Expr) -> Parsed<()> {
         let start = self.text;
         while self.text.eat(b'@') {
@@ -116,7 +119,7 @@ impl Parser<'_, '_> {
     }
 
     fn nested(&mut self) -> Parsed<Expr> {
-        if self.nesting == MAX_NESTING {
+        if self.nesting >= MAX_NESTING {
             return Err(self.text.fault(format!("expressions nest at most {MAX_NESTING} deep")));
         }
         let opener = self.text.peek();
@@ -127,7 +130,8 @@ impl Parser<'_, '_> {
         let inner = inner?;
         match opener {
             b'(' => self.text.expect(b')').map(|()| inner),
-            b'-' => self.program.combine(0.into(), Operator::Subtract, inner),
+            b'-' => self.negate(inner),
+            b'~' if let Some(number) = inner.complemented() => Ok(number),
             b'~' => self.program.combine(inner, Operator::Xor, (-1).into()),
             b'!' => {
                 let is_zero = self.program.combine(inner, Operator::Equal, 0.into())?;
@@ -145,8 +149,27 @@ impl Parser<'_, '_> {
         if matches!(*name, [b'.' | b'$']) {
             return Ok(self.program.label_at(self.program.here()));
         }
+        if !self.state.formulas.is_empty()
+            && let Some(formula) = self.state.formulas.get(&*name).cloned()
+        {
+            return self.formula(&formula);
+        }
         let symbol = self.program.symbol(&name);
         Ok(self.program.refer_to(symbol))
+    }
+
+    /// The value that a text of `.eqv` has here.
+    fn formula(&mut self, text: &[u8]) -> Parsed<Expr> {
+        self.state.expanded += text.len() as u64;
+        self.check_expansion(0)?;
+        let nesting = self.nesting + 1;
+        if nesting > MAX_NESTING {
+            return Err("the expression is circular or too complex".into());
+        }
+        self.fragment(text, |p| {
+            p.nesting = nesting;
+            p.expression()
+        })
     }
 
     /// A number, or a reference such as `1b` or `2f` to a numbered label.
@@ -177,10 +200,7 @@ impl Parser<'_, '_> {
         }
         let start = self.text;
         let value = u64::try_from(self.wide_number()?);
-        Ok(value
-            .map_err(|_| start.fault("the number does not fit in 64 bits"))?
-            .cast_signed()
-            .into())
+        value.map(Expr::unsigned).map_err(|_| start.fault("the number does not fit in 64 bits"))
     }
 
     /// A number in any base. C's suffixes are allowed, since headers are shared with C.

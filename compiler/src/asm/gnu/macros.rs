@@ -4,9 +4,9 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
+use super::arguments::{Arguments, Splitting};
 use super::blocks::{Block, MAX_EXPANDED};
-use super::cursor::is_blank;
-use super::{Leaving, Parser};
+use super::{Parser, is_word_byte};
 use crate::asm::fault::{Parsed, quoted};
 
 const MAX_PARAMETERS: usize = 256;
@@ -16,7 +16,6 @@ pub(super) struct Macro {
     body: Vec<u8>,
 }
 
-#[derive(Default)]
 struct Parameter {
     name: Vec<u8>,
     default: Vec<u8>,
@@ -67,18 +66,15 @@ impl Parser<'_, '_> {
     fn parameters(&mut self) -> Parsed<Vec<Parameter>> {
         let mut parameters = Vec::new();
         self.text.eat(b',');
-        while !self.text.at_end() {
-            let mut parameter =
-                Parameter { name: self.text.name()?.into(), ..Parameter::default() };
-            if self.text.eat(b':') {
-                parameter.is_required = self.text.eat_word("req");
-                parameter.is_variadic = self.text.eat_word("vararg");
-            }
-            if self.text.eat(b'=') {
-                parameter.default = self.argument()?;
-            }
-            parameters.push(parameter);
-            self.text.eat(b',');
+        let text = self.squeezed()?;
+        let mut text = Arguments::new(&text, Splitting::Eager);
+        while !text.is_empty() {
+            let name = text.take_name(b"", |name| (!name.is_empty()).then(|| name.to_vec()));
+            let name = name.ok_or("expected the name of a parameter")?;
+            let (is_required, is_variadic) = (text.eat(b":req"), text.eat(b":vararg"));
+            let default = if text.eat(b"=") { text.take() } else { Vec::new() };
+            parameters.push(Parameter { name, default, is_required, is_variadic });
+            text.skip_separator();
         }
         if parameters.len() > MAX_PARAMETERS {
             return Err(format!("a macro has at most {MAX_PARAMETERS} parameters").into());
@@ -93,7 +89,10 @@ impl Parser<'_, '_> {
     }
 
     pub(super) fn call(&mut self, definition: &Macro) -> Parsed<()> {
-        let values = self.bind(&definition.parameters)?;
+        let text = self.squeezed()?;
+        // What GNU as refuses for having too many arguments may have been written for llvm-mc.
+        let split = |splitting| bind(&definition.parameters, Arguments::new(&text, splitting));
+        let values = split(Splitting::Eager).or_else(|_| split(Splitting::Reluctant))?;
         let names = definition.parameters.iter().map(|parameter| &parameter.name[..]);
         let bindings: Vec<_> = names.zip(values.iter().map(Vec::as_slice)).collect();
         let text = substitute(&definition.body, &bindings, self.state.macros.calls);
@@ -101,99 +100,35 @@ impl Parser<'_, '_> {
         self.state.macros.active += 1;
         let outcome = self.read_within(&text, None);
         self.state.macros.active -= 1;
-        self.state.leaving.take_if(|leaving| *leaving == Leaving::Macro);
+        self.end_expansion();
         outcome
     }
 
-    /// Reads the arguments of a call, by position or as `name=value`.
-    fn bind(&mut self, parameters: &[Parameter]) -> Parsed<Vec<Vec<u8>>> {
-        let mut values = vec![Vec::new(); parameters.len()];
-        let mut next = 0;
-        while !self.text.at_end() {
-            let mut ahead = self.text;
-            let word = ahead.word();
-            if let Some(named) = parameters.iter().position(|it| it.name == word)
-                && ahead.eat(b'=')
-                && ahead.peek() != b'='
-            {
-                (self.text, next) = (ahead, named);
-            }
-            let extra = || self.text.fault("the macro has no parameter for this argument");
-            let is_variadic = parameters.get(next).ok_or_else(extra)?.is_variadic;
-            values[next] =
-                if is_variadic { self.rest_of_statement().into() } else { self.argument()? };
-            next += 1;
-            self.text.eat(b',');
-        }
-        for (parameter, value) in parameters.iter().zip(&mut values).filter(|it| it.1.is_empty()) {
-            if parameter.is_required {
-                return Err(
-                    format!("the macro needs a value for {}", quoted(&parameter.name)).into()
-                );
-            }
-            value.clone_from(&parameter.default);
-        }
-        Ok(values)
-    }
-
-    /// An argument ends at a comma, or at a blank that stands beside no operator, outside brackets.
-    /// One in quotes loses them.
-    fn argument(&mut self) -> Parsed<Vec<u8>> {
-        let is_operator = |byte: u8| b"+-*/&|^<>=!~".contains(&byte);
-        let (mut value, mut depth) = (Vec::new(), 0u32);
-        while !self.text.at_end() && (depth > 0 || self.text.peek() != b',') {
-            let (start, byte) = (self.text, self.text.peek());
-            if byte == b'"' {
-                self.text.string()?;
-                let string = start.rest()[..self.text.position - start.position].trim_ascii_end();
-                if value.is_empty() {
-                    let end = memchr::memrchr(b'"', string).unwrap_or(1);
-                    return Ok(string[1..end].to_vec());
-                }
-                value.extend(string);
-                continue;
-            }
-            if byte == b'\'' {
-                self.text.character_constant()?;
-                value.extend(&start.rest()[..self.text.position - start.position]);
-                continue;
-            }
-            if is_blank(byte) || start.rest().starts_with(b"/*") {
-                self.text.skip_blanks();
-                if self.text.position == start.position {
-                    return Err(self.text.expected("an argument"));
-                }
-                let joins = is_operator(self.text.peek())
-                    || value.last().is_some_and(|&it| is_operator(it));
-                match depth {
-                    0 if !joins => break,
-                    0 => {}
-                    _ => value.push(b' '),
-                }
-                continue;
-            }
-            depth += u32::from(matches!(byte, b'(' | b'['));
-            depth = depth.saturating_sub(u32::from(matches!(byte, b')' | b']')));
-            value.push(byte);
-            self.text.position += 1;
-        }
-        Ok(value)
-    }
-
+    /// The values of `.irp`. Without any, there is one that is empty.
     pub(super) fn arguments(&mut self) -> Parsed<Vec<Vec<u8>>> {
-        let mut values = Vec::new();
-        while !self.text.at_end() {
-            values.push(self.argument()?);
-            self.text.eat(b',');
+        let text = self.squeezed()?;
+        let mut text = Arguments::new(&text, Splitting::Eager);
+        let mut values = vec![text.take()];
+        while !text.is_empty() {
+            values.push(text.take());
         }
         Ok(values)
     }
 
+    /// The values of `.irpc`: each byte, but for quotes and the blanks outside them.
     pub(super) fn characters(&mut self) -> Parsed<Vec<Vec<u8>>> {
-        Ok(self.arguments()?.concat().into_iter().map(|byte| vec![byte]).collect())
+        let text = self.squeezed()?;
+        if text.is_empty() {
+            return Ok(vec![Vec::new()]);
+        }
+        let parts = text.split(|&byte| byte == b'"').zip([false, true].into_iter().cycle());
+        let bytes = parts.flat_map(|(part, is_quoted)| {
+            part.iter().filter(move |&&byte| is_quoted || byte != b' ')
+        });
+        Ok(bytes.map(|&byte| vec![byte]).collect())
     }
 
-    /// Reads a block once for each of the `values` of a name, or once with no value.
+    /// Reads a block once for each of the `values` of a name.
     pub(super) fn iteration(
         &mut self,
         values: fn(&mut Self) -> Parsed<Vec<Vec<u8>>>,
@@ -204,8 +139,7 @@ impl Parser<'_, '_> {
         });
         self.text.skip_statement();
         let (body, _) = self.skip_block(Block::Repetition, &[])?;
-        let (name, mut values) = head?;
-        values.resize(values.len().max(1), Vec::new());
+        let (name, values) = head?;
         for value in values {
             if self.state.leaving.is_none() {
                 self.read_within(
@@ -214,32 +148,66 @@ impl Parser<'_, '_> {
                 )?;
             }
         }
+        self.end_expansion();
         Ok(())
     }
 }
 
-/// Replaces each `\name` by its value, `\@` by `counter`, and `\()` by nothing. It stops once the
-/// text is too long to be read.
+/// Reads the arguments of a call, by position or as `name=value`.
+fn bind(parameters: &[Parameter], mut text: Arguments) -> Parsed<Vec<Vec<u8>>> {
+    let mut values = vec![Vec::new(); parameters.len()];
+    let mut next = 0;
+    while !text.is_empty() {
+        next = text
+            .take_name(b"=", |name| parameters.iter().position(|it| it.name == name))
+            .unwrap_or(next);
+        let parameter =
+            parameters.get(next).ok_or("the macro has no parameter for this argument")?;
+        values[next] = if parameter.is_variadic { text.take_rest() } else { text.take() };
+        next += 1;
+    }
+    for (parameter, value) in parameters.iter().zip(&mut values).filter(|it| it.1.is_empty()) {
+        if parameter.is_required {
+            return Err(format!("the macro needs a value for {}", quoted(&parameter.name)).into());
+        }
+        value.clone_from(&parameter.default);
+    }
+    Ok(values)
+}
+
+/// Replaces each `\name`, `&name` or `&name&` by its value, `\@` by `counter`, and `\(text)` by the
+/// text. It stops once the result is too long to be read.
 fn substitute(mut body: &[u8], bindings: &[(&[u8], &[u8])], counter: u32) -> Vec<u8> {
-    let mut text = Vec::with_capacity(body.len());
-    while let Some(at) = memchr::memchr(b'\\', body).filter(|_| text.len() as u64 <= MAX_EXPANDED) {
-        text.extend_from_slice(&body[..at]);
-        let rest = &body[at + 1..];
-        let name = rest.split(|&byte| !super::is_word_byte(byte)).next().unwrap_or_default();
-        let stem = name.split(|&byte| byte == b'.').next().unwrap_or_default();
-        let find = |name: &[u8]| bindings.iter().find(|binding| binding.0 == name);
-        let length = match (find(name).or_else(|| find(stem)), rest) {
-            (Some((name, value)), _) => {
+    let (mut text, mut is_quoted) = (Vec::with_capacity(body.len()), false);
+    let find = |name: &[u8]| bindings.iter().find(|binding| binding.0 == name);
+    while let Some(at) =
+        memchr::memchr2(b'\\', b'&', body).filter(|_| text.len() as u64 <= MAX_EXPANDED)
+    {
+        let (plain, marker, rest) = (&body[..at], body[at], &body[at + 1..]);
+        text.extend_from_slice(plain);
+        is_quoted = plain
+            .iter()
+            .fold(is_quoted, |is_quoted, &byte| byte != b'\n' && is_quoted != (byte == b'"'));
+        let name = rest.split(|&byte| !is_word_byte(byte)).next().unwrap_or_default();
+        // llvm-mc ends a name at a dot. Outside a string, GNU as could only refuse what it leaves.
+        let stem =
+            name.split(|&byte| byte == b'.').next().filter(|_| marker == b'\\' && !is_quoted);
+        let length = match (find(name).or_else(|| find(stem?)), marker, rest) {
+            (Some((name, value)), ..) => {
                 text.extend_from_slice(value);
-                name.len()
+                name.len() + usize::from(marker == b'&' && rest.get(name.len()) == Some(&b'&'))
             }
-            (None, [b'@', ..]) => {
+            (None, b'\\', [b'@', ..]) => {
                 text.extend(counter.to_string().bytes());
                 1
             }
-            (None, [b'(', b')', ..]) => 2,
-            (None, _) => {
-                text.push(b'\\');
+            (None, b'\\', [b'(', inner @ ..]) => {
+                let length = memchr::memchr(b')', inner).unwrap_or(inner.len());
+                text.extend_from_slice(&inner[..length]);
+                rest.len().min(length + 2)
+            }
+            _ => {
+                text.push(marker);
                 0
             }
         };

@@ -4,11 +4,13 @@
 //! [`Program`]. The expansion of a macro is a new text with a parser of its own. Instructions are
 //! the business of the architecture's [`Machine`](super::machine::Machine).
 
+mod arguments;
 mod blocks;
 mod cursor;
 mod data;
 mod debug;
 mod expression;
+mod float;
 mod macros;
 mod sections;
 mod symbols;
@@ -56,6 +58,8 @@ pub(super) struct State {
     numbered: symbols::NumberedLabels,
     /// The symbols that `.local` names.
     locals: rustc_hash::FxHashSet<Box<[u8]>>,
+    /// The texts that `.eqv` has given names to.
+    formulas: rustc_hash::FxHashMap<Box<[u8]>, std::sync::Arc<[u8]>>,
     macros: macros::Macros,
     /// How many texts are being read, one within another.
     depth: u32,
@@ -67,7 +71,8 @@ pub(super) struct State {
 /// Why the rest of a text is not read.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Leaving {
-    Macro,
+    /// The innermost macro or repetition.
+    Expansion,
     Everything,
 }
 
@@ -135,8 +140,11 @@ impl<'t, 'p> Parser<'t, 'p> {
         match (name, self.text.peek()) {
             ([_, ..], b':') => return self.label(name),
             ([_, ..], b'=') => self.assignment(name)?,
+            ([b'.', directive @ ..], _) if let Some(outcome) = self.directive(directive) => {
+                outcome?
+            }
             _ if let Some(definition) = self.state.macros.find(name) => self.call(&definition)?,
-            ([b'.', directive @ ..], _) => self.directive(directive)?,
+            ([b'.', ..], _) => return Err(format!("unknown directive {}", quoted(name)).into()),
             _ => {
                 let start = self.program.here();
                 (self.program.machine.instruction)(self, name)?;
@@ -155,7 +163,7 @@ impl<'t, 'p> Parser<'t, 'p> {
         }
     }
 
-    fn directive(&mut self, name: &[u8]) -> Parsed<()> {
+    fn directive(&mut self, name: &[u8]) -> Option<Parsed<()>> {
         let outcome = match name.strip_prefix(b"cfi_") {
             Some(name) => self.frame_directive(name),
             None => (self.line_directive(name))
@@ -165,11 +173,9 @@ impl<'t, 'p> Parser<'t, 'p> {
                 .or_else(|| self.block_directive(name))
                 .or_else(|| (self.program.machine.directive)(self, name)),
         };
-        outcome.unwrap_or_else(|| {
-            if name.iter().any(u8::is_ascii_uppercase) {
-                return self.directive(&name.to_ascii_lowercase());
-            }
-            Err(format!("unknown directive {}", quoted(&[b".", name].concat())).into())
+        outcome.or_else(|| {
+            let is_upper = name.iter().any(u8::is_ascii_uppercase);
+            is_upper.then(|| self.directive(&name.to_ascii_lowercase()))?
         })
     }
 

@@ -3,7 +3,7 @@
 use super::Parser;
 use crate::asm::fault::{Fault, Parsed, quoted};
 use crate::asm::program::{Padding, Program, StreamId};
-use crate::object::{SectionId, SectionKind, elf};
+use crate::object::{Identity, STANDING_SECTIONS, SectionId, SectionKind, elf};
 
 const MAX_ALIGN_POWER: u32 = 30;
 
@@ -90,15 +90,15 @@ impl Parser<'_, '_> {
         Ok(())
     }
 
-    /// Lets `add` append to another section.
+    /// Lets `add` append to a subsection of another section.
     pub(super) fn within_section(
         &mut self,
-        name: &[u8],
-        kind: SectionKind,
+        (name, kind): (&[u8], SectionKind),
+        subsection: u32,
         add: impl FnOnce(&mut Program) -> Parsed<()>,
     ) -> Parsed<()> {
         let (outer, section) = (self.program.current(), self.program.object.section(name, kind));
-        let stream = self.program.subsection(section, 0);
+        let stream = self.program.subsection(section, subsection);
         self.program.select(stream);
         let outcome = add(self.program);
         self.program.select(outer);
@@ -115,37 +115,83 @@ impl Parser<'_, '_> {
     /// `name[, "flags"[, @type[, entry size][, group[, comdat]][, unique, number]]]`
     fn section(&mut self) -> Parsed<()> {
         let name = self.text.loose_name()?;
-        let implied = SectionKind::implied_by(&name, self.program.object.target().arch)
-            .filter(|_| *name != *b".note.GNU-stack");
-        let mut kind = implied.unwrap_or(SectionKind::UNLOADED);
         let letters = self.optional(|p| p.text.string())?.unwrap_or_default();
+        let mut asked = SectionKind::UNLOADED;
         for &letter in &letters {
-            kind = kind.with_flags(section_flag(letter)?);
+            asked = asked.with_flags(section_flag(letter)?);
         }
-        if let Some(type_name) = self.optional(Self::type_name)? {
-            kind = kind.with_type(section_type(&type_name, kind)?);
-        }
-        if kind.is_zero_filled() && matches!(&*name, b".eh_frame" | b".debug_line") {
+        let sh_type = self.optional(|p| section_type(&p.type_name()?))?;
+        if sh_type == Some(elf::SHT_NOBITS)
+            && (*name == *b".eh_frame" || name.starts_with(b".debug_"))
+        {
             return Err(format!("{} cannot be @nobits", quoted(&name)).into());
         }
-        if kind.has(elf::SHF_MERGE) {
+        if asked.has(elf::SHF_MERGE) {
             self.text.expect(b',')?;
-            kind.entry_size = self.constant()?;
+            asked.entry_size = self.constant()?;
         }
         let group = letters.contains(&b'G').then(|| self.group()).transpose()?;
         let outer = self.program.object[self.program.section_of(self.program.current())].group();
         let group = group.or(outer.filter(|_| letters.contains(&b'?')));
-        let section = self.program.object.section_in_group(&name, kind, group);
-        // Sections that differ only in this number can be one, as they will be in the program.
-        if self.text.eat(b',') && self.text.eat_word("unique") {
-            self.text.expect(b',')?;
-            self.constant::<u32>()?;
+        let is_unique = self.text.eat(b',') && self.text.eat_word("unique");
+        let number =
+            is_unique.then(|| self.text.expect(b',').and_then(|()| self.constant())).transpose()?;
+        let identity = Identity { group, number, is_retained: asked.has(elf::SHF_GNU_RETAIN) };
+        if let Some((name, kind)) =
+            STANDING_SECTIONS.iter().find(|it| *it.0 == *name && identity == Identity::default())
+        {
+            self.program.object.section(name, *kind);
         }
+        let Some(section) = self.program.object.find_section(&name, identity) else {
+            let section = self.new_section(&name, identity, asked, sh_type);
+            self.enter(section, 0);
+            return Ok(());
+        };
         self.enter(section, 0);
-        let known = self.program.object[section].kind;
-        if !letters.is_empty() && known.with_flags(kind.flags) != known {
-            return Err(format!("{} already has other flags", quoted(&name)).into());
+        self.check_unchanged(section, asked, sh_type)
+    }
+
+    fn new_section(
+        &mut self,
+        name: &[u8],
+        identity: Identity,
+        asked: SectionKind,
+        sh_type: Option<elf::SectionType>,
+    ) -> SectionId {
+        let declared =
+            SectionKind::declared(name, self.program.object.target().arch, asked.flags, sh_type);
+        if declared.has_odd_type {
+            self.program.warn(format!("{} should have another type", quoted(name)));
         }
+        if declared.has_odd_flags && identity.group.is_none() {
+            self.program.warn(format!("{} should have other flags", quoted(name)));
+        }
+        let kind = SectionKind { entry_size: asked.entry_size, ..declared.kind };
+        self.program.object.distinct_section(name, kind, identity)
+    }
+
+    /// A section stays as it was first declared. For a well-known one, that is worth only a warning.
+    fn check_unchanged(
+        &mut self,
+        section: SectionId,
+        asked: SectionKind,
+        sh_type: Option<elf::SectionType>,
+    ) -> Parsed<()> {
+        let object = &self.program.object;
+        let (name, known) = (object.section_name(section), object[section].kind);
+        let general = |kind: SectionKind| kind.flags.0 & !SectionKind::LARGE.0;
+        let has_other_flags = asked.flags.0 != 0
+            && (general(asked), asked.entry_size) != (general(known), known.entry_size);
+        let what = match sh_type {
+            Some(sh_type) if sh_type != known.sh_type => "another type",
+            _ if has_other_flags => "other flags",
+            _ => return Ok(()),
+        };
+        let message = format!("{} already has {what}", quoted(name));
+        if SectionKind::implied_by(name, object.target().arch).is_none() {
+            return Err(message.into());
+        }
+        self.program.warn(message);
         Ok(())
     }
 
@@ -163,9 +209,13 @@ impl Parser<'_, '_> {
         (power <= MAX_ALIGN_POWER).then(|| 1 << power).ok_or_else(bad_alignment)
     }
 
-    pub(super) fn boundary(&mut self) -> Parsed<u64> {
-        let boundary = self.constant::<u64>()?.max(1);
-        let is_valid = boundary.is_power_of_two() && boundary.ilog2() <= MAX_ALIGN_POWER;
+    fn boundary(&mut self) -> Parsed<u64> {
+        self.boundary_or_zero().map(|boundary| boundary.max(1))
+    }
+
+    pub(super) fn boundary_or_zero(&mut self) -> Parsed<u64> {
+        let boundary = self.constant::<u64>()?;
+        let is_valid = boundary.count_ones() <= 1 && boundary <= 1 << MAX_ALIGN_POWER;
         is_valid.then_some(boundary).ok_or_else(bad_alignment)
     }
 
@@ -175,12 +225,6 @@ impl Parser<'_, '_> {
         let mut byte = self.optional(Self::byte)?;
         let limit = self.optional(Self::constant)?.filter(|&it| it != 0).unwrap_or(u64::MAX);
         let current = self.program.current();
-        if let Some(embedding) = &mut self.state.sections.embedding
-            && embedding.piece() == Some(current)
-        {
-            embedding.start_piece(boundary, self.program);
-            return Ok(());
-        }
         // Code that is filled with one-byte `nop`s may as well get long ones.
         if let Some(filling) = byte
             && self.program.object[self.program.section_of(current)].kind.has(elf::SHF_EXECINSTR)
@@ -189,7 +233,28 @@ impl Parser<'_, '_> {
             (self.program.machine.pad)(&mut nop, 1);
             byte = byte.filter(|_| filling == 0 || nop != [filling]);
         }
-        self.program.align(Padding { boundary, limit, byte })
+        self.pad(Padding { boundary, limit, byte })
+    }
+
+    fn pad(&mut self, padding: Padding) -> Parsed<()> {
+        match &mut self.state.sections.embedding {
+            Some(embedding) if embedding.piece() == Some(self.program.current()) => {
+                let pools = self.program.take_pools();
+                embedding.start_piece(padding.boundary, self.program);
+                self.program.adopt_pools(pools);
+                Ok(())
+            }
+            _ => self.program.align(padding),
+        }
+    }
+
+    /// `.ltorg`
+    pub(in crate::asm) fn emit_pools(&mut self) -> Parsed<()> {
+        for (size, pool) in self.program.take_pools() {
+            self.pad(Padding::zeros_to(size.into()))?;
+            self.program.emit_pool(size, pool);
+        }
+        Ok(())
     }
 }
 
@@ -213,12 +278,8 @@ fn section_flag(letter: u8) -> Parsed<elf::SectionFlags> {
     })
 }
 
-/// The arrays of constructors keep the type that their names imply.
-fn section_type(name: &[u8], implied: SectionKind) -> Parsed<elf::SectionType> {
-    const ARRAYS: [elf::SectionType; 3] =
-        [elf::SHT_INIT_ARRAY, elf::SHT_FINI_ARRAY, elf::SHT_PREINIT_ARRAY];
+fn section_type(name: &[u8]) -> Parsed<elf::SectionType> {
     Ok(match name {
-        b"progbits" if ARRAYS.contains(&implied.sh_type) => implied.sh_type,
         b"progbits" | b"unwind" => elf::SHT_PROGBITS,
         b"nobits" => elf::SHT_NOBITS,
         b"note" => elf::SHT_NOTE,

@@ -13,7 +13,7 @@ const MAX_STEPS: u32 = 1000;
 const NOT_A_NUMBER: &str = "the expression must be a number that is known here";
 
 /// What `@PLT`, `:lo12:` or the like asks for. Each architecture numbers its own from 1.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub(in crate::asm) struct Modifier {
     pub(in crate::asm) code: u8,
     /// Whether it says that its symbol is thread-local.
@@ -25,14 +25,24 @@ impl Modifier {
 }
 
 /// A term plus a number. The modifier applies to the whole.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub(in crate::asm) struct Expr {
     term: Term,
     pub(in crate::asm) addend: i64,
     pub(in crate::asm) modifier: Modifier,
+    sign: Sign,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+/// What GNU as remembers of a number beyond its 64 bits, for the directives that emit more.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+struct Sign {
+    /// The 65th bit. Sums work it out, and other operators keep that of their left side.
+    is_negative: bool,
+    /// Whether the number starts with `-`.
+    is_written: bool,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 enum Term {
     #[default]
     Zero,
@@ -101,7 +111,11 @@ impl Operator {
 impl From<i64> for Expr {
     #[inline]
     fn from(addend: i64) -> Self {
-        Self { addend, ..Self::default() }
+        Self {
+            addend,
+            sign: Sign { is_negative: addend < 0, is_written: false },
+            ..Self::default()
+        }
     }
 }
 
@@ -116,6 +130,38 @@ impl Expr {
     #[inline]
     pub(in crate::asm) fn constant(self) -> Option<i64> {
         (self.term == Term::Zero && self.modifier == Modifier::NONE).then_some(self.addend)
+    }
+
+    #[inline]
+    pub(in crate::asm) fn unsigned(number: u64) -> Self {
+        Self { addend: number.cast_signed(), ..Self::default() }
+    }
+
+    /// Its number with all 65 bits.
+    pub(super) fn exact(self) -> i128 {
+        i128::from(self.addend.cast_unsigned()) - (i128::from(self.sign.is_negative) << i64::BITS)
+    }
+
+    /// `-self`, if it is a number.
+    #[inline]
+    pub(in crate::asm) fn negated(self) -> Option<Self> {
+        let exact = -self.constant().map(|_| self.exact())?;
+        Some(Self {
+            addend: exact as i64,
+            sign: Sign { is_negative: exact < 0, is_written: true },
+            ..self
+        })
+    }
+
+    /// `~self`, if it is a number.
+    pub(in crate::asm) fn complemented(self) -> Option<Self> {
+        let sign = Sign { is_negative: !self.sign.is_negative, ..self.sign };
+        Some(Self { addend: !self.constant()?, sign, ..self })
+    }
+
+    pub(super) fn symbol(self) -> Option<Symbol> {
+        let Term::Symbol(symbol) = self.term else { return None };
+        Some(symbol)
     }
 
     /// Whether it is one symbol plus a number.
@@ -139,12 +185,14 @@ pub(super) struct Value {
     pub(super) plus: Option<Symbol>,
     pub(super) minus: Option<Symbol>,
     pub(super) addend: i64,
+    /// The name that the expression has for `plus`, if that is another. Its binding counts.
+    pub(super) alias: Option<Symbol>,
 }
 
 impl Value {
     pub(super) fn constant(self) -> Parsed<i64> {
         match self {
-            Self { plus: None, minus: None, addend } => Ok(addend),
+            Self { plus: None, minus: None, addend, .. } => Ok(addend),
             _ => Err(NOT_A_NUMBER.into()),
         }
     }
@@ -185,7 +233,23 @@ impl Program {
                 (Term::Node(self.nodes.len() as u32 - 1), 0)
             }
         };
-        Ok(Expr { term, addend, modifier })
+        let is_negative = match operator {
+            _ if (left.term, right.term) != (Term::Zero, Term::Zero) => addend < 0,
+            Operator::Add => left.exact() + right.exact() < 0,
+            Operator::Subtract => left.exact() < right.exact(),
+            _ => left.sign.is_negative,
+        };
+        Ok(Expr { term, addend, modifier, sign: Sign { is_negative, ..left.sign } })
+    }
+
+    /// Like [`Self::constant`], for a field of 16 bytes.
+    pub(in crate::asm) fn wide_constant(&self, expr: Expr) -> Parsed<i128> {
+        let number = self.constant(expr)?.cast_unsigned();
+        Ok(if expr.sign.is_written && expr.constant().is_some() {
+            expr.exact()
+        } else {
+            number.into()
+        })
     }
 
     /// The value of an expression that must be known by now.
@@ -203,7 +267,7 @@ impl Program {
             Term::Symbol(symbol)
                 if !matches!(self.symbols[symbol].meaning, Meaning::Equated(..)) =>
             {
-                Ok(Value { plus: Some(symbol), minus: None, addend: expr.addend })
+                Ok(Value { plus: Some(symbol), addend: expr.addend, ..Value::default() })
             }
             _ => self.value(expr, &mut { MAX_STEPS }),
         }
@@ -228,7 +292,9 @@ impl Program {
             Meaning::Equated(value, _)
                 if !self.is_replaceable(symbol) || self.locate(symbol).is_none() =>
             {
-                self.value(value, steps)
+                let value = self.value(value, steps)?;
+                let is_own = !self.symbols[symbol].is_weak_reference;
+                Ok(Value { alias: is_own.then_some(symbol).or(value.alias), ..value })
             }
             _ => Ok(Value { plus: Some(symbol), ..Value::default() }),
         }
@@ -257,7 +323,14 @@ impl Program {
         }
         match (plus, minus) {
             ([Some(_), Some(_)], _) | (_, [Some(_), Some(_)]) => Err(UNSUPPORTED.into()),
-            _ => Ok(Value { plus: plus[0].or(plus[1]), minus: minus[0].or(minus[1]), addend }),
+            _ => {
+                let alias = if plus[0].is_some() {
+                    left.alias
+                } else {
+                    right.alias.filter(|_| operator == Operator::Add)
+                };
+                Ok(Value { plus: plus[0].or(plus[1]), minus: minus[0].or(minus[1]), addend, alias })
+            }
         }
     }
 

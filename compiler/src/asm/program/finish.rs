@@ -2,17 +2,21 @@
 
 use super::expression::{Region, Value};
 use super::fixup::Fixup;
-use super::stream::{Start, StretchKind, Widths};
+use super::stream::{Start, StretchKind, pad_leb128};
 use super::symbols::{Meaning, is_temporary};
-use super::{Expr, Field, Mark, Program, StreamId, Symbol};
+use super::{Expr, Field, Mark, Program, Signedness, StreamId, Symbol};
 use crate::asm::fault::{Error, Parsed};
-use crate::object::{Binding, Definition, Object, SymbolKind};
+use crate::object::{Binding, Definition, Object, SectionKind, SymbolKind, elf};
 use crate::source::Loc;
+
+/// Bounds the padding that a section's entry size can ask for.
+const MAX_PADDED_POWER: u32 = 12;
 
 impl Program {
     /// The object, which is incomplete if there are errors, and then the errors and the warnings.
     pub(in crate::asm) fn finish(mut self) -> (Object, Vec<Error>, Vec<(Loc, String)>) {
         self.require_closed_frame();
+        self.close_pools();
         self.close_line_sequences();
         self.bind_section_names();
         let order = self.lay_out();
@@ -27,6 +31,8 @@ impl Program {
             self.write_frames();
             self.write_lines();
             self.tidy_relocations();
+            self.complete_sections();
+            self.write_conventions();
         }
         (self.object, self.errors, self.warnings)
     }
@@ -42,14 +48,27 @@ impl Program {
             self.attributes(symbol).size = self.check(loc, size).unwrap_or(0).cast_unsigned();
         }
         for symbol in lasting {
-            if let Meaning::Equated(value, loc) = self.symbols[symbol].meaning {
+            if let Meaning::Equated(value, loc) = self.symbols[symbol].meaning
+                && !self.symbols[symbol].is_weak_reference
+            {
                 let outcome = self.export_equated(symbol, value);
                 self.check(loc, outcome);
             }
         }
         for target in std::mem::take(&mut self.symbols.weak_targets) {
-            if self.locate(target).is_none() && !self.symbols[target].is_used {
+            if self.locate(target).is_none()
+                && !self.symbols[target].is_used
+                && !self.attributes(target).is_required
+            {
                 self.attributes(target).binding = Binding::Weak;
+            }
+        }
+        for symbol in self.symbols.all() {
+            // Nothing comes of a weak symbol that nothing refers to.
+            if let Some(listed) = self.symbols[symbol].listed
+                && self.object[listed].binding == Binding::Weak
+            {
+                self.object[listed].is_required = false;
             }
         }
         for (symbol, name) in std::mem::take(&mut self.symbols.versions) {
@@ -68,14 +87,18 @@ impl Program {
     /// undefined symbol is not listed, since its uses refer to that symbol.
     fn export_equated(&mut self, symbol: Symbol, value: Expr) -> Parsed<()> {
         let (target, addend) = match self.evaluate(value)? {
-            Value { plus: Some(target), minus: None, addend } => (target, addend),
-            Value { plus: None, minus: None, addend } => {
+            Value { plus: Some(target), minus: None, addend, .. } => (target, addend),
+            Value { plus: None, minus: None, addend, .. } => {
                 self.attributes(symbol).definition = Definition::Absolute(addend.cast_unsigned());
                 return Ok(());
             }
             _ => return Ok(()),
         };
-        let Some((Region::Section(section), offset)) = self.locate(target) else { return Ok(()) };
+        let Some((Region::Section(section), offset)) = self.locate(target) else {
+            self.attributes(symbol).is_required = false;
+            self.declare(target);
+            return Ok(());
+        };
         let model = self.symbols[target].listed.map(|it| self.object[it]);
         let alias = self.attributes(symbol);
         alias.definition =
@@ -87,21 +110,23 @@ impl Program {
         Ok(())
     }
 
-    /// A defined symbol gains the name; the uses of an undefined one move to it. `@@@` is the
-    /// default version for the former and a plain one for the latter.
+    /// A defined symbol gains the name; the uses of an undefined one move to it. `@@@` renames either:
+    /// to the default version for the former and a plain one for the latter.
     fn export_version(&mut self, symbol: Symbol, name: &[u8]) {
         let original = self.listed(symbol);
         let model = self.object[original];
         let is_defined = model.definition != Definition::Undefined;
         let mut name = name.to_vec();
-        if let Some(at) = memchr::memmem::find(&name, b"@@@") {
+        let renaming = memchr::memmem::find(&name, b"@@@");
+        if let Some(at) = renaming {
             name.drain(at..at + if is_defined { 1 } else { 2 });
         }
         let versioned = self.object.symbol(&name);
         let copy = &mut self.object[versioned];
         (copy.binding, copy.visibility) = (model.binding, model.visibility);
         (copy.kind, copy.size, copy.definition) = (model.kind, model.size, model.definition);
-        if !is_defined {
+        if !is_defined || renaming.is_some() {
+            self.object[original].definition = Definition::Undefined;
             self.object[original].is_required = false;
             self.symbols[symbol].listed = Some(versioned);
             self.renamed.insert(original, versioned);
@@ -159,17 +184,14 @@ impl Program {
                 } else {
                     &branch.long[..length as usize]
                 });
+                // No relocation is needed, though a call to the same symbol would have one.
+                let target = self.jump_target(id, target).map_or(target, |(_, offset)| {
+                    let distance = offset.wrapping_sub(self.offset(mark)).cast_signed();
+                    self.label_at(mark).plus(distance)
+                });
                 self.streams[id.index()]
                     .fixups
                     .push(at_end(field, target.plus(-i64::from(field.size))));
-                return Ok(());
-            }
-            StretchKind::Immediate(widths, value) => {
-                let Widths { narrow, wide, field } = &self.widths[widths as usize];
-                let is_narrow = length == narrow.len() as u64;
-                bytes.extend_from_slice(if is_narrow { narrow } else { wide });
-                let field = if is_narrow { Field::data(1) } else { *field };
-                self.streams[id.index()].fixups.push(at_end(field, value));
                 return Ok(());
             }
             StretchKind::Leb128(signedness, value) => {
@@ -202,6 +224,51 @@ impl Program {
         }
     }
 
+    /// `.gnu.attributes`: a version, and one vendor's values for the whole file. Zeros are left out.
+    fn write_conventions(&mut self) {
+        const FILE_TAG: u8 = 1;
+        let numbers =
+            self.conventions.iter().filter(|it| *it.1 != 0).flat_map(|(&tag, &value)| [tag, value]);
+        let values: Vec<u8> = numbers
+            .flat_map(|it| Signedness::Unsigned.leb128(it.into()).bytes().to_vec())
+            .collect();
+        if values.is_empty() {
+            return;
+        }
+        // Only PowerPC has the directive, so lengths are big-endian. Each counts its whole part.
+        let measured = |head: &[u8], rest: &[u8]| {
+            let length = (head.len() + size_of::<u32>() + rest.len()) as u32;
+            [head, &length.to_be_bytes(), rest].concat()
+        };
+        let vendor = measured(b"", &[b"gnu\0", &measured(&[FILE_TAG], &values)[..]].concat());
+        let kind = SectionKind::UNLOADED.with_type(elf::SHT_GNU_ATTRIBUTES);
+        let section = self.object.section(b".gnu.attributes", kind);
+        self.object[section].append(&[b"A", &vendor[..]].concat(), 1);
+    }
+
+    /// Pads each section whose elements are merged to a whole one. A group's signature that is no
+    /// symbol of the program's becomes a local one, so that no linker looks for it.
+    fn complete_sections(&mut self) {
+        let mut named = rustc_hash::FxHashSet::default();
+        if self.object.section_ids().any(|id| self.object[id].group().is_some()) {
+            let relocations = self.object.section_ids().flat_map(|id| &self.object[id].relocations);
+            named.extend(relocations.map(|relocation| relocation.symbol));
+        }
+        for id in self.object.section_ids() {
+            let section = &mut self.object[id];
+            if section.kind.entry_size > 1 {
+                let unit = 1 << section.kind.entry_size.trailing_zeros().min(MAX_PADDED_POWER);
+                section.append_zeros(section.size().wrapping_neg() & (unit - 1));
+            }
+            if let Some(signature) = section.group().filter(|it| !named.contains(it))
+                && let symbol = &mut self.object[signature]
+                && (symbol.definition, symbol.binding) == (Definition::Undefined, Binding::Local)
+            {
+                symbol.definition = Definition::InSection { section: id, offset: 0 };
+            }
+        }
+    }
+
     /// Points the relocations that the object already had at the versioned names, and puts all in
     /// order, since linkers look for the call that follows a thread-local's relocation.
     fn tidy_relocations(&mut self) {
@@ -216,10 +283,4 @@ impl Program {
             relocations.sort_by_key(|relocation| relocation.offset);
         }
     }
-}
-
-/// Writes `value` in exactly `length` bytes, which may be more than it needs.
-fn pad_leb128(value: i128, length: u64, bytes: &mut Vec<u8>) {
-    let byte = |index: u64| (value >> (7 * index)) as u8 & 0x7F | u8::from(index + 1 < length) << 7;
-    bytes.extend((0..length).map(byte));
 }

@@ -8,6 +8,8 @@ use crate::object::{self, Definition, Relocation, SectionId, SymbolKind};
 use crate::source::Loc;
 use crate::target::Endian;
 
+const OFFSET_TABLE: &[u8] = b"_GLOBAL_OFFSET_TABLE_";
+
 /// Some bytes that hold a value.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(in crate::asm) struct Field {
@@ -61,7 +63,10 @@ impl Program {
         mut field: Field,
         expr: Expr,
     ) -> Parsed<()> {
-        let Value { mut plus, minus, mut addend } = self.evaluate(expr)?;
+        let Value { mut plus, minus, mut addend, alias } = self.evaluate(expr)?;
+        if let Some((target, alias)) = plus.zip(alias) {
+            plus = Some(self.through_alias(target, alias));
+        }
         let from_field = |symbol: Symbol| {
             let place = self.locate(symbol).filter(|it| it.0 == Region::Section(section));
             place.map(|(_, target)| target.wrapping_sub(offset).cast_signed())
@@ -98,10 +103,27 @@ impl Program {
         Ok(())
     }
 
-    /// The distance to the GOT has a relocation of its own, where the architecture has one.
+    /// A local name for a global symbol of this object stands for its place, which stays when the
+    /// linker replaces the symbol.
+    fn through_alias(&mut self, target: Symbol, alias: Symbol) -> Symbol {
+        let Some((Region::Section(section), offset)) = self.locate(target) else { return target };
+        if !self.is_replaceable(target) || self.is_replaceable(alias) || self.is_indirect(target) {
+            return target;
+        }
+        let (place, size) = (self.anonymous_symbol(), self.attributes(target).size);
+        let record = self.attributes(place);
+        (record.definition, record.size) = (Definition::InSection { section, offset }, size);
+        place
+    }
+
+    pub(in crate::asm) fn is_offset_table(&self, expr: Expr) -> bool {
+        expr.symbol().is_some_and(|it| self.symbols.name(it) == OFFSET_TABLE)
+    }
+
+    /// The GOT's name stands for the distance to it, which has a relocation of its own, where the architecture has one.
     fn implied_modifier(&self, field: Field, expr: Expr, symbol: Option<Symbol>) -> Modifier {
-        let is_got = symbol.is_some_and(|it| self.symbols.name(it) == b"_GLOBAL_OFFSET_TABLE_");
-        let is_implied = is_got && field.is_relative && expr.modifier == Modifier::NONE;
+        let is_got = symbol.is_some_and(|it| self.symbols.name(it) == OFFSET_TABLE);
+        let is_implied = is_got && field.size >= 4 && expr.modifier == Modifier::NONE;
         is_implied.then(|| (self.machine.modifier)(b"GOTPC")).flatten().unwrap_or(expr.modifier)
     }
 

@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::expression::Value;
 use super::{Expr, Mark, Program};
 use crate::asm::fault::Parsed;
-use crate::object::{CfaOp, EncodedPointer, FrameStyle};
+use crate::object::{CfaOp, EncodedPointer, FrameStyle, FrameTable};
 use crate::source::Loc;
 
 pub(in crate::asm) struct Frame {
@@ -27,6 +27,18 @@ pub(in crate::asm) struct Frames {
     /// Each with its end and its run of `operations`.
     closed: Vec<(Frame, Mark, Range<usize>)>,
     operations: Vec<(Mark, CfaOp)>,
+    /// What `.cfi_sections` has chosen in place of `.eh_frame` alone.
+    pub(in crate::asm) tables: Option<Vec<FrameTable>>,
+}
+
+impl Frames {
+    /// The tables that the frames so far go into.
+    pub(in crate::asm) fn tables_in_use(&self) -> Vec<FrameTable> {
+        if self.open.is_none() && self.closed.is_empty() {
+            return Vec::new();
+        }
+        self.tables.clone().unwrap_or_else(|| vec![FrameTable::Unwinder])
+    }
 }
 
 impl Program {
@@ -79,11 +91,8 @@ impl Program {
     }
 
     pub(super) fn write_frames(&mut self) {
-        let Frames { mut closed, operations, .. } = std::mem::take(&mut self.frames);
-        // Frames that share a common entry stand together, in llvm-mc's order.
-        closed.sort_by_key(|(Frame { personality, handler_data, style, .. }, ..)| {
-            (personality.is_some(), handler_data.is_some(), style.is_signal_frame, style.is_bare)
-        });
+        let tables = self.frames.tables_in_use();
+        let Frames { closed, operations, .. } = std::mem::take(&mut self.frames);
         let mut placed = Vec::new();
         for (frame, end, run) in closed {
             let code = self.offset(frame.start)..self.offset(end);
@@ -97,13 +106,23 @@ impl Program {
                 });
             let style = FrameStyle { personality, ..frame.style };
             let section = self.section_of(frame.start.stream);
-            self.object.add_styled_unwind_info(section, code, &placed, style, handler_data);
+            for &table in &tables {
+                let style = FrameStyle { table, ..style };
+                self.object.add_styled_unwind_info(
+                    section,
+                    code.clone(),
+                    &placed,
+                    style,
+                    handler_data,
+                );
+            }
         }
     }
 
     fn encoded_pointer(&mut self, (encoding, expr): (u8, Expr)) -> Parsed<EncodedPointer> {
         use gimli::constants as dw;
-        let Value { plus: symbol @ Some(_), minus: None, addend: 0 } = self.evaluate(expr)? else {
+        let Value { plus: symbol @ Some(_), minus: None, addend: 0, .. } = self.evaluate(expr)?
+        else {
             return Err("a personality routine and its data must be symbols".into());
         };
         let form = dw::DwEhPe(encoding);

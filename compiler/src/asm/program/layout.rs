@@ -5,9 +5,9 @@
 
 use super::expression::{Region, Value};
 use super::stream::{NEGATIVE_SIZE, Start, StretchKind};
-use super::symbols::Meaning;
 use super::{Expr, Mark, Modifier, Program, StreamId};
 use crate::asm::fault::Parsed;
+use crate::object::{Binding, SymbolKind, Visibility};
 
 /// In this round every jump becomes long, which keeps the time linear.
 const LAST_SHORT_ROUND: u32 = 48;
@@ -108,13 +108,6 @@ impl Program {
                 }
                 branch.long_length.into()
             }
-            StretchKind::Immediate(widths, value) => {
-                let is_small = |value: i64| i8::try_from(value).is_ok();
-                if round < LAST_SHORT_ROUND && self.constant(value).is_ok_and(is_small) {
-                    return false;
-                }
-                self.widths[widths as usize].wide.len() as u64
-            }
             StretchKind::Fill { count, .. } => self.fill_length(count).unwrap_or(0),
             StretchKind::Leb128(signedness, value) => {
                 let needed = self.constant(value).map_or(1, |it| signedness.leb128(it).len());
@@ -131,15 +124,34 @@ impl Program {
     }
 
     fn is_within_short_reach(&self, end: Mark, target: Expr) -> bool {
-        let Ok(Value { plus: Some(symbol), minus: None, addend }) = self.evaluate(target) else {
-            return false;
+        let (own, start) = self.locate_mark(end);
+        self.jump_target(end.stream, target).is_some_and(|(region, offset)| {
+            region == own && i8::try_from(offset.wrapping_sub(start).cast_signed()).is_ok()
+        })
+    }
+
+    /// The place in its own section that a jump is bound to. As in GNU as, that may be a global
+    /// symbol, unless `@PLT` asks that a shared library's users may replace it.
+    #[inline]
+    pub(super) fn jump_target(&self, stream: StreamId, target: Expr) -> Option<(Region, u64)> {
+        let Ok(Value { plus: Some(symbol), minus: None, addend, alias }) = self.evaluate(target)
+        else {
+            return None;
         };
-        let Meaning::Label(mark) = self.symbols[symbol].meaning else { return false };
-        let distance = self.offset(mark).wrapping_sub(self.offset(end)).cast_signed();
-        mark.stream == end.stream
-            && target.modifier == Modifier::NONE
-            && !self.is_replaceable(symbol)
-            && i8::try_from(distance.wrapping_add(addend)).is_ok()
+        let (region, offset) = self.locate(symbol)?;
+        let named = self.symbols[alias.unwrap_or(symbol)].listed.map(|it| &self.object[it]);
+        let is_fixed = !self.is_indirect(symbol)
+            && named.is_none_or(|it| {
+                it.binding != Binding::Weak && it.kind != SymbolKind::IndirectFunction
+            });
+        let is_direct = target.modifier == Modifier::NONE
+            || Some(target.modifier) == (self.machine.modifier)(b"PLT")
+                && named.is_none_or(|it| {
+                    it.binding == Binding::Local || it.visibility != Visibility::Default
+                });
+        let is_near =
+            region == Region::Section(self.section_of(stream)) || region == Region::Stream(stream);
+        (is_fixed && is_direct && is_near).then_some((region, offset.wrapping_add_signed(addend)))
     }
 
     pub(super) fn fill_length(&self, count: Expr) -> Parsed<u64> {

@@ -12,6 +12,7 @@ mod frames;
 mod layout;
 mod line_table;
 mod lines;
+mod pool;
 mod stream;
 mod symbols;
 
@@ -40,6 +41,8 @@ pub(super) struct Program {
     pub(super) loc: Loc,
     pub(super) frames: frames::Frames,
     pub(super) lines: lines::Lines,
+    /// The values of `.gnu_attribute`, by their tags.
+    pub(super) conventions: std::collections::BTreeMap<u32, u32>,
     streams: Vec<Stream>,
     subsections: FxHashMap<(SectionId, u32), StreamId>,
     current: StreamId,
@@ -47,7 +50,7 @@ pub(super) struct Program {
     /// The undefined symbols of the object whose uses go to a name with a version.
     renamed: FxHashMap<SymbolId, SymbolId>,
     nodes: Vec<expression::Node>,
-    widths: Vec<stream::Widths>,
+    pools: pool::Pools,
     /// Whether every stream has its place in its section.
     is_placed: bool,
     /// The bytes that directives have repeated, skipped or included.
@@ -66,13 +69,14 @@ impl Program {
             loc: Loc::NONE,
             frames: frames::Frames::default(),
             lines: lines::Lines::default(),
+            conventions: Default::default(),
             streams: Vec::new(),
             subsections: FxHashMap::default(),
             current: StreamId(0),
             symbols: symbols::Symbols::default(),
             renamed: FxHashMap::default(),
             nodes: Vec::new(),
-            widths: Vec::new(),
+            pools: pool::Pools::new(),
             is_placed: false,
             bulk: 0,
             errors: Vec::new(),

@@ -66,8 +66,6 @@ pub(super) struct Stretch {
 #[derive(Clone, Copy)]
 pub(super) enum StretchKind {
     Branch(Branch, Expr),
-    /// An index into [`Program::widths`], and the immediate.
-    Immediate(u32, Expr),
     Align(Padding),
     /// `count` bytes of one value.
     Fill {
@@ -93,13 +91,6 @@ pub(in crate::asm) struct Branch {
     pub(in crate::asm) field: Field,
 }
 
-/// The two encodings of an instruction that ends with an immediate: a signed byte, or `field`.
-pub(super) struct Widths {
-    pub(super) narrow: Box<[u8]>,
-    pub(super) wide: Box<[u8]>,
-    pub(super) field: Field,
-}
-
 #[derive(Clone, Copy)]
 pub(in crate::asm) struct Padding {
     /// A power of two.
@@ -114,6 +105,10 @@ impl Padding {
     /// As much of the section's own filling as it takes.
     pub(in crate::asm) fn to(boundary: u64) -> Self {
         Self { boundary, limit: u64::MAX, byte: None }
+    }
+
+    pub(in crate::asm) fn zeros_to(boundary: u64) -> Self {
+        Self { byte: Some(0), ..Self::to(boundary) }
     }
 
     pub(super) fn length_at(self, offset: u64) -> u64 {
@@ -251,7 +246,15 @@ impl Program {
 
     pub(in crate::asm) fn leb128(&mut self, signedness: Signedness, value: Expr) -> Parsed<()> {
         match value.constant() {
-            Some(constant) => self.emit(signedness.leb128(constant).bytes()),
+            Some(constant) if matches!(signedness, Signedness::Unsigned) => {
+                self.emit(signedness.leb128(constant).bytes())
+            }
+            Some(_) => {
+                let (number, mut bytes) = (value.exact(), Vec::new());
+                let bits = i128::BITS + 1 - (number ^ number >> (i128::BITS - 1)).leading_zeros();
+                pad_leb128(number, bits.div_ceil(7).into(), &mut bytes);
+                self.emit(&bytes)
+            }
             None => self.filled_stretch(1, StretchKind::Leb128(signedness, value)),
         }
     }
@@ -259,18 +262,6 @@ impl Program {
     /// Emits a jump in the shorter encoding that reaches `target`.
     pub(in crate::asm) fn branch(&mut self, branch: Branch, target: Expr) -> Parsed<()> {
         self.filled_stretch(branch.short.len() as u64, StretchKind::Branch(branch, target))
-    }
-
-    /// Emits the `narrow` encoding if `value` turns out to fit its last byte, or else the wide one.
-    pub(in crate::asm) fn either_width(
-        &mut self,
-        narrow: &[u8],
-        (wide, field): (&[u8], Field),
-        value: Expr,
-    ) -> Parsed<()> {
-        let kind = StretchKind::Immediate(self.widths.len() as u32, value);
-        self.widths.push(Widths { narrow: narrow.into(), wide: wide.into(), field });
-        self.filled_stretch(narrow.len() as u64, kind)
     }
 
     pub(in crate::asm) fn fill(&mut self, count: Expr, byte: u8) -> Parsed<()> {
@@ -311,6 +302,26 @@ impl Program {
         Ok(())
     }
 
+    /// Aligns an instruction of `width` bytes, if data in a section of code may have left it astray.
+    #[inline]
+    pub(in crate::asm) fn align_after_data(&mut self, width: u64) -> Parsed<()> {
+        let stream = self.stream();
+        let (start, is_aligned) = match stream.stretches.last() {
+            None => (0, true),
+            Some(&Stretch { position, kind: StretchKind::Align(padding), .. }) => {
+                // One with a limit is taken to stand among instructions, where compilers put it.
+                (position, padding.boundary >= width)
+            }
+            Some(_) => (0, false),
+        };
+        if is_aligned && (stream.fixed_length() - start).is_multiple_of(width)
+            || !self.object[self.section_of(self.current)].kind.has(elf::SHF_EXECINSTR)
+        {
+            return Ok(());
+        }
+        self.align(Padding::zeros_to(width))
+    }
+
     fn padding_stretch(&mut self, byte: u8, kind: StretchKind) -> Parsed<()> {
         if byte != 0 {
             return self.filled_stretch(0, kind);
@@ -337,3 +348,9 @@ impl Program {
 
 const ONLY_ZEROS: &str = "this section takes no room in the file, and can hold only zeros";
 pub(super) const NEGATIVE_SIZE: &str = "the size is negative";
+
+/// Writes `value` in exactly `length` bytes, which may be more than it needs.
+pub(super) fn pad_leb128(value: i128, length: u64, bytes: &mut Vec<u8>) {
+    let byte = |index: u64| (value >> (7 * index)) as u8 & 0x7F | u8::from(index + 1 < length) << 7;
+    bytes.extend((0..length).map(byte));
+}

@@ -11,10 +11,10 @@ use rustc_hash::FxBuildHasher;
 
 use super::{Expr, Mark, Program};
 use crate::asm::fault::{Parsed, quoted};
-use crate::object::{self, Binding, Definition, SymbolKind};
+use crate::object::{self, Binding, Definition, Identity, STANDING_SECTIONS, SymbolKind};
 use crate::source::Loc;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(in crate::asm) struct Symbol(u32);
 
 #[derive(Clone, Copy)]
@@ -31,6 +31,8 @@ pub(super) struct Entry {
     pub(super) listed: Option<object::SymbolId>,
     /// Whether an expression names it.
     pub(super) is_used: bool,
+    /// Whether it is only a way to spell another symbol, by `.weakref`.
+    pub(super) is_weak_reference: bool,
 }
 
 #[derive(Default)]
@@ -81,7 +83,13 @@ impl Symbols {
         let start = self.names.len() as u32;
         self.names.extend_from_slice(name);
         let name = start..self.names.len() as u32;
-        self.entries.push(Entry { name, meaning: Meaning::Outside, listed: None, is_used: false });
+        self.entries.push(Entry {
+            name,
+            meaning: Meaning::Outside,
+            listed: None,
+            is_used: false,
+            is_weak_reference: false,
+        });
         Symbol(self.entries.len() as u32 - 1)
     }
 
@@ -148,6 +156,11 @@ impl Program {
 
     /// A section's name stands for its start, unless a symbol has that name.
     pub(super) fn bind_section_names(&mut self) {
+        for (name, kind) in STANDING_SECTIONS {
+            if self.symbols.find(name).is_some() {
+                self.object.section(name, kind);
+            }
+        }
         for section in self.object.section_ids() {
             if let Some(symbol) = self.symbols.find(self.object.section_name(section))
                 && let entry @ Entry { meaning: Meaning::Outside, listed: None, .. } =
@@ -159,15 +172,29 @@ impl Program {
     }
 
     pub(in crate::asm) fn is_defined(&self, name: &[u8]) -> bool {
-        self.symbols
-            .find(name)
-            .is_some_and(|it| !matches!(self.symbols[it].meaning, Meaning::Outside))
+        let is_defined = |entry: &Entry| {
+            !matches!(entry.meaning, Meaning::Outside)
+                || entry.listed.is_some_and(|it| {
+                    matches!(self.object[it].definition, Definition::Common { .. })
+                })
+        };
+        self.symbols.find(name).is_some_and(|it| is_defined(&self.symbols[it]))
+            || self.object.find_section(name, Identity::default()).is_some()
+            || STANDING_SECTIONS.iter().any(|it| it.0 == name)
     }
 
     /// The object's record of `symbol`, which holds its attributes.
     pub(in crate::asm) fn attributes(&mut self, symbol: Symbol) -> &mut object::Symbol {
         let listed = self.listed(symbol);
         &mut self.object[listed]
+    }
+
+    /// Like [`Self::attributes`]. The object then lists the symbol, even if nothing refers to it.
+    pub(in crate::asm) fn declare(&mut self, symbol: Symbol) -> &mut object::Symbol {
+        let is_lasting = !is_temporary(self.symbols.name(symbol));
+        let record = self.attributes(symbol);
+        record.is_required |= is_lasting;
+        record
     }
 
     pub(in crate::asm) fn listed(&mut self, symbol: Symbol) -> object::SymbolId {
@@ -187,6 +214,12 @@ impl Program {
         self.symbols[symbol].listed.map(|listed| &self.object[listed]).is_some_and(|listed| {
             listed.binding != Binding::Local || listed.kind == SymbolKind::IndirectFunction
         })
+    }
+
+    pub(super) fn is_indirect(&self, symbol: Symbol) -> bool {
+        self.symbols[symbol]
+            .listed
+            .is_some_and(|it| self.object[it].kind == SymbolKind::IndirectFunction)
     }
 
     pub(in crate::asm) fn require_undefined(&self, symbol: Symbol) -> Parsed<()> {
@@ -231,12 +264,15 @@ impl Program {
         let entry = &mut self.symbols[symbol];
         entry.is_used = true;
         match entry.meaning {
-            Meaning::Equated(value, _) if value.constant().is_some() => value,
+            Meaning::Equated(value, _) if let Some(number) = value.constant() => {
+                Expr::unsigned(number.cast_unsigned())
+            }
             _ => symbol.into(),
         }
     }
 
     pub(in crate::asm) fn set_size(&mut self, symbol: Symbol, size: Expr) {
+        self.declare(symbol);
         self.symbols.sizes.push((symbol, size, self.loc));
     }
 
@@ -248,6 +284,9 @@ impl Program {
     /// Makes `name` stand for `target`, which is weak unless it is also used by its own name.
     pub(in crate::asm) fn refer_weakly(&mut self, name: &[u8], target: Symbol) -> Parsed<()> {
         self.symbols.weak_targets.push(target);
-        self.equate(name, target.into())
+        self.equate(name, target.into())?;
+        let symbol = self.symbol(name);
+        self.symbols[symbol].is_weak_reference = true;
+        Ok(())
     }
 }

@@ -9,18 +9,23 @@ mod open;
 pub(super) mod relocation;
 mod request;
 
-use rcc_isa::x86_64::dynamic::{Hint, Mnemonic, Prefix, Reg, RegClass, Syntax};
+use rcc_isa::x86_64::dynamic::{
+    Hint, Mnemonic, Modifiers, Operand, Part, Prefix, Reg, RegClass, Syntax,
+};
 use rcc_isa::x86_64::{Kreg, Rounding, pad_with_nops};
 pub(super) use request::Request;
 
 use super::fault::{Fault, Parsed, quoted};
 use super::gnu::Parser;
 use super::machine::Machine;
+use super::program::Field;
 use crate::object::DwarfRegister;
+use crate::target::Endian;
 use request::Width;
 
 pub(super) static MACHINE: Machine = Machine {
     has_hash_comments: true,
+    word_like: b"*%-([{}",
     word_size: 2,
     aligns_by_power: false,
     instruction,
@@ -28,7 +33,7 @@ pub(super) static MACHINE: Machine = Machine {
     dwarf_register,
     assigned_register,
     modifier: relocation::modifier,
-    pad: pad_with_nops,
+    pad,
     patch: relocation::patch,
     relocation: relocation::relocation,
 };
@@ -50,6 +55,12 @@ fn instruction(p: &mut Parser, first_word: &[u8]) -> Parsed<()> {
         match syntax {
             Syntax::Att => att::operands(p, mnemonic, &mut request)?,
             Syntax::Intel => intel::operands(p, mnemonic, &mut request)?,
+        }
+    }
+    if request.has_segment_register || matches!(name, b"sldt" | b"sldtq" | b"str" | b"strq") {
+        let plain = name.strip_suffix(b"q").unwrap_or(name);
+        if let Some(narrow) = Mnemonic::find(plain, syntax).filter(|_| request.narrow_registers()) {
+            return request.emit(narrow, p.program);
         }
     }
     let sized =
@@ -192,9 +203,36 @@ fn directive(p: &mut Parser, name: &[u8]) -> Option<Parsed<()>> {
     Some(Ok(()))
 }
 
+/// Fills as GNU as does: with `nop`s of a length that no processor is slow to decode, and a jump
+/// over a long run of them.
+fn pad(bytes: &mut Vec<u8>, count: usize) {
+    const LONGEST: usize = 11;
+    const MOST_EXECUTED: usize = 7;
+    let end = bytes.len() + count;
+    if count / LONGEST > MOST_EXECUTED {
+        bytes.extend(jump_over(count).into_iter().flatten());
+    }
+    while bytes.len() < end {
+        pad_with_nops(bytes, LONGEST.min(end - bytes.len()));
+    }
+}
+
+/// A jump to `distance` bytes from its own start.
+fn jump_over(distance: usize) -> Option<Vec<u8>> {
+    let jump = Mnemonic::find(b"jmp", Syntax::Att)?;
+    [0, i32::MAX].into_iter().find_map(|reach| {
+        let form = jump.select(&[Operand::Rel(reach.into())], Modifiers::default()).ok()?;
+        let encoded = form.encode().ok()?;
+        let (mut bytes, span) = (encoded.bytes().to_vec(), encoded.span(Part::Immediate));
+        let rest = (distance - bytes.len()) as i64;
+        Field::distance(span.len() as u8).write(Endian::Little, rest, &mut bytes[span]).ok()?;
+        Some(bytes)
+    })
+}
+
 fn nops(p: &mut Parser) -> Parsed<()> {
     let mut bytes = Vec::new();
-    pad_with_nops(&mut bytes, p.constant::<u16>()?.into());
+    pad(&mut bytes, p.constant::<u16>()?.into());
     p.program.repeat(&bytes, 1)
 }
 

@@ -61,6 +61,9 @@ pub(super) fn displacement(
             }
             value = value.plus(-(back as i64));
         }
+        // An address that is cut to 32 bits may use all of them.
+        Some(RegClass::Gpr32) => {}
+        _ if super::request::wraps_around(instruction.form()) => {}
         _ if field.size == 4 => field.kind = SIGNED,
         _ => {}
     }
@@ -89,19 +92,11 @@ pub(super) fn immediate(
     value: Expr,
     program: &mut Program,
 ) -> Parsed<()> {
-    let back = encoded.bytes().len() - encoded.span(Part::Immediate).start;
+    let start = encoded.span(Part::Immediate).start;
+    let back = encoded.bytes().len() - start;
+    // The GOT's bare name stands for its distance from the instruction.
+    let value = if program.is_offset_table(value) { value.plus(start as i64) } else { value };
     program.fix(back, immediate_field(instruction)?, value)
-}
-
-/// Emits `narrow` if `value` turns out to fit in its last byte, and otherwise `wide`.
-pub(super) fn either_immediate(
-    narrow: &Instruction,
-    wide: &Instruction,
-    value: Expr,
-    program: &mut Program,
-) -> Parsed<()> {
-    let (short, long) = (narrow.encode()?, wide.encode()?);
-    program.either_width(short.bytes(), (long.bytes(), immediate_field(wide)?), value)
 }
 
 fn immediate_field(instruction: &Instruction) -> Parsed<Field> {

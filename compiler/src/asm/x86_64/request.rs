@@ -4,7 +4,7 @@ use rcc_isa::ErrorKind;
 use rcc_isa::x86_64::dynamic::{
     Address, Encoded, Form, Instruction, Mnemonic, Modifiers, Operand, OperandKind, Reg, RegClass,
 };
-use rcc_isa::x86_64::regs::{DS, DX};
+use rcc_isa::x86_64::regs::{DS, DX, RBP, RSP, SS};
 use rcc_isa::x86_64::{Mem, Size};
 
 use super::{open, relocation};
@@ -30,6 +30,7 @@ pub(in crate::asm) struct Request {
     count: usize,
     pub(in crate::asm) modifiers: Modifiers,
     pub(super) width: Width,
+    pub(super) has_segment_register: bool,
     /// Whether the displacement was above 2^31, and has been made negative.
     is_wrapped: bool,
     /// The values that are not known yet.
@@ -46,6 +47,7 @@ impl Default for Request {
             count: 0,
             modifiers: Modifiers::default(),
             width: Width::Shortest,
+            has_segment_register: false,
             is_wrapped: false,
             displacement: None,
             immediate: None,
@@ -78,6 +80,7 @@ impl Request {
 
     #[inline]
     pub(in crate::asm) fn register(&mut self, register: Reg) -> Parsed<()> {
+        self.has_segment_register |= register.class() == RegClass::Segment;
         self.push(register.into())
     }
 
@@ -100,12 +103,13 @@ impl Request {
         displacement: Expr,
         bits: u16,
     ) -> Parsed<()> {
+        if address.segment.is_some() {
+            drop_default_segment(&mut address);
+        }
         let constant = displacement.constant();
         address.displacement = constant.unwrap_or(0);
         if i32::try_from(address.displacement).is_err() {
-            // A disassembler writes `ds:` to tell an address from a number.
-            let has_default_segment = address.segment.is_none_or(|it| it == DS.into());
-            if has_default_segment && address.base.or(address.index).is_none() {
+            if address.segment.or(address.base).or(address.index).is_none() {
                 return self.push(Operand::Absolute(address.displacement.cast_unsigned()));
             }
             if address.base.or(address.index).is_some_and(|it| it.class() == RegClass::Gpr64)
@@ -131,6 +135,19 @@ impl Request {
     /// Whether memory is the only operand that could tell the instruction's size.
     pub(super) fn has_no_register(&self) -> bool {
         !self.operands[..self.count].iter().any(|it| matches!(it, Operand::Reg(_)))
+    }
+
+    /// Puts the low half in the place of a 64-bit register, and says whether there was one. An
+    /// instruction that moves a selector does the same with either, and needs no prefix for the half.
+    pub(super) fn narrow_registers(&mut self) -> bool {
+        let half = |operand: &Operand| match operand {
+            Operand::Reg(whole) if whole.class() == RegClass::Gpr64 => {
+                Reg::new(RegClass::Gpr32, whole.number())
+            }
+            _ => None,
+        };
+        let found = self.operands[..self.count].iter_mut().find_map(|it| Some((half(it)?, it)));
+        found.map(|(half, operand)| *operand = half.into()).is_some()
     }
 
     /// The place that a branch goes to.
@@ -192,37 +209,27 @@ impl Request {
             let short = Some(encoded).filter(|_| self.width != Width::Wide);
             return open::branch(short, &long, target, program);
         }
-        if let (Some(value), None) = (self.immediate, self.displacement)
-            && let Some((narrow, wide)) = self.narrow_and_wide(mnemonic)
-        {
-            return open::either_immediate(&narrow, &wide, value, program);
-        }
         program.emit(encoded.bytes())?;
         if let Some(value) = self.displacement {
             open::displacement(instruction, encoded, value, program)?;
         }
         self.immediate.map_or(Ok(()), |it| open::immediate(instruction, encoded, it, program))
     }
+}
 
-    /// The instruction with its immediate in a byte that is sign-extended, and in the wide form of
-    /// the same kind, if it has both.
-    fn narrow_and_wide(&self, mnemonic: Mnemonic) -> Option<(Instruction, Instruction)> {
-        let operands = &self.operands[..self.count];
-        let mut small = self.operands;
-        *small.iter_mut().find(|it| **it == Operand::UnknownImm)? = Operand::Imm(0);
-        let narrow = mnemonic.select(&small[..self.count], self.modifiers).ok()?;
-        let (last, others) = narrow.form().operands().split_last()?;
-        let is_extended = matches!(last.kind, OperandKind::Imm(8, 16..));
-        let mut alike = mnemonic.forms().filter(|form| {
-            form.size() == narrow.form().size() && form.operands().starts_with(others)
-        });
-        let wide = alike.find_map(|form| Instruction::new(form, operands, self.modifiers).ok())?;
-        is_extended.then_some((narrow, wide))
-    }
+/// An override that names the segment which the address has anyway takes no prefix.
+#[cold]
+fn drop_default_segment(address: &mut Address) {
+    let is_on_stack = |base: Reg| {
+        base.class() != RegClass::Rip
+            && [RSP, RBP].iter().any(|&it| Reg::from(it).number() == base.number())
+    };
+    let default = if address.base.is_some_and(is_on_stack) { SS } else { DS };
+    address.segment.take_if(|segment| *segment == default.into());
 }
 
 /// Only an address that is cut to 32 bits can take an unsigned displacement of that width.
-fn wraps_around(form: Form) -> bool {
+pub(super) fn wraps_around(form: Form) -> bool {
     form.name() == "lea" && form.size() != Some(Size::Qword)
 }
 

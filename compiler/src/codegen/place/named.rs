@@ -5,7 +5,7 @@
 
 use super::Placer;
 use crate::ir::SymbolId;
-use crate::object::{SectionId, SectionKind, elf, is_named};
+use crate::object::{STANDING_SECTIONS, SectionId, SectionKind, elf, is_named};
 
 /// The sections that gcc declares as taking no room in the file, and as thread-local.
 const ZERO_FILLED: [&str; 7] = [
@@ -62,6 +62,7 @@ impl Placer<'_> {
         };
         let kind =
             SectionKind::declared(name, self.unit.options.target.arch, asked.flags, sh_type).kind;
+        let kind = STANDING_SECTIONS.iter().find(|it| it.0 == name).map_or(kind, |it| it.1);
         let id = self.object.section(name, kind);
         self.object[id].kind = self.object[id].kind.with_flags(kind.flags & elf::SHF_WRITE);
         let (first, first_need) = *self.tenants.entry(id).or_insert((symbol, need));

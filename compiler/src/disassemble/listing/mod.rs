@@ -194,6 +194,7 @@ fn heading(object: &Object, id: SectionId, namer: &mut Namer) -> Result<String, 
     if matches!(name, b".text" | b".data" | b".bss")
         && SectionKind::implied_by(name, object.target().arch) == Some(kind)
         && group.is_none()
+        && object[id].unique_number().is_none()
     {
         return Ok(name.escape_ascii().to_string());
     }
@@ -214,6 +215,9 @@ fn heading(object: &Object, id: SectionId, namer: &mut Namer) -> Result<String, 
     }
     if let Some(signature) = group {
         text += &format!(",{},comdat", namer.name(signature));
+    }
+    if let Some(number) = object[id].unique_number() {
+        text += &format!(",unique,{number}");
     }
     Ok(text)
 }
