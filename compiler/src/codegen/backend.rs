@@ -5,10 +5,13 @@ use std::time::{Duration, Instant};
 use super::allocate::{Allocator, Machine};
 use super::code::Store;
 use super::place::{self, Definition};
-use super::{Error, Level, Options, Output, aarch64, powerpc, x86_64};
+use super::{Error, Options, Output, aarch64, canary, powerpc, x86_64};
 use crate::ir::{self, Batch, Function, Item, Printer, Symbol, SymbolId, SymbolNames};
 use crate::opt::{self, Optimiser};
 use crate::target::Arch;
+
+/// The alignment of optimised functions.
+const FETCH_BLOCK: u32 = 16;
 
 /// A target's instruction selector.
 pub(super) trait Selector: Send {
@@ -26,7 +29,7 @@ pub(super) trait Selector: Send {
 pub(super) struct Backend<'a> {
     options: &'a Options,
     names: SymbolNames,
-    optimiser: Option<Optimiser>,
+    optimiser: Optimiser,
     allocator: Allocator,
     selector: Box<dyn Selector>,
     store: Store,
@@ -46,9 +49,8 @@ impl<'a> Backend<'a> {
         Self {
             options,
             names: SymbolNames::default(),
-            optimiser: (options.level == Level::Optimise)
-                .then(|| Optimiser::new(options.target, options.declined)),
-            allocator: Allocator::new(selector.machine(), options.level),
+            optimiser: Optimiser::new(options.target),
+            allocator: Allocator::new(selector.machine()),
             selector,
             store: Store::default(),
             definitions: Vec::new(),
@@ -62,13 +64,18 @@ impl<'a> Backend<'a> {
         let start = Instant::now();
         self.names.extend_from(&batch.names, 0);
         for item in batch.items {
-            if let (Item::Data { symbol, data, .. }, Some(optimiser)) = (&item, &mut self.optimiser)
+            if let Item::Data { symbol, data, .. } = &item
+                && self.options.optimizes
             {
-                optimiser.note_data(*symbol, data);
+                self.optimiser.note_data(*symbol, data);
             }
             let definition = match item {
-                Item::Function { symbol, placement, body } => {
+                Item::Function { symbol, mut placement, body } => {
+                    let settings = body.settings;
                     let Some(code) = self.function(symbol, *body) else { continue };
+                    let by_default = if settings.optimizes() { FETCH_BLOCK } else { 1 };
+                    placement.align =
+                        placement.align.max(settings.function_align.unwrap_or(by_default));
                     Definition::Code { symbol, placement, code }
                 }
                 Item::Assembly { ref text, .. } => {
@@ -85,10 +92,12 @@ impl<'a> Backend<'a> {
     /// Returns the index of the function's code in the store.
     fn function(&mut self, symbol: SymbolId, mut function: Function) -> Option<usize> {
         ir::verify(&function, "lowering");
-        match &mut self.optimiser {
-            Some(optimiser) => optimiser.optimise(symbol, &mut function),
-            None => opt::promote_register_variables(&mut function, self.options.target),
+        if function.settings.optimizes() {
+            self.optimiser.optimise(symbol, &mut function);
+        } else {
+            opt::promote_register_variables(&mut function, self.options.target);
         }
+        canary::add(&mut function, self.options.target);
         if self.options.print_ir {
             self.ir += &Printer { symbol, function: &function, names: &self.names }.to_string();
         }

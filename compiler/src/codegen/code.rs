@@ -12,6 +12,7 @@ use super::frame::Layout;
 use super::map::DescribedFrame;
 use crate::ir::{Function, Label, Site, SymbolId};
 use crate::object::{CfaOp, DwarfRegister};
+use crate::target::Settings;
 
 /// What a relocation refers to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -128,6 +129,7 @@ pub(super) struct Code<'a> {
     pub(super) labels: &'a [(u32, SymbolId)],
     pub(super) statements: &'a [Statement<u32>],
     pub(super) frame: Option<&'a Arc<DescribedFrame>>,
+    pub(super) settings: &'a Settings,
 }
 
 #[derive(Default)]
@@ -157,6 +159,7 @@ struct Runs {
     labels: Range<usize>,
     statements: Range<usize>,
     frame: Option<Arc<DescribedFrame>>,
+    settings: Settings,
 }
 
 impl Store {
@@ -197,6 +200,7 @@ impl Store {
         let labels = function.addressed_labels.iter();
         let labels = labels.filter_map(|&(label, symbol)| symbol.map(|it| (offset_of(label), it)));
         self.runs.push(Runs {
+            settings: function.settings,
             text: start as usize..self.text.len(),
             fixups: append(&mut self.fixups, fixups),
             constants: append(&mut self.constants, annex.constants.iter().copied()),
@@ -236,6 +240,7 @@ impl Store {
             labels: &self.labels[runs.labels.clone()],
             statements: &self.statements[runs.statements.clone()],
             frame: runs.frame.as_ref(),
+            settings: &runs.settings,
         }
     }
 }

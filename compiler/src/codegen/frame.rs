@@ -3,7 +3,7 @@
 //! From the lowest address up: outgoing arguments, the spill area, then the slots. Saved registers
 //! and the linkage that the ABI asks for are the target's business.
 
-use crate::ir::{Area, Function, Place, SlotId};
+use crate::ir::{Area, Exposure, Function, Place, SlotId, Traits, refill};
 
 /// The largest frame, which keeps every offset into it within 32 bits.
 const MAX_SIZE: u64 = 1 << 30;
@@ -29,6 +29,8 @@ pub(crate) enum SlotPlace {
 #[derive(Default)]
 pub(super) struct Layout {
     slots: Vec<SlotPlace>,
+    /// For each slot, how far those reach that are placed so far and may be alive with it.
+    reaches: Vec<u64>,
     /// The bytes for outgoing arguments, a multiple of `align`.
     pub(super) outgoing_size: u32,
     pub(super) spill_start: u32,
@@ -83,31 +85,46 @@ impl Layout {
         Ok(())
     }
 
-    /// Puts each slot past the one below it, and returns how far they reach. Downwards, a slot's
-    /// place is for now its depth.
+    /// Places the slots, and returns how far they reach. Downwards, a slot's place is for now its depth.
     fn stack_slots(&mut self, function: &Function, start: u64, growth: Growth) -> u64 {
-        self.slots.clear();
+        use Exposure::{Addressed, Array, Buffer, Canary, SmallBuffer};
+        refill(&mut self.slots, function.slots.len(), SlotPlace::Local(0));
+        refill(&mut self.reaches, function.slots.len(), 0);
+        if !function.traits.contains(Traits::GUARDS_STACK) {
+            return self.stack_layer(function, start, growth, None);
+        }
+        let layers = [Canary, Buffer, SmallBuffer, Array, Addressed, Exposure::None];
+        layers.iter().fold(start, |start, &it| self.stack_layer(function, start, growth, Some(it)))
+    }
+
+    /// Puts each slot of the `layer`, or each at all, past those below it.
+    fn stack_layer(
+        &mut self,
+        function: &Function,
+        start: u64,
+        growth: Growth,
+        layer: Option<Exposure>,
+    ) -> u64 {
         let mut reach = start;
-        for slot in &function.slots {
-            let below = match slot.area {
-                Area::Local { below } => below,
+        for (index, slot) in function.slots.iter().enumerate() {
+            let floor = match slot.area {
+                Area::Local { below } => below.map_or(start, |below| self.reaches[below.index()]),
                 Area::Incoming(offset) => {
-                    self.slots.push(SlotPlace::Incoming(offset));
+                    self.slots[index] = SlotPlace::Incoming(offset);
                     continue;
                 }
             };
-            let floor = below.map_or(start, |below| match (self.slot(below), growth) {
-                (SlotPlace::Local(offset), Growth::Upwards) => {
-                    u64::from(offset) + function.slots[below.index()].size.min(MAX_SIZE)
-                }
-                (SlotPlace::Local(depth) | SlotPlace::Incoming(depth), _) => depth.into(),
-            });
+            if layer.is_some_and(|layer| layer != slot.exposure) {
+                self.reaches[index] = floor;
+                continue;
+            }
             let (size, align) = (slot.size.min(MAX_SIZE), u64::from(slot.align.max(1)));
             let (place, end) = match growth {
                 Growth::Upwards => (floor.next_multiple_of(align), size),
                 Growth::Downwards => ((floor + size).next_multiple_of(align), 0),
             };
-            self.slots.push(SlotPlace::Local(place.min(MAX_SIZE) as u32));
+            self.slots[index] = SlotPlace::Local(place.min(MAX_SIZE) as u32);
+            self.reaches[index] = place + end;
             reach = reach.max(place + end);
         }
         reach

@@ -1,4 +1,4 @@
-//! The protections that the back ends can add to code, and the note by which an object claims them.
+//! What the back ends share about [`Hardening`], and the note by which an object claims it.
 
 use ::object::Endianness;
 use ::object::write::WritableBufferExt;
@@ -6,18 +6,7 @@ use rustc_hash::FxHashSet;
 
 use crate::ir::{Function, Label};
 use crate::object::{Object, SectionKind, elf};
-use crate::target::Arch;
-
-#[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Hardening {
-    /// The stack is touched at least once in each [`Self::PROBE_INTERVAL`] that it grows by, so that
-    /// it cannot pass its guard unnoticed.
-    pub(crate) stack_probes: bool,
-    /// Each place that an indirect branch may go to is marked for the processor: x86's IBT, Arm's BTI.
-    pub(crate) branch_targets: bool,
-    /// The processor checks return addresses: against x86's shadow stack, or by Arm's signatures.
-    pub(crate) returns: bool,
-}
+use crate::target::{Arch, Hardening};
 
 impl Hardening {
     /// The least that a guard below a stack covers.

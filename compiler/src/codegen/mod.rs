@@ -9,6 +9,7 @@ mod aarch64;
 mod allocate;
 mod asm;
 mod backend;
+mod canary;
 mod code;
 mod frame;
 mod hardening;
@@ -25,13 +26,12 @@ use std::thread;
 
 use backend::Backend;
 pub(crate) use frame::SlotPlace;
-pub(crate) use hardening::Hardening;
 pub(crate) use map::{DescribedFrame, Map, PlacedFunction};
 
 use crate::ir::{Batch, Unit};
 use crate::object::Object;
 use crate::source::Loc;
-use crate::target::{RelocationModel, Target};
+use crate::target::{Hardening, RelocationModel, Target};
 
 /// The register in which Go assembly keeps the stack pointer of C code.
 pub(crate) const GO_STACK_POINTER: rcc_isa::x86_64::Gpr = rcc_isa::x86_64::Gpr::R14;
@@ -39,19 +39,18 @@ pub(crate) const GO_STACK_POINTER: rcc_isa::x86_64::Gpr = rcc_isa::x86_64::Gpr::
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Options {
     pub(crate) target: Target,
-    pub(crate) level: Level,
-    pub(crate) declined: crate::opt::Declined,
+    /// The command line asks for optimisation. Each function has its own say.
+    pub(crate) optimizes: bool,
     pub(crate) relocation_model: RelocationModel,
     /// Gives each function a section of its own.
     pub(crate) function_sections: bool,
     /// Gives each static object a section of its own.
     pub(crate) data_sections: bool,
-    /// Keeps the chain of frame pointers in optimised code too.
-    pub(crate) keep_frame_pointer: bool,
     /// Lets a function that calls nothing use the memory just below the stack pointer.
     pub(crate) red_zone: bool,
-    /// Leaves [`GO_STACK_POINTER`] unused and makes no jump tables, since Go assembly has none.
+    /// Leaves [`GO_STACK_POINTER`] unused.
     pub(crate) is_for_go: bool,
+    /// What the object claims of all its code.
     pub(crate) hardening: Hardening,
     /// Fills [`Output::ir`].
     pub(crate) print_ir: bool,
@@ -63,12 +62,10 @@ impl Options {
     pub(crate) fn new(target: Target) -> Self {
         Self {
             target,
-            level: Level::SpillEverything,
-            declined: Default::default(),
+            optimizes: false,
             relocation_model: RelocationModel::default(),
             function_sections: false,
             data_sections: false,
-            keep_frame_pointer: false,
             red_zone: true,
             is_for_go: false,
             hardening: Hardening::default(),
@@ -76,15 +73,6 @@ impl Options {
             second_thread: true,
         }
     }
-}
-
-/// How hard the code generator tries.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Level {
-    /// `-O0`: variables live in the frame.
-    SpillEverything,
-    /// `-O1`.
-    Optimise,
 }
 
 /// Something in the source that no code can be generated for.

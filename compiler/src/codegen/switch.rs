@@ -9,9 +9,7 @@ pub(super) trait Dispatcher {
     fn jump(&mut self, target: Label);
     /// Jumps if the value compares so with `constant`, as signed numbers.
     fn branch(&mut self, cond: Cond, constant: i64, target: Label);
-    fn has_tables(&self) -> bool {
-        true
-    }
+    fn has_tables(&self) -> bool;
     /// Jumps to `targets[value - low]`, or to `default` if there is no such entry.
     fn table(&mut self, low: i64, targets: &[Label], default: Label);
 }

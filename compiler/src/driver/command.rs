@@ -5,13 +5,13 @@ use std::path::{Path, PathBuf};
 
 use super::language::Language;
 use super::queries::Query;
-use super::{Failure, dependencies, go};
-use crate::codegen::Level;
-use crate::front::StackProtector;
+use super::{Failure, dependencies, go, options};
 use crate::ir::Syntax;
 use crate::output::STANDARD_STREAM;
-use crate::preprocess::{MacroOption, Optimize};
-use crate::target::{Arch, RelocationModel, Signedness, Target};
+use crate::preprocess::MacroOption;
+use crate::target::{
+    Arch, Hardening, RelocationModel, Settings, Signedness, StackProtector, Target,
+};
 use crate::{asm, codegen, debuginfo, diagnostics, front, link, preprocess};
 
 /// The stage after which a command stops. Of several, the earliest wins.
@@ -66,6 +66,13 @@ pub(super) struct Command {
     pub(super) unchecked_errors: Vec<String>,
     /// Overrides the target's.
     pub(super) char_sign: Option<Signedness>,
+    /// Overrides the dialect's.
+    pub(super) gnu_keywords: Option<bool>,
+    /// `-fworking-directory`, if it or its opposite is given.
+    pub(super) names_directory: Option<bool>,
+    /// `-flto`, with which the whole program is what is linked, not what is compiled.
+    pub(super) is_for_lto: bool,
+    pub(super) settings: Settings,
     /// What follows each `-m`.
     pub(super) machine_options: Vec<String>,
     /// The last option that chose a protection of branches, and the processor that it is for.
@@ -101,6 +108,10 @@ impl Command {
             foreign_options: Vec::new(),
             unchecked_errors: Vec::new(),
             char_sign: None,
+            gnu_keywords: None,
+            names_directory: None,
+            is_for_lto: false,
+            settings: Settings::default(),
             machine_options: Vec::new(),
             protection_option: None,
             assembler_dirs: Vec::new(),
@@ -148,7 +159,7 @@ impl Command {
     pub(super) fn check_consistency(&self) -> Result<(), Failure> {
         if let Some((option, arch)) = self.protection_option
             && arch != self.target.arch
-            && self.codegen.hardening.features() != 0
+            && self.settings.hardening.features() != 0
         {
             return Err(format!("'{option}' is not supported for {}", self.target.triple).into());
         }
@@ -186,9 +197,13 @@ impl Command {
         }
         let shared = &mut self.preprocess;
         shared.answer = Some(front::answer);
+        shared.optimize = self.settings.optimize;
+        shared.dialect.gnu_keywords = self.gnu_keywords.unwrap_or(shared.dialect.gnu);
         self.front.dialect = shared.dialect;
         self.front.gnu89_inline = shared.gnu89_inline;
-        self.front.optimize = shared.optimize != Optimize::Nothing;
+        self.front.settings = self.settings;
+        self.front.adjust = Some(options::adjust);
+        self.front.whole_program &= !self.is_for_lto;
         self.front.relocation_model = shared.relocation_model;
         self.front.no_builtin |= shared.freestanding;
         self.front.no_copy_relocations = self.script_arguments.is_some();
@@ -196,39 +211,37 @@ impl Command {
         self.front.syntax_only = self.goal == Goal::Check || self.front.go_header;
         self.front.debug =
             self.debuginfo.detail != debuginfo::Detail::None || self.codegen.is_for_go;
-        self.print.names_directory = self.front.debug;
+        self.print.names_directory = self.names_directory.unwrap_or(self.front.debug);
         self.codegen.target = self.target;
-        self.codegen.level =
-            if self.front.optimize { Level::Optimise } else { Level::SpillEverything };
+        self.codegen.optimizes = self.settings.optimizes();
+        self.codegen.hardening = self.settings.hardening;
         self.codegen.relocation_model = shared.relocation_model;
         self.codegen.print_ir = self.goal == Goal::Ir;
         self.link.sysroot = shared.sysroot.clone();
         self.share_with_assembler();
-        if self.front.exceptions {
-            self.predefine("__EXCEPTIONS");
-        }
-        if self.front.signaling_nans {
-            self.predefine("__SUPPORT_SNAN__");
-        }
-        if self.link.threads {
-            self.predefine("_REENTRANT");
-        }
-        let hardening = self.codegen.hardening;
-        if self.target.arch == Arch::X86_64 && hardening.features() != 0 {
-            self.predefine(&format!("__CET__={}", hardening.features()));
-        }
-        if self.target.arch == Arch::Aarch64 && hardening.branch_targets {
-            self.predefine("__ARM_FEATURE_BTI_DEFAULT");
-        }
-        if self.target.arch == Arch::Aarch64 && hardening.returns {
-            self.predefine("__ARM_FEATURE_PAC_DEFAULT");
-        }
-        match self.front.stack_protector {
-            StackProtector::Off => {}
-            StackProtector::Buffers => self.predefine("__SSP__=1"),
-            StackProtector::All => self.predefine("__SSP_ALL__=2"),
-            StackProtector::Strong => self.predefine("__SSP_STRONG__=3"),
-        }
+        self.predefine_for_settings();
+    }
+
+    fn predefine_for_settings(&mut self) {
+        let (settings, arch) = (self.settings, self.target.arch);
+        let Settings { hardening, stack_protector, .. } = settings;
+        let protections = format!("__CET__={}", hardening.features());
+        let macros = [
+            (settings.optimizes() && !settings.inlines, "__NO_INLINE__"),
+            (settings.exceptions, "__EXCEPTIONS"),
+            (settings.rounding_math, "__ROUNDING_MATH__"),
+            (settings.signaling_nans, "__SUPPORT_SNAN__"),
+            (!settings.sets_errno(), "__NO_MATH_ERRNO__"),
+            (self.link.threads, "_REENTRANT"),
+            (arch == Arch::X86_64 && hardening.features() != 0, &protections),
+            (arch == Arch::Aarch64 && hardening.branch_targets, "__ARM_FEATURE_BTI_DEFAULT"),
+            (arch == Arch::Aarch64 && hardening.returns, "__ARM_FEATURE_PAC_DEFAULT"),
+            (stack_protector == StackProtector::Buffers, "__SSP__=1"),
+            (stack_protector == StackProtector::All, "__SSP_ALL__=2"),
+            (stack_protector == StackProtector::Strong, "__SSP_STRONG__=3"),
+            (stack_protector == StackProtector::Explicit, "__SSP_EXPLICIT__=4"),
+        ];
+        macros.iter().filter(|(applies, _)| *applies).for_each(|(_, text)| self.predefine(text));
     }
 
     /// What gcc passes on to GNU as and to the linker, ahead of the user's own words.
@@ -250,10 +263,16 @@ impl Command {
     /// Go has its own linker and stacks, which know of none of these choices.
     fn prepare_for_go(&mut self) {
         self.preprocess.relocation_model = RelocationModel::Pie;
-        self.front.no_errno = true;
-        (self.front.common, self.front.stack_protector) = (false, StackProtector::Off);
+        self.settings = Settings {
+            math_errno: Some(false),
+            jump_tables: false,
+            uses_plt: true,
+            stack_protector: StackProtector::Off,
+            hardening: Hardening::default(),
+            ..self.settings
+        };
+        (self.front.common, self.codegen.red_zone) = (false, false);
         (self.codegen.function_sections, self.codegen.data_sections) = (true, true);
-        (self.codegen.red_zone, self.codegen.hardening) = (false, codegen::Hardening::default());
     }
 
     /// Whether the linker runs, which it does not for headers alone.

@@ -24,6 +24,7 @@ const GCC_VERSION: &str = "12.2.0";
 #[derive(Clone, Debug)]
 pub(super) enum Query {
     Help,
+    UnlistedOptions,
     Version,
     GccMajorVersion,
     GccVersion,
@@ -40,6 +41,7 @@ pub(super) fn answer(query: &Query, command: &Command) -> Result<(), Failure> {
     let system = || System::find(&command.target, &command.link);
     let text: OsString = match query {
         Query::Help => options::help().into(),
+        Query::UnlistedOptions => options::unlisted::help(command.target.arch).into(),
         Query::Version => format!(
             "rcc {VERSION}\nA C compiler that takes the options of the Free Software Foundation's GCC."
         )

@@ -4,10 +4,9 @@
 //! it is a null pointer; a shared library also needs the code in `startup.c`.
 
 use super::{Command, Failure, compile};
-use crate::codegen::Hardening;
 use crate::link::{Input, Product};
 use crate::object::{Binding, Definition, Object, SectionKind, SymbolKind, Visibility};
-use crate::target::{RelocationModel, Target};
+use crate::target::{Hardening, RelocationModel, Target};
 
 const NAME: &str = "rcc-startup.c";
 
@@ -43,7 +42,7 @@ fn for_program(target: Target) -> Object {
 
 fn for_library(link: &Command) -> Result<Option<Object>, Failure> {
     let mut command = Command::new(link.target);
-    command.codegen.hardening = link.codegen.hardening;
+    command.settings.hardening = link.settings.hardening;
     command.preprocess.relocation_model = RelocationModel::Pic;
     command.share_settings();
     compile::text(&command, NAME, include_str!("startup.c"))

@@ -9,6 +9,7 @@ use super::ast::{Expr, ExprId, ExprKind, Function, Local, LocalId, Wide};
 use super::check::access::MemberIndex;
 use super::check::body::Body;
 use super::check::linkage::Linker;
+use super::check::settings::Overrides;
 use super::constant::Bits;
 use super::initializer::{Budget, Image};
 use super::program::Subjects;
@@ -19,7 +20,7 @@ use crate::diagnostics::Warning;
 use crate::ir;
 use crate::preprocess::Preprocessor;
 use crate::source::{Loc, Name, Standard};
-use crate::target::Target;
+use crate::target::{Settings, Target};
 
 /// Reports an error whose message is formatted from the arguments, which may read the context.
 macro_rules! error {
@@ -54,10 +55,13 @@ pub(super) struct Context<'a, 'unit> {
     pub(super) pp: &'a mut Preprocessor,
     pub(super) unit: &'a mut ir::Unit<'unit>,
     pub(super) options: &'a Options,
+    /// Those of the function being read, or else the command line's.
+    pub(super) settings: Settings,
     pub(super) types: Types,
     pub(super) symbols: Symbols,
     pub(super) scopes: Scopes,
     pub(super) linker: Linker,
+    pub(super) overrides: Overrides,
     pub(super) members: MemberIndex,
     /// The function being read; between functions, the expressions of the current declaration.
     pub(super) tree: Function,
@@ -92,10 +96,12 @@ impl<'a, 'unit> Context<'a, 'unit> {
             pp,
             unit,
             options,
+            settings: options.settings,
             types: Types::new(target),
             symbols: Symbols::default(),
             scopes: Scopes::new(),
             linker: Linker::default(),
+            overrides: Overrides::default(),
             members: MemberIndex::default(),
             tree: Function::default(),
             body: Body::default(),
@@ -129,7 +135,7 @@ impl<'a, 'unit> Context<'a, 'unit> {
             return align;
         }
         let own = self.body.function.and_then(|function| self.symbols.details(function).features);
-        let features = own.or(self.linker.features).unwrap_or(target.features);
+        let features = own.or(self.overrides.features).unwrap_or(target.features);
         align.min(Target { features, ..target }.biggest_align())
     }
 

@@ -7,7 +7,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::ast::Function;
-use super::check::{intrinsic, linkage};
+use super::check::{intrinsic, linkage, settings};
 use super::context::Context;
 use super::lower::{self, Lowerer};
 use super::symbols::{Linkage, SymbolFlags, SymbolId};
@@ -82,7 +82,7 @@ impl Emitter {
     /// With optimisation, adds the kept functions that code has come to refer to, in order of definition.
     fn add_referenced(&mut self, cx: &mut Context) {
         let mut bodies = Vec::new();
-        while cx.options.optimize
+        while cx.options.settings.optimizes()
             && let Some(&id) = cx.symbols.newly_referenced.get(self.references_seen)
         {
             self.references_seen += 1;
@@ -132,7 +132,8 @@ fn lower_function(
     tree: &Function,
 ) -> crate::ir::Function {
     linkage::settle(cx, id);
-    lowerer.function(id, tree, lowering_context(cx, inline_bodies))
+    let settings = settings::of(cx, id);
+    lowerer.function(id, tree, lower::Context { settings, ..lowering_context(cx, inline_bodies) })
 }
 
 fn add_function(cx: &mut Context, id: SymbolId, body: crate::ir::Function) {
@@ -154,6 +155,7 @@ fn lowering_context<'a, 'unit>(
         diagnostics: &mut cx.pp.diagnostics,
         unit: cx.unit,
         options: cx.options,
+        settings: cx.options.settings,
         inline_bodies,
         constant_objects: &cx.constant_objects,
     }

@@ -29,7 +29,7 @@ pub(crate) use self::program::Program;
 use crate::ir;
 use crate::preprocess::{Preprocessor, Query};
 use crate::source::Dialect;
-use crate::target::{RelocationModel, Target};
+use crate::target::{RelocationModel, Settings, Target};
 
 /// What the command line tells the front end.
 #[derive(Clone, Debug, Default)]
@@ -53,29 +53,28 @@ pub(crate) struct Options {
     pub(crate) no_builtin: bool,
     /// The names of `-fno-builtin-NAME`.
     pub(crate) not_builtin: Vec<String>,
-    /// The program has no `errno`, so a square root is only the instruction.
-    pub(crate) no_errno: bool,
     /// `-fsyntax-only`.
     pub(crate) syntax_only: bool,
     /// `-masm=`.
     pub(crate) asm_syntax: ir::Syntax,
     /// `--emit=go-asm-h`: the program gets its `go_header`.
     pub(crate) go_header: bool,
-    pub(crate) optimize: bool,
+    /// Those of a function that has no attribute or pragma to change them.
+    pub(crate) settings: Settings,
+    pub(crate) adjust: Option<Adjust>,
+    /// `--param=ssp-buffer-size=`: the size from which an array of characters counts as a buffer.
+    pub(crate) least_buffer: Option<u64>,
+    /// `-fwhole-program`: no other unit uses this one's symbols.
+    pub(crate) whole_program: bool,
+    /// `-flax-vector-conversions`.
+    pub(crate) lax_vectors: bool,
     /// `-g`: functions get their outlines.
     pub(crate) debug: bool,
     pub(crate) relocation_model: RelocationModel,
     /// Even in a program, the address of another module's object is loaded, so that it needs no copy.
     pub(crate) no_copy_relocations: bool,
-    /// `-fexceptions`: cleanups run when the stack is unwound.
-    pub(crate) exceptions: bool,
-    /// `-frounding-math`: what depends on the rounding mode is computed when the program runs.
-    pub(crate) rounding_math: bool,
-    /// `-fsignaling-nans`: an operation raises `FE_INVALID` for a signaling NaN just where IEEE 754 says.
-    pub(crate) signaling_nans: bool,
     /// Even in a shared library, thread-local data lies at a fixed distance from the thread pointer.
     pub(crate) static_tls: bool,
-    pub(crate) stack_protector: StackProtector,
 }
 
 impl Options {
@@ -88,17 +87,14 @@ impl Options {
     }
 }
 
-/// Which functions check that nothing has overrun their frame.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(crate) enum StackProtector {
-    #[default]
-    Off,
-    /// `-fstack-protector`: those with a buffer of characters, or that allocate on the stack.
-    Buffers,
-    /// `-fstack-protector-strong`: also those with any array, or a local whose address is taken.
-    Strong,
-    /// `-fstack-protector-all`.
-    All,
+/// Applies an option, as the command line spells it, to the settings of one function.
+pub(crate) type Adjust = fn(&mut Settings, Target, &str) -> Result<(), Refusal>;
+
+/// Why an option cannot be applied to a function.
+pub(crate) enum Refusal {
+    /// gcc does not take it there either.
+    Misplaced,
+    Unsupported,
 }
 
 /// Compiles the file that `pp` has open into `unit`. Mistakes go to the preprocessor's diagnostics.

@@ -82,6 +82,18 @@ bitflags! {
     }
 }
 
+bitflags! {
+    /// The flags that few symbols have.
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+    pub(crate) struct Marks: u8 {
+        const NO_PLT = 1;
+        const STACK_PROTECT = 1 << 1;
+        const EXTERNALLY_VISIBLE = 1 << 2;
+        /// A block's static object that stays in the object though nothing uses it.
+        const LASTING = 1 << 3;
+    }
+}
+
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Symbol {
     /// [`Name::EMPTY`] for a compound literal.
@@ -136,6 +148,11 @@ pub(crate) struct Details {
     pub(crate) format: Option<Format>,
     /// What a `target` attribute or pragma has made of the processor's features.
     pub(crate) features: Option<Features>,
+    pub(crate) marks: Marks,
+    /// The arguments, counted from 1, whose product is the size of the block that it returns; or 0.
+    pub(crate) size_arguments: [u16; 2],
+    /// Its number, from 1, among the objects in the order of their first definitions, tentative or not.
+    pub(crate) position: u32,
     /// The text of an `error` attribute, for a call that remains in the code.
     pub(crate) call_error: Option<Name>,
     /// The same for a `warning` attribute.
@@ -270,7 +287,11 @@ fn define_string(bytes: &[u8], align: u32, unit: &mut ir::Unit) -> ir::SymbolId 
         is_settled: false,
     };
     let symbol = unit.anonymous_symbol();
-    unit.add(ir::Item::Data { symbol, placement: ir::Placement { section: None, align }, data });
+    unit.add(ir::Item::Data {
+        symbol,
+        placement: ir::Placement { align, ..Default::default() },
+        data,
+    });
     symbol
 }
 

@@ -6,7 +6,7 @@
 use super::fold::Reduced;
 use super::*;
 use crate::source::Loc;
-use crate::target::Features;
+use crate::target::{Features, Settings};
 
 pub(crate) struct Builder {
     function: Function,
@@ -63,6 +63,8 @@ impl Builder {
             reserved: RegSet::EMPTY,
             has_expansions: std::mem::take(&mut built.has_expansions),
             features,
+            settings: built.settings,
+            canary: None,
             loc,
             outline: None,
         }
@@ -70,6 +72,11 @@ impl Builder {
 
     pub(crate) fn add_traits(&mut self, traits: Traits) {
         self.function.traits |= traits;
+    }
+
+    /// Gives the next function its settings.
+    pub(crate) fn begin(&mut self, settings: Settings) {
+        self.function.settings = settings;
     }
 
     pub(crate) fn note_expansion(&mut self) {
@@ -141,7 +148,13 @@ impl Builder {
     }
 
     fn add_slot(&mut self, size: u64, align: u32, area: Area) -> SlotId {
-        self.function.slots.push(Slot { size, align, area, is_register: false });
+        self.function.slots.push(Slot {
+            size,
+            align,
+            area,
+            is_register: false,
+            exposure: Exposure::None,
+        });
         SlotId(self.function.slots.len() as u32 - 1)
     }
 
@@ -156,13 +169,19 @@ impl Builder {
         SlotId(self.function.slots.len() as u32)
     }
 
+    pub(crate) fn expose_slot(&mut self, slot: SlotId, exposure: Exposure) {
+        self.function.slots[slot.index()].exposure = exposure;
+    }
+
     pub(crate) fn mark_slots(&self) -> SlotMark {
         SlotMark(self.top_slot)
     }
 
     /// Lets later slots reuse the memory of those made since `mark`.
     pub(crate) fn release_slots(&mut self, mark: SlotMark) {
-        self.top_slot = mark.0;
+        if self.function.settings.reuses_stack {
+            self.top_slot = mark.0;
+        }
     }
 
     pub(crate) fn alloca(&mut self, size: Operand, align: u32) -> Operand {

@@ -7,7 +7,7 @@ use super::{
 };
 use super::{SymbolId, Type, Value};
 use crate::source::Loc;
-use crate::target::Features;
+use crate::target::{Features, Settings};
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Function {
@@ -34,6 +34,9 @@ pub(crate) struct Function {
     pub(crate) has_expansions: bool,
     /// The processor features that its code may use.
     pub(crate) features: Features,
+    pub(crate) settings: Settings,
+    /// Present if the settings may ask for a canary.
+    pub(crate) canary: Option<Canary>,
     /// Where the function is defined.
     pub(crate) loc: Loc,
     /// Present only with debug information.
@@ -56,13 +59,31 @@ bitflags::bitflags! {
         const DYNAMIC_STACK = 1 << 4;
         /// Looks at its own frame.
         const INSPECTS_FRAME = 1 << 5;
-        /// Its first slot is a canary, which must lie above the others.
+        /// Has a canary, so its slots lie in the order of their [`Exposure`].
         const GUARDS_STACK = 1 << 6;
         /// Is not optimised, but has a slot that [is a register](Slot::is_register).
         const REGISTER_VARIABLES = 1 << 7;
         /// Its frame holds every register that a call preserves, whether it changes that or not.
-        const SAVES_ALL = 1 << 15;
+        const SAVES_ALL = 1 << 8;
+        /// Is reached only by calls that the processor does not track, so its start needs no mark.
+        const UNTRACKED = 1 << 9;
     }
+}
+
+/// The parts of the C library that a stack protector works with.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Canary {
+    pub(crate) secret: Secret,
+    /// The function that ends the program.
+    pub(crate) failure: SymbolId,
+}
+
+/// Where the value of a canary is kept.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Secret {
+    /// This far from the thread pointer.
+    OfThread(i32),
+    Global(SymbolId),
 }
 
 /// A run of [`Function::transfers`].
@@ -86,6 +107,24 @@ pub(crate) struct Slot {
     pub(crate) area: Area,
     /// The variable was declared `register`, so even unoptimised code may keep it in one.
     pub(crate) is_register: bool,
+    /// Filled in only for a stack protector.
+    pub(crate) exposure: Exposure,
+}
+
+/// How likely a slot is to be overrun. In a guarded frame the likelier ones lie higher, so that an
+/// overrun meets the canary before it meets a variable that is less exposed.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Exposure {
+    #[default]
+    None,
+    /// Its address is taken.
+    Addressed,
+    /// It is or holds an array.
+    Array,
+    /// It is or holds an array of characters that is shorter than `--param=ssp-buffer-size`.
+    SmallBuffer,
+    Buffer,
+    Canary,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -148,6 +187,10 @@ pub(crate) struct CallShape {
     pub(crate) returns_twice: bool,
     /// The linker may choose another definition of the callee than this unit's.
     pub(crate) is_weak: bool,
+    /// A callee that is called by name is found in the global offset table, not through a stub.
+    pub(crate) avoids_plt: bool,
+    /// The processor is not to check that the callee is marked as a branch target.
+    pub(crate) is_untracked: bool,
     /// The callee returns in this function's stead. Only the optimiser sets this.
     pub(crate) is_tail: bool,
 }

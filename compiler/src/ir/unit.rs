@@ -99,6 +99,8 @@ pub(crate) struct Placement {
     pub(crate) section: Option<Box<[u8]>>,
     /// The least alignment; 0 leaves a function's to the target.
     pub(crate) align: u32,
+    /// The objects of a section lie in this order, which is that of the source; 0 for literals.
+    pub(crate) position: u32,
 }
 
 /// The contents of a static object: zeros, overlaid with `chunks` and then `references`.

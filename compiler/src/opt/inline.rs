@@ -33,6 +33,7 @@ impl Inliner {
         let is_hinted = function.traits.contains(Traits::INLINE_HINT);
         let limit = if is_hinted { MAX_HINTED_SIZE } else { MAX_SIZE };
         let is_wanted = function.traits.difference(Traits::INLINE_HINT) == Traits::INLINABLE
+            && (is_hinted || function.settings.inlines_unasked)
             && function.addressed_labels.is_empty()
             && function.label_count <= MAX_LABELS
             && function.slots.iter().all(|slot| slot.size == 0)
@@ -103,6 +104,8 @@ fn fits(caller: &Function, call: &Call, callee: &Function) -> bool {
         (caller.transfers(call.arguments), callee.transfers(callee.parameters));
     let agree = |(a, b): (&Transfer, &Transfer)| (a.place, a.ty) == (b.place, b.ty);
     !call.shape.is_weak
+        && caller.settings.inlines
+        && callee.settings.may_run_within(&caller.settings)
         && caller.features.contains(callee.features)
         && arguments.len() == parameters.len()
         && arguments.iter().zip(parameters).all(agree)

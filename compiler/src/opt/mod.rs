@@ -19,17 +19,9 @@ mod webs;
 use crate::ir::{Data, Function, SymbolId, Traits, verify};
 use crate::target::{Target, Trait};
 
-/// The passes that a user may turn off, since they take frames out of backtraces.
-#[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Declined {
-    pub(crate) inlining: bool,
-    pub(crate) tail_calls: bool,
-}
-
 /// The passes' buffers, and the functions that are worth inlining.
 pub(crate) struct Optimiser {
     target: Target,
-    declined: Declined,
     promoter: promote::Promoter,
     inliner: inline::Inliner,
     splitter: webs::Splitter,
@@ -40,10 +32,9 @@ pub(crate) struct Optimiser {
 }
 
 impl Optimiser {
-    pub(crate) fn new(target: Target, declined: Declined) -> Self {
+    pub(crate) fn new(target: Target) -> Self {
         Self {
             target,
-            declined,
             promoter: promote::Promoter::new(target),
             inliner: Default::default(),
             splitter: Default::default(),
@@ -73,14 +64,14 @@ impl Optimiser {
             verify(function, "promotion");
             self.clean(function);
         }
-        if !self.declined.inlining {
+        if function.settings.inlines {
             self.inliner.offer(symbol, function);
         }
         if self.target.has(Trait::HAS_CONDITIONAL_MOVE) {
             select::run(function, &mut self.counts);
             verify(function, "selection");
         }
-        if self.target.has(Trait::HAS_TAIL_CALLS) && !self.declined.tail_calls {
+        if self.target.has(Trait::HAS_TAIL_CALLS) && function.settings.tail_calls {
             tail::run(function);
         }
         flow::move_cold_code(function, &mut self.flow);

@@ -19,6 +19,7 @@ pub(super) fn run(function: &mut Function) {
             results.iter().any(|result| (result.place, result.value) == (it.place, it.value))
         };
         if call.shape.stack_size == 0
+            && !call.shape.is_untracked
             && results.iter().all(|result| matches!(result.place, Place::Reg(_)))
             && function.transfers(returned).iter().all(is_result)
         {

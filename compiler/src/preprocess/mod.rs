@@ -19,17 +19,15 @@ use std::fmt::Display;
 use std::io;
 use std::path::Path;
 
-pub(crate) use directives::Pragma;
 use directives::{Conditional, Pragmas};
+pub(crate) use directives::{FunctionOptions, Pragma};
 pub(crate) use encoding::source_text;
 pub(crate) use escape::bytes as unescape;
 use files::{Files, OpenFile};
 pub(crate) use headers::HEADERS;
 use lex::{Cursor, Grammar, Lexer, Mode};
 use macros::{BuiltinState, Expander, Macros};
-pub(crate) use options::{
-    Definitions, Language, MacroOption, Optimize, Options, PrintOptions, Query,
-};
+pub(crate) use options::{Definitions, Language, MacroOption, Options, PrintOptions, Query};
 use print::Transition;
 use search::SearchPath;
 pub(crate) use search::search_directories;

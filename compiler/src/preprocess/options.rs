@@ -4,7 +4,7 @@ use std::ffi::OsString;
 use std::path::PathBuf;
 
 use crate::source::Dialect;
-use crate::target::RelocationModel;
+use crate::target::{Optimize, RelocationModel};
 
 /// What kind of text the main file is.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -34,15 +34,6 @@ pub(crate) enum Query {
     GnuAttribute,
     /// `__has_c_attribute(name)`, whose answer is a date such as 202311; without `__` around the name.
     StandardAttribute,
-}
-
-/// What the code is optimised for, which decides `__OPTIMIZE__` and its relatives.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(crate) enum Optimize {
-    #[default]
-    Nothing,
-    Speed,
-    Size,
 }
 
 /// The settings of one run of the preprocessor.

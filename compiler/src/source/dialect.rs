@@ -16,11 +16,13 @@ pub(crate) enum Standard {
 pub(crate) struct Dialect {
     pub(crate) standard: Standard,
     pub(crate) gnu: bool,
+    /// `asm`, `typeof` and `inline` are keywords even if the edition lacks them.
+    pub(crate) gnu_keywords: bool,
 }
 
 impl Default for Dialect {
     fn default() -> Self {
-        Self { standard: Standard::C17, gnu: true }
+        Self { standard: Standard::C17, gnu: true, gnu_keywords: true }
     }
 }
 
@@ -40,7 +42,11 @@ impl Dialect {
             (false, "23" | "2x") | (true, "iso9899:2024") => Standard::C23,
             _ => return None,
         };
-        (edition != name || name.starts_with("iso")).then_some(Self { standard, gnu })
+        (edition != name || name.starts_with("iso")).then_some(Self {
+            standard,
+            gnu,
+            gnu_keywords: gnu,
+        })
     }
 
     pub(crate) fn at_least(self, standard: Standard) -> bool {

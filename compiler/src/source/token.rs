@@ -93,11 +93,11 @@ impl Reserved {
     pub(super) fn applies_to(self, dialect: Dialect) -> bool {
         match self {
             Self::Always => true,
-            Self::InGnu => dialect.gnu,
+            Self::InGnu => dialect.gnu_keywords,
             Self::SinceC99 => dialect.at_least(Standard::C99),
-            Self::SinceC99OrGnu => dialect.at_least(Standard::C99) || dialect.gnu,
+            Self::SinceC99OrGnu => dialect.at_least(Standard::C99) || dialect.gnu_keywords,
             Self::SinceC23 => dialect.at_least(Standard::C23),
-            Self::SinceC23OrGnu => dialect.at_least(Standard::C23) || dialect.gnu,
+            Self::SinceC23OrGnu => dialect.at_least(Standard::C23) || dialect.gnu_keywords,
         }
     }
 }

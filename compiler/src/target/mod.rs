@@ -5,11 +5,13 @@
 
 mod features;
 mod operation;
+mod settings;
 mod traits;
 mod triple;
 
 pub(crate) use features::{Features, Request};
 pub(crate) use operation::{Operation, commutes, is_copy};
+pub(crate) use settings::{Hardening, Optimize, Settings, StackProtector, optimize_options};
 pub(crate) use traits::Trait;
 
 /// A processor architecture.
@@ -107,6 +109,7 @@ impl Target {
         features: Features::NONE,
         traits: Trait::CAPS_VECTOR_ALIGN
             .union(Trait::UNNAMED_BIT_FIELDS_ALIGN)
+            .union(Trait::ALWAYS_UNWINDS)
             .union(Trait::HAS_SQUARE_ROOT)
             .union(Trait::HAS_CONDITIONAL_MOVE)
             .union(Trait::HAS_TAIL_CALLS),

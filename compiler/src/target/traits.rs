@@ -28,5 +28,7 @@ bitflags::bitflags! {
         const HAS_CONDITIONAL_MOVE = 1 << 11;
         /// A call may become a jump.
         const HAS_TAIL_CALLS = 1 << 12;
+        /// `-funwind-tables` is the default, even without `-fasynchronous-unwind-tables`.
+        const ALWAYS_UNWINDS = 1 << 15;
     }
 }

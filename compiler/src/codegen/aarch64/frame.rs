@@ -8,7 +8,6 @@ use rcc_isa::aarch64::{FloatSize, GprOrSp, Hint, Logic, PairSize, Size, Whole, W
 use super::Emitter;
 use super::hardening::MAX_UNPROBED;
 use super::machine::{FP, LR, PRESERVED, SLOT_BASE, SP, SPARE, dwarf, fpr, gpr};
-use crate::codegen::Options;
 use crate::codegen::allocate::Allocation;
 use crate::codegen::frame::{Growth, Layout, alignment};
 use crate::codegen::load_store::{Direction, Frame, Memory, Select};
@@ -45,7 +44,6 @@ pub(super) fn slot_base(function: &Function) -> PhysReg {
 
 pub(super) fn plan(
     function: &Function,
-    options: &Options,
     allocation: &Allocation,
     layout: &mut Layout,
 ) -> Result<Frame<Shape>, String> {
@@ -58,7 +56,7 @@ pub(super) fn plan(
     let saved_size = WORD * (saved[0].len() + saved[1].len());
     let lower_size = layout.size.next_multiple_of(STACK_ALIGN);
     let needs_frame = saved_size + lower_size > 0
-        || options.keep_frame_pointer
+        || function.settings.keep_frame_pointer
         || function.traits.intersects(Traits::DYNAMIC_STACK | Traits::INSPECTS_FRAME)
         || allocation.written.contains(LR)
         || function.makes_calls();
@@ -109,7 +107,8 @@ impl Emitter<'_> {
 
     fn reserve_layout(&mut self, Shape { lower_size, align, .. }: Shape) {
         let (bottom, spare) = (Memory::at(SP, -i64::from(lower_size)), gpr(SPARE));
-        let needs_probes = self.options.hardening.stack_probes && lower_size + align > MAX_UNPROBED;
+        let needs_probes =
+            self.function.settings.hardening.stack_probes && lower_size + align > MAX_UNPROBED;
         if align == STACK_ALIGN && !needs_probes {
             return self.compute_address(SP, bottom);
         }

@@ -9,10 +9,10 @@ use super::Emitter;
 use super::arithmetic::SUM_BITS;
 use super::frame::RETURN_ADDRESS;
 use super::machine::{LR, SP, SPARE, ZERO, gpr};
-use crate::codegen::Hardening;
 use crate::codegen::load_store::{Arrival, Memory, Select};
 use crate::ir::{PhysReg, Type};
 use crate::object::CfaOp;
+use crate::target::Hardening;
 
 /// The most stack that a function may leave untouched above its callee's.
 pub(super) const MAX_UNPROBED: u32 = 1024;
@@ -27,14 +27,14 @@ impl Emitter<'_> {
 
     /// Signs or checks the link register with `hint`, if returns are protected.
     pub(super) fn toggle_signature(&mut self, hint: Hint) {
-        if self.options.hardening.returns {
+        if self.function.settings.hardening.returns {
             self.asm.named_hint(hint);
             self.describe([CfaOp::Escape(DW_CFA_AARCH64_negate_ra_state.0)]);
         }
     }
 
     pub(super) fn return_address(&mut self, dst: PhysReg) {
-        if !self.options.hardening.returns {
+        if !self.function.settings.hardening.returns {
             return self.read(Type::I64.into(), dst, RETURN_ADDRESS);
         }
         self.read(Type::I64.into(), LR, RETURN_ADDRESS);
@@ -45,7 +45,7 @@ impl Emitter<'_> {
     /// Lowers `sp` by the number of bytes in [`SPARE`], touching each page on the way if that is wanted.
     pub(super) fn lower_stack(&mut self) {
         let (sp, left) = (GprOrSp::SP, gpr(SPARE));
-        if !self.options.hardening.stack_probes {
+        if !self.function.settings.hardening.stack_probes {
             return self.asm.sub_whole(Size::X, sp, sp, left, Whole::Uxtx, 0);
         }
         let pages = i64::from(Hardening::PROBE_INTERVAL >> SUM_BITS);

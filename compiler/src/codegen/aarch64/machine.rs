@@ -63,11 +63,11 @@ impl Isa for Aarch64 {
 
     fn frame(
         function: &Function,
-        options: &Options,
+        _: &Options,
         allocation: &Allocation,
         layout: &mut Layout,
     ) -> Result<Frame<Shape>, String> {
-        frame::plan(function, options, allocation, layout)
+        frame::plan(function, allocation, layout)
     }
 }
 

@@ -11,7 +11,6 @@ mod temporaries;
 
 pub(super) use priority::UPPER_VECTORS;
 
-use super::Level;
 use crate::ir::{
     Function, Inst, Operand, PhysReg, Place, Reg, RegSet, SlotId, Traits, Type, refill,
 };
@@ -137,17 +136,15 @@ impl Allocation {
 /// The allocators' buffers, which serve one function after another.
 pub(super) struct Allocator {
     machine: &'static Machine,
-    level: Level,
     allocation: Allocation,
     temporaries: temporaries::Buffers,
     priority: priority::Buffers,
 }
 
 impl Allocator {
-    pub(super) fn new(machine: &'static Machine, level: Level) -> Self {
+    pub(super) fn new(machine: &'static Machine) -> Self {
         Self {
             machine,
-            level,
             allocation: Allocation::default(),
             temporaries: Default::default(),
             priority: Default::default(),
@@ -160,7 +157,7 @@ impl Allocator {
         let reserved = reserved.union(function.reserved);
         let Self { machine, allocation, .. } = self;
         let has_variables =
-            self.level == Level::Optimise || function.traits.contains(Traits::REGISTER_VARIABLES);
+            function.settings.optimizes() || function.traits.contains(Traits::REGISTER_VARIABLES);
         if has_variables && !function.traits.contains(Traits::CALLS_RETURNS_TWICE) {
             priority::allocate(machine, function, reserved, &mut self.priority, allocation);
         } else {

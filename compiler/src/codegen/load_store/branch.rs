@@ -87,6 +87,10 @@ impl<'b, A: Isa> Dispatcher for SwitchValue<'_, 'b, A>
 where
     Emitter<'b, A>: Select,
 {
+    fn has_tables(&self) -> bool {
+        self.emitter.function.settings.jump_tables
+    }
+
     fn new_label(&mut self) -> Label {
         self.emitter.new_label()
     }

@@ -2,7 +2,7 @@
 
 use super::{Arrival, Callee, Emitter, Isa, Memory, Scratch, Select};
 use crate::codegen::transfer::{self, Mover, Side};
-use crate::ir::{Call, Label, Operand, PhysReg, Place, Span, Stored, Transfer, Type};
+use crate::ir::{Call, Label, Operand, PhysReg, Place, Reach, Span, Stored, Transfer, Type};
 use crate::object::CfaOp;
 
 impl<A: Isa> Emitter<'_, A>
@@ -16,10 +16,14 @@ where
         let holder = Self::scratch(A::WORD, Scratch::Second);
         let address = Transfer { ty: A::WORD, place: Place::Reg(holder), value: call.callee };
         let (callee, address) = match call.callee.symbol() {
+            Some(_) if call.shape.avoids_plt => (Callee::At(holder), None),
             Some(symbol) => (Callee::Named(symbol), None),
             None => (Callee::At(holder), Some(&address)),
         };
         transfer::send(self, allocation, function.transfers(call.arguments).iter().chain(address));
+        if let Some(symbol) = call.callee.symbol().filter(|_| call.shape.avoids_plt) {
+            self.symbol_address(Reach::Got, holder, symbol);
+        }
         if call.shape.is_tail {
             return self.leave(position, |it| it.jump_to(callee));
         }
@@ -28,7 +32,7 @@ where
             let here = self.mark();
             self.annex().landings.push((here, pad));
         }
-        if call.shape.returns_twice && self.options.hardening.branch_targets {
+        if call.shape.returns_twice && self.function.settings.hardening.branch_targets {
             self.mark_branch_target(Arrival::Jump);
         }
         transfer::receive(self, allocation, function.transfers(call.results), Side::Caller);

@@ -12,7 +12,7 @@ where
 {
     pub(super) fn walk(&mut self) {
         let function = self.function;
-        if self.options.hardening.branch_targets {
+        if self.function.settings.hardening.branch_targets {
             self.find_marked_labels();
             self.mark_branch_target(Arrival::Call);
         }
@@ -141,7 +141,7 @@ where
     /// A jump through a switch's table is checked like any other.
     fn find_marked_labels(&mut self) {
         let (function, marked) = (self.function, &mut self.notes.marked_labels);
-        *marked = self.options.hardening.marked_labels(function);
+        *marked = self.function.settings.hardening.marked_labels(function);
         for inst in function.insts.iter().filter(|inst| matches!(inst, Inst::Switch { .. })) {
             function.for_each_target(inst, |label| marked.extend([label]));
         }

@@ -4,7 +4,7 @@ use super::{Definition, Unit};
 use crate::codegen::code::Referent;
 use crate::ir::{Item, Retention, SymbolId};
 
-/// The kept definitions, in the unit's order.
+/// The kept definitions, in the order of the source.
 pub(super) fn kept_definitions<'a>(unit: &Unit<'a>) -> Vec<&'a Definition> {
     let mut definition_of = vec![None; unit.symbols.len()];
     let mut is_kept = vec![false; unit.definitions.len()];
@@ -34,7 +34,13 @@ pub(super) fn kept_definitions<'a>(unit: &Unit<'a>) -> Vec<&'a Definition> {
             add_referents(unit, &unit.definitions[index], &mut wanted);
         }
     }
-    unit.definitions.iter().zip(is_kept).filter_map(|(it, is_kept)| is_kept.then_some(it)).collect()
+    let kept = unit.definitions.iter().zip(is_kept).filter(|&(_, is_kept)| is_kept);
+    let mut kept = Vec::from_iter(kept.map(|(definition, _)| definition));
+    kept.sort_by_key(|definition| match definition {
+        Definition::Other(Item::Data { placement, .. }) => placement.position,
+        _ => 0,
+    });
+    kept
 }
 
 fn defined_symbol(definition: &Definition) -> Option<SymbolId> {

@@ -15,6 +15,9 @@ const RELATIVE: u8 = dw::DW_EH_PE_pcrel.0 | dw::DW_EH_PE_sdata4.0;
 impl Placer<'_> {
     /// Describes the frames of a function that lies at `range` in `text`.
     pub(super) fn add_unwind_info(&mut self, text: SectionId, range: Range<u64>, code: &Code) {
+        if !code.settings.has_unwind_table(&self.unit.options.target) {
+            return;
+        }
         if code.landings.is_empty() {
             return self.object.add_unwind_info(text, range, code.unwind);
         }

@@ -10,7 +10,7 @@ use rustc_hash::FxHashMap;
 
 use super::allocate::Machine;
 use super::code::{Annex, Code, Referent, Store};
-use super::{Error, Level, Map, Options, PlacedFunction};
+use super::{Error, Map, Options, PlacedFunction};
 use crate::asm::Embedded;
 use crate::ir::{self, Item, Placement, Symbol, SymbolId, SymbolNames};
 use crate::object::{self, Object, Relocation, SectionId, SectionKind, SymbolKind, elf};
@@ -130,12 +130,11 @@ impl Placer<'_> {
             self.refuse(symbol, "is code, but its section can hold only zeros");
             self.object[text].kind = SectionKind::TEXT;
         }
-        let least_align = match options.level {
-            Level::SpillEverything => machine.instruction_align,
-            Level::Optimise => 16,
-        };
-        let align =
-            placement.align.max(least_align).max(super::asm::alignment(code.statements)).into();
+        let align = placement
+            .align
+            .max(machine.instruction_align)
+            .max(super::asm::alignment(code.statements))
+            .into();
         let section = &mut self.object[text];
         section.bytes.resize(section.size().next_multiple_of(align) as usize, machine.code_filler);
         let start = section.append(code.text, align);

@@ -13,10 +13,10 @@ use super::symbol::Bases;
 use crate::codegen::Options;
 use crate::codegen::allocate::Allocation;
 use crate::codegen::frame::{Growth, Layout, alignment};
-use crate::codegen::hardening::Hardening;
 use crate::codegen::load_store::{Direction, Frame, Memory, Select};
 use crate::ir::{Conversion, Function, Inst, PhysReg, RegSet, Stored, Traits, Type};
 use crate::object::CfaOp;
+use crate::target::Hardening;
 
 const STACK_ALIGN: u32 = 16;
 const WORD: Stored = Stored::Whole(Type::I32);
@@ -137,7 +137,7 @@ impl Emitter<'_> {
     fn push_frame(&mut self, shape: Shape) -> Memory {
         let (size, [step, top]) = (i64::from(shape.size), TEMPORARIES);
         let needs_probes =
-            self.options.hardening.stack_probes && shape.size > Hardening::PROBE_INTERVAL;
+            self.function.settings.hardening.stack_probes && shape.size > Hardening::PROBE_INTERVAL;
         if shape.is_small() && !needs_probes {
             self.asm.stwu(gpr(SP), -size, base(SP));
             self.describe([CfaOp::DefCfaOffset(shape.size)]);
@@ -157,7 +157,7 @@ impl Emitter<'_> {
     /// Moves the stack pointer down by `bytes`, which it destroys. Storing `chain` touches the stack.
     fn lower_stack(&mut self, bytes: PhysReg, chain: PhysReg) {
         let (asm, page) = (&mut *self.asm, i64::from(Hardening::PROBE_INTERVAL));
-        if self.options.hardening.stack_probes {
+        if self.function.settings.hardening.stack_probes {
             let (again, test) = (asm.label(), asm.label());
             asm.b(test);
             asm.bind(again);

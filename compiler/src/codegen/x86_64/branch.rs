@@ -174,7 +174,7 @@ impl Dispatcher for SwitchValue<'_, '_> {
     }
 
     fn has_tables(&self) -> bool {
-        !self.emitter.is_for_go
+        self.emitter.function.settings.jump_tables
     }
 
     fn table(&mut self, low: i64, targets: &[Label], default: Label) {

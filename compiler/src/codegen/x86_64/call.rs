@@ -1,6 +1,6 @@
 //! Calls and returns.
 
-use rcc_isa::x86_64::{Cond, Gpr, Gpr64, Mem, Size};
+use rcc_isa::x86_64::{Cond, Gpr, Gpr64, Mem, RegMem, Size};
 
 use super::Emitter;
 use super::frame::Exit;
@@ -32,15 +32,24 @@ impl Emitter<'_> {
         for (register, shelter) in sheltered(call) {
             self.asm.mov(shelter, register);
         }
-        let by_name =
-            call.callee.symbol().map(|it| relocated(Referent::Symbol(it), elf::R_X86_64_PLT32));
-        match by_name {
-            _ if call.shape.is_tail => return self.epilogue(Exit::Jump(by_name), position),
-            Some(symbol) => self.asm.call(symbol),
-            None if is_in_the_way => self.asm.call(ADDRESS.qword()),
-            None => {
-                let callee = self.reg_mem(Type::I64, call.callee, ADDRESS);
-                self.asm.call(callee.qword());
+        let via = |kind| call.callee.symbol().map(|it| relocated(Referent::Symbol(it), kind));
+        let entry = via(elf::R_X86_64_GOTPCRELX).filter(|_| call.shape.avoids_plt).map(Mem::symbol);
+        match (entry, via(elf::R_X86_64_PLT32)) {
+            (entry, by_name) if call.shape.is_tail => {
+                let exit = entry.map(Exit::JumpThrough).or(by_name.map(Exit::Jump));
+                return self.epilogue(exit.unwrap_or(Exit::JumpIndirectly), position);
+            }
+            (Some(entry), _) => self.asm.call(entry.qword()),
+            (None, Some(symbol)) => self.asm.call(symbol),
+            (None, None) => {
+                let callee = match is_in_the_way {
+                    true => RegMem::Reg(ADDRESS),
+                    false => self.reg_mem(Type::I64, call.callee, ADDRESS),
+                };
+                match call.shape.is_untracked {
+                    true => self.asm.notrack_call(callee.qword()),
+                    false => self.asm.call(callee.qword()),
+                }
             }
         }
         if let Some(pad) = call.shape.landing {

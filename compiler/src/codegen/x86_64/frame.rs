@@ -9,13 +9,14 @@ use rcc_isa::x86_64::{Gpr, Mem, Size, Symbol};
 use super::Emitter;
 use super::machine::{ADDRESS, PRESERVED, VALUE, dwarf, gpr, phys};
 use super::memory::thread_pointer;
+use crate::codegen::Options;
 use crate::codegen::allocate::Allocation;
 use crate::codegen::frame::{Growth, Layout, SlotPlace};
-use crate::codegen::{Hardening, Level, Options};
 use crate::ir::{
     Function, Inst, Operand, Reach, Reg, RegSet, SlotId, Special, Stored, Traits, Type,
 };
 use crate::object::{CfaOp, DwarfRegister};
+use crate::target::Hardening;
 
 const WORD: u32 = 8;
 const STACK_ALIGN: u32 = 16;
@@ -35,8 +36,8 @@ pub(super) struct Style {
 impl Style {
     pub(super) fn choose(function: &Function, options: &Options, align: u32) -> Self {
         let is_dynamic = function.traits.contains(Traits::DYNAMIC_STACK);
-        let has_frame_pointer = options.level == Level::SpillEverything
-            || options.keep_frame_pointer
+        let has_frame_pointer = !function.settings.optimizes()
+            || function.settings.keep_frame_pointer
             || function.traits.intersects(Traits::DYNAMIC_STACK | Traits::INSPECTS_FRAME)
             || align > STACK_ALIGN;
         // Realigning puts an unknown gap below `rbp`, and `alloca` puts one above `rsp`.
@@ -169,8 +170,11 @@ fn is_leaf(function: &Function) -> bool {
 #[derive(Clone, Copy)]
 pub(super) enum Exit {
     Return,
-    /// To this symbol, or else to the address in [`ADDRESS`].
-    Jump(Option<Symbol>),
+    Jump(Symbol),
+    /// To the address that this memory holds.
+    JumpThrough(Mem),
+    /// To the address in [`ADDRESS`].
+    JumpIndirectly,
 }
 
 impl Emitter<'_> {
@@ -257,8 +261,9 @@ impl Emitter<'_> {
         self.take_frame_down();
         match exit {
             Exit::Return => self.asm.ret(),
-            Exit::Jump(Some(symbol)) => self.asm.jmp(symbol),
-            Exit::Jump(None) => self.asm.jmp(ADDRESS.qword()),
+            Exit::Jump(symbol) => self.asm.jmp(symbol),
+            Exit::JumpThrough(entry) => self.asm.jmp(entry.qword()),
+            Exit::JumpIndirectly => self.asm.jmp(ADDRESS.qword()),
         }
         if has_code_after {
             self.describe(&[CfaOp::RestoreState]);

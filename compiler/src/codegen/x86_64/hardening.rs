@@ -5,7 +5,7 @@ use rcc_isa::x86_64::{Cond, Gpr, Mem, Size};
 
 use super::Emitter;
 use super::machine::VALUE;
-use crate::codegen::Hardening;
+use crate::target::Hardening;
 
 impl Emitter<'_> {
     /// Says that an indirect branch may come here.

@@ -97,9 +97,15 @@ impl Emitter<'_> {
                 self.asm.data16();
                 self.asm.lea(Gpr::RDI.qword(), Mem::symbol(via(elf::R_X86_64_TLSGD)));
                 self.asm.data16();
-                self.asm.data16();
-                self.asm.rex64();
-                self.asm.call(relocated(Referent::TlsResolver, elf::R_X86_64_PLT32));
+                if self.function.settings.uses_plt {
+                    self.asm.data16();
+                    self.asm.rex64();
+                    self.asm.call(relocated(Referent::TlsResolver, elf::R_X86_64_PLT32));
+                } else {
+                    let entry = relocated(Referent::TlsResolver, elf::R_X86_64_GOTPCRELX);
+                    self.asm.rex64();
+                    self.asm.call(Mem::symbol(entry).qword());
+                }
                 return self.commit(dst, Gpr::RAX);
             }
         }

@@ -28,9 +28,9 @@ use super::allocate::{Allocation, Allocator, Machine};
 use super::asm::Embedder;
 use super::code::{Annex, Fixup, Store};
 use super::frame::{Layout, alignment, alignment_without_spills};
-use super::{Hardening, Options, backend, transfer};
-use crate::ir::{Conversion, Function, Inst, Label, RegSet, Type};
-use crate::target::Features;
+use super::{Options, backend, transfer};
+use crate::ir::{Conversion, Function, Inst, Label, RegSet, Traits, Type};
+use crate::target::{Features, Hardening};
 use frame::Frame;
 
 /// The buffers that serve one function after another.
@@ -89,12 +89,11 @@ impl backend::Selector for Selector {
             function,
             allocation,
             frame,
-            is_for_go,
             folded: None,
             has_avx: function.features.contains(Features::AVX),
             has_wide_vectors,
-            hardening: self.options.hardening,
-            branch_targets: self.options.hardening.marked_labels(function),
+            hardening: function.settings.hardening,
+            branch_targets: function.settings.hardening.marked_labels(function),
         };
         emitter.function();
 
@@ -125,7 +124,6 @@ struct Emitter<'a> {
     allocation: &'a Allocation,
     frame: Frame<'a>,
     epilogue: isa::Label,
-    is_for_go: bool,
     folded: Option<operand::FoldedLoad>,
     has_avx: bool,
     has_wide_vectors: bool,
@@ -136,7 +134,9 @@ struct Emitter<'a> {
 impl Emitter<'_> {
     fn function(&mut self) {
         let function = self.function;
-        self.mark_branch_target();
+        if !function.traits.contains(Traits::UNTRACKED) {
+            self.mark_branch_target();
+        }
         self.prologue();
         let parameters = function.transfers(function.parameters);
         transfer::receive(self, self.allocation, parameters, transfer::Side::Callee);

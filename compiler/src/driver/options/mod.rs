@@ -8,6 +8,7 @@ mod debugging;
 mod hints;
 mod row;
 mod table;
+pub(super) mod unlisted;
 mod values;
 
 use std::ffi::{OsStr, OsString};
@@ -16,12 +17,14 @@ use std::os::unix::ffi::OsStrExt;
 use std::path::PathBuf;
 
 use row::{Form, Row};
+use unlisted::Treatment;
 
 use super::command::{Command, Operand, Source};
 use super::language::Language;
 use super::response_file::Arguments;
 use super::{Failure, environment};
-use crate::target::Target;
+use crate::front::Refusal;
+use crate::target::{Settings, Target};
 
 /// The options that gcc also takes with two dashes.
 const LONG_SPELLINGS: [&str; 8] =
@@ -89,13 +92,42 @@ fn rows() -> impl Iterator<Item = &'static Row> {
     table::GROUPS.iter().flat_map(|(_, rows)| *rows)
 }
 
+fn row_for(word: &[u8]) -> Option<&'static Row> {
+    rows().filter(|row| row.fits(word)).max_by_key(|row| row.name.len())
+}
+
+/// Applies an option from an attribute or a pragma to the settings of one function.
+pub(super) fn adjust(settings: &mut Settings, target: Target, option: &str) -> Result<(), Refusal> {
+    /// gcc applies these to the types that the function declares.
+    const OF_LAYOUT: [&str; 2] = ["-fpack-struct", "-fshort-enums"];
+    let row = row_for(option.as_bytes()).filter(|row| !matches!(row.name, "-m" | "-march="));
+    match (row, unlisted::treatment(option, target.arch)) {
+        (Some(row), _) if table::PER_FUNCTION.iter().any(|own| own.name == row.name) => {
+            let mut command = Command { settings: *settings, ..Command::new(target) };
+            let applied = apply_option(
+                &mut command,
+                option.as_ref(),
+                &mut Arguments::new(std::iter::empty()),
+            );
+            applied.and_then(|()| command.check_consistency()).map_err(|_| Refusal::Misplaced)?;
+            *settings = command.settings;
+            Ok(())
+        }
+        _ if OF_LAYOUT.iter().any(|name| option.starts_with(name)) => Err(Refusal::Unsupported),
+        (None, Some(Treatment::Ignored)) => Ok(()),
+        (None, Some(Treatment::Refused)) => Err(Refusal::Unsupported),
+        _ => Err(Refusal::Misplaced),
+    }
+}
+
 fn apply_option(
     command: &mut Command,
     word: &OsStr,
     following: &mut Arguments,
 ) -> Result<(), Failure> {
-    let best = rows().filter(|row| row.fits(word.as_bytes())).max_by_key(|row| row.name.len());
-    let Some(row) = best else { return hints::accept(command, &word.to_string_lossy()) };
+    let Some(row) = row_for(word.as_bytes()) else {
+        return hints::accept(command, &word.to_string_lossy());
+    };
     let joined = word.as_bytes().strip_prefix(row.name.as_bytes()).unwrap_or_default();
     match (row.form, joined) {
         (Form::Flag(apply), _) => apply(command),
@@ -139,5 +171,5 @@ pub(super) fn help() -> String {
             let _ = writeln!(text, "  {:<29} {}", row.usage(), row.help);
         }
     }
-    text + "\nOptions of gcc that only tune its optimiser or its messages are accepted and ignored."
+    text + "\nOptions of gcc that cannot change a program or its build are ignored."
 }

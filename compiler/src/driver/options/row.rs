@@ -43,7 +43,7 @@ impl Row {
 
     pub(super) fn fits(&self, word: &[u8]) -> bool {
         let name = self.name.as_bytes();
-        if word[1] != name[1] {
+        if word.get(1) != name.get(1) {
             return false;
         }
         match (self.form, word.strip_prefix(name)) {

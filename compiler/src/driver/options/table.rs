@@ -9,12 +9,12 @@ use crate::driver::command::Goal;
 use crate::driver::dependencies::Headers;
 use crate::driver::language::Language;
 use crate::driver::queries::Query;
-use crate::front::StackProtector;
 use crate::link::Product;
 use crate::preprocess::{Definitions, MacroOption};
 use crate::source::{Dialect, Standard};
 use crate::target::RelocationModel::{Pic, Pie, Static};
 use crate::target::Signedness::{Signed, Unsigned};
+use crate::target::StackProtector;
 
 pub(super) static GROUPS: &[(&str, &[Row])] = &[
     ("Stages and files", STAGES),
@@ -23,6 +23,7 @@ pub(super) static GROUPS: &[(&str, &[Row])] = &[
     ("Language", LANGUAGE),
     ("Messages", MESSAGES),
     ("Code", CODE),
+    ("Code of each function", PER_FUNCTION),
     ("Linking", LINKING),
     ("Questions", QUESTIONS),
 ];
@@ -78,6 +79,8 @@ const PREPROCESSOR: &[Row] = &[
         Value("FILE", |c, path| push(&mut c.preprocess.macro_files, path))),
     row("-trigraphs", "Replace trigraphs", Flag(|c| c.preprocess.trigraphs = true)),
     row("-P", "With -E, leave out line markers", Flag(|c| c.print.no_line_markers = true)),
+    row("-fworking-directory", "With -E, name the working directory, as -g does",
+        Switch(|c, on| c.names_directory = Some(on))),
     row("-C", "With -E, keep comments", Flag(|c| c.print.keep_comments = true)),
     row("-dD", "With -E, also print macro definitions",
         Flag(|c| c.print.definitions = Definitions::InPlace)),
@@ -113,7 +116,7 @@ const DEPENDENCIES: &[Row] = &[
 const LANGUAGE: &[Row] = &[
     row("-std=", "Choose the edition of C, such as c99 or gnu17", Joined("NAME", values::standard)),
     row("-ansi", "The same as -std=c89",
-        Flag(|c| c.preprocess.dialect = Dialect { standard: Standard::C89, gnu: false })),
+        Flag(|c| c.preprocess.dialect = Dialect { standard: Standard::C89, gnu: false, gnu_keywords: false })),
     row("-ffreestanding", "Assume no C library", Switch(|c, on| c.preprocess.freestanding = on)),
     row("-fhosted", "Assume a C library", Switch(|c, on| c.preprocess.freestanding = !on)),
     row("-fbuiltin", "Know the C library's functions", Switch(|c, on| c.front.no_builtin = !on)),
@@ -121,6 +124,10 @@ const LANGUAGE: &[Row] = &[
         Joined("NAME", |c, name| push(&mut c.front.not_builtin, name.to_string_lossy()))),
     row("-fgnu89-inline", "Give inline its meaning from before C99",
         Switch(|c, on| c.preprocess.gnu89_inline = on)),
+    row("-fasm", "Make asm, typeof and inline keywords in any edition",
+        Switch(|c, on| c.gnu_keywords = Some(on))),
+    row("-flax-vector-conversions", "Convert between integer vectors of one size without a cast",
+        Switch(|c, on| c.front.lax_vectors = on)),
     row("-fcommon", "Merge tentative definitions across files", Switch(|c, on| c.front.common = on)),
     row("-fvisibility=", "Set the default visibility of symbols", Joined("NAME", values::visibility)),
     row("-fsigned-char", "Make plain char signed",
@@ -150,7 +157,6 @@ const MESSAGES: &[Row] = &[
 const CODE: &[Row] = &[
     row("-g", "Write debugging information; -g1 only lines, -g0 none, -gdwarf-N an older format",
         Joined("[LEVEL]", debugging::option)),
-    row("-O", "Optimise, unless LEVEL is 0", Joined("[LEVEL]", values::optimization)),
     row("-fPIC", "Make code for a shared library",
         Switch(|c, on| c.preprocess.relocation_model = if on { Pic } else { Static })),
     row("-fpic", "The same as -fPIC",
@@ -163,38 +169,76 @@ const CODE: &[Row] = &[
         Switch(|c, on| c.codegen.function_sections = on)),
     row("-fdata-sections", "Give each static object its own section",
         Switch(|c, on| c.codegen.data_sections = on)),
-    row("-finline", "Let optimised code inline calls that are not `always_inline`",
-        Switch(|c, on| c.codegen.declined.inlining = !on)),
-    row("-foptimize-sibling-calls", "Let optimised code jump to a function that it calls last",
-        Switch(|c, on| c.codegen.declined.tail_calls = !on)),
-    row("-fomit-frame-pointer", "Let optimised code do without a frame pointer",
-        Switch(|c, on| c.codegen.keep_frame_pointer = !on)),
     row("-march=", "Use all that a processor has, such as native or x86-64-v3",
         Joined("NAME", |c, name| values::machine(c, &format!("arch={}", name.display())))),
     row("-m", "Use a processor feature, such as avx2; also no-FEATURE",
         Joined("FEATURE", |c, name| values::machine(c, &name.to_string_lossy()))),
     row("-masm=", "Use the syntax att or intel for x86 assembly; with -S also go", Joined("SYNTAX", values::assembly_syntax)),
     row("-mred-zone", "Use the memory just below the stack pointer", Switch(|c, on| c.codegen.red_zone = on)),
-    row("-fstack-protector", "Guard the frames that hold a character buffer",
-        Switch(|c, on| c.front.stack_protector = if on { StackProtector::Buffers } else { StackProtector::Off })),
-    row("-fstack-protector-strong", "Also those with any array or a local whose address is taken",
-        Flag(|c| c.front.stack_protector = StackProtector::Strong)),
-    row("-fstack-protector-all", "Guard every frame", Flag(|c| c.front.stack_protector = StackProtector::All)),
-    row("-fstack-clash-protection", "Touch each page by which the stack grows",
-        Switch(|c, on| c.codegen.hardening.stack_probes = on)),
     row("-fcf-protection", "On x86-64, let the processor check branches and returns: full, branch, return or none",
         Joined("[=KIND]", values::control_flow_protection)),
-    row("-mbranch-protection=", "The same on AArch64: standard, bti, pac-ret or none",
-        Joined("KIND", values::branch_protection)),
-    row("-fexceptions", "Run cleanups when an exception or a cancellation passes",
-        Switch(|c, on| c.front.exceptions = on)),
-    row("-frounding-math", "Leave inexact arithmetic on constants to the running program",
-        Switch(|c, on| c.front.rounding_math = on)),
-    row("-fsignaling-nans", "Raise an exception for a signaling NaN only where IEEE 754 does",
-        Switch(|c, on| c.front.signaling_nans = on)),
     row("-ftls-model=", "With initial-exec or local-exec, reach thread-local data without a call",
         Joined("MODEL", values::tls_model)),
-    row("--param", "Accepted and ignored", Value("NAME=VALUE", |_, _| Ok(()))),
+    row("-fwhole-program", "Make all but main and what is externally_visible static",
+        Switch(|c, on| c.front.whole_program = on)),
+    row("-flto", "Make ordinary objects, and leave -fwhole-program without effect",
+        Switch(|c, on| c.is_for_lto = on)),
+    row("-flto=", "The same", Joined("JOBS", |c, _| { c.is_for_lto = true; Ok(()) })),
+    row("--param", "With ssp-buffer-size, set the size of a character buffer; the others only tune gcc",
+        Value("NAME=VALUE", values::parameter)),
+];
+
+/// These set nothing but `settings`, so the attributes `optimize` and `target` may give them too.
+#[rustfmt::skip]
+pub(super) const PER_FUNCTION: &[Row] = &[
+    row("-O", "Optimise, unless LEVEL is 0", Joined("[LEVEL]", values::optimization)),
+    row("-finline", "Let optimised code inline calls that are not `always_inline`",
+        Switch(|c, on| c.settings.inlines = on)),
+    row("-finline-small-functions", "Also those of functions that are not declared inline",
+        Switch(|c, on| c.settings.inlines_unasked = on)),
+    row("-foptimize-sibling-calls", "Let optimised code jump to a function that it calls last",
+        Switch(|c, on| c.settings.tail_calls = on)),
+    row("-fomit-frame-pointer", "Let optimised code do without a frame pointer",
+        Switch(|c, on| c.settings.keep_frame_pointer = !on)),
+    row("-fjump-tables", "Let a switch jump through a table", Switch(|c, on| c.settings.jump_tables = on)),
+    row("-fplt", "Let calls to other modules go through stubs that bind lazily",
+        Switch(|c, on| c.settings.uses_plt = on)),
+    row("-fstack-reuse=", "With none or named_vars, give each local its own memory; all is the default",
+        Joined("WHICH", values::stack_reuse)),
+    row("-falign-functions", "Align functions as optimised code is aligned",
+        Switch(|c, on| c.settings.function_align = (!on).then_some(1))),
+    row("-falign-functions=", "Start each function at a multiple of N", Joined("N", values::function_alignment)),
+    row("-ftoplevel-reorder", "Drop the static objects and functions that nothing uses",
+        Switch(|c, on| c.settings.reorders = Some(on))),
+    row("-funit-at-a-time", "The same", Switch(|c, on| c.settings.reorders = (!on).then_some(false))),
+    row("-fdelete-null-pointer-checks", "Assume that no symbol has the address 0",
+        Switch(|c, on| c.settings.nothing_at_null = on)),
+    row("-fstrict-volatile-bitfields", "Access a volatile bit-field with the width of its type",
+        Switch(|c, on| c.settings.strict_volatile_bit_fields = Some(on))),
+    row("-fasynchronous-unwind-tables", "Describe each frame in .eh_frame",
+        Switch(|c, on| c.settings.asynchronous_unwind_table = on)),
+    row("-funwind-tables", "The same; either option suffices",
+        Switch(|c, on| c.settings.unwind_table = Some(on))),
+    row("-fstack-protector", "Guard the frames that hold a character buffer",
+        Switch(|c, on| c.settings.stack_protector = if on { StackProtector::Buffers } else { StackProtector::Off })),
+    row("-fstack-protector-strong", "Also those with any array or a local whose address is taken",
+        Flag(|c| c.settings.stack_protector = StackProtector::Strong)),
+    row("-fstack-protector-all", "Guard every frame", Flag(|c| c.settings.stack_protector = StackProtector::All)),
+    row("-fstack-protector-explicit", "Guard only the functions with the attribute stack_protect",
+        Flag(|c| c.settings.stack_protector = StackProtector::Explicit)),
+    row("-fstack-clash-protection", "Touch each page by which the stack grows",
+        Switch(|c, on| c.settings.hardening.stack_probes = on)),
+    row("-mbranch-protection=", "On AArch64, let the processor check branches and returns: standard, bti, pac-ret or none",
+        Joined("KIND", values::branch_protection)),
+    row("-fexceptions", "Run cleanups when an exception or a cancellation passes",
+        Switch(|c, on| c.settings.exceptions = on)),
+    row("-frounding-math", "Leave inexact arithmetic on constants to the running program",
+        Switch(|c, on| c.settings.rounding_math = on)),
+    row("-fsignaling-nans", "Raise an exception for a signaling NaN only where IEEE 754 does",
+        Switch(|c, on| c.settings.signaling_nans = on)),
+    row("-fmath-errno", "Let sqrt set errno", Switch(|c, on| c.settings.math_errno = Some(on))),
+    row("-ffast-math", "The same as -fno-math-errno; rcc takes none of its other freedoms",
+        Switch(|c, on| c.settings.math_errno = Some(!on))),
 ];
 
 #[rustfmt::skip]
@@ -232,6 +276,8 @@ const LINKING: &[Row] = &[
 #[rustfmt::skip]
 const QUESTIONS: &[Row] = &[
     row("--help", "Print this list", Flag(|c| c.query = Some(Query::Help))),
+    row("--help=ignored", "Print the other options that rcc knows, and why it ignores or refuses each",
+        Flag(|c| c.query = Some(Query::UnlistedOptions))),
     row("--version", "Print the version", Flag(|c| c.query = Some(Query::Version))),
     row("-dumpversion", "Print the major version of the gcc that rcc follows",
         Flag(|c| c.query = Some(Query::GccMajorVersion))),

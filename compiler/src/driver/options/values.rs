@@ -12,9 +12,8 @@ use crate::driver::dependencies::{self, Headers};
 use crate::driver::{Command, Failure};
 use crate::ir::{Syntax, Visibility};
 use crate::link::{Linker, Product};
-use crate::preprocess::Optimize;
 use crate::source::Dialect;
-use crate::target::{Arch, RelocationModel, Request, Target};
+use crate::target::{Arch, Optimize, RelocationModel, Request, Target};
 
 type Outcome = Result<(), Failure>;
 
@@ -47,13 +46,8 @@ pub(super) fn standard(command: &mut Command, name: &OsStr) -> Outcome {
 }
 
 pub(super) fn optimization(command: &mut Command, level: &OsStr) -> Outcome {
-    command.preprocess.optimize = match level.as_bytes() {
-        b"0" => Optimize::Nothing,
-        b"s" | b"z" => Optimize::Size,
-        b"g" | b"fast" => Optimize::Speed,
-        digits if digits.iter().all(u8::is_ascii_digit) => Optimize::Speed,
-        _ => return Err(expected("-O", "a number, g, s, z or fast", level)),
-    };
+    command.settings.optimize = Optimize::from_level(level.as_bytes())
+        .ok_or_else(|| expected("-O", "a number, g, s, z or fast", level))?;
     Ok(())
 }
 
@@ -180,7 +174,7 @@ pub(super) fn specs(command: &mut Command, path: &OsStr) -> Outcome {
 }
 
 pub(super) fn control_flow_protection(command: &mut Command, kind: &OsStr) -> Outcome {
-    let hardening = &mut command.codegen.hardening;
+    let hardening = &mut command.settings.hardening;
     (hardening.branch_targets, hardening.returns) = match kind.as_bytes() {
         b"" | b"=full" => (true, true),
         b"=branch" => (true, false),
@@ -193,7 +187,7 @@ pub(super) fn control_flow_protection(command: &mut Command, kind: &OsStr) -> Ou
 }
 
 pub(super) fn branch_protection(command: &mut Command, kind: &OsStr) -> Outcome {
-    let hardening = &mut command.codegen.hardening;
+    let hardening = &mut command.settings.hardening;
     (hardening.branch_targets, hardening.returns) = match kind.as_bytes() {
         b"standard" | b"pac-ret+bti" | b"bti+pac-ret" => (true, true),
         b"bti" => (true, false),
@@ -203,6 +197,36 @@ pub(super) fn branch_protection(command: &mut Command, kind: &OsStr) -> Outcome 
     };
     command.protection_option = Some(("-mbranch-protection", Arch::Aarch64));
     Ok(())
+}
+
+/// Temporaries and named locals take their slots alike, so neither kind is reused alone.
+pub(super) fn stack_reuse(command: &mut Command, which: &OsStr) -> Outcome {
+    command.settings.reuses_stack = match which.as_bytes() {
+        b"all" => true,
+        b"named_vars" | b"none" => false,
+        _ => return Err(expected("-fstack-reuse", "all, named_vars or none", which)),
+    };
+    Ok(())
+}
+
+/// `N`, or `N:M` and more, where `M` limits the padding. Aligning in any case meets that wish too.
+pub(super) fn function_alignment(command: &mut Command, text: &OsStr) -> Outcome {
+    const MAX: u32 = 1 << 16;
+    let first = text.to_str().and_then(|text| text.split(':').next()?.parse().ok());
+    command.settings.function_align = match first {
+        Some(0) => None,
+        Some(align @ 1..=MAX) => Some(align.next_power_of_two()),
+        _ => return Err(expected("-falign-functions", "a number up to 65536", text)),
+    };
+    Ok(())
+}
+
+/// The parameters of stack clash protection may be left out too: rcc allows for the smallest guard.
+pub(super) fn parameter(command: &mut Command, text: &OsStr) -> Outcome {
+    let Some(size) = text.as_bytes().strip_prefix(b"ssp-buffer-size=") else { return Ok(()) };
+    let size = OsStr::from_bytes(size);
+    let least = number::<u64>(size).ok_or_else(|| expected("ssp-buffer-size", "a number", size))?;
+    set(&mut command.front.least_buffer, least)
 }
 
 /// Code for `initial-exec` is right wherever that for `local-exec` is.

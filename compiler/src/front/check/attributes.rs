@@ -8,8 +8,8 @@ use super::mode::{vector, with_mode};
 use crate::front::ast::{ExprId, ExprKind};
 use crate::front::constant::evaluate;
 use crate::front::context::{Context, error, reject};
-use crate::front::symbols::{Format, FormatStyle, SymbolFlags, SymbolId};
-use crate::front::types::Type;
+use crate::front::symbols::{Format, FormatStyle, Marks, SymbolFlags, SymbolId};
+use crate::front::types::{Calling, Type};
 use crate::ir::Visibility;
 use crate::source::{Loc, Name};
 use crate::target::Target;
@@ -21,6 +21,7 @@ const MAX_ALIGNMENT: i128 = 1 << 28;
 pub(in crate::front) enum Attribute {
     /// Sets a flag; any arguments are dropped.
     Flag(SymbolFlags),
+    Mark(Marks),
     Packed,
     TransparentUnion,
     Aligned,
@@ -42,7 +43,9 @@ pub(in crate::front) enum Attribute {
     FormatArgument,
     Version,
     Copy,
-    GoAbi0,
+    Optimize,
+    AllocationSize,
+    Calling(Calling),
     Hint,
     /// A convention that only preserves more. rcc can call such a function, but not define one.
     OnlyInLibraries,
@@ -90,7 +93,13 @@ impl Attribute {
             "target" => Self::Target,
             "error" => Self::CallError,
             "warning" => Self::CallWarning,
-            "go_abi0" => Self::GoAbi0,
+            "go_abi0" => Self::Calling(Calling::GoAbi0),
+            "nocf_check" => Self::Calling(Calling::Untracked),
+            "noplt" => Self::Mark(Marks::NO_PLT),
+            "stack_protect" => Self::Mark(Marks::STACK_PROTECT),
+            "externally_visible" => Self::Mark(Marks::EXTERNALLY_VISIBLE),
+            "optimize" => Self::Optimize,
+            "alloc_size" => Self::AllocationSize,
             "aarch64_vector_pcs" => Self::OnlyInLibraries,
             _ if HINTS.split(' ').any(|hint| hint == name) => Self::Hint,
             _ if REFUSED.split(' ').any(|refused| refused == name) => Self::Refused,
@@ -117,12 +126,12 @@ impl Attribute {
     }
 }
 
-const HINTS: &str = "nothrow leaf nonnull const pure malloc access alloc_size alloc_align target_clones artificial cold hot \
-    sentinel nonstring may_alias fallthrough returns_nonnull assume_aligned flatten noclone no_icf optimize \
-    externally_visible designated_init noplt no_reorder no_instrument_function no_profile_instrument_function \
+const HINTS: &str = "nothrow leaf nonnull const pure malloc access alloc_align target_clones artificial cold hot \
+    sentinel nonstring may_alias fallthrough returns_nonnull assume_aligned flatten noclone no_icf \
+    designated_init no_reorder no_instrument_function no_profile_instrument_function \
     no_sanitize no_sanitize_address no_sanitize_thread no_sanitize_undefined no_sanitize_coverage \
-    no_address_safety_analysis no_split_stack no_stack_limit stack_protect simd uninitialized tainted_args \
-    warn_if_not_aligned nocf_check sysv_abi gcc_struct cdecl stdcall fastcall regparm";
+    no_address_safety_analysis no_split_stack no_stack_limit simd uninitialized tainted_args \
+    warn_if_not_aligned sysv_abi gcc_struct cdecl stdcall fastcall regparm";
 
 const REFUSED: &str = "ms_abi ms_struct naked interrupt no_caller_saved_registers scalar_storage_order retain \
     musttail noinit persistent patchable_function_entry zero_call_used_regs ms_hook_prologue ext_vector_type \
@@ -158,7 +167,11 @@ pub(in crate::front) struct Rare {
     pub(super) is_packed_late: bool,
     mode: Option<(Name, Loc)>,
     vector_size: Option<(i128, Loc)>,
-    go_abi0: Option<Loc>,
+    calling: Option<(Calling, Loc)>,
+    pub(in crate::front) marks: Marks,
+    /// The options of all `optimize` attributes, with commas between them.
+    pub(in crate::front) optimize: Option<Name>,
+    pub(in crate::front) size_arguments: Option<[u16; 2]>,
     pub(in crate::front) section: Option<Name>,
     pub(in crate::front) visibility: Option<Visibility>,
     pub(in crate::front) alias: Option<Name>,
@@ -250,7 +263,19 @@ impl Attributes {
             (Attribute::Destructor, _, [] | [_]) => {
                 self.rare().destructor = Some(priority(cx, written.arguments))
             }
-            (Attribute::GoAbi0, _, []) => self.rare().go_abi0 = Some(loc),
+            (Attribute::Calling(calling), _, []) => self.rare().calling = Some((calling, loc)),
+            (Attribute::Mark(mark), _, []) => self.rare().marks |= mark,
+            (Attribute::Optimize, _, [_, ..]) => {
+                let earlier = self.rare().optimize;
+                self.rare().optimize = Some(optimize_text(cx, earlier, written.arguments)?);
+            }
+            (Attribute::AllocationSize, _, [_] | [_, _]) => {
+                let factor = |cx: &mut Context, index| match written.arguments.get(index) {
+                    Some(&argument) => position(cx, argument),
+                    None => Some(0),
+                };
+                self.rare().size_arguments = Some([factor(cx, 0)?, factor(cx, 1)?]);
+            }
             (Attribute::Cleanup, _, &[function]) => self.rare().cleanup = Some(function),
             (Attribute::Target, _, [_, ..]) => {
                 self.rare().target = Some(joined_text(cx, written.arguments)?)
@@ -285,7 +310,10 @@ impl Attributes {
         self.flags |= cx.symbols[model].flags & copied;
         self.add_aligned(details.align);
         self.format = self.format.or(details.format);
-        self.rare().section = self.rare().section.or(details.section);
+        let rare = self.rare();
+        rare.section = rare.section.or(details.section);
+        rare.marks |= details.marks & (Marks::NO_PLT | Marks::STACK_PROTECT);
+        rare.size_arguments.get_or_insert(details.size_arguments);
     }
 
     /// Whether one of them means something only for a function or an object with static storage.
@@ -360,11 +388,11 @@ impl Attributes {
         mode.map_or(ty, |(mode, loc)| Self::apply_mode(cx, ty, mode, loc))
     }
 
-    /// Applies `go_abi0` to the declared type.
+    /// Applies `go_abi0` or `nocf_check` to the declared type.
     #[inline]
     pub(in crate::front) fn take_convention(&mut self, cx: &mut Context, ty: Type) -> Type {
-        let loc = self.rare.as_mut().and_then(|rare| rare.go_abi0.take());
-        loc.map_or(ty, |loc| super::derive::with_go_abi0(cx, ty, loc))
+        let calling = self.rare.as_mut().and_then(|rare| rare.calling.take());
+        calling.map_or(ty, |(calling, loc)| super::derive::with_calling(cx, ty, calling, loc))
     }
 
     #[cold]
@@ -440,6 +468,18 @@ fn joined_text(cx: &mut Context, arguments: &[ExprId]) -> Option<Name> {
             return None;
         };
         pieces.push(String::from_utf8_lossy(bytes).trim_end_matches('\0').to_owned());
+    }
+    Some(cx.pp.names.intern(&pieces.join(",")))
+}
+
+/// The `earlier` options of `optimize`, and then these. A number is a level.
+fn optimize_text(cx: &mut Context, earlier: Option<Name>, arguments: &[ExprId]) -> Option<Name> {
+    let mut pieces = Vec::from_iter(earlier.map(|name| cx.text(name).to_owned()));
+    for &argument in arguments {
+        pieces.push(match cx.constant(argument) {
+            Some(level) => level.to_string(),
+            None => text(cx, argument).map(|name| cx.text(name).to_owned())?,
+        });
     }
     Some(cx.pp.names.intern(&pieces.join(",")))
 }

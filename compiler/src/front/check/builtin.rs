@@ -310,7 +310,7 @@ fn is_known_constant(cx: &Context, argument: ExprId) -> Option<bool> {
         Some(Value::Address { base: Base::Literal(literal), offset: 0 }) => {
             Some(matches!(cx.tree[literal].kind, ExprKind::String(_)))
         }
-        None if cx.options.optimize && cx.body.function.is_some() => None,
+        None if cx.settings.optimizes() && cx.body.function.is_some() => None,
         _ => Some(false),
     }
 }

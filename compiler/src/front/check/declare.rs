@@ -8,7 +8,7 @@ use super::{access, call, derive, global_register, linkage, lint, size, tag};
 use crate::front::ast::{ExprId, Local, LocalId, StmtKind};
 use crate::front::context::{Context, error, warning};
 use crate::front::scopes::Entity;
-use crate::front::symbols::{Linkage, Symbol, SymbolFlags, SymbolId};
+use crate::front::symbols::{Linkage, Marks, Symbol, SymbolFlags, SymbolId};
 use crate::front::types::{Kind, Qualifiers, Type};
 use crate::source::{Loc, Name, Standard};
 
@@ -231,7 +231,11 @@ fn block_static(cx: &mut Context, declaration: &Declaration) -> SymbolId {
     let Declaration { name, loc, .. } = *declaration;
     let ty = object_type(cx, declaration);
     let symbol = cx.symbols.add(Symbol::new(name, ty, loc, Linkage::None));
-    cx.symbols[symbol].flags |= SymbolFlags::TENTATIVE;
+    let is_inline = |function| cx.symbols[function].is(SymbolFlags::INLINE);
+    if cx.settings.keeps_unused() && !cx.body.function.is_none_or(is_inline) {
+        cx.symbols.details_mut(symbol).marks |= Marks::LASTING;
+    }
+    linkage::note_tentative(cx, symbol);
     linkage::apply_attributes(cx, symbol, declaration);
     cx.body.add_static(symbol);
     if is_new_name(cx, name, loc) {

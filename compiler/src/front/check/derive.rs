@@ -3,7 +3,7 @@
 use super::convert;
 use crate::front::ast::ExprId;
 use crate::front::constant::evaluate;
-use crate::front::context::{Context, error, reject};
+use crate::front::context::{Context, error, reject, warning};
 use crate::front::scopes::Entity;
 use crate::front::types::{
     Arity, Calling, FloatKind, IntKind, Integer, Kind, Length, Member, Packing, RecordKind, Type,
@@ -218,16 +218,31 @@ fn va_list(cx: &mut Context) -> Type {
     }
 }
 
-/// `ty` with `go_abi0` on the function that it is, or that it leads to through pointers and arrays.
+/// `ty` with the convention `calling` on the function that it is, or that it leads to through pointers and arrays.
 #[cold]
-pub(in crate::front) fn with_go_abi0(cx: &mut Context, ty: Type, loc: Loc) -> Type {
+pub(in crate::front) fn with_calling(
+    cx: &mut Context,
+    ty: Type,
+    calling: Calling,
+    loc: Loc,
+) -> Type {
     if let Some(pointee) = cx.types.pointee(ty) {
-        let pointee = with_go_abi0(cx, pointee, loc);
+        let pointee = with_calling(cx, pointee, calling, loc);
         return cx.types.pointer_to(pointee).with(ty.qualifiers());
     }
     if let Some(array) = cx.types.array(ty) {
-        let element = with_go_abi0(cx, array.element, loc);
+        let element = with_calling(cx, array.element, calling, loc);
         return cx.types.array_of(element, array.length).with(ty.qualifiers());
+    }
+    if calling == Calling::Untracked {
+        let is_tracked =
+            cx.types.target.arch == Arch::X86_64 && cx.options.settings.hardening.branch_targets;
+        if is_tracked && cx.types.is_function(ty) {
+            return cx.types.called_as(ty, calling);
+        }
+        let reason = if is_tracked { "on what is no function" } else { "without -fcf-protection" };
+        warning!(cx, Attributes, loc, "the attribute 'nocf_check' is ignored {reason}");
+        return ty;
     }
     let message = match cx.types.signature(ty).map(|signature| signature.arity) {
         _ if cx.types.target.arch != Arch::X86_64 => "is only for x86-64",

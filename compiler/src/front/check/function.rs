@@ -2,7 +2,7 @@
 
 use super::body::{self, OpenBlock};
 use super::declare::{Declaration, Storage};
-use super::{convert, derive, linkage, lint, reachability};
+use super::{convert, derive, linkage, lint, reachability, settings};
 use crate::diagnostics::Warning;
 use crate::front::ast::{Local, StmtKind};
 use crate::front::context::{Context, error, warning};
@@ -25,9 +25,7 @@ pub(in crate::front) fn define(cx: &mut Context, declaration: &Declaration) -> S
     }
     symbol.flags = (symbol.flags | SymbolFlags::DEFINED) - SymbolFlags::DEFERRED;
     symbol.loc = declaration.loc;
-    if let Some(features) = cx.linker.features {
-        cx.symbols.details_mut(id).features.get_or_insert(features);
-    }
+    settings::inherit_features(cx, id);
     if cx.types.signature(declaration.ty).is_some_and(|it| it.calling == Calling::GoAbi0) {
         error!(
             cx,
@@ -56,6 +54,7 @@ pub(in crate::front) fn begin(
     loc: Loc,
 ) -> OpenBlock {
     cx.body.function = Some(function);
+    cx.settings = settings::of(cx, function);
     let block = body::open_block(cx, loc);
     for &(name, loc, entity) in bound {
         cx.bind(name, loc, entity);
@@ -141,6 +140,7 @@ pub(in crate::front) fn end(cx: &mut Context, function: SymbolId, block: OpenBlo
     let statement = body::close_block(cx, block);
     (cx.tree.body, cx.tree.end) = (Some(statement), end);
     body::finish(cx);
+    cx.settings = cx.options.settings;
     lint::unused_parameters(cx);
     let looks_for_return =
         cx.pp.diagnostics.is_enabled(Warning::ReturnType) && !cx.pp.diagnostics.has_errors();

@@ -8,7 +8,7 @@ use smallvec::SmallVec;
 
 use super::{call, identifier, linkage};
 use crate::front::ast::{Expr, ExprId, ExprKind};
-use crate::front::context::{Context, error, reject};
+use crate::front::context::{Context, reject};
 use crate::front::symbols::{SymbolFlags, SymbolId};
 use crate::front::types::{Arity, IntKind, Qualifiers, Type};
 use crate::source::{Loc, Name};
@@ -68,16 +68,6 @@ fn c_type(cx: &mut Context, ty: CType) -> Type {
             cx.types.pointer_to(Type::VOID.with(Qualifiers::CONST | Qualifiers::VOLATILE))
         }
         _ => Type::INT,
-    }
-}
-
-/// Applies a `target` attribute. Those of other processors only tune.
-pub(super) fn apply_target(cx: &mut Context, function: SymbolId, text: Name, loc: Loc) {
-    let known = cx.symbols.details(function).features.or(cx.linker.features);
-    match known.unwrap_or(cx.types.target.features).with_target(cx.text(text)) {
-        _ if cx.types.target.arch != Arch::X86_64 => {}
-        Ok(features) => cx.symbols.details_mut(function).features = Some(features),
-        Err(message) => _ = error!(cx, loc, "{message}"),
     }
 }
 

@@ -7,11 +7,11 @@ use super::attributes::Rare;
 use super::declare::{self, Declaration, Storage};
 use super::hindsight::{self, Hindsight};
 use super::late::{self, Late, postpone};
-use super::lint;
+use super::{lint, settings};
 use crate::front::context::{Context, error, warning};
 use crate::front::initializer::{self, Image};
 use crate::front::scopes::Entity;
-use crate::front::symbols::{Linkage, Symbol, SymbolFlags, SymbolId};
+use crate::front::symbols::{Linkage, Marks, Symbol, SymbolFlags, SymbolId};
 use crate::front::types::{Arity, Length, Type};
 use crate::ir::{self, Binding, Item, Retention, Visibility};
 use crate::source::{Loc, Name, Standard};
@@ -23,8 +23,8 @@ pub(in crate::front) struct Linker {
     pub(in crate::front) wanted: Vec<SymbolId>,
     /// From `#pragma GCC visibility`.
     pub(in crate::front) visibility: Option<Visibility>,
-    /// From `#pragma GCC target`.
-    pub(in crate::front) features: Option<crate::target::Features>,
+    /// How many objects have a definition, tentative or not.
+    object_count: u32,
     /// The symbols that were first declared in a block.
     hidden: FxHashMap<Name, SymbolId>,
     /// The C library's functions that were called by their built-in names.
@@ -123,6 +123,10 @@ pub(in crate::front) fn declare(cx: &mut Context, declaration: &Declaration) -> 
         _ if declare::is_new_name(cx, name, loc) => cx.bind(name, loc, Entity::Symbol(id)),
         _ => {}
     }
+    let is_function = cx.types.is_function(ty);
+    if is_function {
+        settings::inherit(cx, id);
+    }
     if existing.is_none() {
         apply_attributes(cx, id, declaration);
     } else {
@@ -133,12 +137,21 @@ pub(in crate::front) fn declare(cx: &mut Context, declaration: &Declaration) -> 
         }
         hindsight::revise(cx, id, |cx| apply_attributes(cx, id, declaration));
     }
-    if cx.types.is_function(ty) {
+    if is_function {
         note_inline(cx, id, declaration);
     } else if storage != Storage::Extern {
-        cx.symbols[id].flags |= SymbolFlags::TENTATIVE;
+        note_tentative(cx, id);
     }
     id
+}
+
+/// Makes sure that an object gets a definition, and a place after those that have one.
+pub(super) fn note_tentative(cx: &mut Context, id: SymbolId) {
+    if !cx.symbols[id].is(SymbolFlags::TENTATIVE) {
+        cx.symbols[id].flags |= SymbolFlags::TENTATIVE;
+        cx.linker.object_count += 1;
+        cx.symbols.details_mut(id).position = cx.linker.object_count;
+    }
 }
 
 /// Whether an earlier `#pragma redefine_extname` applies to `declaration`, as gcc has it.
@@ -338,7 +351,10 @@ fn apply_rare(cx: &mut Context, id: SymbolId, rare: &Rare, loc: Loc) {
     details.section = rare.section.or(details.section);
     details.call_error = rare.call_error.or(details.call_error);
     details.call_warning = rare.call_warning.or(details.call_warning);
-    rare.target.inspect(|&text| super::intrinsic::apply_target(cx, id, text, loc));
+    details.marks |= rare.marks;
+    details.size_arguments = rare.size_arguments.unwrap_or(details.size_arguments);
+    rare.optimize.inspect(|&text| settings::optimize_attribute(cx, id, text, loc));
+    rare.target.inspect(|&text| settings::target_attribute(cx, id, text, loc));
     if let Some(target) = rare.alias.filter(|_| cx.symbols[id].is(SymbolFlags::WEAK_REFERENCE)) {
         cx.symbols[id].linkage = Linkage::External;
         cx.symbols[id].flags |= SymbolFlags::WEAK;
@@ -425,7 +441,8 @@ fn define_tentative(cx: &mut Context, id: SymbolId) {
     let ty = cx.symbols[id].ty;
     let may_be_common = symbol.linkage == Linkage::External
         && !symbol.is(SymbolFlags::NO_COMMON | SymbolFlags::THREAD_LOCAL | SymbolFlags::WEAK)
-        && cx.symbols.details(id).section.is_none();
+        && cx.symbols.details(id).section.is_none()
+        && !is_private_to_program(cx, id);
     if may_be_common && (cx.options.common || symbol.is(SymbolFlags::COMMON)) {
         cx.symbols[id].flags |= SymbolFlags::DEFINED | SymbolFlags::COMMON;
         let item = Item::Common {
@@ -448,17 +465,48 @@ pub(in crate::front) fn placement(cx: &Context, id: SymbolId) -> ir::Placement {
         (0, Some(_)) => of_type,
         (asked, _) => asked,
     };
-    ir::Placement { section: details.section.map(|name| cx.text(name).as_bytes().into()), align }
+    ir::Placement {
+        section: details.section.map(|name| cx.text(name).as_bytes().into()),
+        align,
+        position: details.position,
+    }
+}
+
+/// Whether `-fwhole-program` makes a symbol static.
+fn is_private_to_program(cx: &Context, id: SymbolId) -> bool {
+    cx.options.whole_program
+        && cx.text(cx.symbols[id].name) != "main"
+        && !cx.symbols[id].is(SymbolFlags::KEEP)
+        && !cx.symbols.details(id).marks.contains(Marks::EXTERNALLY_VISIBLE)
+}
+
+/// Whether a static definition goes into the object even if nothing refers to it.
+fn stays_unused(cx: &Context, id: SymbolId) -> bool {
+    let symbol = cx.symbols[id];
+    if symbol.is(SymbolFlags::KEEP) {
+        true
+    } else if symbol.is(SymbolFlags::INLINE | SymbolFlags::CONSTEXPR) {
+        false
+    } else if symbol.linkage == Linkage::None {
+        cx.symbols.details(id).marks.contains(Marks::LASTING)
+    } else if cx.types.is_function(symbol.ty) {
+        let settings = settings::of(cx, id);
+        !settings.optimizes() || settings.keeps_unused()
+    } else {
+        let mut element = symbol.ty;
+        while let Some(array) = cx.types.array(element).filter(|_| !element.is_volatile()) {
+            element = array.element;
+        }
+        element.is_volatile() || cx.options.settings.keeps_unused()
+    }
 }
 
 /// Tells the unit what is known so far about a symbol, and gives its name there.
 pub(in crate::front) fn settle(cx: &mut Context, id: SymbolId) -> ir::SymbolId {
     let symbol = cx.symbols[id];
     let is_defined = symbol.is(SymbolFlags::DEFINED) && !symbol.is(SymbolFlags::INLINE_ONLY);
-    let is_local = is_defined && symbol.linkage != Linkage::External;
-    let is_dispensable = cx.options.optimize
-        || symbol.linkage == Linkage::None
-        || symbol.is(SymbolFlags::INLINE | SymbolFlags::CONSTEXPR);
+    let is_local =
+        is_defined && (symbol.linkage != Linkage::External || is_private_to_program(cx, id));
     let by_default = if is_defined { cx.options.visibility } else { Visibility::Default };
     let object = cx.object_symbol(id);
     *cx.unit.symbol_mut(object) = ir::Symbol {
@@ -475,9 +523,7 @@ pub(in crate::front) fn settle(cx: &mut Context, id: SymbolId) -> ir::SymbolId {
         is_thread_local: symbol.is(SymbolFlags::THREAD_LOCAL),
         retention: match symbol.is(SymbolFlags::INLINE_ONLY) {
             true => Retention::Never,
-            false if is_local && is_dispensable && !symbol.is(SymbolFlags::KEEP) => {
-                Retention::IfReferenced
-            }
+            false if is_local && !stays_unused(cx, id) => Retention::IfReferenced,
             false => Retention::Always,
         },
     };

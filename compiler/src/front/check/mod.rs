@@ -27,6 +27,7 @@ pub(super) mod lint;
 mod mode;
 pub(super) mod operator;
 mod reachability;
+pub(super) mod settings;
 pub(super) mod shuffle;
 pub(super) mod size;
 pub(super) mod tag;

@@ -172,7 +172,7 @@ fn fold(
             folded.bits as i128
         );
     }
-    let may_round = cx.options.rounding_math && !cx.types.is_integer(ty);
+    let may_round = cx.settings.rounding_math && !cx.types.is_integer(ty);
     (folded.outcome != Outcome::Exceptional && !may_round)
         .then(|| cx.constant_node(folded.bits, ty, loc))
 }

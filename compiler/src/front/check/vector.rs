@@ -7,11 +7,12 @@ use crate::front::context::{Context, reject};
 use crate::front::types::{Integer, Type};
 use crate::source::Loc;
 
-/// Whether two vector types differ at most in the sign or the name of their elements.
+/// Whether two vector types differ at most in the sign or the name of their elements, or, with
+/// `-flax-vector-conversions`, in how they divide into integers.
 pub(super) fn converts_implicitly(cx: &Context, from: Type, to: Type) -> bool {
     cx.types.vector(from).zip(cx.types.vector(to)).is_some_and(|((a, m), (b, n))| {
-        m == n
-            && cx.types.size_of(a) == cx.types.size_of(b)
+        (m == n || cx.options.lax_vectors && cx.types.is_integer(a))
+            && cx.types.size_of(from) == cx.types.size_of(to)
             && cx.types.is_integer(a) == cx.types.is_integer(b)
     })
 }

@@ -173,7 +173,9 @@ impl<'a, 'b, 'c> Evaluator<'a, 'b, 'c> {
     fn is_never_null(self, base: Base) -> bool {
         match base {
             Base::Symbol(symbol) => {
+                let is_at_run_time = self.cx.body.function.is_some();
                 !self.cx.symbols[symbol].is(SymbolFlags::WEAK | SymbolFlags::WEAK_REFERENCE)
+                    && (self.cx.settings.nothing_at_null || !is_at_run_time)
             }
             Base::Object(_) => false,
             Base::Literal(_) | Base::Label(_) => true,

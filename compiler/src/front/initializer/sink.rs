@@ -240,7 +240,7 @@ fn base_symbol(cx: &mut Context, base: Base) -> Option<ir::SymbolId> {
                 if ty.is_const() { DataKind::ReadOnly } else { DataKind::Writable },
                 cx.types.size_of(ty),
             );
-            budget::add(cx, symbol, ir::Placement { section: None, align }, data, loc);
+            budget::add(cx, symbol, ir::Placement { align, ..Default::default() }, data, loc);
             Some(symbol)
         }
         _ => None,

@@ -21,7 +21,7 @@ use crate::diagnostics::Diagnostics;
 use crate::ir;
 use crate::preprocess::Preprocessor;
 use crate::source::Names;
-use crate::target::Target;
+use crate::target::{Settings, Target};
 
 /// The parts of the front end that lowering works with.
 pub(crate) struct Context<'a, 'unit> {
@@ -32,6 +32,8 @@ pub(crate) struct Context<'a, 'unit> {
     pub(crate) diagnostics: &'a mut Diagnostics,
     pub(crate) unit: &'a mut ir::Unit<'unit>,
     pub(crate) options: &'a Options,
+    /// Those of the function that is lowered.
+    pub(crate) settings: Settings,
     /// The trees of the `always_inline` functions.
     pub(crate) inline_bodies: &'a FxHashMap<SymbolId, ast::Function>,
     /// The contents of small constant objects.

@@ -2,7 +2,7 @@
 
 use super::{Parsed, Parser, SyntaxError};
 use crate::front::ast::ExprId;
-use crate::front::check::{attributes, linkage};
+use crate::front::check::{attributes, linkage, settings};
 use crate::front::context::error;
 use crate::preprocess::Pragma;
 use crate::source::{Loc, Name, Token, TokenKind};
@@ -50,7 +50,7 @@ impl Parser<'_, '_> {
         let cx = &mut self.cx;
         match cx.pp.pragma(token) {
             Pragma::Pack(limit) => self.pack = limit,
-            Pragma::Target(features) => cx.linker.features = features,
+            Pragma::Options(options) => settings::pragma(cx, options, token.loc),
             Pragma::Weak { name, target } => linkage::pragma_weak(cx, name, target, token.loc),
             Pragma::Visibility(name) => {
                 cx.linker.visibility =

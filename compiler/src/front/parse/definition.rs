@@ -165,7 +165,8 @@ fn skip_body(p: &mut Parser, symbol: SymbolId) -> bool {
 fn read_wanted_bodies(p: &mut Parser) {
     while let Some(symbol) = p.cx.linker.wanted.pop() {
         let flags = p.cx.symbols[symbol].flags;
-        let may_be_inlined = p.cx.options.optimize || flags.contains(SymbolFlags::ALWAYS_INLINE);
+        let may_be_inlined =
+            p.cx.options.settings.optimizes() || flags.contains(SymbolFlags::ALWAYS_INLINE);
         if flags.contains(SymbolFlags::DEFERRED)
             && (may_be_inlined || !flags.contains(SymbolFlags::INLINE_ONLY))
         {

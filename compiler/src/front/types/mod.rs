@@ -173,6 +173,8 @@ pub(crate) enum Calling {
     C,
     /// `__attribute__((go_abi0))`
     GoAbi0,
+    /// `__attribute__((nocf_check))`
+    Untracked,
 }
 
 #[derive(Clone, Copy, Debug)]

@@ -135,6 +135,7 @@ impl Speller<'_> {
         }
         let attribute = match signature.calling {
             Calling::C => "",
+            Calling::Untracked => " __attribute__((nocf_check))",
             Calling::GoAbi0 => " __attribute__((go_abi0))",
         };
         Some((signature.result, format!("({}){attribute}", words.join(", "))))

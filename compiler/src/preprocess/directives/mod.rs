@@ -5,11 +5,12 @@ mod embed;
 mod expression;
 mod include;
 mod line;
+mod options;
 mod pack;
 mod pragma;
-mod target;
 
 pub(super) use conditional::Conditional;
+pub(crate) use options::FunctionOptions;
 pub(crate) use pragma::Pragma;
 pub(super) use pragma::Pragmas;
 

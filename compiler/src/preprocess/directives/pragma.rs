@@ -5,13 +5,14 @@ use std::os::unix::fs::MetadataExt;
 use rustc_hash::FxHashMap;
 
 use super::include::reason;
+use super::options::FunctionOptions;
 use super::pack::Packs;
 use crate::diagnostics::{Control, Level, Warning};
 use crate::preprocess::lex::Mode;
 use crate::preprocess::search::{Delimiter, HeaderName};
 use crate::preprocess::{Mistake, Preprocessor, escape};
 use crate::source::{FileKind, Loc, Name, Sources, Token, TokenKind};
-use crate::target::{Endian, Features};
+use crate::target::Endian;
 
 /// A pragma that concerns the front end. The preprocessor keeps the stacks of `push` and `pop`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -19,13 +20,18 @@ pub(crate) enum Pragma {
     /// The largest alignment of members from here on: 0 for no limit, `None` for the command line's.
     Pack(Option<u32>),
     /// `weak name`, or `weak name = target`.
-    Weak { name: Name, target: Option<Name> },
+    Weak {
+        name: Name,
+        target: Option<Name>,
+    },
     /// The visibility from here on: `default`, `hidden`, `internal` or `protected`.
     Visibility(Option<Name>),
     /// `redefine_extname name symbol`.
-    RedefineExtname { name: Name, symbol: Name },
-    /// The processor features from here on, unless they are those of the command line.
-    Target(Option<Features>),
+    RedefineExtname {
+        name: Name,
+        symbol: Name,
+    },
+    Options(FunctionOptions),
 }
 
 /// What the pragmas so far have left behind.
@@ -36,7 +42,7 @@ pub(in crate::preprocess) struct Pragmas {
     packs: Packs,
     visibilities: Vec<Name>,
     pushed_macros: FxHashMap<Name, Vec<u32>>,
-    pub(super) targets: super::target::Targets,
+    pub(super) options: super::options::Stack,
 }
 
 /// The text of a pragma's string operand.
@@ -115,7 +121,7 @@ impl Preprocessor {
             .map(|&token| String::from_utf8_lossy(self.spelling(token)).into_owned())
             .collect();
         let words: Vec<&str> = spellings.iter().map(String::as_str).collect();
-        let target = self.target_pragma(&words, loc)?;
+        let options = self.options_pragma(&words, loc)?;
         match words[..] {
             ["once", ..] => self.files.mark_current_once(),
             [action @ ("push_macro" | "pop_macro"), ref operands @ ..] => {
@@ -147,7 +153,7 @@ impl Preprocessor {
             }
             _ => {
                 let pragma = self.compiler_pragma(&words, tokens, loc)?;
-                return Ok(pragma.or(target).map(|pragma| self.hand_on(pragma, loc)));
+                return Ok(pragma.or(options).map(|pragma| self.hand_on(pragma, loc)));
             }
         }
         Ok(None)

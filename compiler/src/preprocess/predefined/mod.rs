@@ -4,9 +4,9 @@
 
 use std::os::unix::ffi::OsStrExt;
 
-use super::{Language, MacroOption, Optimize, Options, Preprocessor};
+use super::{Language, MacroOption, Options, Preprocessor};
 use crate::source::{FileKind, Loc, Standard};
-use crate::target::{Arch, Features, RelocationModel, Signedness, Target};
+use crate::target::{Arch, Features, Optimize, RelocationModel, Signedness, Target};
 
 impl Preprocessor {
     pub(super) fn read_predefined(&mut self) {

@@ -48,6 +48,9 @@ impl Emitter<'_, '_> {
         let plan = self.plan(callee.result, Role::Result);
         if plan.passing == Passing::Memory {
             let address = callee.destination.unwrap_or_else(|| self.temporary(callee.result));
+            if let Some(slot) = address.base.slot() {
+                self.expose(slot, callee.result, ir::Exposure::Addressed);
+            }
             self.transfer_control(callee, Some(address), arguments, &[]);
             return Value::Memory(address);
         }
@@ -77,6 +80,7 @@ impl Emitter<'_, '_> {
         result: Type,
     ) -> Value {
         let address = self.cx.unit.named_symbol(name.as_bytes()).into();
+        let shape = CallShape { avoids_plt: !self.cx.settings.uses_plt, ..shape };
         let callee =
             Callee { address, result, calling: Calling::C, shape, destination: None, named: None };
         self.call(callee, arguments)

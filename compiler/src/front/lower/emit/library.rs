@@ -69,12 +69,12 @@ impl Emitter<'_, '_> {
     fn square_root(&mut self, name: &str, operand: Typed, result: Type) -> Option<Value> {
         let format = if name == "sqrt" { FloatFormat::Double } else { FloatFormat::Single };
         let has_type = [operand.ty, result].iter().all(|&ty| self.repr(ty) == Repr::Float(format));
-        let is_wanted = self.cx.options.optimize || self.cx.options.no_errno;
+        let is_wanted = self.cx.settings.optimizes() || !self.cx.settings.sets_errno();
         if !has_type || !is_wanted || !self.types.target.has(Trait::HAS_SQUARE_ROOT) {
             return None;
         }
         let root = self.float_unary(ir::UnaryOp::Sqrt, format, operand.value);
-        if self.cx.options.no_errno {
+        if !self.cx.settings.sets_errno() {
             return Some(root);
         }
         let end = self.ir.new_label();

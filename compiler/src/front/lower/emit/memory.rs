@@ -366,7 +366,7 @@ impl Emitter<'_, '_> {
     fn member_moves(&self, ty: Type) -> Option<Moves> {
         let mut moves = Moves::new();
         let widest = || u64::from(self.word.size().max(self.types.align_of(ty)));
-        let is_worthwhile = self.cx.options.optimize && self.types.size_of(ty) <= 4 * widest();
+        let is_worthwhile = self.cx.settings.optimizes() && self.types.size_of(ty) <= 4 * widest();
         (is_worthwhile && self.add_moves(&mut moves, ty, 0)).then_some(moves)
     }
 

@@ -12,6 +12,7 @@ mod classify;
 mod complex;
 mod cpu;
 mod entry;
+mod exposure;
 mod float;
 mod float_query;
 mod go_call;
@@ -51,6 +52,8 @@ use crate::target::{Endian, Features};
 /// What the functions of a unit share.
 #[derive(Default)]
 pub(super) struct Shared {
+    /// What is known of record types, for the stack protector.
+    exposures: FxHashMap<Type, ir::Exposure>,
     plans: FxHashMap<(RecordId, Role, u64), Plan>,
     /// The wide constants in read-only data, by their bytes.
     constants: FxHashMap<Box<[u8]>, ir::SymbolId>,
@@ -75,6 +78,7 @@ pub(super) struct Emitter<'a, 'unit> {
 
 impl<'a, 'unit> Emitter<'a, 'unit> {
     pub(super) fn new(ir: &'a mut Builder, shared: &'a mut Shared, cx: Context<'a, 'unit>) -> Self {
+        ir.begin(cx.settings);
         let convention = Convention::of(cx.types.target.arch);
         let entry = entry::Entry::new(convention);
         Self {

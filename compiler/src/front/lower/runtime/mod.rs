@@ -8,6 +8,7 @@ use crate::diagnostics::{self, Diagnostics};
 use crate::front::types::FloatFormat;
 use crate::preprocess::{self, Preprocessor};
 use crate::source::Loc;
+use crate::target::{Settings, StackProtector};
 use crate::{front, ir};
 
 /// What the name of every routine starts with.
@@ -76,8 +77,15 @@ impl Runtime {
         if self.needed.is_empty() {
             return;
         }
+        let settings = Settings {
+            rounding_math: false,
+            signaling_nans: false,
+            stack_protector: StackProtector::Off,
+            reorders: None,
+            ..cx.options.settings
+        };
         let options = front::Options {
-            optimize: cx.options.optimize,
+            settings,
             relocation_model: cx.options.relocation_model,
             ..Default::default()
         };

@@ -2,7 +2,7 @@
 
 use super::super::emit::Callee;
 use super::*;
-use crate::front::symbols::Linkage;
+use crate::front::symbols::{Linkage, Marks};
 use crate::source::Loc;
 use crate::target::Trait;
 
@@ -21,12 +21,13 @@ impl Walker<'_, '_> {
         let signature =
             types.pointee(self.tree[callee].ty).and_then(|function| types.signature(function));
         let is_variadic = signature.is_none_or(|signature| signature.arity != Arity::Fixed);
-        let shape = ir::CallShape { is_variadic, landing: self.landing(), ..Default::default() };
+        let calling = signature.map(|signature| signature.calling).unwrap_or_default();
+        let (is_untracked, landing) = (calling == Calling::Untracked, self.landing());
+        let shape = ir::CallShape { is_variadic, is_untracked, landing, ..Default::default() };
         let symbol = self.named_function(callee);
         let address = if symbol.is_none() { self.value(callee).scalar() } else { Operand::ZERO };
         let first = self.push_arguments(arguments);
         self.mark_line(self.tree[expr].span.0);
-        let calling = signature.map(|signature| signature.calling).unwrap_or_default();
         let named =
             signature.filter(|it| it.arity == Arity::Variadic).map(|it| types.parameters(it).len());
         let callee = Callee { address, result, calling, shape, destination, named };
@@ -111,6 +112,9 @@ impl Walker<'_, '_> {
         callee.address = self.emit.object_symbol(id).into();
         callee.shape.returns_twice = symbol.is(SymbolFlags::RETURNS_TWICE);
         callee.shape.is_weak = symbol.is(SymbolFlags::WEAK);
+        callee.shape.avoids_plt = (!self.emit.cx.settings.uses_plt
+            || details.marks.contains(Marks::NO_PLT))
+            && !self.emit.binds_locally(&symbol);
         let value = self.emit.call(callee, arguments);
         if symbol.is(SymbolFlags::NORETURN) {
             self.emit.ir.push(Inst::Unreachable);

@@ -173,7 +173,7 @@ impl Walker<'_, '_> {
         {
             return value;
         }
-        if self.emit.cx.options.optimize
+        if self.emit.cx.settings.optimizes()
             && let Some(constant) = self.constant_scalar(place)
         {
             return constant;

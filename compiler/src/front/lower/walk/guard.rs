@@ -59,7 +59,7 @@ impl Walker<'_, '_> {
 
     pub(super) fn enter_guard(&mut self, local: LocalId) {
         let landing = match self.tree[local].cleanup {
-            Some(cleanup) if self.emit.cx.options.exceptions => Some(self.landing_pad(cleanup)),
+            Some(cleanup) if self.emit.cx.settings.exceptions => Some(self.landing_pad(cleanup)),
             _ => self.landing(),
         };
         self.variable(local).depth = self.frame.guards.open.len() as u32;
@@ -71,7 +71,7 @@ impl Walker<'_, '_> {
     #[inline]
     pub(super) fn landing(&mut self) -> Option<ir::Label> {
         match self.frame.guard {
-            _ if !self.emit.cx.options.exceptions => None,
+            _ if !self.emit.cx.settings.exceptions => None,
             Some(guard) => {
                 let depth = self.variable(guard).depth as usize;
                 self.frame.guards.open[depth].landing
@@ -134,7 +134,6 @@ impl Walker<'_, '_> {
         if let Some((label, ty)) = self.frame.guards.returning.take_if(|_| depth == 0) {
             self.emit.ir.join(label);
             let value = self.emit.load_at(result, ty);
-            self.check_canary();
             self.emit.return_value(value.typed(ty));
         }
     }
@@ -171,7 +170,6 @@ impl Walker<'_, '_> {
             return self.share_return(result);
         }
         self.leave_guards_from(0);
-        self.check_canary();
         self.emit.return_value(result);
     }
 

@@ -7,7 +7,6 @@ mod asm;
 mod atomic;
 mod builtin;
 mod call;
-mod canary;
 mod condition;
 mod expression;
 mod guard;
@@ -27,7 +26,7 @@ use super::emit::{Emitter, Place, Repr, Storage, Test, Typed, Value};
 use crate::front::ast::{self, Expr, ExprId, ExprKind, LabelId, List, LocalId, StmtId, StmtKind};
 use crate::front::builtins::Builtin;
 use crate::front::symbols::{SymbolFlags, SymbolId};
-use crate::front::types::{Arity, Type};
+use crate::front::types::{Arity, Calling, Type};
 use crate::ir::{self, Address, Inst, Operand, Traits};
 use scope::Variable;
 
@@ -84,8 +83,6 @@ struct Walker<'a, 'unit> {
     stacks: &'a mut Stacks,
     tree: &'a ast::Function,
     frame: Frame,
-    /// The stack protector's word, if the function has one.
-    canary: Option<ir::SlotId>,
     /// How many times the address of a value that no variable holds has been needed.
     addressed_temporaries: u32,
     /// How many inlined calls have been expanded.
@@ -103,7 +100,7 @@ pub(super) fn function<'a>(
     tree: &'a ast::Function,
 ) -> ir::Function {
     let frame = stacks.push_frame(symbol, tree, None);
-    let exit = (!emit.cx.options.optimize).then_some(ir::Site { loc: tree.end, scope: 0 });
+    let exit = (!emit.cx.settings.optimizes()).then_some(ir::Site { loc: tree.end, scope: 0 });
     let outline =
         emit.cx.options.debug.then(|| Box::new(ir::Outline { exit, ..Default::default() }));
     let mut walker = Walker {
@@ -113,7 +110,6 @@ pub(super) fn function<'a>(
         stacks,
         tree,
         frame,
-        canary: None,
         addressed_temporaries: 0,
         expansions: 0,
     };
@@ -121,7 +117,6 @@ pub(super) fn function<'a>(
     walker.emit.loc = loc;
     walker.emit.features =
         walker.emit.cx.symbols.details(symbol).features.unwrap_or(walker.emit.features);
-    walker.set_canary(symbol);
     let traits = walker.traits(symbol);
     walker.parameters(symbol, traits);
     walker.realign_stack(symbol);
@@ -130,12 +125,12 @@ pub(super) fn function<'a>(
         walker.statement(body);
     }
     walker.mark_line(tree.end);
-    walker.check_canary();
     walker.emit.leave();
     walker.define_skipped_labels();
     walker.stacks.pop_frame(&walker.frame);
     let mut function = walker.emit.ir.finish(traits, walker.emit.features, loc);
     function.outline = walker.outline;
+    function.canary = walker.emit.canary();
     if !walker.emit.cx.symbols.registers.is_empty() {
         walker.emit.use_global_registers(&mut function);
     }
@@ -180,7 +175,8 @@ impl Walker<'_, '_> {
             .is_some_and(|signature| signature.arity == Arity::Variadic);
         let is_final = symbol.is(SymbolFlags::INLINE) || self.emit.binds_locally(symbol);
         let mut traits = Traits::empty();
-        traits.set(Traits::GUARDS_STACK, self.canary.is_some());
+        let calling = self.emit.types.signature(symbol.ty).map(|signature| signature.calling);
+        traits.set(Traits::UNTRACKED, calling == Some(Calling::Untracked));
         traits.set(Traits::VARIADIC, is_variadic && uses(self.tree, Builtin::VaStart));
         traits.set(
             Traits::INLINABLE,

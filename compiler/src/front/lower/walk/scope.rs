@@ -3,7 +3,7 @@
 use super::object_size::Extent;
 use super::*;
 use crate::front::ast::{Id, Initializer, ScopeId, StoreKind};
-use crate::ir::{SlotId, Special};
+use crate::ir::{Exposure, SlotId, Special};
 
 /// What the walker knows about a local.
 #[derive(Clone, Copy, Default)]
@@ -46,10 +46,15 @@ impl Walker<'_, '_> {
     pub(super) fn bind(&mut self, local: LocalId, storage: Storage) {
         if let (Storage::Direct(slot), true) = (storage, self.tree[local].declared_register) {
             // A debugger looks for every unoptimised variable in the frame; the optimiser needs no hint.
-            if self.outline.is_none() && !self.emit.cx.options.optimize {
+            if self.outline.is_none() && !self.emit.cx.settings.optimizes() {
                 self.emit.ir.prefer_register(slot);
             }
             self.start_register_variable(local, slot);
+        }
+        if let Storage::Direct(slot) = storage {
+            let ast::Local { ty, address_taken, .. } = self.tree[local];
+            let least = if address_taken { Exposure::Addressed } else { Exposure::None };
+            self.emit.expose(slot, ty, least);
         }
         self.variable(local).storage = Some(storage);
     }

@@ -71,7 +71,7 @@ impl Walker<'_, '_> {
         let ExprKind::Address(vector) = tree[pointer].kind else { return None };
         let Expr { kind, ty, .. } = tree[vector];
         let Kind::Vector { element, lanes } = types.kind(ty) else { return None };
-        let fits = self.emit.cx.options.optimize
+        let fits = self.emit.cx.settings.optimizes()
             && matches!(kind, ExprKind::Local(_) | ExprKind::CompoundLiteral { .. })
             && self.emit.fills_register(ty)
             && !ty.is_volatile()
