@@ -121,9 +121,9 @@ pub(crate) fn compile_knowing(
 }
 
 /// Answers the preprocessor's `__has_builtin` and its relatives.
-pub(crate) fn answer(query: Query, name: &str) -> u32 {
+pub(crate) fn answer(query: Query, name: &str, arch: crate::target::Arch) -> u32 {
     match query {
-        Query::Builtin => builtins::lookup(name.as_bytes()).is_some().into(),
+        Query::Builtin => builtins::exists(name.as_bytes(), arch).into(),
         Query::GnuAttribute => (!matches!(
             Attribute::gnu(name),
             Attribute::OnlyInLibraries | Attribute::Refused | Attribute::Unknown

@@ -157,6 +157,8 @@ pub(crate) struct Details {
     pub(crate) call_error: Option<Name>,
     /// The same for a `warning` attribute.
     pub(crate) call_warning: Option<Name>,
+    /// The `ifunc` attribute.
+    pub(crate) is_indirect: bool,
     /// The prototype that a definition without one amounts to.
     pub(crate) old_style: Option<Type>,
     /// Its symbol in the object file, once something needs one.

@@ -76,7 +76,7 @@ pub(crate) struct Options {
     pub(crate) optimize: Optimize,
     pub(crate) relocation_model: RelocationModel,
     /// Gives 0 for whatever the front end lacks.
-    pub(crate) answer: Option<fn(Query, &str) -> u32>,
+    pub(crate) answer: Option<fn(Query, &str, crate::target::Arch) -> u32>,
 }
 
 /// Which macro definitions `-E` prints.

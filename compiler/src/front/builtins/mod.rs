@@ -1,7 +1,7 @@
 //! The catalogue of built-in functions: which names exist, and how a call to each is typed.
 //!
 //! A name is looked up only when a program uses it without declaring it, so nothing is entered
-//! into a scope beforehand. Whatever [`lookup`] finds, `__has_builtin` reports.
+//! into a scope beforehand. `__has_builtin` reports what [`lookup`] finds for the target.
 
 mod intrinsic;
 mod library;
@@ -9,6 +9,8 @@ mod signature;
 
 pub(crate) use intrinsic::*;
 pub(crate) use signature::{Code, Scalar, Signature};
+
+use crate::target::Arch;
 
 /// What a built-in name stands for.
 #[derive(Clone, Copy, Debug)]
@@ -58,6 +60,15 @@ pub(crate) fn lookup(name: &[u8]) -> Option<Entry<'_>> {
     entry
         .or_else(|| intrinsic::named(name).map(as_entry))
         .or_else(|| library::signature(name).map(|signature| Entry::Library { name, signature }))
+}
+
+/// Whether a program for `arch` can use the built-in `name`.
+pub(crate) fn exists(name: &[u8], arch: Arch) -> bool {
+    match lookup(name) {
+        Some(Entry::Intrinsic { builtin: Builtin::System(access), .. }) => access.arch() == arch,
+        Some(Entry::Intrinsic { builtin: Builtin::Cpu(_), .. }) => arch == Arch::X86_64,
+        entry => entry.is_some(),
+    }
 }
 
 /// The prototype of the C library's function `name`, for a call that no declaration precedes.

@@ -5,7 +5,7 @@ use rustc_apfloat::Round;
 use super::builtin::literal_text;
 use super::{convert, linkage, operator};
 use crate::front::ast::{BinaryOp, ExprId, ExprKind};
-use crate::front::constant::{Bits, float};
+use crate::front::constant::{self, Bits, float};
 use crate::front::context::Context;
 use crate::front::symbols::SymbolId;
 use crate::front::types::{FloatFormat, Type};
@@ -81,6 +81,9 @@ fn mathematics(cx: &Context, function: SymbolId, arguments: &[ExprId], ty: Type)
     let format = cx.types.float_format(ty)?;
     let operand =
         cx.constant(arguments[0]).filter(|_| cx.types.compatible(cx.ty(arguments[0]), ty))?;
+    if constant::is_signaling(&cx.types, operand, ty) {
+        return None;
+    }
     let stem = match format {
         FloatFormat::Single => name(cx, function).strip_suffix('f')?,
         FloatFormat::Double => name(cx, function),
@@ -92,7 +95,8 @@ fn mathematics(cx: &Context, function: SymbolId, arguments: &[ExprId], ty: Type)
         ("ceil", []) => float::to_integral(format, operand, Round::TowardPositive),
         ("trunc", []) => float::to_integral(format, operand, Round::TowardZero),
         ("round", []) => float::to_integral(format, operand, Round::NearestTiesToAway),
-        ("sqrt", []) => float::square_root(format, operand)?,
+        ("sqrt", []) => float::square_root(format, operand)
+            .filter(|&root| !cx.options.rounding_math || float::is_square(format, operand, root))?,
         ("ldexp" | "scalbn", &[exponent]) if cx.types.compatible(cx.ty(exponent), Type::INT) => {
             float::scaled(format, operand, cx.constant(exponent)? as i32)?
         }

@@ -21,6 +21,9 @@ pub(super) enum Late {
 pub(super) fn postpone(cx: &mut Context, id: SymbolId, late: Late, loc: Loc) {
     let is_definition = matches!(late, Late::Alias(_) | Late::Indirect(_));
     cx.symbols[id].flags |= if is_definition { SymbolFlags::DEFINED } else { SymbolFlags::KEEP };
+    if let Late::Indirect(_) = late {
+        cx.symbols.details_mut(id).is_indirect = true;
+    }
     cx.linker.late.push((id, late, loc));
 }
 

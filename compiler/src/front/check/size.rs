@@ -1,7 +1,7 @@
 //! `sizeof` and `_Alignof` (C11 6.5.3.4).
 
 use super::convert;
-use crate::front::ast::{BinaryOp, ExprId, ExprKind};
+use crate::front::ast::{BinaryOp, ExprId, ExprKind, StmtId, StmtKind};
 use crate::front::context::{Context, reject};
 use crate::front::types::{Array, Kind, Length, Type};
 use crate::source::Loc;
@@ -22,6 +22,29 @@ pub(in crate::front) fn of_complete(cx: &mut Context, ty: Type, loc: Loc) -> Exp
     };
     let right = of_complete(cx, element, loc);
     cx.node(ExprKind::Binary { op: BinaryOp::Multiply, left, right }, cx.types.size_t(), loc)
+}
+
+/// Hands the lengths within `ty` from the closed `block` to the open one, since a value of that
+/// type outlives the block.
+pub(in crate::front) fn keep_lengths(cx: &mut Context, block: StmtId, ty: Type) {
+    let StmtKind::Block { scope: Some(scope), .. } = cx.tree[block].kind else { return };
+    let types = &cx.types;
+    let inner = |&ty: &Type| {
+        let element = || Some(types.array(ty)?.element);
+        types.pointee(ty).or_else(element).or_else(|| Some(types.signature(ty)?.result))
+    };
+    let lengths: Vec<_> = std::iter::successors(Some(ty), inner)
+        .filter_map(|ty| match types.array(ty)?.length {
+            Length::Variable(local) => Some(local),
+            _ => None,
+        })
+        .collect();
+    if !lengths.is_empty() {
+        let locals = cx.tree[cx.tree[scope].locals].iter();
+        let (kept, own): (Vec<_>, Vec<_>) = locals.partition(|local| lengths.contains(local));
+        cx.tree[scope].locals = cx.tree.add_list(&own);
+        kept.into_iter().for_each(|local| cx.body.add_local(local));
+    }
 }
 
 /// Whether `operator` applies to `ty`; reports it if not.

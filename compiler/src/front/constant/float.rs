@@ -164,6 +164,12 @@ pub(in crate::front) fn square_root(format: FloatFormat, bits: Bits) -> Option<B
     }
 }
 
+/// Whether `root` times itself is exactly `square`.
+pub(in crate::front) fn is_square(format: FloatFormat, square: Bits, root: Bits) -> bool {
+    let root = widen(format, root);
+    (root * root).value == widen(format, square)
+}
+
 pub(super) fn from_integer(format: FloatFormat, bits: Bits, range: Integer) -> Bits {
     in_format!(format, F => if range.signed { F::from_i128(bits as i128) } else { F::from_u128(bits) }.value.to_bits())
 }

@@ -7,7 +7,7 @@ use super::{Parsed, Parser, asm, attribute, declaration, expression, specifier};
 use crate::front::ast::{ExprId, ExprKind, LabelId, StmtId, StmtKind};
 use crate::front::check::attributes::Attributes;
 use crate::front::check::body::{self, Start};
-use crate::front::check::{condition, convert, declare, lint};
+use crate::front::check::{condition, convert, declare, lint, size};
 use crate::front::context::reject;
 use crate::front::symbols::SymbolFlags;
 use crate::front::types::Type;
@@ -68,6 +68,9 @@ pub(super) fn statement_expression(p: &mut Parser) -> Parsed<ExprId> {
     let value =
         if let Item::Expression(value) = items(p) { p.cx.body.pop().map(|_| value) } else { None };
     let block = body::close_block(&mut p.cx, block);
+    if let Some(ty) = value.map(|value| p.cx.ty(value)) {
+        size::keep_lengths(&mut p.cx, block, ty);
+    }
     p.expect(TokenKind::RBrace)?;
     let is_empty = matches!(p.cx.tree[block].kind, StmtKind::Block { statements, scope: None } if statements.is_empty());
     Ok(match value {

@@ -172,7 +172,8 @@ impl Preprocessor {
     }
 
     fn answer(&mut self, test: Test) -> Result<u32, Mistake> {
-        let front = self.options.answer.unwrap_or(|_, _| 0);
+        let (answer, arch) = (self.options.answer, self.target.arch);
+        let front = |query, name: &str| answer.map_or(0, |answer| answer(query, name, arch));
         Ok(match test {
             Test::Include(search) => {
                 let header = self.header_name()?;

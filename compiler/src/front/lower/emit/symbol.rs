@@ -3,7 +3,7 @@
 use super::*;
 use crate::front::symbols::{Linkage, Symbol, SymbolFlags, SymbolId};
 use crate::ir::{Reach, Visibility};
-use crate::target::{RelocationModel, Trait};
+use crate::target::{Arch, RelocationModel, Trait};
 
 impl Emitter<'_, '_> {
     pub(crate) fn object_symbol(&mut self, id: SymbolId) -> ir::SymbolId {
@@ -12,10 +12,21 @@ impl Emitter<'_, '_> {
 
     pub(crate) fn symbol_address(&mut self, id: SymbolId) -> Address {
         let symbol = self.object_symbol(id);
-        match self.reach(&self.cx.symbols[id]) {
+        match self.reach(&self.cx.symbols[id]).or_else(|| self.indirect_reach(id)) {
             None => symbol.into(),
             Some(reach) => self.ir.symbol_address(symbol, reach).into(),
         }
+    }
+
+    /// PowerPC's linkers make no stub for a relative reference to an `ifunc`, which would then give
+    /// the resolver. A function that is not defined yet may turn out to be one.
+    #[inline]
+    fn indirect_reach(&self, id: SymbolId) -> Option<Reach> {
+        let symbol = &self.cx.symbols[id];
+        (self.types.target.arch == Arch::PowerPc
+            && self.types.is_function(symbol.ty)
+            && (!symbol.is(SymbolFlags::DEFINED) || self.cx.symbols.details(id).is_indirect))
+            .then_some(Reach::Got)
     }
 
     /// `None` for a symbol at a fixed distance from the code.
