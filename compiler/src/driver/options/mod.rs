@@ -1,15 +1,15 @@
 //! Reads gcc's command line, going by the rows of [`table`].
 //!
 //! The row with the longest name that fits an argument takes it. An argument that fits no row may
-//! still be one of the [`hints`]; anything else is an error, since configure scripts probe that way.
+//! still be [`unlisted`] and ignored; anything else is an error, since configure scripts probe that way.
 
 mod assembler;
 mod debugging;
-mod hints;
 mod row;
 mod table;
 pub(super) mod unlisted;
 mod values;
+mod warnings;
 
 use std::ffi::{OsStr, OsString};
 use std::fmt::Write;
@@ -39,7 +39,7 @@ pub(super) fn parse(target: Target, mut arguments: Arguments) -> Result<Command,
     environment::apply(&mut command)?;
     values::choose_features(&mut command)?;
     command.check_consistency()?;
-    hints::warn_of_foreign_options(&command);
+    warnings::report_idle_options(&command);
     command.share_settings();
     Ok(command)
 }
@@ -126,7 +126,7 @@ fn apply_option(
     following: &mut Arguments,
 ) -> Result<(), Failure> {
     let Some(row) = row_for(word.as_bytes()) else {
-        return hints::accept(command, &word.to_string_lossy());
+        return unlisted::accept(command, &word.to_string_lossy());
     };
     let joined = word.as_bytes().strip_prefix(row.name.as_bytes()).unwrap_or_default();
     match (row.form, joined) {

@@ -143,7 +143,7 @@ const LANGUAGE: &[Row] = &[
 
 #[rustfmt::skip]
 const MESSAGES: &[Row] = &[
-    row("-W", "Turn a warning on; also no-NAME, error and error=NAME", Joined("NAME", values::warning)),
+    row("-W", "Turn a warning on; also no-NAME, error and error=NAME", Joined("NAME", super::warnings::option)),
     row("-pedantic", "Warn of what the chosen standard lacks", Flag(|c| _ = c.diagnostics.apply("pedantic"))),
     row("-pedantic-errors", "The same, as errors", Flag(|c| _ = c.diagnostics.apply("pedantic-errors"))),
     row("-w", "Print no warnings", Flag(|c| c.diagnostics.silent = true)),

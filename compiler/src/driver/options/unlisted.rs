@@ -6,6 +6,7 @@
 
 use std::fmt::Write;
 
+use crate::driver::{Command, Failure};
 use crate::target::Arch;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -143,6 +144,17 @@ static CLASSES: &[Class] = &[
         -ffixed-* -fcall-saved-* -fcall-used-* -fplan9-extensions -fpcc-struct-return \
         -fleading-underscore -fkeep-inline-functions -fkeep-static-functions"),
 ];
+
+/// Accepts an option that has no row in the table, if it may be ignored.
+pub(super) fn accept(command: &mut Command, option: &str) -> Result<(), Failure> {
+    match treatment(option, command.target.arch) {
+        Some(Treatment::Ignored) => {}
+        Some(Treatment::ForCxx) => command.foreign_options.push(option.to_owned()),
+        Some(Treatment::Refused) => return Err(format!("rcc does not support '{option}'").into()),
+        None => return Err(super::unknown(option)),
+    }
+    Ok(())
+}
 
 /// What becomes of `option`, unless it is unknown.
 pub(super) fn treatment(option: &str, arch: Arch) -> Option<Treatment> {

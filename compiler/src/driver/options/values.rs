@@ -5,7 +5,7 @@ use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
-use super::hints;
+use super::unlisted;
 use crate::diagnostics::Color;
 use crate::driver::command::Goal;
 use crate::driver::dependencies::{self, Headers};
@@ -49,30 +49,6 @@ pub(super) fn optimization(command: &mut Command, level: &OsStr) -> Outcome {
     command.settings.optimize = Optimize::from_level(level.as_bytes())
         .ok_or_else(|| expected("-O", "a number, g, s, z or fast", level))?;
     Ok(())
-}
-
-/// Like gcc, takes any name after `-Wno-`, so that newer compilers' warnings can be turned off.
-pub(super) fn warning(command: &mut Command, option: &OsStr) -> Outcome {
-    let option = option.to_string_lossy();
-    if command.diagnostics.apply(&option) {
-        return Ok(());
-    }
-    if let Some(name) = option.strip_prefix("no-") {
-        let name = format!("-W{}", name.strip_prefix("error=").unwrap_or(name));
-        command.unchecked_errors.retain(|unchecked| *unchecked != name);
-        return Ok(());
-    }
-    match option.strip_prefix("error=") {
-        Some(name) if hints::is_warning(name) => {
-            let name = format!("-W{name}");
-            if !command.unchecked_errors.contains(&name) {
-                command.unchecked_errors.push(name);
-            }
-            Ok(())
-        }
-        None if hints::is_warning(&option) => Ok(()),
-        _ => hints::accept(command, &format!("-W{option}")),
-    }
 }
 
 pub(super) fn linker_option(command: &mut Command, option: &str, value: &OsStr) -> Outcome {
@@ -138,7 +114,7 @@ pub(super) fn choose_features(command: &mut Command) -> Outcome {
             Some(Err(message)) if name.starts_with("arch=") || name.starts_with("no-sse") => {
                 return Err(message.into());
             }
-            _ => hints::accept(command, &format!("-m{name}"))?,
+            _ => unlisted::accept(command, &format!("-m{name}"))?,
         }
     }
     command.target.features = request.features();

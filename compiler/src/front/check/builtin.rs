@@ -281,7 +281,7 @@ fn fold(cx: &Context, builtin: Builtin, arguments: &[ExprId]) -> Option<Bits> {
             let constants: SmallVec<[_; 4]> = arguments.iter().map(typed).collect::<Option<_>>()?;
             let signals = |&(bits, ty): &(Bits, Type)| constant::is_signaling(&cx.types, bits, ty);
             let raises = matches!(builtin, Builtin::QuietCompare(_))
-                && cx.options.signaling_nans
+                && cx.settings.signaling_nans
                 && constants.iter().any(signals);
             constant::builtin::fold(&cx.types, builtin, &constants).filter(|_| !raises)
         }

@@ -180,12 +180,12 @@ fn is_left_for_run_time(cx: &Context, operand: ExprId, to: Type) -> bool {
     let (types, from) = (&cx.types, cx.ty(operand));
     let is_observed = |bits| {
         let changes_format = types.float_format(from) != types.float_format(to);
-        (cx.options.rounding_math && !constant::is_exact(types, bits, from, to))
-            || (cx.options.signaling_nans
+        (cx.settings.rounding_math && !constant::is_exact(types, bits, from, to))
+            || (cx.settings.signaling_nans
                 && changes_format
                 && constant::is_signaling(types, bits, from))
     };
-    (cx.options.rounding_math || cx.options.signaling_nans)
+    (cx.settings.rounding_math || cx.settings.signaling_nans)
         && cx.constant(operand).is_some_and(is_observed)
 }
 

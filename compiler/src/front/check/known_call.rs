@@ -95,8 +95,9 @@ fn mathematics(cx: &Context, function: SymbolId, arguments: &[ExprId], ty: Type)
         ("ceil", []) => float::to_integral(format, operand, Round::TowardPositive),
         ("trunc", []) => float::to_integral(format, operand, Round::TowardZero),
         ("round", []) => float::to_integral(format, operand, Round::NearestTiesToAway),
-        ("sqrt", []) => float::square_root(format, operand)
-            .filter(|&root| !cx.options.rounding_math || float::is_square(format, operand, root))?,
+        ("sqrt", []) => float::square_root(format, operand).filter(|&root| {
+            !cx.settings.rounding_math || float::is_square(format, operand, root)
+        })?,
         ("ldexp" | "scalbn", &[exponent]) if cx.types.compatible(cx.ty(exponent), Type::INT) => {
             float::scaled(format, operand, cx.constant(exponent)? as i32)?
         }

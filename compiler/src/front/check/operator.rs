@@ -270,7 +270,7 @@ pub(in crate::front) fn compare(
     let (left, right) = (convert::to(cx, left, ty), convert::to(cx, right, ty));
     let signals = |bits| constant::is_signaling(&cx.types, bits, ty);
     let kind = match (cx.constant(left), cx.constant(right)) {
-        (Some(a), Some(b)) if !(cx.options.signaling_nans && (signals(a) || signals(b))) => {
+        (Some(a), Some(b)) if !(cx.settings.signaling_nans && (signals(a) || signals(b))) => {
             ExprKind::Constant(constant::compare(&cx.types, op, ty, a, b).into())
         }
         _ => ExprKind::Compare { op, left, right },

@@ -74,7 +74,10 @@ impl Run {
 impl Emitter<'_, '_> {
     /// Whether even a volatile field that is a whole byte or two is moved within its container.
     fn has_strict_volatile_bit_fields(&self) -> bool {
-        self.types.target.arch == Arch::Aarch64
+        self.cx
+            .settings
+            .strict_volatile_bit_fields
+            .unwrap_or(self.types.target.arch == Arch::Aarch64)
     }
 
     /// The volatile member `id` of the record at `address`, if it is a bit-field that is moved

@@ -197,7 +197,7 @@ impl Emitter<'_, '_> {
         if let (Some(from), Some(to)) = (native(from), native(to)) {
             let result = self.ir.convert(Conversion::FloatToFloat, from, to, value.scalar());
             // PowerPC widens without an instruction, which would let a signaling NaN through.
-            if self.cx.options.signaling_nans && self.types.target.arch == Arch::PowerPc {
+            if self.cx.settings.signaling_nans && self.types.target.arch == Arch::PowerPc {
                 let one =
                     if to == ir::Type::F32 { 1_f32.to_bits().into() } else { 1_f64.to_bits() };
                 return self.ir.binary_constant(Op::Mul, to, result, one as i64).into();

@@ -102,7 +102,7 @@ impl Emitter<'_, '_> {
 
     /// Even a quiet comparison raises an exception for a signaling NaN, and one of binary128 is a call.
     fn classifies_by_bits(&self, format: FloatFormat) -> bool {
-        self.cx.options.signaling_nans || format == FloatFormat::Quad
+        self.cx.settings.signaling_nans || format == FloatFormat::Quad
     }
 
     fn compare_magnitude(&mut self, cond: Cond, operand: Typed, limit: u128) -> Test {

@@ -1,9 +1,10 @@
-//! Takes the options that have no row in the table, and the names of warnings that rcc lacks.
+//! The `-W` options, of which gcc knows more than rcc has warnings for.
 
-use super::unlisted::{self, Treatment};
+use std::ffi::OsStr;
+
+use super::unlisted;
 use crate::driver::command::Goal;
 use crate::driver::{Command, Failure};
-
 
 /// gcc's warnings for C, with or without a value.
 const WARNINGS: &str = "\
@@ -53,19 +54,39 @@ const WARNINGS: &str = "\
     vector-operation-performance vla vla-larger-than vla-parameter volatile-register-var \
     write-strings xor-used-as-pow zero-as-null-pointer-constant zero-length-bounds";
 
-/// Accepts an option that has no row in the table, if it may be ignored.
-pub(super) fn accept(command: &mut Command, option: &str) -> Result<(), Failure> {
-    match unlisted::treatment(option, command.target.arch) {
-        Some(Treatment::Ignored) => {}
-        Some(Treatment::ForCxx) => command.foreign_options.push(option.to_owned()),
-        Some(Treatment::Refused) => return Err(format!("rcc does not support '{option}'").into()),
-        None => return Err(super::unknown(option)),
+/// Like gcc, takes any name after `-Wno-`, so that newer compilers' warnings can be turned off.
+pub(super) fn option(command: &mut Command, option: &OsStr) -> Result<(), Failure> {
+    let option = option.to_string_lossy();
+    if command.diagnostics.apply(&option) {
+        return Ok(());
     }
-    Ok(())
+    if let Some(name) = option.strip_prefix("no-") {
+        let name = format!("-W{}", name.strip_prefix("error=").unwrap_or(name));
+        command.unchecked_errors.retain(|unchecked| *unchecked != name);
+        return Ok(());
+    }
+    match option.strip_prefix("error=") {
+        Some(name) if is_known(name) => {
+            let name = format!("-W{name}");
+            if !command.unchecked_errors.contains(&name) {
+                command.unchecked_errors.push(name);
+            }
+            Ok(())
+        }
+        None if is_known(&option) => Ok(()),
+        _ => unlisted::accept(command, &format!("-W{option}")),
+    }
 }
 
+fn is_known(option: &str) -> bool {
+    let name = option.split_once('=').map_or(option, |(name, _)| name);
+    WARNINGS.split(' ').any(|known| known == name)
+}
+
+/// Says which options have no effect here.
+///
 /// CMake and Meson take gcc's wording to mean that a probe for the option has failed.
-pub(super) fn warn_of_foreign_options(command: &Command) {
+pub(super) fn report_idle_options(command: &Command) {
     if command.diagnostics.silent {
         return;
     }
@@ -78,21 +99,4 @@ pub(super) fn warn_of_foreign_options(command: &Command) {
     if compiles && command.goal >= Goal::Check && !command.unchecked_errors.is_empty() {
         eprintln!("rcc: note: rcc has no check for {}", command.unchecked_errors.join(", "));
     }
-}
-
-/// Whether gcc knows what follows `-W`.
-pub(super) fn is_warning(name: &str) -> bool {
-    is_listed(WARNINGS, name)
-}
-
-fn is_listed(names: &str, option: &str) -> bool {
-    let name = option.split_once('=').map_or(option, |(name, _)| name);
-    names.split(' ').any(|known| known == name)
-}
-
-fn matches_any(patterns: &str, option: &str) -> bool {
-    patterns.split(' ').any(|pattern| match pattern.strip_suffix('*') {
-        Some(prefix) => option.starts_with(prefix),
-        None => option == pattern,
-    })
 }
