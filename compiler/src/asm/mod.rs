@@ -20,7 +20,7 @@ pub(crate) use embedded::{Embedded, Piece, Room};
 pub(crate) use gnu::is_word_byte;
 pub(crate) use spelling::{Spelling, spelling};
 
-use crate::diagnostics::{Diagnostics, Level, Warning};
+use crate::diagnostics::{Diagnostics, Level};
 use crate::object::dwarf::PrefixMap;
 use crate::object::{Object, SectionKind, elf};
 use crate::source::{Loc, Sources};
@@ -98,7 +98,7 @@ impl Assembled {
             let loc = self.included.locate(loc, sources);
             match self.warning_level {
                 Level::Ignored => {}
-                Level::Warning => _ = diagnostics.warning(Warning::Cpp, loc, message),
+                Level::Warning => diagnostics.caution(loc, message),
                 Level::Error => _ = diagnostics.error(loc, format!("{message} [--fatal-warnings]")),
             }
         }

@@ -24,6 +24,8 @@ enum Severity {
     #[default]
     Error,
     Warning(Warning),
+    /// A warning that no option or pragma changes.
+    Caution,
     /// Something that the source asked to have printed.
     Remark,
 }
@@ -32,6 +34,8 @@ enum Severity {
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Diagnostic {
     severity: Severity,
+    /// ISO C forbids what the warning is about.
+    is_breach: bool,
     loc: Loc,
     message: String,
     ranges: Vec<(Loc, Loc)>,
@@ -42,6 +46,12 @@ impl Diagnostic {
     /// Underlines the tokens from `first` to `last`, both included.
     pub(crate) fn range(&mut self, first: Loc, last: Loc) -> &mut Self {
         self.ranges.push((first, last));
+        self
+    }
+
+    /// Says whether ISO C forbids this instance of a warning, if that differs from its kind.
+    pub(crate) fn breach(&mut self, is_breach: bool) -> &mut Self {
+        self.is_breach = is_breach;
         self
     }
 
@@ -76,7 +86,7 @@ pub(crate) struct Diagnostics {
 impl Diagnostics {
     pub(crate) fn new(options: Options) -> Self {
         Self {
-            wanted: Warning::ALL.map(|warning| options.level(warning) != Level::Ignored),
+            wanted: Warning::ALL.map(|warning| options.level(warning, false) != Level::Ignored),
             options,
             reported: Vec::new(),
             discarded: Diagnostic::default(),
@@ -112,10 +122,16 @@ impl Diagnostics {
         message: impl Display,
     ) -> &mut Diagnostic {
         if self.is_enabled(warning) && self.reported.len() < MAX_WARNINGS {
-            self.record(Severity::Warning(warning), loc, &message)
+            let is_breach = self.options.is_breach(warning);
+            self.record(Severity::Warning(warning), loc, &message).breach(is_breach)
         } else {
             self.discard()
         }
+    }
+
+    /// Reports a warning of the assembler, which `-Werror` does not reach with gcc either.
+    pub(crate) fn caution(&mut self, loc: Loc, message: impl Display) {
+        self.record(Severity::Caution, loc, &message);
     }
 
     /// Reports something that is neither an error nor a warning.
@@ -129,9 +145,25 @@ impl Diagnostics {
         self.wanted[warning as usize]
     }
 
-    /// Whether an option asks for a warning, rather than leaving it as it is by default.
-    pub(crate) fn is_requested(&self, warning: Warning) -> bool {
-        self.options.request(warning) == Some(true)
+    /// Whether `-Wwrite-strings` makes string literals `const`.
+    pub(crate) fn has_const_strings(&self) -> bool {
+        self.options.const_strings
+    }
+
+    /// The `N` of `-Wimplicit-fallthrough=N`, which decides what comments count.
+    pub(crate) fn fallthrough_level(&self) -> u8 {
+        self.options.fallthrough_level
+    }
+
+    /// Silences the attributes in `list`, as `-Wno-attributes=` does.
+    pub(crate) fn ignore_attributes(&mut self, list: &str) {
+        self.options.apply(&format!("no-attributes={list}"));
+    }
+
+    pub(crate) fn ignores_attribute(&self, scope: &str, name: &str) -> bool {
+        let mut entries =
+            self.options.ignored_attributes.iter().filter_map(|it| it.split_once("::"));
+        entries.any(|entry| entry == (scope, name) || entry == (scope, ""))
     }
 
     /// Whether [`Self::emit`] may have something to print.

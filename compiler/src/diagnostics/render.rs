@@ -55,14 +55,17 @@ pub(super) fn emit(diagnostics: &mut Diagnostics, sources: &Sources, names: &Nam
         let (label, option) = match diagnostic.severity {
             Severity::Error => (Label::Error, String::new()),
             Severity::Remark => (Label::Note, String::new()),
-            Severity::Warning(warning) => match judge.level(warning, diagnostic.loc) {
-                Level::Ignored => continue,
-                Level::Warning => (Label::Warning, format!(" [-W{}]", warning.name())),
-                Level::Error => {
-                    promoted += 1;
-                    (Label::Error, format!(" [-Werror={}]", warning.name()))
+            Severity::Caution => (Label::Warning, String::new()),
+            Severity::Warning(warning) => {
+                match judge.level(warning, diagnostic.is_breach, diagnostic.loc) {
+                    Level::Ignored => continue,
+                    Level::Warning => (Label::Warning, format!(" [-W{}]", warning.name())),
+                    Level::Error => {
+                        promoted += 1;
+                        (Label::Error, format!(" [-Werror={}]", warning.name()))
+                    }
                 }
-            },
+            }
         };
         printer.diagnostic(&diagnostic, label, &option);
         // A closed standard error leaves nobody to tell.

@@ -50,7 +50,7 @@ impl<'a> Judge<'a> {
         Self { options, sources, changes }
     }
 
-    pub(super) fn level(&self, warning: Warning, loc: Loc) -> Level {
+    pub(super) fn level(&self, warning: Warning, is_breach: bool, loc: Loc) -> Level {
         if self.options.silent || self.is_silenced_by_system_header(warning, loc) {
             return Level::Ignored;
         }
@@ -59,14 +59,26 @@ impl<'a> Judge<'a> {
         passed
             .last()
             .and_then(|change| change.1[warning as usize])
-            .unwrap_or(self.options.level(warning))
+            .unwrap_or(self.options.level(warning, is_breach))
     }
 
     fn is_silenced_by_system_header(&self, warning: Warning, loc: Loc) -> bool {
         // These are about how the user's code uses a value, even one that a system macro spells.
-        let follows_use = !matches!(
+        let follows_use = matches!(
             warning,
-            Warning::UnusedValue | Warning::UnusedVariable | Warning::Parentheses | Warning::Undef
+            Warning::AttributeWarning
+                | Warning::DiscardedQualifiers
+                | Warning::Format
+                | Warning::FormatExtraArgs
+                | Warning::FormatSecurity
+                | Warning::ImplicitFunctionDeclaration
+                | Warning::IncompatiblePointerTypes
+                | Warning::IntConversion
+                | Warning::PointerSign
+                | Warning::ReturnMismatch
+                | Warning::UnusedResult
+                | Warning::ExcessInitializers
+                | Warning::DateTime
         );
         let site = if follows_use { loc } else { self.sources.spelling_site(loc) };
         let is_system =

@@ -19,7 +19,7 @@ use crate::ir::Syntax;
 use crate::object::Object;
 use crate::output::{self, OutputFile};
 use crate::preprocess::{self, Preprocessor};
-use crate::source::{Loc, TokenKind};
+use crate::source::{Loc, Standard, TokenKind};
 use crate::{codegen, debuginfo, front};
 
 /// A build that precompiles a header expects a file, and then includes the header by its own name.
@@ -74,7 +74,9 @@ fn preprocessor_for(command: &Command, source: &Source) -> Preprocessor {
         Language::Assembly | Language::AssemblyWithDirectives => preprocess::Language::Assembly,
     };
     let options = preprocess::Options { language, ..command.preprocess.clone() };
-    Preprocessor::new(options, command.target, Diagnostics::new(command.diagnostics.clone()))
+    let mut messages = command.diagnostics.clone();
+    messages.is_c89 = !options.dialect.at_least(Standard::C99);
+    Preprocessor::new(options, command.target, Diagnostics::new(messages))
 }
 
 /// The code generator knows no places, so its refusals get those of the declarations.

@@ -15,8 +15,7 @@ use super::initializer::{Budget, Image};
 use super::program::Subjects;
 use super::scopes::{Binding, Entity, Scopes};
 use super::symbols::{SymbolId, Symbols};
-use super::types::{Kind, Type, Types};
-use crate::diagnostics::Warning;
+use super::types::{Kind, RecordId, Type, Types};
 use crate::ir;
 use crate::preprocess::Preprocessor;
 use crate::source::{Loc, Name, Standard};
@@ -77,6 +76,12 @@ pub(super) struct Context<'a, 'unit> {
     pub(super) noreturn_types: FxHashSet<Type>,
     /// How many enclosing operands are never evaluated, so that their values deserve no warning.
     pub(super) unevaluated: u32,
+    /// `__extension__` encloses what is being read.
+    pub(super) in_extension: bool,
+    /// The records with the attribute `designated_init`.
+    pub(super) designated_records: FxHashSet<RecordId>,
+    /// The unqualified types with the attribute `warn_if_not_aligned`, and its number.
+    pub(super) wanted_alignments: FxHashMap<Type, u32>,
     pub(super) va_list: Type,
     /// These two are filled only for debug information.
     pub(super) subjects: Subjects,
@@ -111,6 +116,9 @@ impl<'a, 'unit> Context<'a, 'unit> {
             deprecated: FxHashSet::default(),
             noreturn_types: FxHashSet::default(),
             unevaluated: 0,
+            in_extension: false,
+            designated_records: FxHashSet::default(),
+            wanted_alignments: FxHashMap::default(),
             va_list: Type::ERROR,
             subjects: Subjects::default(),
             cast_types: Vec::new(),
@@ -120,11 +128,6 @@ impl<'a, 'unit> Context<'a, 'unit> {
 
     pub(super) fn at_least(&self, standard: Standard) -> bool {
         self.options.dialect.at_least(standard)
-    }
-
-    /// Whether `warning`, about something that only C89 allows, applies.
-    pub(super) fn warns_of_c89(&self, warning: Warning) -> bool {
-        self.at_least(Standard::C99) || self.pp.diagnostics.is_requested(warning)
     }
 
     /// What `_Alignof` gives here. A vector that is wider than the processor's is laid out at a multiple

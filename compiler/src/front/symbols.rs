@@ -106,17 +106,34 @@ pub(crate) struct Symbol {
     pub(crate) linkage: Linkage,
     /// What an attribute or pragma asks for.
     pub(crate) visibility: Option<ir::Visibility>,
+    pub(crate) nonnull: Nonnull,
     /// One more than the index of its [`Details`], or 0.
     details: u32,
 }
 
 impl Symbol {
     pub(crate) fn new(name: Name, ty: Type, loc: Loc, linkage: Linkage) -> Self {
-        Self { name, ty, loc, flags: SymbolFlags::empty(), linkage, visibility: None, details: 0 }
+        let (flags, nonnull) = (SymbolFlags::empty(), Nonnull::default());
+        Self { name, ty, loc, flags, linkage, visibility: None, nonnull, details: 0 }
     }
 
     pub(crate) fn is(&self, flags: SymbolFlags) -> bool {
         self.flags.intersects(flags)
+    }
+}
+
+/// The arguments that `nonnull` attributes name: a bit for each of the first 15, and bit 0 for all.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Nonnull(pub(crate) u16);
+
+impl Nonnull {
+    pub(crate) fn is_any(self) -> bool {
+        self.0 != 0
+    }
+
+    /// `position` counts from 1.
+    pub(crate) fn covers(self, position: usize) -> bool {
+        self.0 & 1 != 0 || (position < 16 && self.0 >> position & 1 != 0)
     }
 }
 
@@ -159,6 +176,8 @@ pub(crate) struct Details {
     pub(crate) call_warning: Option<Name>,
     /// The `ifunc` attribute.
     pub(crate) is_indirect: bool,
+    /// How many arguments follow the null pointer that a `sentinel` attribute asks for.
+    pub(crate) sentinel: Option<u16>,
     /// The prototype that a definition without one amounts to.
     pub(crate) old_style: Option<Type>,
     /// Its symbol in the object file, once something needs one.

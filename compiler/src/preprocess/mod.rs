@@ -11,6 +11,7 @@ mod headers;
 mod lex;
 mod macros;
 mod options;
+mod pedantic;
 mod predefined;
 mod print;
 mod search;

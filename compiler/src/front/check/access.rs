@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use super::{convert, lint, operator};
+use super::{convert, lint, operator, pedantic};
 use crate::front::ast::{BinaryOp, ExprId, ExprKind, Part};
 use crate::front::context::{Context, reject};
 use crate::front::types::{FieldId, Kind, Qualifiers, RecordId, Type, Types};
@@ -173,6 +173,9 @@ pub(in crate::front) fn subscript(
     index: ExprId,
     loc: Loc,
 ) -> ExprId {
+    if pedantic::is_on(cx) && cx.types.is_array(cx.ty(base)) {
+        pedantic::subscript(cx, base, loc);
+    }
     let base = match cx.kind_of(base) {
         Kind::Vector { element, .. } => {
             let place =

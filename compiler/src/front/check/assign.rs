@@ -1,7 +1,7 @@
 //! Assignment (C11 6.5.16), increment and decrement, and the conversion "as if by assignment" that
 //! initializers, arguments and results share with them.
 
-use super::{convert, operator, vector};
+use super::{convert, operator, pedantic, vector};
 use crate::diagnostics::Warning;
 use crate::front::ast::{BinaryOp, CompareOp, Expr, ExprId, ExprKind, Update};
 use crate::front::constant;
@@ -78,7 +78,13 @@ pub(in crate::front) fn convert_exactly(cx: &mut Context, operand: ExprId, ty: T
 fn convert_different(cx: &mut Context, operand: ExprId, ty: Type, purpose: Purpose) -> ExprId {
     let Expr { ty: from, span: (loc, _), .. } = cx.tree[operand];
     let doubt = match (cx.types.kind(from), cx.types.kind(ty)) {
-        (Kind::Pointer(source), Kind::Pointer(target)) => pointer_doubt(&cx.types, source, target),
+        (Kind::Pointer(source), Kind::Pointer(target)) => {
+            if cx.types.is_void(source) || cx.types.is_void(target) {
+                pedantic::pointers(cx, operand, ty, loc);
+            }
+            pedantic::array_pointers(cx, source, target, loc);
+            pointer_doubt(&cx.types, source, target)
+        }
         _ if cx.types.is_arithmetic(from) && cx.types.is_arithmetic(ty) => {
             warn_if_changed(cx, operand, ty);
             None
@@ -140,6 +146,11 @@ fn discards(source: Type, target: Type) -> bool {
 #[cold]
 fn report(cx: &mut Context, doubt: Doubt, operand: ExprId, ty: Type, purpose: Purpose) {
     let (warning, consequence) = match doubt {
+        Doubt::DiscardsQualifiers
+            if cx.types.pointee(cx.ty(operand)).is_some_and(|it| cx.types.is_array(it)) =>
+        {
+            (Warning::DiscardedArrayQualifiers, "discards qualifiers")
+        }
         Doubt::DiscardsQualifiers => (Warning::DiscardedQualifiers, "discards qualifiers"),
         Doubt::PointeeSign => {
             (Warning::PointerSign, "converts between pointers to integers of different sign")
@@ -266,6 +277,9 @@ pub(in crate::front) fn step(
     if !cx.types.is_scalar(ty) && !matches!(cx.types.kind(ty), Kind::Vector { .. }) {
         let verb = if op == BinaryOp::Add { "increment" } else { "decrement" };
         return reject!(cx, loc, [place], "cannot {verb} a value of type {}", cx.quote(ty));
+    }
+    if matches!(cx.types.kind(ty), Kind::Complex(_)) {
+        pedantic::extension(cx, loc, "'++' or '--' on a complex number");
     }
     let one = cx.node(ExprKind::Constant(1), Type::INT, loc);
     update(cx, op, yields, place, one, loc)

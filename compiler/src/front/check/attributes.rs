@@ -8,7 +8,7 @@ use super::mode::{vector, with_mode};
 use crate::front::ast::{ExprId, ExprKind};
 use crate::front::constant::evaluate;
 use crate::front::context::{Context, error, reject};
-use crate::front::symbols::{Format, FormatStyle, Marks, SymbolFlags, SymbolId};
+use crate::front::symbols::{Format, FormatStyle, Marks, Nonnull, SymbolFlags, SymbolId};
 use crate::front::types::{Calling, Type};
 use crate::ir::Visibility;
 use crate::source::{Loc, Name};
@@ -46,6 +46,11 @@ pub(in crate::front) enum Attribute {
     Optimize,
     AllocationSize,
     Calling(Calling),
+    Nonnull,
+    Sentinel,
+    Fallthrough,
+    DesignatedInit,
+    WarnIfNotAligned,
     Hint,
     /// A convention that only preserves more. rcc can call such a function, but not define one.
     OnlyInLibraries,
@@ -100,6 +105,11 @@ impl Attribute {
             "externally_visible" => Self::Mark(Marks::EXTERNALLY_VISIBLE),
             "optimize" => Self::Optimize,
             "alloc_size" => Self::AllocationSize,
+            "nonnull" => Self::Nonnull,
+            "sentinel" => Self::Sentinel,
+            "fallthrough" => Self::Fallthrough,
+            "designated_init" => Self::DesignatedInit,
+            "warn_if_not_aligned" => Self::WarnIfNotAligned,
             "aarch64_vector_pcs" => Self::OnlyInLibraries,
             _ if HINTS.split(' ').any(|hint| hint == name) => Self::Hint,
             _ if REFUSED.split(' ').any(|refused| refused == name) => Self::Refused,
@@ -111,7 +121,7 @@ impl Attribute {
     pub(in crate::front) fn standard(name: &str) -> (Self, u32) {
         match name {
             "deprecated" => (Self::Flag(SymbolFlags::DEPRECATED), 201_904),
-            "fallthrough" => (Self::Hint, 201_910),
+            "fallthrough" => (Self::Fallthrough, 201_910),
             "maybe_unused" => (Self::Flag(SymbolFlags::MAYBE_UNUSED), 202_106),
             "nodiscard" => (Self::Flag(SymbolFlags::WARN_UNUSED_RESULT), 202_003),
             "noreturn" | "_Noreturn" => (Self::Flag(SymbolFlags::NORETURN), 202_202),
@@ -126,12 +136,12 @@ impl Attribute {
     }
 }
 
-const HINTS: &str = "nothrow leaf nonnull const pure malloc access alloc_align target_clones artificial cold hot \
-    sentinel nonstring may_alias fallthrough returns_nonnull assume_aligned flatten noclone no_icf \
-    designated_init no_reorder no_instrument_function no_profile_instrument_function \
+const HINTS: &str = "nothrow leaf const pure malloc access alloc_align target_clones artificial cold hot \
+    nonstring may_alias returns_nonnull assume_aligned flatten noclone no_icf \
+    no_reorder no_instrument_function no_profile_instrument_function \
     no_sanitize no_sanitize_address no_sanitize_thread no_sanitize_undefined no_sanitize_coverage \
     no_address_safety_analysis no_split_stack no_stack_limit simd uninitialized tainted_args \
-    warn_if_not_aligned sysv_abi gcc_struct cdecl stdcall fastcall regparm";
+    sysv_abi gcc_struct cdecl stdcall fastcall regparm";
 
 const REFUSED: &str = "ms_abi ms_struct naked interrupt no_caller_saved_registers scalar_storage_order retain \
     musttail noinit persistent patchable_function_entry zero_call_used_regs ms_hook_prologue ext_vector_type \
@@ -153,6 +163,7 @@ pub(in crate::front) struct Attributes {
     pub(in crate::front) packed: bool,
     pub(in crate::front) transparent: bool,
     pub(in crate::front) format: Option<Format>,
+    pub(in crate::front) nonnull: Nonnull,
     pub(in crate::front) rare: Option<Box<Rare>>,
 }
 
@@ -185,6 +196,11 @@ pub(in crate::front) struct Rare {
     pub(in crate::front) target: Option<Name>,
     pub(in crate::front) call_error: Option<Name>,
     pub(in crate::front) call_warning: Option<Name>,
+    pub(super) sentinel: Option<u16>,
+    pub(in crate::front) fallthrough: Option<Loc>,
+    pub(super) designated_init: bool,
+    /// The number of `warn_if_not_aligned`, or 0.
+    pub(super) wanted_align: u32,
 }
 
 /// An attribute as it is written.
@@ -279,6 +295,14 @@ impl Attributes {
             (Attribute::Cleanup, _, &[function]) => self.rare().cleanup = Some(function),
             (Attribute::Target, _, [_, ..]) => {
                 self.rare().target = Some(joined_text(cx, written.arguments)?)
+            }
+            (Attribute::Sentinel, _, []) => self.rare().sentinel = Some(0),
+            (Attribute::Sentinel, _, &[after]) => self.rare().sentinel = position(cx, after),
+            (Attribute::Fallthrough, _, []) => self.rare().fallthrough = Some(loc),
+            (Attribute::DesignatedInit, _, []) => self.rare().designated_init = true,
+            (Attribute::WarnIfNotAligned, _, []) => self.rare().wanted_align = Target::MAX_ALIGN,
+            (Attribute::WarnIfNotAligned, _, &[align]) => {
+                self.rare().wanted_align = alignment(cx, align)?
             }
             (Attribute::CallWarning, _, &[message]) => {
                 self.rare().call_warning = Some(text(cx, message)?)

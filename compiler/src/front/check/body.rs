@@ -3,7 +3,8 @@
 use rustc_hash::FxHashMap;
 
 use super::assign::{self, Purpose};
-use super::{convert, lint};
+use super::{convert, lint, pedantic};
+use crate::diagnostics::Warning;
 use crate::front::ast::{
     Case, ExprId, Label, LabelId, LocalId, Scope, Stmt, StmtId, StmtKind, Switch,
 };
@@ -44,6 +45,8 @@ pub(in crate::front) struct Body {
     pub(in crate::front) function: Option<SymbolId>,
     pub(in crate::front) targets: Targets,
     pub(in crate::front) has_addressed_label_in_expression: bool,
+    /// The empty statements that stand for `fallthrough` attributes, in ascending order.
+    pub(super) fallthroughs: Vec<usize>,
     /// What the open blocks hold so far.
     statements: Vec<StmtId>,
     locals: Vec<LocalId>,
@@ -86,6 +89,7 @@ impl Body {
     /// Forgets the last external declaration.
     pub(in crate::front) fn clear(&mut self) {
         self.locals.clear();
+        self.fallthroughs.clear();
         self.statements.clear();
     }
 
@@ -392,6 +396,21 @@ pub(in crate::front) fn case(
     Some(())
 }
 
+/// The attribute `fallthrough`, as a statement. It is `misplaced` if code follows that has no label.
+pub(in crate::front) fn fallthrough(cx: &mut Context, loc: Loc, is_misplaced: bool) {
+    if cx.body.targets.switch.is_none() {
+        error!(cx, loc, "'fallthrough' is not in a switch statement");
+    } else if is_misplaced {
+        warning!(cx, NonConforming, loc, "no 'case' or 'default' follows this 'fallthrough'");
+    }
+    if cx.pp.diagnostics.is_enabled(Warning::ImplicitFallthrough) {
+        let (statements, start) = (cx.tree.add_list(&[]), cx.body.start(loc));
+        let marker = statement(cx, StmtKind::Block { statements, scope: None }, start);
+        cx.body.fallthroughs.push(marker.index());
+        cx.body.push(marker);
+    }
+}
+
 /// `default:`
 pub(in crate::front) fn default(cx: &mut Context, loc: Loc) {
     let Some((switch, label)) = switch_label(cx, "default", loc) else { return };
@@ -459,7 +478,13 @@ pub(in crate::front) fn return_value(cx: &mut Context, value: Option<ExprId>, st
             None
         }
         (Kind::Void, Some(value)) => {
-            if !matches!(cx.kind_of(value), Kind::Void | Kind::Error) {
+            if cx.kind_of(value) == Kind::Void {
+                pedantic::extension(
+                    cx,
+                    start.loc,
+                    "an expression after 'return' in a 'void' function",
+                );
+            } else if cx.kind_of(value) != Kind::Error {
                 warning!(
                     cx,
                     ReturnMismatch,

@@ -1,6 +1,6 @@
 //! Conditions, and the operators that decide what is evaluated: `!`, `&&`, `||`, `?:` and the comma.
 
-use super::{convert, operator, vector};
+use super::{convert, operator, pedantic, vector};
 use crate::front::ast::{ExprId, ExprKind};
 use crate::front::constant;
 use crate::front::context::{Context, reject, warning};
@@ -110,10 +110,15 @@ fn result_type(cx: &mut Context, then: ExprId, otherwise: ExprId, loc: Loc) -> O
             operator::common_type(cx, then, otherwise)
         }
         (Kind::Error, _) | (_, Kind::Error) => return None,
-        (Kind::Void, _) | (_, Kind::Void) => Type::VOID,
+        (Kind::Void, Kind::Void) => Type::VOID,
+        (Kind::Void, _) | (_, Kind::Void) => {
+            pedantic::extension(cx, loc, "'?:' with only one arm of type 'void'");
+            Type::VOID
+        }
         (Kind::Pointer(_), _) if convert::is_null_pointer(cx, otherwise) => a,
         (_, Kind::Pointer(_)) if convert::is_null_pointer(cx, then) => b,
         (Kind::Pointer(x), Kind::Pointer(y)) => {
+            pedantic::pointer_pair(cx, then, otherwise, loc);
             let pointee = common_pointee(cx, x, y).unwrap_or_else(|| {
                 warning!(
                     cx,

@@ -4,7 +4,7 @@ use std::num::NonZeroU32;
 
 use super::attributes::Attributes;
 use super::body::{self, Start};
-use super::{access, call, derive, global_register, linkage, lint, size, tag};
+use super::{access, alignment, call, derive, global_register, linkage, lint, pedantic, size, tag};
 use crate::front::ast::{ExprId, Local, LocalId, StmtKind};
 use crate::front::context::{Context, error, warning};
 use crate::front::scopes::Entity;
@@ -189,6 +189,9 @@ fn typedef(cx: &mut Context, declaration: &Declaration) {
             error!(cx, loc, "typedef '{}' is redefined as {new}; it was {old}", cx.text(name))
                 .note(binding.loc, "previous definition is here");
         }
+        if !cx.pp.sources.is_in_system_header(cx.pp.sources.spelling_site(binding.loc)) {
+            pedantic::since(cx, Standard::C11, loc, "repeating a typedef");
+        }
         // A repetition can raise the alignment, but not lower it.
         if align == 0 && cx.types.has_asked_align(ty) {
             align = cx.types.align_of(ty);
@@ -208,6 +211,7 @@ fn typedef(cx: &mut Context, declaration: &Declaration) {
     }
     lint::note_deprecated(cx, attributes, loc);
     let alias = cx.types.alias_of(ty, Some(name), NonZeroU32::new(align));
+    alignment::note_wanted(cx, alias, attributes);
     cx.bind(name, loc, Entity::Typedef(alias));
 }
 

@@ -1,6 +1,7 @@
 //! The constraints on array and function types (C11 6.7.6), and the types that are built in.
 
-use super::convert;
+use super::{convert, pedantic};
+use crate::diagnostics::Warning;
 use crate::front::ast::ExprId;
 use crate::front::constant::evaluate;
 use crate::front::context::{Context, error, reject, warning};
@@ -14,6 +15,7 @@ use crate::target::{Arch, Signedness};
 
 /// The length that the expression between an array's brackets gives. A variable one is left pending.
 pub(in crate::front) fn array_length(cx: &mut Context, expr: ExprId) -> Option<Length> {
+    const VARIABLE_ARRAY: &str = "an array of variable length";
     let expr = convert::value(cx, expr);
     let (loc, size_t) = (cx.tree[expr].span.0, cx.types.size_t());
     if !cx.types.is_integer(cx.ty(expr)) {
@@ -31,12 +33,20 @@ pub(in crate::front) fn array_length(cx: &mut Context, expr: ExprId) -> Option<L
             reject!(cx, loc, [expr], "the size of an array is negative");
             None
         }
-        Some(length) => Some(Length::Fixed(u64::try_from(length).unwrap_or(u64::MAX))),
+        Some(length) => {
+            if cx.scopes.at_file_scope() {
+                pedantic::integer_constant(cx, expr);
+            } else if cx.pp.diagnostics.is_enabled(Warning::Vla) && pedantic::is_folded(cx, expr) {
+                pedantic::banned(cx, Warning::Vla, loc, VARIABLE_ARRAY);
+            }
+            Some(Length::Fixed(u64::try_from(length).unwrap_or(u64::MAX)))
+        }
         None if cx.scopes.at_file_scope() => {
             reject!(cx, loc, [expr], "the size of an array at file scope must be a constant");
             None
         }
         None => {
+            pedantic::banned(cx, Warning::Vla, loc, VARIABLE_ARRAY);
             let (local, length) = (cx.temporary(size_t, loc), convert::to(cx, expr, size_t));
             let assignment = convert::assign_local(cx, local, length);
             cx.pending_sizes.push(assignment);
@@ -47,6 +57,9 @@ pub(in crate::front) fn array_length(cx: &mut Context, expr: ExprId) -> Option<L
 
 pub(in crate::front) fn array(cx: &mut Context, element: Type, length: Length, loc: Loc) -> Type {
     let (size, limit) = (cx.types.size_of(element), cx.types.max_object_size());
+    if pedantic::is_on(cx) {
+        pedantic::array(cx, element, length, loc);
+    }
     match length {
         _ if cx.types.is_error(element) => return element,
         _ if cx.types.is_function(element) => error!(cx, loc, "an array cannot hold functions"),

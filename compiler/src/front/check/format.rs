@@ -1,10 +1,11 @@
 //! Compares the arguments of `printf` and `scanf` with their format (C11 7.21.6).
 
 use super::builtin::literal_text;
-use super::{call, linkage};
+use super::{arguments, call};
 use crate::front::ast::{ExprId, ExprKind};
+
 use crate::front::context::{Context, warning};
-use crate::front::symbols::{Format, FormatStyle, Linkage, SymbolId};
+use crate::front::symbols::{Format, FormatStyle, Linkage, SymbolFlags, SymbolId};
 use crate::front::types::{IntKind, Kind, Type};
 
 /// What a conversion takes.
@@ -30,6 +31,7 @@ enum Stop {
 
 /// Checks a call of `function`, whose arguments are converted.
 pub(super) fn check(cx: &mut Context, function: SymbolId, arguments: &[ExprId]) {
+    arguments::sentinel(cx, function, arguments);
     let format = format_of(cx, function).filter(|format| format.style != FormatStyle::Translation);
     let Some(format) = format else { return };
     let values = arguments.get(usize::from(format.first_value).wrapping_sub(1)..);
@@ -81,9 +83,7 @@ fn check_string(
     let Some(text) =
         literal_text(cx, string).and_then(|text| Some(text[..memchr::memchr(0, text)?].to_vec()))
     else {
-        if values.is_some_and(<[_]>::is_empty)
-            && matches!(cx.tree[string].kind, ExprKind::Load(_) | ExprKind::Address(_))
-        {
+        if values.is_some_and(<[_]>::is_empty) && is_unknown(cx, string) {
             warning!(
                 cx,
                 FormatSecurity,
@@ -126,6 +126,32 @@ fn check_string(
     outcome.is_ok().then_some(demands.len())
 }
 
+/// Whether a format that is no literal is also no `const` array that a string may have initialized.
+fn is_unknown(cx: &Context, string: ExprId) -> bool {
+    match cx.tree[string].kind {
+        ExprKind::Address(place) => {
+            let ty = cx.ty(place);
+            let is_initialized = match cx.tree[place].kind {
+                ExprKind::Global(symbol) => cx.symbols[symbol].is(SymbolFlags::DEFINED),
+                ExprKind::Local(_) => true,
+                // `&text[n]`
+                ExprKind::Deref(_) => return false,
+                _ => false,
+            };
+            !(ty.is_const() && is_initialized)
+        }
+        // When it optimises, gcc looks through a `const` variable to its initializer.
+        ExprKind::Load(place) if cx.settings.optimizes() && cx.ty(place).is_const() => {
+            matches!(cx.tree[place].kind, ExprKind::Local(local) if cx.tree.parameters.contains(&local))
+        }
+        ExprKind::Offset { pointer, .. } => {
+            matches!(cx.tree[pointer].kind, ExprKind::Load(place) if !cx.ty(place).is_const())
+        }
+        ExprKind::Load(_) | ExprKind::Call { .. } => true,
+        _ => false,
+    }
+}
+
 /// glibc leaves the attribute off the functions that gcc knows by name.
 fn standard_format(cx: &Context, function: SymbolId) -> Option<Format> {
     let symbol = &cx.symbols[function];
@@ -136,10 +162,12 @@ fn standard_format(cx: &Context, function: SymbolId) -> Option<Format> {
         }
         "snprintf" | "__fprintf_chk" => (FormatStyle::Printf, 3),
         "scanf" => (FormatStyle::Scanf, 1),
+        "gettext" => (FormatStyle::Translation, 1),
+        "dgettext" | "dcgettext" => (FormatStyle::Translation, 2),
         "fscanf" | "sscanf" => (FormatStyle::Scanf, 2),
         _ => return None,
     };
-    (symbol.linkage == Linkage::External && linkage::is_from_library(cx, function)).then_some(
+    (symbol.linkage == Linkage::External && cx.options.is_builtin(cx.text(symbol.name))).then_some(
         Format {
             style,
             string,

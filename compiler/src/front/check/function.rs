@@ -2,9 +2,11 @@
 
 use super::body::{self, OpenBlock};
 use super::declare::{Declaration, Storage};
-use super::{convert, derive, linkage, lint, reachability, settings};
+use super::{
+    convert, derive, fallthrough, linkage, lint, pedantic, prototypes, reachability, settings,
+};
 use crate::diagnostics::Warning;
-use crate::front::ast::{Local, StmtKind};
+use crate::front::ast::{Local, StmtKind, Switch};
 use crate::front::context::{Context, error, warning};
 use crate::front::scopes::Entity;
 use crate::front::symbols::{SymbolFlags, SymbolId};
@@ -16,7 +18,14 @@ pub(in crate::front) fn define(cx: &mut Context, declaration: &Declaration) -> S
     if matches!(declaration.storage, Storage::Typedef | Storage::Auto | Storage::Register) {
         error!(cx, declaration.loc, "a function definition cannot have this storage class");
     }
+    prototypes::definition(cx, declaration);
     let id = linkage::declare(cx, declaration);
+    if cx.pp.diagnostics.is_enabled(Warning::Main)
+        && cx.text(declaration.name) == "main"
+        && !cx.options.no_builtin
+    {
+        pedantic::main(cx, id);
+    }
     let symbol = &mut cx.symbols[id];
     if symbol.is(SymbolFlags::DEFINED) {
         // A real definition replaces a GNU `extern inline` one.
@@ -142,6 +151,15 @@ pub(in crate::front) fn end(cx: &mut Context, function: SymbolId, block: OpenBlo
     body::finish(cx);
     cx.settings = cx.options.settings;
     lint::unused_parameters(cx);
+    if pedantic::is_on(cx) {
+        pedantic::inline_body(cx, function);
+    }
+    if cx.pp.diagnostics.is_enabled(Warning::ImplicitFallthrough)
+        && !cx.tree.all::<Switch>().is_empty()
+        && !cx.pp.diagnostics.has_errors()
+    {
+        fallthrough::check(cx, statement);
+    }
     let looks_for_return =
         cx.pp.diagnostics.is_enabled(Warning::ReturnType) && !cx.pp.diagnostics.has_errors();
     if looks_for_return && !cx.types.is_void(result) && reachability::completes(cx, statement) {

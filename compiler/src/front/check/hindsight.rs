@@ -6,11 +6,12 @@
 
 use rustc_hash::FxHashMap;
 
+use super::settings;
 use crate::front::context::Context;
-use crate::front::symbols::{Details, SymbolFlags, SymbolId};
+use crate::front::symbols::{Details, Marks, SymbolFlags, SymbolId};
 use crate::ir::Visibility;
 use crate::source::{Name, Names};
-use crate::target::{Features, RelocationModel};
+use crate::target::{Features, RelocationModel, Settings};
 
 /// The flags that decide how a symbol is reached or called.
 const FOR_USES: SymbolFlags =
@@ -28,6 +29,7 @@ struct Outcome {
     flags: SymbolFlags,
     visibility: Option<Visibility>,
     details: Details,
+    settings: Option<Settings>,
 }
 
 impl Hindsight {
@@ -35,8 +37,9 @@ impl Hindsight {
         let outcome = |&id: &SymbolId| {
             let (symbol, details) = (cx.symbols[id], cx.symbols.details(id));
             let flags = symbol.flags & (FOR_USES | FOR_DEFINITION);
-            let details = Details { old_style: None, object: None, ..details };
-            (symbol.name, Outcome { flags, visibility: symbol.visibility, details })
+            let details = Details { old_style: None, object: None, position: 0, ..details };
+            let settings = cx.overrides.functions.get(&id).copied();
+            (symbol.name, Outcome { flags, visibility: symbol.visibility, details, settings })
         };
         Self(cx.linker.revised.iter().map(outcome).collect())
     }
@@ -65,6 +68,7 @@ pub(super) fn foresee(cx: &mut Context, id: SymbolId) {
         cx.symbols[id].flags |= outcome.flags;
         cx.symbols[id].visibility = outcome.visibility;
         *cx.symbols.details_mut(id) = outcome.details;
+        cx.overrides.functions.extend(outcome.settings.map(|settings| (id, settings)));
     }
 }
 
@@ -72,8 +76,8 @@ pub(super) fn foresee(cx: &mut Context, id: SymbolId) {
 #[derive(PartialEq)]
 struct Premises {
     flags: SymbolFlags,
-    of_uses: [Option<Name>; 3],
-    of_definition: Option<(Option<Name>, u32, Option<Features>)>,
+    of_uses: ([Option<Name>; 3], Marks),
+    of_definition: Option<(Option<Name>, u32, Option<Features>, Settings)>,
 }
 
 /// Applies a later declaration or pragma, and notes whether it comes too late.
@@ -87,8 +91,12 @@ pub(super) fn revise(cx: &mut Context, id: SymbolId, change: impl FnOnce(&mut Co
         let mask = if is_defined { FOR_USES | FOR_DEFINITION } else { FOR_USES };
         Premises {
             flags: flags & mask,
-            of_uses: [details.link_name, details.call_error, details.call_warning],
-            of_definition: is_defined.then_some((details.section, details.align, details.features)),
+            of_uses: (
+                [details.link_name, details.call_error, details.call_warning],
+                details.marks & Marks::NO_PLT,
+            ),
+            of_definition: is_defined
+                .then(|| (details.section, details.align, details.features, settings::of(cx, id))),
         }
     };
     let before = is_used.then(|| (premises(cx), is_private(cx, id)));

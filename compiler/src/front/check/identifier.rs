@@ -1,6 +1,6 @@
 //! Identifiers in expressions (C11 6.5.1), and what follows from the first use of a symbol.
 
-use super::{builtin, linkage, lint};
+use super::{builtin, linkage, lint, pedantic};
 use crate::diagnostics::Warning;
 use crate::front::ast::{ExprId, ExprKind};
 use crate::front::builtins;
@@ -91,6 +91,13 @@ fn returns_twice(name: &str) -> bool {
 /// The expression for a name that nothing declares and that is not called.
 pub(in crate::front) fn undeclared(cx: &mut Context, name: Name, loc: Loc) -> ExprId {
     if matches!(cx.text(name), "__func__" | "__FUNCTION__" | "__PRETTY_FUNCTION__") {
+        match cx.text(name) {
+            "__func__" if cx.body.function.is_none() => {
+                pedantic::extension(cx, loc, "'__func__' outside a function")
+            }
+            "__func__" => pedantic::since(cx, Standard::C99, loc, "'__func__'"),
+            _ => pedantic::extension(cx, loc, "this name for '__func__'"),
+        }
         return function_name(cx, loc);
     }
     let candidates = cx.scopes.all().filter(|binding| {
@@ -140,7 +147,9 @@ pub(in crate::front) fn constant_string(cx: &mut Context, mut text: Vec<u8>, loc
 
 /// Declares a function by calling it (C90 6.3.2.2). One from the C library gets its true prototype.
 pub(in crate::front) fn declare_implicitly(cx: &mut Context, name: Name, loc: Loc) -> SymbolId {
-    if cx.warns_of_c89(Warning::ImplicitFunctionDeclaration) {
+    if cx.pp.diagnostics.is_enabled(Warning::ImplicitFunctionDeclaration)
+        || cx.at_least(Standard::C23)
+    {
         let functions = cx.scopes.all().filter(|binding| matches!(binding.entity, Entity::Symbol(id) if cx.types.is_function(cx.symbols[id].ty)));
         let hint = header_hint(cx, name)
             .unwrap_or_else(|| cx.suggest(name, functions.map(|binding| binding.name)));

@@ -7,7 +7,7 @@ use super::attributes::Rare;
 use super::declare::{self, Declaration, Storage};
 use super::hindsight::{self, Hindsight};
 use super::late::{self, Late, postpone};
-use super::{lint, settings};
+use super::{lint, pedantic, settings};
 use crate::front::context::{Context, error, warning};
 use crate::front::initializer::{self, Image};
 use crate::front::scopes::Entity;
@@ -36,6 +36,8 @@ pub(in crate::front) struct Linker {
     /// The symbols that were changed too late, and what an earlier translation knows of such.
     pub(super) revised: Vec<SymbolId>,
     pub(in crate::front) hindsight: Hindsight,
+    /// Under `-pedantic`, the inline functions that use something static, and where.
+    pub(super) static_in_inline: Vec<(SymbolId, Loc)>,
 }
 
 /// The symbol with linkage that `name` denotes in this unit, even if no declaration of it is visible.
@@ -249,7 +251,7 @@ fn completes_old_style(cx: &Context, old: Type, declaration: &Declaration) -> bo
     })
 }
 
-fn has_gnu_inline_model(cx: &Context, symbol: &Symbol) -> bool {
+pub(super) fn has_gnu_inline_model(cx: &Context, symbol: &Symbol) -> bool {
     cx.options.gnu89_inline || !cx.at_least(Standard::C99) || symbol.is(SymbolFlags::GNU_INLINE)
 }
 
@@ -292,6 +294,7 @@ fn note_inline(cx: &mut Context, id: SymbolId, declaration: &Declaration) {
 pub(super) fn apply_attributes(cx: &mut Context, id: SymbolId, declaration: &Declaration) {
     let attributes = &declaration.attributes;
     cx.symbols[id].flags |= attributes.flags;
+    cx.symbols[id].nonnull.0 |= attributes.nonnull.0;
     if attributes.align != 0 || attributes.format.is_some() {
         let details = cx.symbols.details_mut(id);
         details.align = details.align.max(attributes.align);
@@ -351,10 +354,12 @@ fn apply_rare(cx: &mut Context, id: SymbolId, rare: &Rare, loc: Loc) {
     details.section = rare.section.or(details.section);
     details.call_error = rare.call_error.or(details.call_error);
     details.call_warning = rare.call_warning.or(details.call_warning);
+    details.sentinel = rare.sentinel.or(details.sentinel);
     details.marks |= rare.marks;
     details.size_arguments = rare.size_arguments.unwrap_or(details.size_arguments);
     rare.optimize.inspect(|&text| settings::optimize_attribute(cx, id, text, loc));
     rare.target.inspect(|&text| settings::target_attribute(cx, id, text, loc));
+
     if let Some(target) = rare.alias.filter(|_| cx.symbols[id].is(SymbolFlags::WEAK_REFERENCE)) {
         cx.symbols[id].linkage = Linkage::External;
         cx.symbols[id].flags |= SymbolFlags::WEAK;
@@ -392,6 +397,9 @@ pub(in crate::front) fn pragma_rename(cx: &mut Context, name: Name, link_name: N
 
 /// Defines what is still tentative, and tells the unit all about each symbol.
 pub(in crate::front) fn finish(cx: &mut Context) {
+    if pedantic::is_on(cx) {
+        pedantic::finish(cx);
+    }
     for id in cx.symbols.ids() {
         let symbol = &cx.symbols[id];
         if symbol.is(SymbolFlags::TENTATIVE)
@@ -434,6 +442,9 @@ pub(in crate::front) fn finish(cx: &mut Context) {
 fn define_tentative(cx: &mut Context, id: SymbolId) {
     let symbol = cx.symbols[id];
     if let Some(array) = cx.types.array(symbol.ty).filter(|array| array.length == Length::Unknown) {
+        if symbol.linkage == Linkage::Internal {
+            pedantic::extension(cx, symbol.loc, "a static array whose length is never given");
+        }
         cx.symbols[id].ty = cx.types.array_of(array.element, Length::Fixed(1));
     } else if !cx.types.is_complete(symbol.ty) {
         return declare::report_incomplete(cx, symbol.name, symbol.ty, symbol.loc);

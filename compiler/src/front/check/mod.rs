@@ -5,6 +5,8 @@
 //! mistake is reported here and gives a node of the error type, which every rule lets pass in silence.
 
 pub(super) mod access;
+mod alignment;
+pub(super) mod arguments;
 pub(super) mod assign;
 pub(super) mod attributes;
 pub(super) mod body;
@@ -14,6 +16,7 @@ pub(super) mod condition;
 pub(super) mod convert;
 pub(super) mod declare;
 pub(super) mod derive;
+mod fallthrough;
 mod format;
 pub(super) mod function;
 mod global_register;
@@ -26,6 +29,8 @@ pub(super) mod linkage;
 pub(super) mod lint;
 mod mode;
 pub(super) mod operator;
+pub(super) mod pedantic;
+pub(super) mod prototypes;
 mod reachability;
 pub(super) mod settings;
 pub(super) mod shuffle;

@@ -1,6 +1,6 @@
 //! The arithmetic, pointer and comparison operators (C11 6.5.3.3 to 6.5.12).
 
-use super::{convert, size, vector};
+use super::{convert, pedantic, size, vector};
 use crate::front::ast::{BinaryOp, CompareOp, ExprId, ExprKind, UnaryOp};
 use crate::front::constant::{self, Outcome};
 use crate::front::context::{Context, reject, warning};
@@ -30,6 +30,9 @@ pub(in crate::front) fn unary(
             "invalid operand of type {} to a unary operator",
             cx.quote_type_of(operand)
         );
+    }
+    if op == Some(UnaryOp::Complement) && matches!(cx.kind_of(operand), Kind::Complex(_)) {
+        pedantic::extension(cx, loc, "'~' on a complex number");
     }
     let operand = convert::promote(cx, operand);
     let (Some(op), ty) = (op, cx.ty(operand)) else { return operand };
@@ -153,6 +156,8 @@ fn fold(
     right: constant::Bits,
     loc: Loc,
 ) -> Option<ExprId> {
+    // Outside a function every expression must be constant, and so in range (C11 6.6p4).
+    let is_required = cx.scopes.at_file_scope() && op != BinaryOp::ShiftLeft;
     let is_evaluated = cx.unevaluated == 0;
     if right == 0
         && matches!(op, BinaryOp::Divide | BinaryOp::Remainder)
@@ -170,7 +175,8 @@ fn fold(
             "overflow in {}: the result is {}",
             cx.quote(ty),
             folded.bits as i128
-        );
+        )
+        .breach(is_required);
     }
     let may_round = cx.settings.rounding_math && !cx.types.is_integer(ty);
     (folded.outcome != Outcome::Exceptional && !may_round)
@@ -186,6 +192,7 @@ enum Stride {
 
 fn stride(cx: &mut Context, pointer: ExprId, loc: Loc) -> Stride {
     let pointee = cx.types.pointee(cx.ty(pointer)).unwrap_or(Type::ERROR);
+    pedantic::sized(cx, pointee, loc);
     if let Ok(size @ 1..) = i32::try_from(cx.types.size_of(pointee)) {
         return Stride::Fixed(size);
     }
@@ -288,9 +295,14 @@ fn comparison_type(
 ) -> Option<Type> {
     let (a, b) = (cx.ty(left), cx.ty(right));
     let is_equality = matches!(op, CompareOp::Equal | CompareOp::NotEqual);
+    if !is_equality && pedantic::is_on(cx) && cx.types.pointee(a).or(cx.types.pointee(b)).is_some()
+    {
+        pedantic::ordering(cx, left, right, loc);
+    }
     match (cx.types.kind(a), cx.types.kind(b)) {
         _ if cx.types.is_real(a) && cx.types.is_real(b) => Some(common_type(cx, left, right)),
         (Kind::Pointer(x), Kind::Pointer(y)) => {
+            pedantic::pointer_pair(cx, left, right, loc);
             if !cx.types.is_void(x)
                 && !cx.types.is_void(y)
                 && !cx.types.compatible_unqualified(x, y)

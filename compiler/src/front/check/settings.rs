@@ -15,7 +15,7 @@ pub(in crate::front) struct Overrides {
     /// For the functions that are declared from here on.
     by_pragma: Option<Settings>,
     pub(in crate::front) features: Option<Features>,
-    functions: FxHashMap<SymbolId, Settings>,
+    pub(super) functions: FxHashMap<SymbolId, Settings>,
 }
 
 /// The settings that `function` is compiled with.

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::attributes::Attributes;
-use super::{access, declare, lint};
+use super::{access, alignment, declare, lint, pedantic};
 use crate::front::ast::ExprId;
 use crate::front::constant::evaluate;
 use crate::front::context::{Context, error, reject, warning};
@@ -66,6 +66,9 @@ pub(in crate::front) fn resolve(
         };
     }
     let ty = new_type(cx, kind, tag, loc);
+    if kind == TagKind::Enum && usage == TagUse::Reference {
+        pedantic::extension(cx, loc, "naming an enumeration before its definition");
+    }
     if cx.body.function.is_none() && !cx.scopes.at_file_scope() {
         warning!(
             cx,
@@ -98,6 +101,10 @@ pub(in crate::front) fn member(
     let mut member =
         Member { name, ty, loc, width: None, packed: attributes.packed, align: attributes.align };
     lint::note_deprecated(cx, attributes, loc);
+    if attributes.rare.as_ref().is_some_and(|rare| rare.wanted_align != 0) {
+        member.ty = cx.types.alias_of(ty, None, None);
+        alignment::note_wanted(cx, member.ty, attributes);
+    }
     let problem = match width {
         _ if cx.types.is_error(ty) => None,
         _ if cx.types.is_function(ty) => Some("a member cannot be a function".into()),
@@ -140,7 +147,7 @@ fn bit_field_width(cx: &mut Context, member: &Member, width: ExprId) -> Result<O
 /// Completes a record. `limit` comes from `#pragma pack`.
 pub(in crate::front) fn define_record(
     cx: &mut Context,
-    id: RecordId,
+    (id, ty): (RecordId, Type),
     members: &[Member],
     attributes: &Attributes,
     limit: Option<u32>,
@@ -176,6 +183,14 @@ pub(in crate::front) fn define_record(
             "type is too large: an object has at most {} bytes",
             cx.types.max_object_size()
         );
+    }
+    if attributes.rare.as_ref().is_some_and(|rare| rare.designated_init) {
+        cx.designated_records.insert(id);
+    }
+    alignment::check_members(cx, id);
+    alignment::note_wanted(cx, ty, attributes);
+    if pedantic::is_on(cx) && members.iter().all(|it| it.name.is_none() && it.width.is_some()) {
+        pedantic::extension(cx, loc, "a structure or union without a named member");
     }
     if attributes.transparent {
         make_transparent(cx, id, loc);
@@ -261,6 +276,9 @@ impl Enumerators {
             .into_iter()
             .find(holds),
         };
+        if ty != Some(Type::INT) && self.fixed.is_none() {
+            pedantic::since(cx, Standard::C23, loc, "an enumerator outside the range of 'int'");
+        }
         if ty.is_none() {
             reject!(cx, loc, [], "the value {value} is out of range for the enumeration");
             value = 0;

@@ -85,7 +85,6 @@ impl<S: Sink> Builder<S> {
     }
 
     /// The type of what the innermost open brace initializes.
-    #[allow(dead_code)]
     pub(in crate::front) fn braced_type(&self) -> Type {
         self.frames.iter().rfind(|frame| frame.is_braced).map_or(self.ty, |frame| frame.whole.ty)
     }

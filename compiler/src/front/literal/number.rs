@@ -1,6 +1,7 @@
 //! Integer and floating constants, from preprocessing numbers.
 
 use crate::front::ast::{ExprId, ExprKind};
+use crate::front::check::pedantic;
 use crate::front::constant::{Bits, float};
 use crate::front::context::{Context, reject, warning};
 use crate::front::types::{FloatKind, IntKind, Integer, Type, Types};
@@ -36,6 +37,12 @@ fn any_number(cx: &mut Context, token: Token) -> ExprId {
     };
     if too_large {
         warning!(cx, Overflow, token.loc, "constant is too large for its type, {}", cx.quote(ty));
+    }
+    if cx.pp.checks_numbers() && !cx.in_extension {
+        cx.pp.check_number(token);
+        if ty == Type::int(IntKind::Int128) && standard >= Standard::C99 {
+            pedantic::extension(cx, token.loc, "a decimal constant that no signed type holds");
+        }
     }
     let value = cx.constant_node(bits, ty, token.loc);
     if !imaginary {

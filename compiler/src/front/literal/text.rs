@@ -3,11 +3,13 @@
 
 use smallvec::SmallVec;
 
+use crate::diagnostics::Warning;
 use crate::front::ast::{ExprId, ExprKind};
+use crate::front::check::pedantic;
 use crate::front::constant::Bits;
 use crate::front::context::{Context, error, reject, warning};
 use crate::front::initializer::decode;
-use crate::front::types::{IntKind, Length, Type};
+use crate::front::types::{IntKind, Length, Qualifiers, Type};
 use crate::source::{Standard, Token};
 use crate::target::Endian;
 
@@ -63,9 +65,19 @@ pub(in crate::front) fn string(cx: &mut Context, pieces: &[Token]) -> ExprId {
             }
         }
     }
-    let element = prefix.character_type(cx);
+    let mut element = prefix.character_type(cx);
     let mut encoder = Encoder::new(cx, element);
     pieces.iter().for_each(|&piece| encoder.literal(cx, piece));
+    if pedantic::heeds(cx, Warning::OverlengthStrings) {
+        let most = if cx.at_least(Standard::C99) { 4095 } else { 509 };
+        if encoder.bytes.len() / encoder.unit_size > most {
+            let what = format!("relying on a string of more than {most} characters");
+            cx.pp.disallow(Warning::OverlengthStrings, None, pieces[0].loc, &what);
+        }
+    }
+    if cx.pp.diagnostics.has_const_strings() {
+        element = element.with(Qualifiers::CONST);
+    }
     encoder.unit(0);
     let ty =
         cx.types.array_of(element, Length::Fixed((encoder.bytes.len() / encoder.unit_size) as u64));
@@ -116,6 +128,7 @@ pub(in crate::front) fn character(cx: &mut Context, token: Token) -> ExprId {
 /// What is wrong with a literal.
 enum Flaw {
     UnknownEscape(char),
+    GnuEscape(char),
     EscapeOutOfRange,
     Invalid(&'static str),
 }
@@ -150,7 +163,14 @@ impl Encoder {
                 warning!(cx, UnknownEscape, token.loc, "unknown escape sequence '\\{letter}'")
             }
             Some(Flaw::EscapeOutOfRange) => {
-                warning!(cx, Overflow, token.loc, "escape sequence is out of range")
+                warning!(cx, Overflow, token.loc, "escape sequence is out of range").breach(true)
+            }
+            Some(Flaw::GnuEscape(letter)) => {
+                return pedantic::extension(
+                    cx,
+                    token.loc,
+                    &format!("the escape sequence '\\{letter}'"),
+                );
             }
             Some(Flaw::Invalid(message)) => error!(cx, token.loc, "{message}"),
             None => return,
@@ -185,10 +205,13 @@ impl Encoder {
             b'e' | b'E' => 27,
             b'\\' | b'\'' | b'"' | b'?' | b'(' | b'[' | b'{' | b'%' => letter,
             _ => {
-                self.flaw.get_or_insert(Flaw::UnknownEscape(letter.into()));
+                self.note(Flaw::UnknownEscape(letter.into()));
                 return text;
             }
         };
+        if matches!(letter, b'e' | b'E' | b'(' | b'[' | b'{' | b'%') {
+            self.note(Flaw::GnuEscape(letter.into()));
+        }
         self.unit(unit.into());
         rest
     }
@@ -198,7 +221,7 @@ impl Encoder {
         if length == 0 {
             self.invalid("'\\x' is not followed by a hexadecimal digit");
         } else if value >> (8 * self.unit_size) != 0 {
-            self.flaw.get_or_insert(Flaw::EscapeOutOfRange);
+            self.note(Flaw::EscapeOutOfRange);
         }
         self.unit(value as u32);
         &text[length..]
@@ -212,6 +235,13 @@ impl Encoder {
             None => self.invalid("universal character name does not name a character"),
         }
         &text[length..]
+    }
+
+    /// Keeps the first flaw that matters without `-pedantic`.
+    fn note(&mut self, flaw: Flaw) {
+        if matches!(self.flaw, None | Some(Flaw::GnuEscape(_))) {
+            self.flaw = Some(flaw);
+        }
     }
 
     /// Notes an error, with a unit in its place so that no second one follows.

@@ -4,10 +4,10 @@ use std::num::NonZeroU32;
 
 use super::{Parsed, Parser, postfix};
 use crate::front::check::attributes::{Attribute, Attributes, Written, bare};
-use crate::front::check::convert;
+use crate::front::check::{convert, pedantic};
 use crate::front::context::{error, warning};
 use crate::front::symbols::SymbolFlags;
-use crate::source::{Token, TokenKind};
+use crate::source::{Standard, Token, TokenKind};
 
 /// Whether attributes start here.
 #[inline]
@@ -65,6 +65,7 @@ fn specifier(p: &mut Parser, into: &mut Attributes) -> Parsed<()> {
     if p.advance().kind == TokenKind::Attribute {
         return p.parenthesized(|p| p.parenthesized(|p| list(p, into, gnu_name)));
     }
+    pedantic::since(&mut p.cx, Standard::C23, p.previous, "an attribute in brackets");
     p.advance();
     p.until(TokenKind::RBracket, |p| p.until(TokenKind::RBracket, |p| list(p, into, standard_name)))
 }
@@ -101,7 +102,26 @@ fn standard_name(p: &mut Parser) -> Parsed<(Token, Attribute)> {
     }
     p.expect(TokenKind::Colon)?;
     let (token, attribute) = gnu_name(p)?;
-    Ok((token, if bare(p.cx.text(first.name())) == "gnu" { attribute } else { Attribute::Unknown }))
+    let (scope, name) = (bare(p.cx.text(first.name())), bare(p.cx.text(token.name())));
+    Ok(match scope {
+        "gnu" => (token, attribute),
+        _ if p.cx.pp.diagnostics.ignores_attribute(scope, name) => (token, Attribute::Hint),
+        _ => (token, Attribute::Unknown),
+    })
+}
+
+/// Reads the plain digits among the arguments of `nonnull`. Every header has hundreds of these, and
+/// they serve only a warning, so no expression is built.
+fn nonnull_positions(p: &mut Parser, into: &mut Attributes) {
+    into.nonnull.0 |= u16::from(p.at(TokenKind::RParen));
+    while p.at(TokenKind::Number) {
+        let number = p.advance();
+        if let [digit @ b'1'..=b'9'] = *p.cx.pp.spelling(number)
+            && (p.eat(TokenKind::Comma) || p.at(TokenKind::RParen))
+        {
+            into.nonnull.0 |= 1 << (digit - b'0');
+        }
+    }
 }
 
 fn attribute_after_name(
@@ -114,6 +134,8 @@ fn attribute_after_name(
     match attribute {
         Attribute::Hint => {}
         Attribute::Flag(flag) => into.flags |= flag,
+        Attribute::Nonnull if has_arguments => nonnull_positions(p, into),
+        Attribute::Nonnull => into.nonnull.0 |= 1,
         Attribute::OnlyInLibraries if p.cx.pp.sources.is_in_system_header(loc) => {}
         Attribute::OnlyInLibraries | Attribute::Refused => {
             _ = error!(p.cx, loc, "the attribute '{}' is not supported", bare(p.cx.text(name)))

@@ -6,7 +6,7 @@ use crate::front::builtins::{self, Builtin, Entry, Scalar, Signature, Special};
 use crate::front::check::{self, access, call, convert, identifier, shuffle, type_generic};
 use crate::front::constant::evaluate::{self, Value};
 use crate::front::constant::{Bits, float};
-use crate::front::context::{Context, reject};
+use crate::front::context::{Context, reject, warning};
 use crate::front::types::{FloatFormat, Kind, Type};
 use crate::source::{Loc, Name, TokenKind};
 
@@ -28,6 +28,9 @@ pub(super) fn intrinsic_call(
     signature: Signature,
     loc: Loc,
 ) -> Parsed<ExprId> {
+    if builtin == Builtin::Alloca {
+        warning!(p.cx, Alloca, p.cx.pp.sources.expansion_site(loc), "use of 'alloca'");
+    }
     p.expect(TokenKind::LParen)?;
     let call = postfix::with_arguments(p, |cx, arguments| {
         check::builtin::intrinsic(cx, builtin, signature, arguments, loc)
@@ -94,7 +97,7 @@ fn special_form(p: &mut Parser, special: Special, loc: Loc) -> Parsed<ExprId> {
             let sources = &p.cx.pp.sources;
             let path = sources
                 .position(sources.expansion_site(loc))
-                .map(|position| position.path.as_os_str().as_encoded_bytes().to_vec());
+                .map(|position| p.cx.pp.remap(position.path).into_os_string().into_encoded_bytes());
             let string = identifier::constant_string(&mut p.cx, path.unwrap_or_default(), loc);
             convert::value(&mut p.cx, string)
         }

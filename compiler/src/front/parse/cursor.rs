@@ -2,10 +2,10 @@
 
 use super::{Parsed, Parser, SyntaxError};
 use crate::front::ast::ExprId;
-use crate::front::check::{attributes, linkage, settings};
+use crate::front::check::{attributes, linkage, pedantic, settings};
 use crate::front::context::error;
 use crate::preprocess::Pragma;
-use crate::source::{Loc, Name, Token, TokenKind};
+use crate::source::{Loc, Name, Standard, Token, TokenKind};
 
 /// The deepest nesting of parentheses, operators, statements and declarators, all counted together.
 pub(super) const MAX_NESTING: u32 = 10_000;
@@ -164,6 +164,27 @@ impl Parser<'_, '_> {
         }
         let token = self.advance();
         Ok((token.name(), token.loc))
+    }
+
+    /// Reads any `__extension__` before a declaration or statement. Whoever reads the list that it is
+    /// in ends the effect.
+    #[inline]
+    pub(super) fn eat_extensions(&mut self) {
+        while self.eat(TokenKind::Extension) {
+            self.cx.in_extension = true;
+        }
+    }
+
+    /// Under `-pedantic`, reports `what`, which starts at the current token and which no edition has.
+    #[inline]
+    pub(super) fn extension(&mut self, what: &str) {
+        pedantic::extension(&mut self.cx, self.token.loc, what);
+    }
+
+    /// The same for what came with the edition `first`.
+    #[inline]
+    pub(super) fn since(&mut self, first: Standard, what: &str) {
+        pedantic::since(&mut self.cx, first, self.token.loc, what);
     }
 
     /// Records that `expr` runs from `first` to the token just read.

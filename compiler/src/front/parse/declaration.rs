@@ -6,19 +6,22 @@ use super::{Parsed, Parser, asm, attribute, definition, expression, initializer,
 use crate::front::ast::ExprId;
 use crate::front::check::attributes::Attributes;
 use crate::front::check::declare::{self, Declaration};
-use crate::front::check::{body, convert, derive};
+use crate::front::check::{body, convert, derive, pedantic, prototypes};
 use crate::front::context::{error, reject, warning};
 use crate::front::literal;
 use crate::front::scopes::Entity;
 use crate::front::types::{Type, Types};
-use crate::source::{Name, TokenKind};
+use crate::source::{Name, Standard, TokenKind};
 
 /// Whatever may stand at file scope.
 pub(super) fn external(p: &mut Parser) -> Parsed<()> {
-    while p.eat(TokenKind::Extension) {}
+    p.eat_extensions();
     let kind = p.token.kind;
     match kind {
-        TokenKind::Semicolon => p.expect(TokenKind::Semicolon),
+        TokenKind::Semicolon => {
+            p.extension("an extra ';' outside a function");
+            p.expect(TokenKind::Semicolon)
+        }
         TokenKind::StaticAssert => static_assertion(p),
         TokenKind::Asm => asm::file_scope(p),
         TokenKind::Identifier | TokenKind::Star | TokenKind::LParen => {
@@ -38,11 +41,15 @@ pub(super) fn external(p: &mut Parser) -> Parsed<()> {
 
 /// `_Static_assert(condition, message);`
 pub(super) fn static_assertion(p: &mut Parser) -> Parsed<()> {
+    pedantic::keyword(&mut p.cx, p.token);
     let loc = p.advance().loc;
     let (value, message) = p.parenthesized(|p| {
         let value = expression::integer_constant(p, "the condition of a static assertion")?;
         Ok((value, if p.eat(TokenKind::Comma) { Some(postfix::string_pieces(p)?) } else { None }))
     })?;
+    if message.is_none() {
+        pedantic::since(&mut p.cx, Standard::C23, loc, "a static assertion without a message");
+    }
     if value == Some(0) {
         let message = message.map(|pieces| {
             format!(": {}", String::from_utf8_lossy(&literal::narrow_string(&mut p.cx, &pieces)))
@@ -57,14 +64,15 @@ pub(super) fn declaration(p: &mut Parser, leading: Attributes, position: Positio
     let (start, pending) = (p.cx.body.start(p.token.loc), p.cx.pending_sizes.len());
     let specifiers = specifier::specifiers(p, leading)?;
     body::flush_sizes(&mut p.cx, pending, start);
+    let has_specifiers = specifiers.loc != p.token.loc || specifiers.source != TypeSource::Missing;
     if p.at(TokenKind::Semicolon) {
+        if p.cx.types.as_record(specifiers.ty).is_some_and(|record| record.tag.is_none())
+            && specifiers.source == TypeSource::Tag
+        {
+            p.extension("a structure or union that declares neither a tag nor an object");
+        }
         if !matches!(specifiers.source, TypeSource::Tag | TypeSource::Missing) {
-            warning!(
-                p.cx,
-                MissingDeclarations,
-                specifiers.loc,
-                "this declaration declares nothing"
-            );
+            warning!(p.cx, EmptyDeclaration, specifiers.loc, "this declaration declares nothing");
         }
         return p.expect(TokenKind::Semicolon);
     }
@@ -73,14 +81,20 @@ pub(super) fn declaration(p: &mut Parser, leading: Attributes, position: Positio
     if let Some(parameters) = definition::starts_here(p, &declarator) {
         return definition::function(p, complete(&specifiers, declarator), parameters);
     }
+    if !has_specifiers && !p.cx.at_least(Standard::C99) {
+        pedantic::extension(&mut p.cx, specifiers.loc, "a declaration without any specifier");
+    }
     loop {
         if position == Position::External {
+            if declarator.parameter_list == Some(ParameterList::Identifiers) {
+                prototypes::empty_list(&mut p.cx, declarator.loc);
+            }
             if declarator.parameter_list == Some(ParameterList::Identifiers)
                 && let Some(&first) = p.cx.tree.parameters.first()
             {
                 warning!(
                     p.cx,
-                    ImplicitInt,
+                    NonConforming,
                     p.cx.tree[first].loc,
                     "this names no type, and only a definition may list parameters without types"
                 );

@@ -11,7 +11,7 @@ use super::{Parsed, Parser, asm, attribute, expression};
 use crate::front::ast::LocalId;
 use crate::front::check::attributes::Attributes;
 use crate::front::check::declare::{self, Storage};
-use crate::front::check::derive;
+use crate::front::check::{derive, pedantic, prototypes};
 use crate::front::context::error;
 use crate::front::symbols::SymbolFlags;
 use crate::front::types::{Arity, Length, Qualifiers, Type, Types};
@@ -163,6 +163,11 @@ fn qualifiers(
         let Some(qualifier) = specifier::qualifier(p.token.kind) else {
             return Ok((qualifiers, align));
         };
+        if qualifiers.contains(qualifier) {
+            p.since(Standard::C99, "repeating a qualifier");
+        } else if qualifier == Qualifiers::ATOMIC {
+            pedantic::keyword(&mut p.cx, p.token);
+        }
         qualifiers |= qualifier;
         p.advance();
     }
@@ -232,11 +237,15 @@ fn array_length(p: &mut Parser, declarator: &mut Declarator) -> Parsed<Option<Le
             loc, "'static' and qualifiers belong only in the first brackets of a parameter"
         );
     }
+    if has_static || !qualifiers.is_empty() {
+        pedantic::since(&mut p.cx, Standard::C99, loc, "'static' or a qualifier in brackets");
+    }
     declarator.array_qualifiers |= qualifiers;
     if p.at(TokenKind::RBracket) {
         return Ok(Some(Length::Unknown));
     }
     if p.at(TokenKind::Star) && is_parameter && p.peek().kind == TokenKind::RBracket {
+        p.since(Standard::C99, "'[*]'");
         p.advance();
         return Ok(Some(Length::Unspecified));
     }
@@ -280,6 +289,9 @@ fn function(p: &mut Parser, declarator: &mut Declarator, loc: Loc) -> Parsed<()>
                 .map(|binding| (binding.name, binding.loc, binding.entity)),
         );
     } else {
+        if arity == Arity::Unspecified {
+            prototypes::empty_list(&mut p.cx, loc);
+        }
         p.cx.tree.parameters.truncate(locals);
         p.cx.pending_sizes.truncate(pending);
     }

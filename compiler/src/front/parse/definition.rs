@@ -13,13 +13,13 @@ use super::{Parsed, Parser, specifier, statement};
 use crate::front::ast::Local;
 use crate::front::check::attributes::Attributes;
 use crate::front::check::declare::Declaration;
-use crate::front::check::function;
-use crate::front::context::error;
+use crate::front::check::{function, pedantic};
+use crate::front::context::{error, warning};
 use crate::front::emit;
 use crate::front::scopes::Entity;
 use crate::front::symbols::{SymbolFlags, SymbolId};
 use crate::ir::Visibility;
-use crate::source::{Loc, Name, Token, TokenKind};
+use crate::source::{Loc, Name, Standard, Token, TokenKind};
 
 /// The definitions that wait for a first use.
 #[derive(Default)]
@@ -76,6 +76,18 @@ pub(super) fn forget_tree(p: &mut Parser) {
 
 fn body(p: &mut Parser, symbol: SymbolId, list: ParameterList) -> Parsed<()> {
     let loc = p.token.loc;
+    if pedantic::is_on(&p.cx)
+        && let Some(&unnamed) =
+            p.cx.tree.parameters.iter().find(|&&it| p.cx.tree[it].name.is_none())
+    {
+        let loc = p.cx.tree[unnamed].loc;
+        pedantic::since(
+            &mut p.cx,
+            Standard::C23,
+            loc,
+            "a parameter without a name in a definition",
+        );
+    }
     let block = function::begin(&mut p.cx, symbol, &p.parameter_scope, loc);
     let declared =
         if list == ParameterList::Identifiers { old_style_parameters(p, symbol) } else { Ok(()) };
@@ -115,6 +127,11 @@ fn old_style_parameters(p: &mut Parser, symbol: SymbolId) -> Parsed<()> {
             }
         }
         p.expect(TokenKind::Semicolon)?;
+    }
+    for &(name, loc, _) in p.parameter_scope.iter().filter(|it| !declared.contains(&it.0)) {
+        if p.cx.at_least(Standard::C99) {
+            warning!(p.cx, ImplicitInt, loc, "the type of '{}' defaults to 'int'", p.cx.text(name));
+        }
     }
     function::receive_old_style(&mut p.cx, symbol);
     Ok(())

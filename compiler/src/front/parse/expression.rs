@@ -3,13 +3,14 @@
 use smallvec::SmallVec;
 
 use super::{Parsed, Parser, declarator, initializer, postfix, specifier, statement};
+use crate::diagnostics::Warning;
 use crate::front::ast::{BinaryOp, CompareOp, ExprId, ExprKind, Part, UnaryOp, Update};
 use crate::front::check::condition::{self, Logical};
-use crate::front::check::{access, assign, body, convert, operator, size};
+use crate::front::check::{access, assign, body, convert, operator, pedantic, size};
 use crate::front::constant::evaluate;
 use crate::front::context::Context;
 use crate::front::types::Type;
-use crate::source::{Loc, Token, TokenKind};
+use crate::source::{Loc, Standard, Token, TokenKind};
 
 /// The most arms in one chain of `?:`, which later stages may walk by recursion.
 const MAX_CONDITIONAL_CHAIN: usize = 100_000;
@@ -65,12 +66,20 @@ fn assignment_rest(
 /// The value of a conditional expression, which is what the grammar calls a constant expression.
 pub(super) fn constant(p: &mut Parser) -> Parsed<ExprId> {
     let expr = conditional(p)?;
-    Ok(convert::value(&mut p.cx, expr))
+    let value = convert::value(&mut p.cx, expr);
+    pedantic::integer_constant(&mut p.cx, value);
+    Ok(value)
 }
 
 /// A constant, or GNU C's `first ... last`.
 pub(super) fn constant_range(p: &mut Parser) -> Parsed<(ExprId, Option<ExprId>)> {
-    Ok((constant(p)?, if p.eat(TokenKind::Ellipsis) { Some(constant(p)?) } else { None }))
+    let first = constant(p)?;
+    if !p.at(TokenKind::Ellipsis) {
+        return Ok((first, None));
+    }
+    p.extension("a range of values");
+    p.advance();
+    Ok((first, Some(constant(p)?)))
 }
 
 /// An integer constant expression that plays `role`; nothing if it is not one.
@@ -99,6 +108,9 @@ fn conditional_chain(p: &mut Parser, mut last: ExprId) -> Parsed<ExprId> {
         let (first, loc) = (p.cx.tree[last].span.0, p.advance().loc);
         let test = condition::scalar(&mut p.cx, last);
         let truth = condition::known(&p.cx, test);
+        if p.at(TokenKind::Colon) {
+            p.extension("'?:' without its middle");
+        }
         let (test, then) = match truth {
             _ if p.at(TokenKind::Colon) => match evaluate::truth(&p.cx, test) {
                 Some(true) => (p.cx.constant_node(1, Type::INT, loc), test),
@@ -216,8 +228,10 @@ fn group(p: &mut Parser) -> Parsed<Group> {
         if !p.at(TokenKind::LBrace) {
             return Ok(Group::Type(declarator::without_storage(p, ty, storage, first)));
         }
+        pedantic::since(&mut p.cx, Standard::C99, first, "a compound literal");
         initializer::compound_literal(p, ty, storage, pending, first)?
     } else if p.at(TokenKind::LBrace) {
+        pedantic::extension(&mut p.cx, first, "a statement expression");
         p.until(TokenKind::RParen, statement::statement_expression)?
     } else {
         p.until(TokenKind::RParen, expression)?
@@ -232,7 +246,11 @@ fn prefixed(p: &mut Parser) -> Parsed<ExprId> {
         TokenKind::LParen => match group(p)? {
             Group::Operand(operand) => return Ok(operand),
             Group::Type(ty) => {
-                let operand = p.nested(cast)?;
+                let mut operand = p.nested(cast)?;
+                if pedantic::is_on(&p.cx) {
+                    operand = convert::value(&mut p.cx, operand);
+                    pedantic::cast(&mut p.cx, operand, ty, loc);
+                }
                 let converted = convert::cast(&mut p.cx, operand, ty, loc);
                 convert::after_pending_sizes(&mut p.cx, pending, converted)
             }
@@ -248,8 +266,13 @@ fn prefixed(p: &mut Parser) -> Parsed<ExprId> {
         | TokenKind::PlusPlus
         | TokenKind::MinusMinus
         | TokenKind::Real
-        | TokenKind::Imag
-        | TokenKind::Extension => unary(p)?,
+        | TokenKind::Imag => unary(p)?,
+        TokenKind::Extension => {
+            let outer = std::mem::replace(&mut p.cx.in_extension, true);
+            let operand = unary(p);
+            p.cx.in_extension = outer;
+            operand?
+        }
         _ => return postfix::postfix(p),
     };
     Ok(p.spanning(loc, expr))
@@ -280,6 +303,9 @@ fn measure(p: &mut Parser) -> Parsed<ExprId> {
         if p.at(TokenKind::LParen) { group(p) } else { cast(p).map(Group::Operand) }
     })?;
     let (cx, loc) = (&mut p.cx, keyword.loc);
+    if pedantic::is_on(cx) || pedantic::heeds(cx, Warning::PointerArith) {
+        check_measure(cx, keyword, &operand);
+    }
     let measured = match (keyword.kind, operand) {
         (TokenKind::Sizeof, Group::Type(ty)) => size::of_type(cx, ty, loc),
         (TokenKind::Sizeof, Group::Operand(operand)) => size::of_expression(cx, operand, loc),
@@ -291,6 +317,22 @@ fn measure(p: &mut Parser) -> Parsed<ExprId> {
         cx.pending_sizes.truncate(pending);
     }
     Ok(convert::after_pending_sizes(cx, pending, measured))
+}
+
+#[cold]
+fn check_measure(cx: &mut Context, keyword: Token, operand: &Group) {
+    pedantic::keyword(cx, keyword);
+    let ty = match *operand {
+        Group::Type(ty) => ty,
+        Group::Operand(operand) if keyword.kind == TokenKind::Sizeof => cx.ty(operand),
+        Group::Operand(_) if is_standard(cx, keyword) => {
+            return pedantic::extension(cx, keyword.loc, "'_Alignof' on an expression");
+        }
+        Group::Operand(_) => return,
+    };
+    if is_standard(cx, keyword) || cx.types.is_void(ty) {
+        pedantic::sized(cx, ty, keyword.loc);
+    }
 }
 
 /// Whether a keyword is spelled as in ISO C, rather than in GNU C's way with two underscores.
@@ -306,6 +348,7 @@ pub(super) fn required_alignment(cx: &mut Context, ty: Type, loc: Loc) -> ExprId
 
 /// `&&label`
 fn label_address(p: &mut Parser) -> Parsed<ExprId> {
+    p.extension("the address of a label");
     let loc = p.advance().loc;
     if p.cx.body.function.is_none() {
         return Err(p.fail(loc, "the address of a label can be taken only inside a function"));

@@ -5,12 +5,12 @@ use crate::front::ast::{Expr, ExprId, ExprKind, Id, Initializer, LocalId, Stmt, 
 use crate::front::check::assign::{self, Purpose};
 use crate::front::check::body::{self, Start};
 use crate::front::check::declare::{self, Declared, Storage};
-use crate::front::check::{builtin, convert};
-use crate::front::context::error;
+use crate::front::check::{builtin, convert, pedantic};
+use crate::front::context::{error, warning};
 use crate::front::initializer::{self, Builder, Image, Sink, Stores};
 use crate::front::symbols::{Linkage, Symbol, SymbolFlags, SymbolId};
-use crate::front::types::Type;
-use crate::source::{Loc, Name, TokenKind};
+use crate::front::types::{Kind, Length, Type, Types};
+use crate::source::{Loc, Name, Standard, TokenKind};
 
 /// Reads the initializer of what was just declared, unless it was `read` already to infer the type.
 pub(super) fn initialize(
@@ -34,6 +34,7 @@ fn automatic(p: &mut Parser, local: LocalId, read: Option<ExprId>, start: Start)
                 p.fail(start.loc, "an array of variable length can be initialized only with '{}'")
             );
         }
+        p.since(Standard::C23, "empty braces as an initializer");
         p.advance();
         p.advance();
         StmtKind::Expr(builtin::clear_array(&mut p.cx, local, start.loc))
@@ -56,7 +57,11 @@ fn stores(p: &mut Parser, local: LocalId, loc: Loc) -> Parsed<Id<Initializer>> {
     fill(p, &mut builder, None)?;
     let (ty, stores) = builder.finish(&mut p.cx);
     p.cx.tree[local].ty = ty;
-    Ok(stores.finish(&mut p.cx, ty, loc))
+    let initializer = stores.finish(&mut p.cx, ty, loc);
+    if pedantic::is_on(&p.cx) {
+        pedantic::stores(&mut p.cx, ty, initializer);
+    }
+    Ok(initializer)
 }
 
 fn static_object(p: &mut Parser, symbol: SymbolId, read: Option<ExprId>) -> Parsed<()> {
@@ -119,13 +124,25 @@ fn fill<S: Sink>(p: &mut Parser, builder: &mut Builder<S>, read: Option<ExprId>)
 fn item<S: Sink>(p: &mut Parser, builder: &mut Builder<S>) -> Parsed<()> {
     if p.at(TokenKind::LBrace) {
         let loc = p.advance().loc;
+        let whole = builder.braced_type();
         builder.open_brace(&mut p.cx, loc);
-        p.until(TokenKind::RBrace, |p| list(p, builder))?;
+        if p.at(TokenKind::RBrace) {
+            pedantic::since(&mut p.cx, Standard::C23, loc, "empty braces as an initializer");
+        }
+        p.until(TokenKind::RBrace, |p| list(p, builder, whole))?;
         builder.close_brace(&mut p.cx, loc);
         return Ok(());
     }
     let (exprs, statements) = (p.cx.tree.all::<Expr>().len(), p.cx.tree.all::<Stmt>().len());
     let value = expression::assignment(p)?;
+    if S::IS_STATIC
+        && pedantic::is_on(&p.cx)
+        && matches!(p.cx.tree[value].kind, ExprKind::CompoundLiteral { .. })
+        && !p.cx.types.is_array(p.cx.ty(value))
+    {
+        let loc = p.cx.tree[value].loc;
+        pedantic::extension(&mut p.cx, loc, "the value of a compound literal as a constant");
+    }
     builder.value(&mut p.cx, value);
     // A table of millions of elements then needs no more memory than its bytes.
     if S::IS_STATIC && p.cx.tree.all::<Stmt>().len() == statements {
@@ -134,18 +151,50 @@ fn item<S: Sink>(p: &mut Parser, builder: &mut Builder<S>) -> Parsed<()> {
     Ok(())
 }
 
-fn list<S: Sink>(p: &mut Parser, builder: &mut Builder<S>) -> Parsed<()> {
+/// Checks that `ty`, which is `whole` or a part of it, may have the list that starts here. Returns
+/// whether the attribute `designated_init` applies to it.
+#[cold]
+fn check_braces(p: &mut Parser, ty: Type, whole: Type) -> bool {
+    if ty != whole && p.cx.types.array(ty).is_some_and(|array| array.length == Length::Unknown) {
+        p.extension("initializing a flexible array member");
+    }
+    matches!(p.cx.types.kind(ty), Kind::Record(id) if p.cx.designated_records.contains(&id))
+}
+
+fn is_flat(types: &Types, record: Type) -> bool {
+    types
+        .as_record(record)
+        .is_some_and(|it| types.fields(it).iter().all(|field| types.is_scalar(field.ty)))
+}
+
+fn list<S: Sink>(p: &mut Parser, builder: &mut Builder<S>, whole: Type) -> Parsed<()> {
+    let is_watched = !p.cx.designated_records.is_empty() || pedantic::is_on(&p.cx);
+    let mut needs_designators = is_watched && check_braces(p, builder.braced_type(), whole);
     while !p.at(TokenKind::RBrace) {
         if p.at(TokenKind::Identifier) && p.peek().kind == TokenKind::Colon {
-            // GNU C's old spelling of `.name =`.
+            p.extension("a designator with ':'");
             let (name, loc) = p.identifier()?;
             builder.designate_member(&mut p.cx, name, loc);
             p.advance();
         } else if matches!(p.token.kind, TokenKind::Dot | TokenKind::LBracket) {
+            p.since(Standard::C99, "a designator");
             designators(p, builder)?;
-            p.eat(TokenKind::Assign);
+            if !p.eat(TokenKind::Assign) {
+                p.extension("a designator without '='");
+            }
+        } else if needs_designators {
+            warning!(
+                p.cx,
+                DesignatedInit,
+                p.token.loc,
+                "this structure's members must be initialized by name"
+            );
         }
+        let is_braced = p.at(TokenKind::LBrace);
         item(p, builder)?;
+        // The next value may be for the rest of a member whose braces are left out.
+        needs_designators =
+            needs_designators && (is_braced || is_flat(&p.cx.types, builder.braced_type()));
         if !p.eat(TokenKind::Comma) {
             break;
         }

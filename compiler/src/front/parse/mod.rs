@@ -26,7 +26,7 @@ use self::definition::SkippedBodies;
 use super::ast::ExprId;
 use super::check::attributes::Attribute;
 use super::check::hindsight::Hindsight;
-use super::check::{derive, late, linkage};
+use super::check::{derive, late, linkage, pedantic};
 use super::context::Context;
 use super::emit::Emitter;
 use super::program::Program;
@@ -75,6 +75,7 @@ struct Stacks {
 struct Checkpoint {
     scope_depth: usize,
     unevaluated: u32,
+    in_extension: bool,
     lengths: [usize; 5],
 }
 
@@ -84,6 +85,7 @@ impl Parser<'_, '_> {
         Checkpoint {
             scope_depth: self.cx.scopes.depth(),
             unevaluated: self.cx.unevaluated,
+            in_extension: self.cx.in_extension,
             lengths: [
                 arguments.len(),
                 derivations.len(),
@@ -132,11 +134,15 @@ pub(super) fn translation_unit(mut cx: Context) -> Program {
     };
     p.advance();
     let checkpoint = p.checkpoint();
+    if p.at(TokenKind::Eof) && !p.cx.pp.has_seen_pragma() {
+        pedantic::extension(&mut p.cx, p.token.loc, "an empty translation unit");
+    }
     while !p.at(TokenKind::Eof) {
         if declaration::external(&mut p).is_err() {
             p.recover(checkpoint);
         }
         definition::forget_tree(&mut p);
+        p.cx.in_extension = false;
     }
     let go_header =
         if p.cx.options.go_header { constants::go_header(&mut p) } else { String::new() };

@@ -4,8 +4,9 @@ use smallvec::SmallVec;
 
 use super::cursor::MAX_NESTING;
 use super::{Parsed, Parser, builtin, declarator, expression};
+use crate::diagnostics::Warning;
 use crate::front::ast::{BinaryOp, ExprId, ExprKind, Update};
-use crate::front::check::{self, access, assign, call, convert, identifier};
+use crate::front::check::{self, access, assign, call, convert, identifier, pedantic};
 use crate::front::context::{Context, error, reject};
 use crate::front::literal;
 use crate::front::scopes::Entity;
@@ -35,6 +36,7 @@ fn rarer_primary(p: &mut Parser) -> Parsed<ExprId> {
             return Ok(p.spanning(token.loc, string));
         }
         TokenKind::Generic => {
+            pedantic::keyword(&mut p.cx, token);
             p.advance();
             let selected = p.parenthesized(generic_selection)?;
             return Ok(p.spanning(token.loc, selected));
@@ -137,7 +139,12 @@ fn some_suffixes(p: &mut Parser, mut operand: ExprId) -> Parsed<ExprId> {
                 access::subscript(&mut p.cx, operand, index, loc)
             }
             TokenKind::LParen => {
-                with_arguments(p, |cx, arguments| call::call(cx, operand, arguments, loc))?
+                let call =
+                    with_arguments(p, |cx, arguments| call::call(cx, operand, arguments, loc))?;
+                if p.cx.pp.diagnostics.is_enabled(Warning::Nonnull) {
+                    check::arguments::nonnull(&mut p.cx, call);
+                }
+                call
             }
             TokenKind::PlusPlus => {
                 assign::step(&mut p.cx, BinaryOp::Add, Update::Old, operand, loc)

@@ -6,7 +6,7 @@ use super::{Parsed, Parser, attribute, declarator, expression, tag};
 use crate::diagnostics::Warning;
 use crate::front::check::attributes::{self, Attributes};
 use crate::front::check::declare::Storage;
-use crate::front::check::{convert, derive, identifier, lint};
+use crate::front::check::{convert, derive, identifier, lint, pedantic};
 use crate::front::context::{Context, error, reject, warning};
 use crate::front::scopes::Entity;
 use crate::front::symbols::SymbolFlags;
@@ -46,6 +46,7 @@ struct Words {
     sign: Option<Signedness>,
     shorts: u8,
     longs: u8,
+    last_long: Loc,
     is_complex: bool,
     is_contradictory: bool,
     /// From an attribute in brackets after the words.
@@ -104,8 +105,12 @@ pub(super) fn specifiers(p: &mut Parser, leading: Attributes) -> Parsed<Specifie
         loc: p.token.loc,
     };
     let (mut words, mut qualifiers) = (Words::default(), Qualifiers::empty());
+    let is_pedantic = pedantic::is_on(&p.cx);
     loop {
         let token = p.token;
+        if is_pedantic {
+            check_edition(p, qualifiers);
+        }
         match token.kind {
             TokenKind::Identifier if words.source != TypeSource::Missing => break,
             TokenKind::Identifier => match typedef_named(&p.cx, token) {
@@ -118,7 +123,7 @@ pub(super) fn specifiers(p: &mut Parser, leading: Attributes) -> Parsed<Specifie
                 }
                 None => break,
             },
-            kind if words.add_keyword(kind) || add_storage(p, &mut specifiers, &mut words) => {}
+            _ if words.add_keyword(token) || add_storage(p, &mut specifiers, &mut words) => {}
             kind if let Some(qualifier) = qualifier(kind)
                 .filter(|_| kind != TokenKind::Atomic || p.peek().kind != TokenKind::LParen) =>
             {
@@ -136,6 +141,12 @@ pub(super) fn specifiers(p: &mut Parser, leading: Attributes) -> Parsed<Specifie
         (words.source, specifiers.storage) = (TypeSource::Inferred, Storage::None);
     }
     let ty = words.resolve(&mut p.cx, specifiers.loc);
+    if words.longs == 2 && pedantic::heeds(&p.cx, Warning::LongLong) {
+        p.cx.pp.ban(Warning::LongLong, words.last_long, "'long long'");
+    }
+    if is_pedantic {
+        words.check_edition(&mut p.cx, ty, qualifiers, specifiers.loc);
+    }
     let ty = specifiers.attributes.take_vector_size(&mut p.cx, ty);
     let ty = specifiers.attributes.take_mode(&mut p.cx, ty);
     let ty = words.align.map_or(ty, |align| p.cx.types.alias_of(ty, None, Some(align)));
@@ -144,12 +155,22 @@ pub(super) fn specifiers(p: &mut Parser, leading: Attributes) -> Parsed<Specifie
     Ok(specifiers)
 }
 
+/// `-pedantic`, for a token that may be a specifier and follows `qualifiers`.
+#[cold]
+fn check_edition(p: &mut Parser, qualifiers: Qualifiers) {
+    if qualifier(p.token.kind).is_some_and(|it| qualifiers.contains(it)) {
+        p.since(Standard::C99, "repeating a qualifier");
+    } else if starts_type(p, p.token) {
+        pedantic::keyword(&mut p.cx, p.token);
+    }
+}
+
 /// Warns that a declaration with a declarator has no type specifier.
 #[inline]
 pub(super) fn check_type_is_given(cx: &mut Context, specifiers: &Specifiers) {
     if specifiers.source == TypeSource::Missing && cx.at_least(Standard::C23) {
         error!(cx, specifiers.loc, "a type specifier is required");
-    } else if specifiers.source == TypeSource::Missing && cx.warns_of_c89(Warning::ImplicitInt) {
+    } else if specifiers.source == TypeSource::Missing {
         warning!(cx, ImplicitInt, specifiers.loc, "the type is missing, and defaults to 'int'");
     }
 }
@@ -319,9 +340,9 @@ impl Words {
         self.source = source;
     }
 
-    /// Takes in `kind` if it is a type specifier of one token.
+    /// Takes in a token if it is a type specifier of one token.
     #[inline]
-    fn add_keyword(&mut self, kind: TokenKind) -> bool {
+    fn add_keyword(&mut self, Token { kind, loc, .. }: Token) -> bool {
         let base = match kind {
             TokenKind::Void => Type::VOID,
             TokenKind::Bool => Type::BOOL,
@@ -339,17 +360,17 @@ impl Words {
                 self.add_base(Type::INT, TypeSource::Inferred);
                 return true;
             }
-            _ => return self.add_modifier(kind),
+            _ => return self.add_modifier(kind, loc),
         };
         self.add_base(base, TypeSource::Keywords);
         true
     }
 
     #[inline]
-    fn add_modifier(&mut self, kind: TokenKind) -> bool {
+    fn add_modifier(&mut self, kind: TokenKind, loc: Loc) -> bool {
         match kind {
             TokenKind::Short => self.shorts = self.shorts.saturating_add(1),
-            TokenKind::Long => self.longs = self.longs.saturating_add(1),
+            TokenKind::Long => (self.longs, self.last_long) = (self.longs.saturating_add(1), loc),
             TokenKind::Signed => {
                 self.is_contradictory |= self.sign.replace(Signedness::Signed).is_some()
             }
@@ -399,6 +420,18 @@ impl Words {
             _ => error!(cx, loc, "these type specifiers cannot be combined"),
         };
         Type::ERROR
+    }
+
+    /// `-pedantic`, for words that name `ty` and come with `qualifiers`.
+    #[cold]
+    fn check_edition(&self, cx: &mut Context, ty: Type, qualifiers: Qualifiers, loc: Loc) {
+        if self.is_complex && (self.base.is_none() || cx.types.is_integer(cx.types.real_part(ty))) {
+            pedantic::extension(cx, loc, "'_Complex' without a floating type");
+        } else if cx.types.is_function(ty) && !qualifiers.is_empty() {
+            pedantic::extension(cx, loc, "a qualified function type");
+        } else if ty.qualifiers().intersects(qualifiers) && !cx.types.is_array(ty) {
+            pedantic::since(cx, Standard::C99, loc, "repeating a qualifier");
+        }
     }
 
     /// `base` with its sign and length.

@@ -4,19 +4,23 @@ use smallvec::SmallVec;
 
 use super::declarator::Position;
 use super::{Parsed, Parser, asm, attribute, declaration, expression, specifier};
+use crate::diagnostics::Warning;
 use crate::front::ast::{ExprId, ExprKind, LabelId, StmtId, StmtKind};
 use crate::front::check::attributes::Attributes;
 use crate::front::check::body::{self, Start};
-use crate::front::check::{condition, convert, declare, lint, size};
+use crate::front::check::{condition, convert, declare, lint, pedantic, size};
 use crate::front::context::reject;
 use crate::front::symbols::SymbolFlags;
 use crate::front::types::Type;
-use crate::source::{Standard, TokenKind};
+use crate::source::{Loc, Standard, TokenKind};
 
 /// What a block item turned out to be.
 #[derive(Clone, Copy)]
 enum Item {
     Expression(ExprId),
+    /// Any other statement.
+    Statement,
+    /// A declaration, a mistake or nothing.
     Other,
 }
 
@@ -26,10 +30,11 @@ fn items(p: &mut Parser) -> Item {
     let (checkpoint, mut last) = (p.checkpoint(), Item::Other);
     while !matches!(p.token.kind, TokenKind::RBrace | TokenKind::Eof) {
         discard(p, last);
-        last = block_item(p).unwrap_or_else(|_| {
+        last = block_item(p, last).unwrap_or_else(|_| {
             p.recover(checkpoint);
             Item::Other
         });
+        p.cx.in_extension = checkpoint.in_extension;
     }
     last
 }
@@ -83,46 +88,77 @@ pub(super) fn statement_expression(p: &mut Parser) -> Parsed<ExprId> {
     })
 }
 
-fn block_item(p: &mut Parser) -> Parsed<Item> {
+fn block_item(p: &mut Parser, last: Item) -> Parsed<Item> {
     let mut attributes = Attributes::default();
-    prefixes(p, &mut attributes)?;
-    let kind = p.token.kind;
+    let (label, kind) = (prefixes(p, &mut attributes)?, p.token.kind);
     match kind {
-        TokenKind::RBrace => {}
+        TokenKind::RBrace => {
+            label.inspect(|&loc| {
+                pedantic::since(&mut p.cx, Standard::C23, loc, "a label at the end of a block")
+            });
+        }
         TokenKind::StaticAssert => declaration::static_assertion(p)?,
         TokenKind::Label => local_labels(p)?,
         _ if specifier::starts_declaration(p) => {
+            if let Some(loc) = label {
+                pedantic::since(&mut p.cx, Standard::C23, loc, "a label before a declaration");
+            } else if !matches!(last, Item::Other) {
+                let what = "a declaration after a statement";
+                pedantic::banned(&mut p.cx, Warning::DeclarationAfterStatement, p.token.loc, what);
+            }
             declaration::declaration(p, attributes, Position::Inner)?
         }
+        TokenKind::Semicolon if attributes.rare.is_some() => null_statement(p, &attributes),
         _ => return unlabeled(p),
     }
     Ok(Item::Other)
 }
 
-/// Reads the labels and attributes before a statement or declaration.
+/// The semicolon after `attributes`, of which `fallthrough` means something.
+fn null_statement(p: &mut Parser, attributes: &Attributes) {
+    use TokenKind::{Break, Colon, Continue, For, Identifier, If, Return, While};
+    p.advance();
+    if let Some(loc) = attributes.rare.as_ref().and_then(|rare| rare.fallthrough) {
+        let is_misplaced = match p.token.kind {
+            Identifier => !specifier::starts_type(p, p.token) && p.peek().kind != Colon,
+            kind => matches!(kind, Break | Continue | For | If | Return | While),
+        };
+        body::fallthrough(&mut p.cx, loc, is_misplaced);
+    }
+}
+
+/// Reads the labels and attributes before a statement or declaration, and gives the last label's place.
 #[inline]
-fn prefixes(p: &mut Parser, attributes: &mut Attributes) -> Parsed<()> {
+fn prefixes(p: &mut Parser, attributes: &mut Attributes) -> Parsed<Option<Loc>> {
+    let mut label = None;
     loop {
-        let kind = p.token.kind;
+        let (kind, loc) = (p.token.kind, p.token.loc);
         match kind {
             TokenKind::Identifier if p.peek().kind == TokenKind::Colon => {
                 named_label(p, attributes)?
             }
             TokenKind::Case => {
-                let loc = p.advance().loc;
+                p.advance();
                 let (low, high) = expression::constant_range(p)?;
                 body::case(&mut p.cx, low, high, loc);
                 p.expect(TokenKind::Colon)?;
             }
             TokenKind::Default => {
-                let loc = p.advance().loc;
+                p.advance();
                 body::default(&mut p.cx, loc);
                 p.expect(TokenKind::Colon)?;
             }
-            TokenKind::Extension => _ = p.advance(),
-            _ if attribute::at_attributes(p) => attribute::attributes(p, attributes)?,
-            _ => return Ok(()),
+            TokenKind::Extension => {
+                p.eat_extensions();
+                continue;
+            }
+            _ if attribute::at_attributes(p) => {
+                attribute::attributes(p, attributes)?;
+                continue;
+            }
+            _ => return Ok(label),
         }
+        label = Some(loc);
     }
 }
 
@@ -137,6 +173,7 @@ fn named_label(p: &mut Parser, attributes: &mut Attributes) -> Parsed<()> {
 
 /// `__label__ a, b;`
 fn local_labels(p: &mut Parser) -> Parsed<()> {
+    pedantic::keyword(&mut p.cx, p.token);
     loop {
         p.advance();
         let (name, loc) = p.identifier()?;
@@ -150,9 +187,14 @@ fn local_labels(p: &mut Parser) -> Parsed<()> {
 /// The statement that another one governs, with its labels.
 fn substatement(p: &mut Parser) -> Parsed<StmtId> {
     let start = p.cx.body.start(p.token.loc);
-    prefixes(p, &mut Attributes::default())?;
-    let item = unlabeled(p)?;
-    discard(p, item);
+    let mut attributes = Attributes::default();
+    prefixes(p, &mut attributes)?;
+    if p.at(TokenKind::Semicolon) {
+        null_statement(p, &attributes);
+    } else {
+        let item = unlabeled(p)?;
+        discard(p, item);
+    }
     Ok(body::take_since(&mut p.cx, start))
 }
 
@@ -177,7 +219,7 @@ fn unlabeled(p: &mut Parser) -> Parsed<Item> {
             return p.expect(TokenKind::Semicolon).map(|()| Item::Expression(value));
         }
     }
-    Ok(Item::Other)
+    Ok(Item::Statement)
 }
 
 /// Since C99, a tag or enumerator that a selection or loop declares ends with it (C11 6.8.4p3).
@@ -298,8 +340,9 @@ fn for_loop(p: &mut Parser) -> Parsed<()> {
 
 /// Adds the first clause of a `for` to the open block, and gives the other two.
 fn for_clauses(p: &mut Parser) -> Parsed<(Option<ExprId>, Option<ExprId>)> {
-    while p.eat(TokenKind::Extension) {}
+    p.eat_extensions();
     if specifier::starts_declaration(p) || attribute::at_attributes(p) {
+        p.since(Standard::C99, "a declaration in a 'for'");
         declaration::declaration(p, Attributes::default(), Position::Inner)?;
         declare::check_loop_declares_locals(&mut p.cx);
     } else {
@@ -333,6 +376,7 @@ fn jump(p: &mut Parser, start: Start) -> Parsed<()> {
                 .map(|value| body::return_value(&mut p.cx, value, start));
         }
         _ if p.eat(TokenKind::Star) => {
+            pedantic::extension(&mut p.cx, start.loc, "a computed 'goto'");
             let (target, cx) = (expression::expression(p)?, &mut p.cx);
             let target = convert::value(cx, target);
             if cx.types.pointee(cx.ty(target)).is_none() {

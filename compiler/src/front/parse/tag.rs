@@ -5,12 +5,12 @@ use super::specifier::{self, Specifiers, TypeSource};
 use super::{Parsed, Parser, attribute, declaration, expression};
 use crate::front::check::attributes::Attributes;
 use crate::front::check::declare::Storage;
-use crate::front::check::lint;
 use crate::front::check::tag::{self, Enumerators, TagKind, TagUse};
+use crate::front::check::{lint, pedantic};
 use crate::front::context::{error, warning};
 use crate::front::symbols::SymbolFlags;
 use crate::front::types::{Kind, RecordKind, Type};
-use crate::source::{Loc, Name, TokenKind};
+use crate::source::{Loc, Name, Standard, TokenKind};
 
 /// The keyword, the attributes after it, and the tag with its place.
 fn head(p: &mut Parser) -> Parsed<(Attributes, Option<Name>, Loc)> {
@@ -40,15 +40,18 @@ pub(super) fn record(p: &mut Parser) -> Parsed<Type> {
     p.advance();
     let first = p.stacks.members.len();
     while !matches!(p.token.kind, TokenKind::RBrace | TokenKind::Eof) {
-        let checkpoint = p.checkpoint();
+        let (checkpoint, known) = (p.checkpoint(), p.stacks.members.len());
         if member_declaration(p).is_err() {
             p.recover(checkpoint);
+        } else if pedantic::is_on(&p.cx) {
+            p.stacks.members[known..].iter().for_each(|&it| pedantic::member(&mut p.cx, kind, it));
         }
+        p.cx.in_extension = checkpoint.in_extension;
     }
     let pack = p.pack;
     p.expect(TokenKind::RBrace)?;
     attribute::after_body(p, &mut attributes)?;
-    tag::define_record(&mut p.cx, id, &p.stacks.members[first..], &attributes, pack);
+    tag::define_record(&mut p.cx, (id, ty), &p.stacks.members[first..], &attributes, pack);
     p.stacks.members.truncate(first);
     end_of_definition(p, ty);
     Ok(ty)
@@ -64,9 +67,12 @@ fn end_of_definition(p: &mut Parser, ty: Type) {
 }
 
 fn member_declaration(p: &mut Parser) -> Parsed<()> {
-    while p.eat(TokenKind::Extension) {}
+    p.eat_extensions();
     match p.token.kind {
-        TokenKind::Semicolon => return p.expect(TokenKind::Semicolon),
+        TokenKind::Semicolon => {
+            p.extension("an extra ';' among members");
+            return p.expect(TokenKind::Semicolon);
+        }
         TokenKind::StaticAssert => return declaration::static_assertion(p),
         _ => {}
     }
@@ -90,7 +96,11 @@ fn member_declaration(p: &mut Parser) -> Parsed<()> {
             member_declarator(p, &specifiers)?;
         }
     }
-    if p.at(TokenKind::RBrace) { Ok(()) } else { p.expect(TokenKind::Semicolon) }
+    if p.at(TokenKind::RBrace) {
+        p.extension("a last member without its ';'");
+        return Ok(());
+    }
+    p.expect(TokenKind::Semicolon)
 }
 
 fn anonymous_member(p: &mut Parser, specifiers: &Specifiers) {
@@ -105,7 +115,7 @@ fn anonymous_member(p: &mut Parser, specifiers: &Specifiers) {
             let member = tag::member(&mut p.cx, None, ty, None, &alignas, loc);
             p.stacks.members.push(member);
         }
-        _ => _ = warning!(p.cx, MissingDeclarations, loc, "this declaration declares no member"),
+        _ => _ = warning!(p.cx, EmptyDeclaration, loc, "this declaration declares no member"),
     }
 }
 
@@ -128,6 +138,7 @@ pub(super) fn enumeration(p: &mut Parser) -> Parsed<Type> {
         specifier::starts_type(p, next) && p.eat(TokenKind::Colon)
     };
     let underlying = if has_underlying {
+        p.since(Standard::C23, "an underlying type for an enumeration");
         Some(specifier::specifiers(p, Attributes::default())?.ty)
     } else {
         None
@@ -163,7 +174,15 @@ fn enumerator_list(p: &mut Parser, enumerators: &mut Enumerators) -> Parsed<()> 
         enumerators.add(&mut p.cx, name, value, loc);
         if p.at(TokenKind::Identifier) {
             error!(p.cx, p.previous, "expected ',' after this enumerator");
-        } else if !p.eat(TokenKind::Comma) || p.at(TokenKind::RBrace) {
+        } else if !p.eat(TokenKind::Comma) {
+            return Ok(());
+        } else if p.at(TokenKind::RBrace) {
+            pedantic::since(
+                &mut p.cx,
+                Standard::C99,
+                p.previous,
+                "a comma after the last enumerator",
+            );
             return Ok(());
         }
     }

@@ -187,6 +187,9 @@ impl Evaluator<'_> {
                 let right = self.nested(|this| this.binary(level + 1))?;
                 let unevaluated =
                     Value { bits: 0, is_unsigned: left.is_unsigned || right.is_unsigned };
+                if was_live && self.pp.diagnostics.is_enabled(Warning::Pedantic) {
+                    self.check_operation(operator, left, right);
+                }
                 let value =
                     apply(operator.kind, left, right).or((!was_live).then_some(unevaluated));
                 value.ok_or_else(|| Mistake::new(operator.loc, "division by zero in #if"))?
@@ -194,6 +197,22 @@ impl Evaluator<'_> {
             self.is_live = was_live;
         }
         Ok(left)
+    }
+
+    #[cold]
+    fn check_operation(&mut self, operator: Token, left: Value, right: Value) {
+        let (a, b) = (left.bits as i64, right.bits as i64);
+        let exact = match operator.kind {
+            TokenKind::Comma => return self.pp.extension(None, operator.loc, "a comma in #if"),
+            _ if left.is_unsigned || right.is_unsigned => return,
+            TokenKind::Plus => a.checked_add(b),
+            TokenKind::Minus => a.checked_sub(b),
+            TokenKind::Star => a.checked_mul(b),
+            _ => return,
+        };
+        if exact.is_none() {
+            self.pp.extension(None, operator.loc, "overflow in #if");
+        }
     }
 
     fn unary(&mut self) -> Result<Value, Mistake> {
@@ -216,6 +235,9 @@ impl Evaluator<'_> {
 
     fn primary(&mut self) -> Result<Value, Mistake> {
         let token = self.token;
+        if token.kind == TokenKind::Number && self.pp.checks_numbers() {
+            self.pp.check_number(token);
+        }
         let value = match token.kind {
             TokenKind::LParen => {
                 self.advance();
@@ -237,6 +259,10 @@ impl Evaluator<'_> {
     }
 
     fn defined(&mut self) -> Result<Value, Mistake> {
+        if self.token.loc.is_expanded() {
+            let what = "a 'defined' that comes from a macro";
+            self.pp.disallow(Warning::ExpansionToDefined, None, self.token.loc, what);
+        }
         let first = self.pp.next_unexpanded();
         let name = if first.kind == TokenKind::LParen { self.pp.next_unexpanded() } else { first };
         if !name.kind.is_word() {

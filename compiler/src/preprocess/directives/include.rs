@@ -4,6 +4,7 @@ use std::io;
 use std::path::Path;
 
 use super::{Directive, Outcome};
+use crate::diagnostics::Warning;
 use crate::preprocess::files::OpenFile;
 use crate::preprocess::lex::Cursor;
 use crate::preprocess::print::Transition;
@@ -113,6 +114,9 @@ impl Preprocessor {
         let inner = Cursor::new(self.sources.range(file.id), self.lexer.cursor.mode);
         let outer = std::mem::replace(&mut self.lexer.cursor, inner);
         self.files.push(file, outer, self.conditionals.len());
+        if self.diagnostics.is_enabled(Warning::Pedantic) {
+            self.check_line_comments();
+        }
         if self.printing.is_some() {
             self.transitions.push(Transition::Enter(inner.loc()));
         }

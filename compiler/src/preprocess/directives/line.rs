@@ -7,13 +7,18 @@ use std::sync::Arc;
 
 use crate::preprocess::Language;
 use crate::preprocess::{Mistake, Preprocessor, escape};
-use crate::source::{FileKind, LineMarker, Loc, Token, TokenKind};
+use crate::source::{FileKind, LineMarker, Loc, Standard, Token, TokenKind};
 
 impl Preprocessor {
     pub(super) fn line_directive(&mut self) -> Result<(), Mistake> {
         let number = self.next();
         let (line, path) = (self.line_number(number)?, self.presumed_path()?);
         self.expect_end("#line");
+        match line {
+            0 | 0x8000_0000.. => self.extension(None, number.loc, "this line number"),
+            0x8000.. => self.extension(Some(Standard::C99), number.loc, "so large a line number"),
+            _ => {}
+        }
         self.renumber(Some(line), path, self.files.current_kind());
         Ok(())
     }

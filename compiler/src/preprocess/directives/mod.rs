@@ -18,7 +18,7 @@ use super::lex::Mode;
 use super::search::Search;
 use super::{Definitions, Language, Mistake, Preprocessor};
 use crate::diagnostics::Warning;
-use crate::source::{Loc, Name, Names, Token, TokenFlags, TokenKind};
+use crate::source::{Loc, Name, Names, Standard, Token, TokenFlags, TokenKind};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Directive {
@@ -126,12 +126,18 @@ impl Preprocessor {
         self.lexer.cursor.mode = Mode::Directive;
         let name = self.lex();
         let outcome = match self.directive_named(name) {
-            Some(directive) => self.carry_out(directive, name.loc, before),
+            Some(directive) => {
+                if self.diagnostics.is_enabled(Warning::Pedantic) {
+                    self.check_edition(directive, name);
+                }
+                self.carry_out(directive, name.loc, before)
+            }
             None if self.options.language == Language::Assembly => {
                 self.lexer.cursor = after_hash;
                 return Some(hash);
             }
             None if name.kind == TokenKind::Number => {
+                self.extension(None, name.loc, "a line marker");
                 self.line_marker(name).map(|()| Outcome::Nothing)
             }
             // The first line of a script, which is for the kernel.
@@ -156,6 +162,22 @@ impl Preprocessor {
             Err(mistake) => self.report(mistake),
         }
         None
+    }
+
+    #[cold]
+    fn check_edition(&mut self, directive: Directive, name: Token) {
+        if self.expander.is_reading_arguments {
+            self.extension(None, name.loc, "a directive among the arguments of a macro");
+        }
+        let first = match directive {
+            Directive::Include(Search::AfterCurrent) | Directive::Import | Directive::Ident => None,
+            Directive::Warning | Directive::Embed => Some(Standard::C23),
+            Directive::Elif(Test::Defined | Test::Undefined) if self.options.dialect.gnu => {
+                Some(Standard::C23)
+            }
+            _ => return,
+        };
+        self.extension(first, name.loc, &format!("#{}", self.names.text(name.name())));
     }
 
     fn carry_out(

@@ -39,6 +39,7 @@ pub(crate) enum Pragma {
 pub(in crate::preprocess) struct Pragmas {
     /// Indexed by the data of a [`TokenKind::Pragma`].
     handed_on: Vec<Pragma>,
+    is_any_seen: bool,
     packs: Packs,
     visibilities: Vec<Name>,
     pushed_macros: FxHashMap<Name, Vec<u32>>,
@@ -81,6 +82,10 @@ impl Preprocessor {
         self.pragmas.handed_on[token.data as usize]
     }
 
+    pub(crate) fn has_seen_pragma(&self) -> bool {
+        self.pragmas.is_any_seen
+    }
+
     /// Carries out `_Pragma(literal)`.
     pub(in crate::preprocess) fn pragma_operator(
         &mut self,
@@ -108,6 +113,7 @@ impl Preprocessor {
         tokens: &[Token],
         loc: Loc,
     ) -> Result<Option<Token>, Mistake> {
+        self.pragmas.is_any_seen = true;
         let mut tokens = tokens.to_vec();
         if let [first, _, ..] = tokens[..]
             && matches!(self.spelling(first), b"message" | b"redefine_extname")
@@ -248,6 +254,11 @@ impl Preprocessor {
             // A macro's arguments stand after its name, and a `pop` in its body comes after them.
             ["pop"] => {
                 return self.diagnostics.control(self.lexer.cursor.loc(), Control::Pop);
+            }
+            ["ignored_attributes", ..] => {
+                return self
+                    .diagnostics
+                    .ignore_attributes(&string_operand(operands).unwrap_or_default());
             }
             ["ignored", _] => Level::Ignored,
             ["warning", _] => Level::Warning,

@@ -12,7 +12,7 @@ pub(super) use general::Grammar;
 use rustc_hash::FxHashMap;
 
 use super::Preprocessor;
-use crate::source::{Loc, PackedToken, Token, TokenFlags, TokenKind};
+use crate::source::{Loc, PackedToken, Standard, Token, TokenFlags, TokenKind};
 
 /// What white space means.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
@@ -155,6 +155,9 @@ impl Preprocessor {
         let token = match lexeme.kind {
             TokenKind::Identifier => {
                 let name = self.names.intern(&String::from_utf8_lossy(&lexer.spelling));
+                if lexer.spelling.contains(&b'$') {
+                    self.extension(Some(Standard::C99), loc, "'$' in an identifier");
+                }
                 Token { data: name.raw(), ..Token::new(self.names.kind(name), loc) }
             }
             kind if kind.is_punctuator() || lexer.spelling.is_empty() => Token::new(kind, loc),
@@ -185,6 +188,26 @@ impl Preprocessor {
             Ok(end) => cursor.at = end,
             Err(comment) => self.abandon_comment(comment),
         }
+    }
+
+    /// Where a `//` comment first starts in the rest of the file. Unless `anywhere`, directives and
+    /// conditional groups are left out.
+    pub(super) fn first_line_comment(&self, anywhere: bool) -> Option<Loc> {
+        let (text, Cursor { mut at, end, .. }) = (self.sources.text(), self.lexer.cursor);
+        let mut depth = 0_i32;
+        while at < end {
+            let (line_end, comment) = skip::code_of_line(text, at, end).ok()?;
+            let directive =
+                text[at..line_end].trim_ascii().strip_prefix(b"#").map(<[_]>::trim_ascii);
+            depth += i32::from(directive.is_some_and(|name| name.starts_with(b"if")));
+            depth -= i32::from(directive.is_some_and(|name| name.starts_with(b"endif")));
+            let is_code = depth == 0 && directive.is_none();
+            if comment.is_some_and(|second| anywhere || (is_code && text[second + 1] != b'*')) {
+                return Some(Loc::from_raw(line_end as u32));
+            }
+            at = comment.map_or(line_end, |second| skip::line_comment(text, second, end)) + 1;
+        }
+        None
     }
 
     /// Moves past the `#` of the next directive. Returns whether the file has one.

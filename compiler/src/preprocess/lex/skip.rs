@@ -83,16 +83,27 @@ pub(super) fn literal(text: &[u8], start: usize, end: usize) -> Result<usize, us
 ///
 /// The error is the offset of a comment that is never closed.
 #[inline]
-pub(super) fn line(text: &[u8], mut at: usize, end: usize) -> Result<usize, usize> {
+pub(super) fn line(text: &[u8], at: usize, end: usize) -> Result<usize, usize> {
+    let (code_end, comment) = code_of_line(text, at, end)?;
+    Ok(comment.map_or(code_end, |second| line_comment(text, second + 1, end)))
+}
+
+/// Like [`line`], but stops at a `//` comment, and then also gives the offset of its second slash.
+#[inline]
+pub(super) fn code_of_line(
+    text: &[u8],
+    mut at: usize,
+    end: usize,
+) -> Result<(usize, Option<usize>), usize> {
     while at < end {
         at = wide::find(text, at, [b'\n', b'/', b'"', b'\'', b'\\', 0]);
         at = match text[at] {
-            b'\n' => return Ok(at),
+            b'\n' => return Ok((at, None)),
             b'/' => {
                 let second = splices(text, at + 1);
                 match text[second] {
                     b'*' => block_comment(text, second + 1, end).ok_or(at)?,
-                    b'/' => return Ok(line_comment(text, second + 1, end)),
+                    b'/' => return Ok((at, Some(second))),
                     _ => second,
                 }
             }
@@ -101,5 +112,5 @@ pub(super) fn line(text: &[u8], mut at: usize, end: usize) -> Result<usize, usiz
             _ => literal(text, at, end).unwrap_or_else(|line_end| line_end),
         };
     }
-    Ok(end)
+    Ok((end, None))
 }

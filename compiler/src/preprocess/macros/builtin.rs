@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 use std::time::{SystemTime, UNIX_EPOCH};
 
 use super::{Form, Macro};
+use crate::diagnostics::Warning;
 use crate::preprocess::lex::Mode;
 use crate::preprocess::search::Search;
 use crate::preprocess::{Mistake, Preprocessor, Query};
@@ -108,6 +109,10 @@ impl Preprocessor {
         name: Token,
     ) -> Result<Option<Token>, Mistake> {
         let loc = name.loc;
+        if matches!(builtin, Builtin::Date | Builtin::Time | Builtin::Timestamp) {
+            let message = format!("{} makes the build irreproducible", self.describe(name));
+            self.diagnostics.warning(Warning::DateTime, loc, message);
+        }
         let path = || self.sources.position(loc).map_or(Path::new(""), |position| position.path);
         Ok(Some(match builtin {
             Builtin::File => self.string(self.remap(path()).as_os_str().as_bytes(), loc),
@@ -219,7 +224,8 @@ impl Preprocessor {
         Ok((Some(first), word(self)?))
     }
 
-    fn remap(&self, path: &Path) -> PathBuf {
+    /// `path` as `-fmacro-prefix-map=` wants it spelled.
+    pub(crate) fn remap(&self, path: &Path) -> PathBuf {
         let replace = |(old, new): &(PathBuf, PathBuf)| {
             let rest = path.as_os_str().as_bytes().strip_prefix(old.as_os_str().as_bytes())?;
             Some(std::ffi::OsStr::from_bytes(&[new.as_os_str().as_bytes(), rest].concat()).into())

@@ -3,7 +3,7 @@
 use super::{Form, Macro};
 use crate::diagnostics::Warning;
 use crate::preprocess::{Language, Mistake, Preprocessor};
-use crate::source::{FileKind, Loc, Name, Token, TokenFlags, TokenKind};
+use crate::source::{FileKind, Loc, Name, Standard, Token, TokenFlags, TokenKind};
 
 impl Preprocessor {
     pub(in crate::preprocess) fn is_defined(&self, name: Name) -> bool {
@@ -49,6 +49,11 @@ impl Preprocessor {
         let previous = self.names[name].macro_id;
         if self.files.current_kind() == FileKind::User {
             self.read_definition(id)?;
+            if self.diagnostics.is_enabled(Warning::Pedantic)
+                && self.options.language == Language::C
+            {
+                self.check_edition_of(id);
+            }
             if self.macros.has_poison {
                 let mut body = self.macros.tokens[self.macros[id].body()].iter();
                 body.try_for_each(|&token| match token.kind.is_word() {
@@ -65,6 +70,32 @@ impl Preprocessor {
         }
         self.names[name].macro_id = id;
         Ok(name)
+    }
+
+    /// `-pedantic`, for a definition that has been read.
+    #[cold]
+    fn check_edition_of(&mut self, id: u32) {
+        let definition @ Macro { loc, form, .. } = self.macros[id];
+        let (parameters, body) =
+            (definition.parameter_names(), &self.macros.tokens[definition.body()]);
+        let is_va_args = |token: &Token| token.kind.is_word() && token.name() == self.words.va_args;
+        let is_named = !self.macros.tokens[parameters].last().is_some_and(is_va_args);
+        let is_stray = body.iter().any(is_va_args);
+        let has_option = body.iter().any(|token| token.kind == TokenKind::VaOpt);
+        let is_joined =
+            form == Form::Object && body.first().is_some_and(|it| it.loc.raw() == definition.text);
+        if form == Form::Variadic {
+            let first = (!is_named).then_some(Standard::C99);
+            let what = if is_named { "a name before a macro's '...'" } else { "a variadic macro" };
+            self.disallow(Warning::VariadicMacros, first, loc, what);
+        }
+        if is_stray {
+            self.extension(None, loc, "__VA_ARGS__ in a macro without '...'");
+        } else if has_option && !self.options.dialect.gnu {
+            self.extension(Some(Standard::C23), loc, "__VA_OPT__");
+        } else if is_joined && self.options.dialect.at_least(Standard::C99) {
+            self.extension(None, loc, "a macro's body right after its name, without a space");
+        }
     }
 
     /// Defines `name` with the body of `__STDC__`, which only preprocessed text lacks.

@@ -6,8 +6,9 @@
 use std::ops::Range;
 
 use super::{Form, Macro};
+use crate::diagnostics::Warning;
 use crate::preprocess::{Mistake, Preprocessor};
-use crate::source::{Loc, PackedToken, Token, TokenFlags, TokenKind};
+use crate::source::{Loc, PackedToken, Standard, Token, TokenFlags, TokenKind};
 
 /// The most tokens that one use of a macro may handle, with all that it expands to.
 const MAX_WORK_PER_USE: usize = 1 << 25;
@@ -50,6 +51,7 @@ pub(in crate::preprocess) struct Expander {
     pub(super) arguments: Vec<Argument>,
     /// How many arguments are being expanded, one inside the other.
     pub(super) depth: u32,
+    pub(in crate::preprocess) is_reading_arguments: bool,
     /// For `#`, `##` and `__FILE__`.
     pub(super) spelling: Vec<u8>,
     work_done: usize,
@@ -283,7 +285,10 @@ impl Preprocessor {
         let outcome = if call.definition.form == Form::Object {
             Ok(())
         } else {
-            self.read_arguments(&mut call, name)
+            self.expander.is_reading_arguments = true;
+            let outcome = self.read_arguments(&mut call, name);
+            self.expander.is_reading_arguments = false;
+            outcome
         };
         if outcome.is_ok()
             && call.definition.length != 0
@@ -328,6 +333,12 @@ impl Preprocessor {
         call.omits_variable =
             is_variadic && (given + 1 == expected || (is_empty && self.options.dialect.gnu));
         if is_variadic && given + 1 == expected {
+            if self.diagnostics.is_enabled(Warning::Pedantic)
+                && !self.options.dialect.gnu
+                && !self.sources.is_in_system_header(call.definition.loc)
+            {
+                self.extension(Some(Standard::C23), name.loc, "a call with no argument for '...'");
+            }
             self.expander.arguments.push(Argument { written: 0..0, expanded: Some(0..0) });
         } else if given != expected && !(is_empty && expected == 0) {
             let (bound, needed) =
