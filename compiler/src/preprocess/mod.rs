@@ -66,6 +66,14 @@ struct Words {
     va_opt: Name,
 }
 
+/// A `#define` or an `#undef`.
+pub(crate) struct MacroChange {
+    pub(crate) loc: Loc,
+    pub(crate) is_definition: bool,
+    /// What follows the directive's name.
+    pub(crate) text: Vec<u8>,
+}
+
 /// Turns one main file into tokens. It owns what the later stages share.
 pub(crate) struct Preprocessor {
     pub(crate) sources: Sources,
@@ -78,6 +86,8 @@ pub(crate) struct Preprocessor {
     files: Files,
     main_start: Loc,
     pub(crate) origin: options::Origin,
+    /// Empty unless [`Options::logs_macros`] is set.
+    pub(crate) macro_log: Vec<MacroChange>,
     conditionals: Vec<Conditional>,
     macros: Macros,
     expander: Expander,
@@ -111,6 +121,7 @@ impl Preprocessor {
             target,
             main_start: Loc::NONE,
             origin: options::Origin::default(),
+            macro_log: Vec::new(),
             conditionals: Vec::new(),
             macros: Macros::new(),
             expander: Expander::default(),

@@ -63,6 +63,8 @@ pub(crate) struct Options {
     pub(crate) generated_headers: bool,
     /// `-fmacro-prefix-map=OLD=NEW`, for `__FILE__`; the last that matches wins.
     pub(crate) prefix_map: Vec<(PathBuf, PathBuf)>,
+    /// `-g3`: whether to keep each change of a macro.
+    pub(crate) logs_macros: bool,
     /// `SOURCE_DATE_EPOCH`, for `__DATE__` and `__TIME__`.
     pub(crate) source_date_epoch: Option<i64>,
     /// `-ffreestanding`.

@@ -227,6 +227,9 @@ impl Preprocessor {
     /// Follows up a change of a macro: `-dD` shows it, and in preprocessed text it has no effect.
     #[inline]
     fn echo_definition(&mut self, name: Name, loc: Loc) -> Outcome {
+        if self.options.logs_macros {
+            self.log_change(name, loc);
+        }
         if self.options.language == Language::Preprocessed {
             self.names[name].macro_id = 0;
         }
@@ -238,6 +241,15 @@ impl Preprocessor {
             id => [b"#define ".as_slice(), &self.definition_text(id)].concat(),
         };
         Outcome::Token(self.make_token(TokenKind::Verbatim, loc, &line))
+    }
+
+    #[cold]
+    fn log_change(&mut self, name: Name, loc: Loc) {
+        let id = self.names[name].macro_id;
+        let is_definition = id != 0;
+        let text =
+            if is_definition { self.definition_text(id) } else { self.names.text(name).into() };
+        self.macro_log.push(super::MacroChange { loc, is_definition, text });
     }
 
     /// Warns if the directive goes on.
