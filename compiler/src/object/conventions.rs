@@ -60,6 +60,29 @@ const SMALL: [(&str, SectionKind); 4] = [
 pub(crate) const STANDING_SECTIONS: [(&[u8], SectionKind); 3] =
     [(b".text", SectionKind::TEXT), (b".data", SectionKind::DATA), (b".bss", SectionKind::BSS)];
 
+/// The letters by which assembly asks for a section's flags.
+pub(crate) const FLAG_LETTERS: [(u8, elf::SectionFlags); 9] = [
+    (b'a', elf::SHF_ALLOC),
+    (b'w', elf::SHF_WRITE),
+    (b'x', elf::SHF_EXECINSTR),
+    (b'M', elf::SHF_MERGE),
+    (b'S', elf::SHF_STRINGS),
+    (b'T', elf::SHF_TLS),
+    (b'R', elf::SHF_GNU_RETAIN),
+    (b'e', elf::SHF_EXCLUDE),
+    (b'l', SectionKind::LARGE),
+];
+
+/// The words by which it asks for a type.
+pub(crate) const TYPE_NAMES: [(&str, elf::SectionType); 6] = [
+    ("progbits", elf::SHT_PROGBITS),
+    ("nobits", elf::SHT_NOBITS),
+    ("note", elf::SHT_NOTE),
+    ("init_array", elf::SHT_INIT_ARRAY),
+    ("fini_array", elf::SHT_FINI_ARRAY),
+    ("preinit_array", elf::SHT_PREINIT_ARRAY),
+];
+
 /// Whether `name` fits a pattern of the kind that the tables here hold.
 pub(crate) fn is_named(name: &[u8], pattern: &str) -> bool {
     match pattern.as_bytes() {

@@ -167,7 +167,7 @@ pub(crate) fn relocation(
 #[derive(Clone, Copy)]
 pub(crate) enum Value<'a> {
     Text(&'a [u8]),
-    /// Of 2 or 8 bytes.
+    /// Of 2, 4 or 8 bytes.
     Number(u8, u64),
     Address(SectionId, u64),
     /// The address zero.
@@ -181,6 +181,7 @@ impl Value<'_> {
         match self {
             Self::Text(_) => dw::DW_FORM_string,
             Self::Number(2, _) => dw::DW_FORM_data2,
+            Self::Number(4, _) => dw::DW_FORM_data4,
             Self::Number(..) => dw::DW_FORM_data8,
             Self::Address(..) | Self::Null => dw::DW_FORM_addr,
             Self::Offset(..) => offset_form(version),

@@ -19,7 +19,7 @@ use std::hash::BuildHasher;
 use std::ops::{Index, IndexMut};
 
 pub(crate) use ::object::elf;
-pub(crate) use conventions::{STANDING_SECTIONS, is_named};
+pub(crate) use conventions::{FLAG_LETTERS, STANDING_SECTIONS, TYPE_NAMES, is_named};
 use hashbrown::HashTable;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 pub(crate) use section::{Identity, Relocation, Section, SectionId, SectionKind};

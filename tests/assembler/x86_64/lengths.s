@@ -29,3 +29,12 @@ shut:	movl	%ss:(%rsp), %eax
 	.nops	130
 	.lcomm	three, 3
 	.lcomm	wide, 64
+
+# A jump over an alignment stays short where the padding takes up what has grown before it.
+	.section .text.absorbed, "ax"
+	jmp	2f
+	jne	1f
+	.skip	123, 0x90
+	.p2align 3
+1:	.skip	8, 0x90
+2:	ret

@@ -21,3 +21,15 @@ compare -fpie 'const int @ = 0;' "$names $zeros"
 compare -fpie 'extern int x; int *const @ = &x;' "$names"
 compare -fno-pie 'extern int x; int *const @ = &x;' "$names"
 compare -fpie '_Thread_local int @;' 'own .data.a .tdata.a .tbss.a .bss.a'
+
+# A name may bring its own flags, and end in a comment.
+comment='#'
+[[ $TRIPLE != aarch64-* ]] || comment=//
+cat >unit.c <<END
+__attribute__((section("blank,\\"aw\\",%nobits $comment"))) int first;
+__attribute__((section("remark\\n\\t$comment"))) const int second = 1;
+END
+$CC -c unit.c -o ours.o
+$GCC -c unit.c -o theirs.o
+shows '^blank NOBITS' kinds ours.o blank
+same "$(kinds ours.o 'blank remark')" "$(kinds theirs.o 'blank remark')"

@@ -3,7 +3,9 @@
 use super::Parser;
 use crate::asm::fault::{Fault, Parsed, quoted};
 use crate::asm::program::{Padding, Program, StreamId};
-use crate::object::{Identity, STANDING_SECTIONS, SectionId, SectionKind, elf};
+use crate::object::{
+    FLAG_LETTERS, Identity, STANDING_SECTIONS, SectionId, SectionKind, TYPE_NAMES, elf,
+};
 
 const MAX_ALIGN_POWER: u32 = 30;
 
@@ -263,29 +265,18 @@ fn bad_alignment() -> Fault {
 }
 
 fn section_flag(letter: u8) -> Parsed<elf::SectionFlags> {
-    Ok(match letter {
-        b'a' => elf::SHF_ALLOC,
-        b'w' => elf::SHF_WRITE,
-        b'x' => elf::SHF_EXECINSTR,
-        b'M' => elf::SHF_MERGE,
-        b'S' => elf::SHF_STRINGS,
-        b'T' => elf::SHF_TLS,
-        b'R' => elf::SHF_GNU_RETAIN,
-        b'e' => elf::SHF_EXCLUDE,
-        b'l' => SectionKind::LARGE,
-        b'G' | b'?' => elf::SectionFlags(0),
-        _ => return Err(format!("the section flag {} is not supported", quoted(&[letter])).into()),
-    })
+    match FLAG_LETTERS.iter().find(|it| it.0 == letter) {
+        Some(&(_, flag)) => Ok(flag),
+        None if matches!(letter, b'G' | b'?') => Ok(elf::SectionFlags(0)),
+        None => Err(format!("the section flag {} is not supported", quoted(&[letter])).into()),
+    }
 }
 
+/// Linkers take x86-64's type for unwind tables as plain data.
 fn section_type(name: &[u8]) -> Parsed<elf::SectionType> {
-    Ok(match name {
-        b"progbits" | b"unwind" => elf::SHT_PROGBITS,
-        b"nobits" => elf::SHT_NOBITS,
-        b"note" => elf::SHT_NOTE,
-        b"init_array" => elf::SHT_INIT_ARRAY,
-        b"fini_array" => elf::SHT_FINI_ARRAY,
-        b"preinit_array" => elf::SHT_PREINIT_ARRAY,
-        _ => return Err(format!("the section type {} is not supported", quoted(name)).into()),
-    })
+    match TYPE_NAMES.iter().find(|it| it.0.as_bytes() == name) {
+        Some(&(_, sh_type)) => Ok(sh_type),
+        None if name == b"unwind" => Ok(elf::SHT_PROGBITS),
+        None => Err(format!("the section type {} is not supported", quoted(name)).into()),
+    }
 }

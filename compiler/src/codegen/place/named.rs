@@ -5,7 +5,9 @@
 
 use super::Placer;
 use crate::ir::SymbolId;
-use crate::object::{STANDING_SECTIONS, SectionId, SectionKind, elf, is_named};
+use crate::object::{
+    FLAG_LETTERS, STANDING_SECTIONS, SectionId, SectionKind, TYPE_NAMES, elf, is_named,
+};
 
 /// The sections that gcc declares as taking no room in the file, and as thread-local.
 const ZERO_FILLED: [&str; 7] = [
@@ -49,6 +51,12 @@ impl Need {
 impl Placer<'_> {
     /// The section `name`, for the definition of `symbol`.
     pub(super) fn named_section(&mut self, name: &[u8], symbol: SymbolId, need: Need) -> SectionId {
+        if let Some((name, flags, sh_type)) = with_own_operands(name) {
+            let arch = self.unit.options.target.arch;
+            return self
+                .object
+                .section(name, SectionKind::declared(name, arch, flags, sh_type).kind);
+        }
         let is_among = |patterns: &[&str]| patterns.iter().any(|it| is_named(name, it));
         let mut asked = need.kind();
         if is_among(&THREAD_LOCAL) {
@@ -87,4 +95,21 @@ impl Placer<'_> {
         let name = self.unit.names.get(symbol).escape_ascii();
         self.misplaced.push((symbol, format!("'{name}' {predicate}")));
     }
+}
+
+/// gcc copies the attribute's text into a directive, so a text such as `name,"aw",@nobits #` or
+/// `name\n#` gives the section's flags and type itself, and makes a comment of gcc's.
+fn with_own_operands(text: &[u8]) -> Option<(&[u8], elf::SectionFlags, Option<elf::SectionType>)> {
+    let comment = memchr::memchr2(b'#', b'\n', text)
+        .into_iter()
+        .chain(memchr::memmem::find(text, b"//"))
+        .min()?;
+    let mut operands = text[..comment].split(|&byte| byte == b',').map(<[u8]>::trim_ascii);
+    let (name, letters) = (operands.next()?, operands.next().unwrap_or_default());
+    // The elements of a section that is not merged stay as they are, which is never wrong.
+    let asked = FLAG_LETTERS.iter().filter(|it| letters.contains(&it.0) && it.1 != elf::SHF_MERGE);
+    let flags = asked.fold(elf::SectionFlags(0), |flags, it| flags | it.1);
+    let type_name = operands.next().and_then(|word| word.get(1..));
+    let sh_type = TYPE_NAMES.iter().find(|it| Some(it.0.as_bytes()) == type_name).map(|it| it.1);
+    Some((name, flags, sh_type))
 }

@@ -14,7 +14,7 @@ mod symbols;
 use std::io::{self, Write};
 
 use super::{Fidelity, Notation};
-use crate::object::{Object, SectionId, SectionKind, elf};
+use crate::object::{FLAG_LETTERS, Object, SectionId, SectionKind, TYPE_NAMES, elf};
 use names::Namer;
 
 const INTEL: &str = ".intel_syntax noprefix";
@@ -179,17 +179,6 @@ fn fidelity(object: &Object, origin: Origin, described: Option<SectionId>) -> Fi
 
 /// The directive that enters a section.
 fn heading(object: &Object, id: SectionId, namer: &mut Namer) -> Result<String, String> {
-    const FLAGS: [(char, elf::SectionFlags); 9] = [
-        ('a', elf::SHF_ALLOC),
-        ('w', elf::SHF_WRITE),
-        ('x', elf::SHF_EXECINSTR),
-        ('M', elf::SHF_MERGE),
-        ('S', elf::SHF_STRINGS),
-        ('T', elf::SHF_TLS),
-        ('R', elf::SHF_GNU_RETAIN),
-        ('e', elf::SHF_EXCLUDE),
-        ('l', SectionKind::LARGE),
-    ];
     let (name, kind, group) = (object.section_name(id), object[id].kind, object[id].group());
     if matches!(name, b".text" | b".data" | b".bss")
         && SectionKind::implied_by(name, object.target().arch) == Some(kind)
@@ -198,16 +187,11 @@ fn heading(object: &Object, id: SectionId, namer: &mut Namer) -> Result<String, 
     {
         return Ok(name.escape_ascii().to_string());
     }
-    let type_name = match kind.sh_type {
-        elf::SHT_PROGBITS => "progbits",
-        elf::SHT_NOBITS => "nobits",
-        elf::SHT_NOTE => "note",
-        elf::SHT_INIT_ARRAY => "init_array",
-        elf::SHT_FINI_ARRAY => "fini_array",
-        elf::SHT_PREINIT_ARRAY => "preinit_array",
-        _ => return Err(format!("the type of the section '{}'", name.escape_ascii())),
+    let Some((type_name, _)) = TYPE_NAMES.iter().find(|it| it.1 == kind.sh_type) else {
+        return Err(format!("the type of the section '{}'", name.escape_ascii()));
     };
-    let letters = FLAGS.iter().filter(|flag| kind.has(flag.1)).map(|flag| flag.0);
+    let letters =
+        FLAG_LETTERS.iter().filter(|flag| kind.has(flag.1)).map(|flag| char::from(flag.0));
     let letters: String = letters.chain(group.map(|_| 'G')).collect();
     let mut text = format!(".section\t{},\"{letters}\",@{type_name}", names::spelled(name));
     if kind.has(elf::SHF_MERGE) {
