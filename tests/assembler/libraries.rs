@@ -44,7 +44,7 @@ fn instruction(line: &str) -> Option<String> {
     if LEFT_OUT.iter().any(|start| mnemonic.starts_with(start)) {
         return None;
     }
-    // llvm-mc does not know the first spelling, and takes the second for a prefix.
-    let text = text.replace("rex.W", "rex64").replace("PTR ds:0x", "PTR 0x");
+    // llvm-mc does not know this spelling.
+    let text = text.replace("rex.W", "rex64");
     Some(text.split_once('<').map_or(text.clone(), |(branch, _)| format!("{branch}.")))
 }

@@ -98,7 +98,7 @@ impl Assembler {
         section: SectionId,
         offsets: Vec<u64>,
     ) -> Vec<Piece> {
-        let Self { program, state } = self;
+        let Self { program, state, .. } = self;
         let mut embedding = Embedding { section, offsets, pieces: Vec::new() };
         embedding.start_piece(1, program);
         state.sections.embedding = Some(embedding);

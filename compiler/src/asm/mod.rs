@@ -71,6 +71,8 @@ impl Options {
 pub(crate) struct Assembler {
     program: Program,
     state: gnu::State,
+    /// Where the last text outside any function ended, and the next one goes on.
+    resumed: Option<program::StreamId>,
 }
 
 /// What an [`Assembler`] has made.
@@ -119,7 +121,11 @@ impl Assembler {
     pub(crate) fn new(object: Object, include_dirs: &[PathBuf]) -> Self {
         let mut state = gnu::State::default();
         state.included.directories = include_dirs.to_vec();
-        Self { program: Program::new(Machine::of(object.target().arch), object), state }
+        Self {
+            program: Program::new(Machine::of(object.target().arch), object),
+            state,
+            resumed: None,
+        }
     }
 
     pub(crate) fn with_options(mut self, options: &Options) -> Self {
@@ -130,19 +136,20 @@ impl Assembler {
     /// Reads a file of the sources, whose first byte is at `start`.
     pub(crate) fn file(&mut self, text: &[u8], start: Loc) {
         self.program.start_file();
-        self.in_text_section(text, Origin::File(start));
+        self.outside_functions(text, Origin::File(start));
     }
 
     /// Reads the text of the `asm` at `loc`, outside any function.
     pub(crate) fn declaration(&mut self, text: &[u8], loc: Loc) {
-        self.in_text_section(text, Origin::Indirect(loc));
+        self.outside_functions(text, Origin::Indirect(loc));
     }
 
-    fn in_text_section(&mut self, text: &[u8], origin: Origin) {
+    fn outside_functions(&mut self, text: &[u8], origin: Origin) {
         let section = self.program.object.section(b".text", SectionKind::TEXT);
-        let stream = self.program.subsection(section, 0);
+        let stream = self.resumed.unwrap_or_else(|| self.program.subsection(section, 0));
         self.program.select(stream);
         gnu::read(text, origin, &mut self.program, &mut self.state);
+        self.resumed = Some(self.program.current());
     }
 
     /// Whether [`Self::describe_lines`] has anything to do.

@@ -12,3 +12,4 @@ after:	ldr	w1, =9
 	ret
 	.short	2
 	.inst	0
+	uxtw	x1, w2

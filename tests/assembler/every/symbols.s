@@ -23,3 +23,6 @@ replaceable:
 	.symver	renamed, renamed@@@ONE
 	.long	own, .Lown, replaceable, spelling, renamed, .text
 	.long	own - .
+	.weak	number
+	.long	number + 1
+	number = 5

@@ -11,6 +11,9 @@ cat >input.s <<'END'
 	MOVE	$1 %eax
 	.intel_syntax noprefix
 	call	[QWORD PTR [rax]]
+	mov	eax, dword ptr 8
+	mov	[rax], word ptr 8
+	mov	eax, dword ptr ds:8
 	jmp	short $+2
 	mov	rax, [rax][rbx*4]+8
 	movabs	al, ds:0x123456789

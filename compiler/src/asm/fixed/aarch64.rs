@@ -120,6 +120,11 @@ fn instruction(p: &mut Parser, mnemonic: &[u8]) -> Parsed<()> {
     if let Some((register, value)) = literal_load(mnemonic, &operands) {
         return load_from_pool(p, register, value);
     }
+    let mut mnemonic = mnemonic;
+    // Writing a register's low half clears the rest, and GNU as prefers that to the tables' `ubfx`.
+    if mnemonic.eq_ignore_ascii_case(b"uxtw") && matches!(operands.first(), Some(b'x' | b'X')) {
+        (mnemonic, operands.to_mut()[0]) = (b"mov", b'w');
+    }
     if let Some(shift) = implied_shift(&operands) {
         operands.to_mut().extend(format!(", lsl #{shift}").bytes());
     }

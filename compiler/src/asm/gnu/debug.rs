@@ -52,7 +52,10 @@ impl Parser<'_, '_> {
         while !self.text.at_end() {
             let start = self.text;
             match self.text.word() {
-                b"view" if matches!(self.text.peek(), b'-' | b'0') => self.count().map(drop)?,
+                b"view" if matches!(self.text.peek(), b'-' | b'0') => {
+                    self.count()?;
+                    self.program.restart_views();
+                }
                 b"view" => view = Some(self.text.name()?),
                 b"is_stmt" => row.flags.set(RowFlags::NOT_STATEMENT, self.count()? == 0),
                 b"discriminator" => row.discriminator = self.count()?,

@@ -197,6 +197,10 @@ fn substitute(mut body: &[u8], bindings: &[(&[u8], &[u8])], counter: u32) -> Vec
                 text.extend_from_slice(value);
                 name.len() + usize::from(marker == b'&' && rest.get(name.len()) == Some(&b'&'))
             }
+            (None, b'\\', [b'"', ..]) => {
+                text.extend(b"\\\"");
+                1
+            }
             (None, b'\\', [b'@', ..]) => {
                 text.extend(counter.to_string().bytes());
                 1

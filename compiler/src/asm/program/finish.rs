@@ -4,7 +4,7 @@ use super::expression::{Region, Value};
 use super::fixup::Fixup;
 use super::stream::{Start, StretchKind, pad_leb128};
 use super::symbols::{Meaning, is_temporary};
-use super::{Expr, Field, Mark, Program, Signedness, StreamId, Symbol};
+use super::{Expr, Field, Mark, Modifier, Program, Signedness, StreamId, Symbol};
 use crate::asm::fault::{Error, Parsed};
 use crate::object::{Binding, Definition, Object, SectionKind, SymbolKind, elf};
 use crate::source::Loc;
@@ -185,7 +185,10 @@ impl Program {
                     &branch.long[..length as usize]
                 });
                 // No relocation is needed, though a call to the same symbol would have one.
-                let target = self.jump_target(id, target).map_or(target, |(_, offset)| {
+                let is_plain = target.modifier == Modifier::NONE
+                    && target.symbol().is_some_and(|it| self.symbols[it].listed.is_none());
+                let bound = if is_plain { None } else { self.jump_target(id, target) };
+                let target = bound.map_or(target, |(_, offset)| {
                     let distance = offset.wrapping_sub(self.offset(mark)).cast_signed();
                     self.label_at(mark).plus(distance)
                 });

@@ -4,7 +4,7 @@ use super::expression::{Region, Value};
 use super::symbols::{Meaning, is_temporary};
 use super::{Expr, Mark, Modifier, Program, Symbol};
 use crate::asm::fault::{Parsed, quoted};
-use crate::object::{self, Definition, Relocation, SectionId, SymbolKind};
+use crate::object::{self, Binding, Definition, Relocation, SectionId, SymbolKind};
 use crate::source::Loc;
 use crate::target::Endian;
 
@@ -66,6 +66,12 @@ impl Program {
         let Value { mut plus, minus, mut addend, alias } = self.evaluate(expr)?;
         if let Some((target, alias)) = plus.zip(alias) {
             plus = Some(self.through_alias(target, alias));
+        }
+        // The linker may replace a weak number too.
+        if let Some(named) = expr.symbol().filter(|_| plus.is_none() && minus.is_none())
+            && self.symbols[named].listed.is_some_and(|it| self.object[it].binding == Binding::Weak)
+        {
+            (plus, addend) = (Some(named), expr.addend);
         }
         let from_field = |symbol: Symbol| {
             let place = self.locate(symbol).filter(|it| it.0 == Region::Section(section));

@@ -58,8 +58,8 @@ pub(in crate::asm) struct Lines {
 pub(super) struct Sequence {
     pub(super) rows: Vec<(Mark, Row)>,
     pub(super) end: Option<Mark>,
-    /// How many rows before the last one have its address.
-    view: u32,
+    /// The view of a further row at the last one's address.
+    next_view: u32,
 }
 
 impl Lines {
@@ -138,9 +138,16 @@ impl Program {
         let here = self.here();
         let sequence = self.lines.sequences.entry(self.current).or_default();
         let is_same_place = sequence.rows.last().is_some_and(|(mark, _)| *mark == here);
-        sequence.view = if is_same_place { sequence.view + 1 } else { 0 };
+        let view = if is_same_place { sequence.next_view } else { 0 };
+        sequence.next_view = view + 1;
         sequence.rows.push((here, row));
-        Ok(sequence.view)
+        Ok(view)
+    }
+
+    pub(in crate::asm) fn restart_views(&mut self) {
+        if let Some(sequence) = self.lines.sequences.get_mut(&self.current) {
+            sequence.next_view = 0;
+        }
     }
 
     pub(super) fn close_line_sequences(&mut self) {

@@ -69,6 +69,12 @@ fn operand(p: &mut Parser, mnemonic: Mnemonic, request: &mut Request) -> Parsed<
     if is_bare && !sum.rest.is_address() {
         return request.immediate(sum.rest);
     }
+    // Without brackets or a segment, `dword ptr 8` is a number that gives the operation its size.
+    let is_number =
+        !sum.has_brackets && sum.address == Address::default() && sum.rest.constant().is_some();
+    if is_number && !request::is_branch(mnemonic) {
+        return request.sized_immediate(sum.rest, sum.bits);
+    }
     if sum.is_broadcast {
         request.modifiers.broadcast = Some(0);
     }

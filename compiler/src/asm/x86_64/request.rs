@@ -95,6 +95,16 @@ impl Request {
         }
     }
 
+    /// An immediate that says how many `bits` a memory operand before it has.
+    pub(super) fn sized_immediate(&mut self, value: Expr, bits: u16) -> Parsed<()> {
+        match &mut self.operands[..self.count] {
+            [Operand::Mem(_, width @ 0)] => *width = bits,
+            [] if bits == 16 => return Err("write 'pushw' for an immediate of 16 bits".into()),
+            _ => {}
+        }
+        self.immediate(value)
+    }
+
     /// Memory of so many `bits`, or of the width that the other operands imply if that is zero.
     #[inline]
     pub(in crate::asm) fn memory(

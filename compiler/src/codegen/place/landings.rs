@@ -7,7 +7,9 @@ use gimli::leb128::write::Leb128;
 
 use super::Placer;
 use crate::codegen::code::Code;
-use crate::object::{EncodedPointer, FrameStyle, Relocation, SectionId, SectionKind, SymbolId};
+use crate::object::{
+    EncodedPointer, FrameStyle, FrameTable, Relocation, SectionId, SectionKind, SymbolId,
+};
 
 const PERSONALITY: &[u8] = b"__gcc_personality_v0";
 const RELATIVE: u8 = dw::DW_EH_PE_pcrel.0 | dw::DW_EH_PE_sdata4.0;
@@ -16,6 +18,11 @@ impl Placer<'_> {
     /// Describes the frames of a function that lies at `range` in `text`.
     pub(super) fn add_unwind_info(&mut self, text: SectionId, range: Range<u64>, code: &Code) {
         if !code.settings.has_unwind_table(&self.unit.options.target) {
+            // A debugger still wants to find the caller.
+            if code.frame.is_some() {
+                let style = FrameStyle { table: FrameTable::Debugger, ..FrameStyle::default() };
+                self.object.add_styled_unwind_info(text, range, code.unwind, style, None);
+            }
             return;
         }
         if code.landings.is_empty() {
