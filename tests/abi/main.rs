@@ -17,6 +17,18 @@ use rcc_tests::toolchain::{self, Target};
 
 const PROTOTYPES_PER_BATCH: usize = 100;
 
+/// The option that each batch in turn is compiled with.
+const PACKINGS: [Option<&str>; 8] = [
+    None,
+    None,
+    Some("-fpack-struct"),
+    None,
+    Some("-fpack-struct=4"),
+    None,
+    Some("-fpack-struct=2"),
+    Some("-fpack-struct=16"),
+];
+
 fn main() -> ExitCode {
     let mut trials = Vec::new();
     for target in Target::selected().expect("RCC_TARGETS names targets") {
@@ -34,15 +46,15 @@ fn check(target: Target, seed: u64) -> Result<(), Failed> {
         directory.path().join("batch.c"),
         program::generate(target, seed, PROTOTYPES_PER_BATCH),
     )?;
-    cross(target, directory.path())
+    cross(target, directory.path(), PACKINGS[seed as usize % PACKINGS.len()])
         .map_err(|error| format!("{error}\nThe files are in {}", directory.keep().display()).into())
 }
 
-fn cross(target: Target, directory: &Path) -> Result<(), String> {
+fn cross(target: Target, directory: &Path, packing: Option<&str>) -> Result<(), String> {
     let compile = |compiler: Process, name: &str| {
         ["CALLER", "CALLEE"].into_iter().try_for_each(|side| {
             let options = ["-w", "-c", "batch.c", "-D", side, "-o", &format!("{name}-{side}.o")];
-            compiler.clone().args(options).in_directory(directory).run().map(drop)
+            compiler.clone().args(options).args(packing).in_directory(directory).run().map(drop)
         })
     };
     compile(target.gcc(), "gcc")?;

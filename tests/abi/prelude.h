@@ -20,6 +20,13 @@ static unsigned long long mix(unsigned long long x) {
     if (actual != expected)    \
         printf("f%u, value %u: %s differs in %s\n", key / 100, key % 100, #actual, __func__)
 
+/* On PowerPC gcc passes a transparent union by value, but its va_arg follows one as a pointer. */
+#ifdef __powerpc__
+#define TRANSPARENT_ARG(list, type) {va_arg(list, __typeof__((type){0}.first))}
+#else
+#define TRANSPARENT_ARG va_arg
+#endif
+
 struct fact {
     const char *text;
     size_t value;

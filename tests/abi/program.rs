@@ -5,7 +5,7 @@ use std::fmt::Write;
 use fastrand::Rng;
 use rcc_tests::toolchain::Target;
 
-use crate::types::{Pool, Type};
+use crate::types::{Limit, Pool, Type};
 
 struct Prototype<'a> {
     result: Option<&'a Type>,
@@ -75,7 +75,13 @@ impl<'a> Prototype<'a> {
         let mut arguments = Vec::new();
         while arguments.len() < count {
             let ty = pick(rng);
-            if !ty.is_promoted || named.is_none_or(|named| arguments.len() + 1 < named) {
+            let may_stand = match ty.limit {
+                Limit::NotVariable => named.is_none_or(|named| arguments.len() + 1 < named),
+                // Nor may it take the last register.
+                Limit::OnlyLast => named.is_none() && arguments.len() + 1 == count && count < 3,
+                _ => true,
+            };
+            if may_stand {
                 arguments.push(ty);
             }
         }
@@ -115,8 +121,12 @@ impl<'a> Prototype<'a> {
         let mut text = String::from("calls++;\n");
         if let Some(named) = self.named {
             writeln!(text, "va_list list; va_start(list, a{});", named - 1).unwrap();
-            for (index, Type { name, .. }) in self.arguments.iter().enumerate().skip(named) {
-                writeln!(text, "{name} a{index} = va_arg(list, {name});").unwrap();
+            for (index, Type { name, limit, .. }) in self.arguments.iter().enumerate().skip(named) {
+                let value = match limit {
+                    Limit::FetchedAsMember => format!("TRANSPARENT_ARG(list, {name})"),
+                    _ => format!("va_arg(list, {name})"),
+                };
+                writeln!(text, "{name} a{index} = {value};").unwrap();
             }
             text += "va_end(list);\n";
         }

@@ -17,6 +17,7 @@ pub(super) static AAPCS64: Convention = Convention {
     overflow: Overflow::ClosesBank,
     result_address: ResultAddress::Register(PhysReg::general(8)),
     float_count: None,
+    variable_single: Type::F32,
     va_list: VaList {
         size: 32,
         stack: 0,
@@ -60,6 +61,8 @@ fn classify(layout: &Layout, role: Role) -> Plan {
         (Some(1..=MAX_HOMOGENEOUS), Some(Element::Float(size) | Element::Vector(size))) => {
             Passing::cut(Bank::Float, layout.size, size)
         }
+        // The standard has no vector of one `float`, and gcc finds no register for it.
+        _ if role == Role::Argument && is_lone_float(layout) => Passing::AfterRegisters,
         _ if layout.size <= 2 * WORD => {
             if layout.size > WORD && u64::from(align) == 2 * WORD {
                 register_align = 2;
@@ -79,11 +82,16 @@ fn classify(layout: &Layout, role: Role) -> Plan {
     }
 }
 
+fn is_lone_float(layout: &Layout) -> bool {
+    layout.size < WORD
+        && matches!(&layout.form, Form::Vector(lane) if matches!(lane.form, Form::Float))
+}
+
 /// The complex number or vector that fills a structure by itself. gcc passes such a structure as
 /// that value, even beside an array of no length, which otherwise spoils a homogeneous aggregate.
 fn wrapped_value(layout: &Layout) -> Option<&Layout> {
     match &layout.form {
-        Form::Complex(_) | Form::Vector => Some(layout),
+        Form::Complex(_) | Form::Vector(_) => Some(layout),
         Form::Array(part) if part.size == layout.size => wrapped_value(part),
         Form::Struct(members) => {
             let mut parts = members.list.iter().map(|member| &member.layout);
@@ -101,7 +109,7 @@ fn count_elements(layout: &Layout, element: &mut Option<Element>) -> Option<u64>
     let mut one = |found| (*element.get_or_insert(found) == found).then_some(1);
     let count = match &layout.form {
         Form::Float => one(Element::Float(layout.size))?,
-        Form::Vector if matches!(layout.size, 8 | 16) => one(Element::Vector(layout.size))?,
+        Form::Vector(_) if matches!(layout.size, 8 | 16) => one(Element::Vector(layout.size))?,
         Form::BitField if layout.size == 0 => 0,
         Form::Array(part) if layout.size == 0 && part.size != 0 => return None,
         Form::Array(part) | Form::Complex(part) => {

@@ -26,6 +26,7 @@ pub(super) static SYSTEM_V: Convention = Convention {
     overflow: Overflow::KeepsRegisters,
     result_address: ResultAddress::FirstArgument,
     float_count: Some(PhysReg::general(RAX)),
+    variable_single: Type::F32,
     va_list: VaList {
         size: 24,
         stack: 8,
@@ -111,8 +112,9 @@ fn classes(layout: &Layout, offset: u64) -> Option<Classes> {
         Form::BitField if layout.size == 0 => Some(Classes::new()),
         Form::BitField => Some(smallvec![Class::Integer; count]),
         Form::Integer => scalar(Class::Integer, Class::Integer),
-        Form::Vector if layout.size < EIGHTBYTE => scalar(Class::Integer, Class::Integer),
-        Form::Float | Form::DoubleDouble | Form::Vector => scalar(Class::Sse, Class::SseUp),
+        Form::Vector(lane) if !is_known_vector(layout.size, lane) => None,
+        Form::Vector(_) if layout.size < EIGHTBYTE => scalar(Class::Integer, Class::Integer),
+        Form::Float | Form::DoubleDouble | Form::Vector(_) => scalar(Class::Sse, Class::SseUp),
         Form::X87 => scalar(Class::X87, Class::X87Up),
         _ if count == 0 => Some(Classes::new()),
         Form::Array(element) | Form::Complex(element) => {
@@ -134,6 +136,14 @@ fn classes(layout: &Layout, offset: u64) -> Option<Classes> {
             }
             settle(merged)
         }
+    }
+}
+
+/// The psABI knows the vectors of the intrinsics. Of the others, gcc puts these in registers too.
+fn is_known_vector(size: u64, lane: &Layout) -> bool {
+    match lane.form {
+        Form::Integer => lane.size <= EIGHTBYTE || size == lane.size,
+        _ => lane.size <= EIGHTBYTE && size > lane.size,
     }
 }
 

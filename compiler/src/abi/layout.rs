@@ -25,8 +25,8 @@ pub(crate) enum Form {
     Float,
     X87,
     DoubleDouble,
-    /// A vector that the enabled registers can hold.
-    Vector,
+    /// A vector that the enabled registers can hold, and its lane.
+    Vector(Box<Layout>),
     Complex(Box<Layout>),
     /// An array, whose length is what its size gives.
     Array(Box<Layout>),

@@ -33,6 +33,8 @@ pub(crate) struct Convention {
     pub(crate) result_address: ResultAddress,
     /// The register that tells a variadic function how many float registers hold arguments.
     pub(crate) float_count: Option<PhysReg>,
+    /// What carries a `_Float32` among variable arguments, where it is not promoted.
+    pub(crate) variable_single: Type,
     pub(crate) va_list: VaList,
 }
 

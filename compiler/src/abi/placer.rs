@@ -53,7 +53,10 @@ impl Placer {
             Passing::Pieces(pieces) if self.make_room(plan) => Location::Registers(
                 pieces.iter().filter_map(|piece| self.next_register(Bank::of(piece.ty))).collect(),
             ),
-            Passing::Pieces(_) | Passing::Memory => {
+            Passing::Pieces(_) | Passing::Memory | Passing::AfterRegisters => {
+                if plan.passing == Passing::AfterRegisters {
+                    self.used[Bank::General as usize] = self.convention.general.arguments.len();
+                }
                 let start = self.reserve(plan.stack_size, plan.stack_align);
                 Location::Stack(start + u32::from(plan.stack_lead))
             }

@@ -54,6 +54,8 @@ pub(crate) enum Passing {
     Pieces(SmallVec<[Piece; 4]>),
     /// An argument lies on the stack; a result goes where the caller says.
     Memory,
+    /// An argument lies on the stack, and no later one gets a general register.
+    AfterRegisters,
     /// The caller makes a copy of the argument, and passes its address.
     Reference,
 }
@@ -88,8 +90,13 @@ impl Plan {
     pub(crate) fn pieces(&self) -> &[Piece] {
         match &self.passing {
             Passing::Pieces(pieces) => pieces,
-            Passing::Memory | Passing::Reference => &[],
+            Passing::Memory | Passing::AfterRegisters | Passing::Reference => &[],
         }
+    }
+
+    /// The same value in two float registers, a half in each.
+    pub(crate) fn in_halves(self) -> Self {
+        Self { passing: Passing::cut(Bank::Float, self.size, self.size / 2), ..self }
     }
 
     /// The number of registers that the value needs from `bank`.

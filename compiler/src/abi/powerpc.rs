@@ -19,6 +19,7 @@ pub(super) static SYSTEM_V: Convention = Convention {
     overflow: Overflow::ClosesBank,
     result_address: ResultAddress::FirstArgument,
     float_count: None,
+    variable_single: Type::I32,
     va_list: VaList {
         size: 12,
         stack: 4,
@@ -49,11 +50,11 @@ fn classify(layout: &Layout, role: Role) -> Plan {
         Form::Float | Form::DoubleDouble => {
             (Passing::cut(Bank::Float, size, DOUBLE), size.min(DOUBLE), 1)
         }
-        Form::Integer | Form::Complex(_) | Form::Vector if size == 2 * WORD => {
+        Form::Integer | Form::Complex(_) | Form::Vector(_) if size == 2 * WORD => {
             (Passing::cut(Bank::General, size, WORD), size, 2)
         }
         Form::Integer | Form::Complex(_) => (Passing::cut(Bank::General, size, WORD), WORD, 1),
-        Form::Vector if size <= WORD => (Passing::cut(Bank::General, size, WORD), WORD, 1),
+        Form::Vector(_) if size <= WORD => (Passing::cut(Bank::General, size, WORD), WORD, 1),
         _ if role == Role::Argument => (Passing::Reference, WORD, 1),
         _ => (Passing::Memory, WORD, 1),
     };

@@ -131,6 +131,13 @@ impl Emitter<'_, '_> {
                     let place = placer.on_stack(ty);
                     transfers.push(Transfer { ty, place, value: argument.value.scalar() });
                 }
+                Some(from @ ir::Type::F32)
+                    if self.convention.variable_single != from && is_unnamed() =>
+                {
+                    let (ty, single) = (self.convention.variable_single, argument.value.scalar());
+                    let value = self.ir.convert(ir::Conversion::Bitcast, from, ty, single);
+                    transfers.push(Transfer { ty, place: placer.scalar(ty), value });
+                }
                 Some(ty) => transfers.push(Transfer {
                     ty,
                     place: placer.scalar(ty),
@@ -140,7 +147,9 @@ impl Emitter<'_, '_> {
                     let plan = if is_unnamed() {
                         self.unnamed_plan(argument.ty)
                     } else {
-                        self.plan(argument.ty, Role::Argument)
+                        let later = arguments[index + 1..].iter().map(|it| it.ty);
+                        let later = callee.named.is_none().then_some(later);
+                        self.named_plan(argument.ty, &placer, later)
                     };
                     self.pass_composite(argument, &plan, &mut placer, &mut transfers);
                 }

@@ -3,8 +3,9 @@
 use std::cell::Cell;
 
 use super::*;
-use crate::abi::{Form, Layout, Member, Members};
+use crate::abi::{Bank, Form, Layout, Member, Members, Placer};
 use crate::front::types::{Field, Length, RecordKind};
+use crate::target::Arch;
 
 /// The bytes of a vector register that a variadic function saves.
 const SAVED_VECTOR: u64 = 16;
@@ -16,6 +17,27 @@ impl Emitter<'_, '_> {
     /// How a value of type `ty` crosses a call.
     pub(super) fn plan(&mut self, ty: Type, role: Role) -> Plan {
         self.plan_within(ty, role, self.features.vector_size())
+    }
+
+    /// How a named argument does, given the `later` ones if the function has no variable ones.
+    ///
+    /// On AArch64, gcc splits a vector of one binary128 number over two registers but counts only
+    /// the first. Where another argument would destroy the second half, the standard's way is kept.
+    pub(super) fn named_plan(
+        &mut self,
+        ty: Type,
+        placer: &Placer,
+        later: Option<impl Iterator<Item = Type>>,
+    ) -> Plan {
+        let plan = self.plan(ty, Role::Argument);
+        let is_split = self.types.target.arch == Arch::Aarch64
+            && matches!(self.types.vector(ty), Some((lane, 1)) if self.repr(lane) == Repr::Float(FloatFormat::Quad))
+            && placer.used(Bank::Float) + 2
+                <= self.convention.argument_registers(Bank::Float).len()
+            && later.is_some_and(|mut later| {
+                later.all(|ty| self.plan(ty, Role::Argument).demand(Bank::Float) == 0)
+            });
+        if is_split { plan.in_halves() } else { plan }
     }
 
     /// How a variable argument of type `ty` does.
@@ -83,7 +105,9 @@ impl Describer<'_> {
                 FloatFormat::Single | FloatFormat::Double | FloatFormat::Quad => Form::Float,
             },
             Kind::Complex(part) => Form::Complex(Box::new(self.layout(part))),
-            Kind::Vector { .. } if size <= widest => Form::Vector,
+            Kind::Vector { element, .. } if size <= widest => {
+                Form::Vector(Box::new(self.layout(element)))
+            }
             Kind::Vector { .. } => Form::Opaque,
             Kind::Record(id) => {
                 let record = types.record(id);

@@ -58,8 +58,14 @@ impl Emitter<'_, '_> {
         (self.types.size_of(self.entry.result), self.types.align_of(self.entry.result))
     }
 
-    /// Receives the next parameter, which has type `ty`.
-    pub(crate) fn parameter(&mut self, ty: Type, align: u32) -> Storage {
+    /// Receives the next parameter, which has type `ty`. `later` has the types of all the rest,
+    /// unless some are variable.
+    pub(crate) fn parameter(
+        &mut self,
+        ty: Type,
+        align: u32,
+        later: Option<impl Iterator<Item = Type>>,
+    ) -> Storage {
         if let Some(register) = self.repr(ty).register() {
             let place = self.entry.placer.scalar(register);
             let (value, slot) =
@@ -67,7 +73,7 @@ impl Emitter<'_, '_> {
             self.store_at(slot.into(), Typed::scalar(ty, value));
             return Storage::Direct(slot);
         }
-        let plan = self.plan(ty, Role::Argument);
+        let plan = self.named_plan(ty, &{ self.entry.placer }, later);
         match self.entry.placer.place(&plan) {
             Location::Registers(places) => {
                 let received = self.receive_pieces(plan.pieces(), places);

@@ -57,10 +57,20 @@ impl Emitter<'_, '_> {
     }
 
     pub(crate) fn va_arg(&mut self, list: Address, ty: Type) -> Value {
+        let carrier = self.convention.variable_single;
+        if carrier.is_integer() && self.repr(ty) == Repr::Float(FloatFormat::Single) {
+            let bits = self.va_arg(list, Type::UINT).scalar();
+            return self.ir.convert(ir::Conversion::Bitcast, carrier, ir::Type::F32, bits).into();
+        }
         let plan = self.unnamed_plan(ty);
         let address = match &plan.passing {
             Passing::Reference => self.va_arg(list, Type::VOID_POINTER).scalar().into(),
             Passing::Memory => self.next_on_stack(list, &plan).into(),
+            Passing::AfterRegisters => {
+                let all = self.convention.argument_registers(Bank::General).len();
+                self.set_cursor(list, &self.convention.va_list.general, all);
+                self.next_on_stack(list, &plan).into()
+            }
             Passing::Pieces(pieces) if pieces.is_empty() => self.temporary(ty),
             Passing::Pieces(_) => self.next_anywhere(list, &plan, ty).into(),
         };

@@ -215,8 +215,12 @@ impl Walker<'_, '_> {
     fn parameters(&mut self, symbol: SymbolId, traits: Traits) {
         let signature = self.emit.types.signature(self.emit.cx.symbols[symbol].ty);
         self.emit.begin_parameters(signature.map_or(Type::VOID, |signature| signature.result));
-        for &parameter in &self.tree.parameters {
-            let storage = self.emit.parameter(self.tree[parameter].ty, self.align_of(parameter));
+        let (tree, is_variadic) =
+            (self.tree, signature.is_some_and(|it| it.arity == Arity::Variadic));
+        for (index, &parameter) in tree.parameters.iter().enumerate() {
+            let later = tree.parameters[index + 1..].iter().map(|&later| tree[later].ty);
+            let later = (!is_variadic).then_some(later);
+            let storage = self.emit.parameter(tree[parameter].ty, self.align_of(parameter), later);
             self.bind(parameter, storage);
         }
         if traits.contains(Traits::VARIADIC) {

@@ -70,7 +70,7 @@ impl Emitter<'_, '_> {
             .collect();
         let mut receive = |&ty: &Type| {
             let (Storage::Direct(slot) | Storage::Indirect(slot)) =
-                self.parameter(ty, types.align_of(ty));
+                self.parameter(ty, types.align_of(ty), None::<std::iter::Empty<_>>);
             self.load_at(slot.into(), ty).typed(ty)
         };
         let arguments: Vec<_> = types.parameters(signature).iter().map(&mut receive).collect();
