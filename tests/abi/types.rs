@@ -172,7 +172,7 @@ impl Pool {
 
     /// A union that is passed as its first member, an integer or a pointer, is.
     fn transparent_union(&self, rng: &mut Rng) -> Member {
-        let is_plain = |ty: &&Type| ty.bits >= 32 || ty.leaves[0].maker == "POINTER";
+        let is_plain = |ty: &&Type| matches!(ty.bits, 32 | 64) || ty.leaves[0].maker == "POINTER";
         let candidates: Vec<_> = self.types[..self.vectors].iter().filter(is_plain).collect();
         let ty = candidates[rng.usize(..candidates.len())];
         let members = format!("{0} first; {0} second;", ty.name);

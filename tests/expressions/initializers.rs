@@ -57,6 +57,7 @@ impl Writer<'_> {
     /// A list in braces. An `@` stands before each number that need not be a constant.
     fn list(&mut self, shape: &Shape) -> String {
         let (mut cursor, mut items) = (vec![(shape, 0)], Vec::new());
+        let mut was_within = false;
         for _ in 0..self.rng.usize(..7) {
             let may_designate = self.overrides || cursor.len() == 1;
             let designation = if may_designate && (cursor.is_empty() || self.rng.bool()) {
@@ -73,7 +74,12 @@ impl Writer<'_> {
             if designation.contains("...") && value.contains('{') {
                 value = value.replace('@', "");
             }
+            // gcc would try a string on the array that the last value has filled.
+            if designation.is_empty() && value.starts_with('"') && was_within {
+                value = format!("{{{value}}}");
+            }
             items.push(designation + &value);
+            was_within = cursor.len() > 1;
             advance(&mut cursor);
         }
         format!("{{{}}}", items.join(", "))
@@ -117,7 +123,9 @@ impl Writer<'_> {
             (Shape::Record(Record { spelling, .. }), 0)
                 if !self.overrides && spelling.starts_with('T') =>
             {
-                format!("({spelling}){}", self.list(shape))
+                // gcc takes no literal within another as a constant.
+                let list = Writer { rng: self.rng, overrides: true }.list(shape);
+                format!("({spelling}){list}")
             }
             (_, 0..4) => self.list(shape),
             _ => {

@@ -78,7 +78,6 @@ const INTEGERS: &[&str] = &[
     "({ S s = $s; --s.$m; })",
     "({ S s = $s; both(({ s.list[0]++; s; }), ({ s.list[0]++; s; })); })",
     "({ int n = $n, x = 0; while (n--) x += $i; x; })",
-    "({ int x = 1; switch ($i) { case 0: x = 2; break; case -1: x = 3; case 1 ... 99: x += 4; } x; })",
     "({ $t x; __builtin_mul_overflow($i, $i, &x) + x; })",
     "(int)$v",
 ];
@@ -110,6 +109,7 @@ const STATEMENTS: &[&str] = &[
     "see(($f++) $o $k);",
     "see((--$f) $o $k);",
     "see($f * 1.0 < $i);",
+    "switch ($i) { case 0: see(2); break; case -1: see(3); case 1 ... 99: see(4); }",
     "b = $s;",
     "shaky = $s;",
     "see((b = $s).$m);",

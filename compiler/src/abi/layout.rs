@@ -41,7 +41,8 @@ pub(crate) enum Form {
 #[derive(Clone, Debug)]
 pub(crate) struct Members {
     pub(crate) list: Vec<Member>,
-    /// The largest alignment among them, which an attribute on the whole does not change.
+    /// The largest alignment among them, which an attribute on the whole does not change. A bit-field
+    /// counts with its declared type, even if it is packed.
     pub(crate) align: u32,
 }
 

@@ -15,10 +15,16 @@ struct Feature {
     is_native: fn() -> bool,
 }
 
-/// Whether this processor has what Rust calls `$name`.
+/// Whether this processor has what Rust calls `$name`, or what has no name there but a bit of `cpuid`.
 macro_rules! detected {
-    () => {
-        || false
+    ($leaf:literal $register:ident $bit:literal) => {
+        || {
+            #[cfg(target_arch = "x86_64")]
+            return std::arch::x86_64::__get_cpuid_max($leaf & 0x8000_0000).0 >= $leaf
+                && std::arch::x86_64::__cpuid_count($leaf, 0).$register >> $bit & 1 == 1;
+            #[cfg(not(target_arch = "x86_64"))]
+            false
+        }
     };
     ($name:tt) => {
         || {
@@ -31,7 +37,7 @@ macro_rules! detected {
 }
 
 macro_rules! features {
-    ($($id:ident $name:literal $macro_name:literal [$($base:ident)*] ($($native:tt)?),)*) => {
+    ($($id:ident $name:literal $macro_name:literal [$($base:ident)*] ($($native:tt)+),)*) => {
         #[expect(clippy::upper_case_acronyms, reason = "named like the constants")]
         enum Bit { $($id,)* }
 
@@ -43,7 +49,7 @@ macro_rules! features {
             name: $name,
             macro_name: $macro_name,
             implies: Features::$id,
-            is_native: detected!($($native)?),
+            is_native: detected!($($native)+),
         },)*];
     };
 }
@@ -91,9 +97,9 @@ features! {
     RDSEED "rdseed" "__RDSEED__" [] ("rdseed"),
     CX16 "cx16" "__GCC_HAVE_SYNC_COMPARE_AND_SWAP_16" [] ("cmpxchg16b"),
     SAHF "sahf" "__LAHF_SAHF__" [] ("sse4.2"),
-    PRFCHW "prfchw" "__PRFCHW__" [] (),
-    CLFLUSHOPT "clflushopt" "__CLFLUSHOPT__" [] (),
-    CLWB "clwb" "__CLWB__" [] (),
+    PRFCHW "prfchw" "__PRFCHW__" [] (0x8000_0001 ecx 8),
+    CLFLUSHOPT "clflushopt" "__CLFLUSHOPT__" [] (7 ebx 23),
+    CLWB "clwb" "__CLWB__" [] (7 ebx 24),
 }
 
 /// The names of what every x86-64 has.

@@ -1,5 +1,5 @@
 # targets: x86_64
-macros() { $CC "$@" -dM -E -xc /dev/null | grep -E -o '__(SS+E[0-9_]*|AVX[0-9A-Z]*|FMA|BMI2?|AES|SHA|POPCNT)__' | sort; }
+macros() { $CC "$@" -dM -E -xc /dev/null | grep -E -o '__(SS+E[0-9_]*|AVX[0-9A-Z]*|FMA|BMI2?|AES|SHA|POPCNT|CLWB|CLFLUSHOPT|PRFCHW)__' | sort; }
 for options in '' -msse4.1 -msse4 '-mavx2 -mno-sse4.2' '-mno-avx -march=haswell' '-maes -msha' -mfma \
     -mavx512vl -march=x86-64-v2 -march=x86-64-v3 -march=x86-64-v4 -march=skylake-avx512 -march=znver3; do
     same "$(macros $options)" "$(CC=$GCC macros $options)"

@@ -112,7 +112,9 @@ impl Describer<'_> {
             Kind::Record(id) => {
                 let record = types.record(id);
                 let list = types.fields(record).iter().map(|field| self.member(field)).collect();
-                let members = Members { list, align: record.member_align };
+                let bit_fields = types.fields(record).iter().filter(|field| field.bits.is_some());
+                let align = bit_fields.map(|field| types.align_of(field.ty));
+                let members = Members { list, align: align.fold(record.member_align, u32::max) };
                 if record.kind == RecordKind::Union {
                     Form::Union(members)
                 } else {
