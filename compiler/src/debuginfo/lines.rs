@@ -38,6 +38,10 @@ impl<'a> Files<'a> {
         Self { ids: FxHashMap::default(), numbers, first_number, last: None }
     }
 
+    pub(super) fn are_in_use(&self) -> bool {
+        self.last.is_some()
+    }
+
     pub(super) fn number(&self, file: FileId) -> u64 {
         self.numbers[&file]
     }

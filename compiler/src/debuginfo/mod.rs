@@ -8,6 +8,7 @@
 mod entries;
 mod functions;
 mod lines;
+mod macros;
 mod sections;
 mod split;
 mod types;
@@ -25,6 +26,7 @@ use crate::codegen::Map;
 use crate::front::Program;
 use crate::object::Object;
 use crate::object::dwarf::{self, Extent, PrefixMap, Table};
+use crate::preprocess::MacroChange;
 use crate::source::{Names, Sources};
 
 /// What `-g` and its relatives ask for.
@@ -85,6 +87,7 @@ pub(crate) struct Unit<'a> {
     pub(crate) directory: Option<&'a Path>,
     /// The `.dwo` file, if the description is split.
     pub(crate) split_path: Option<&'a Path>,
+    pub(crate) macros: &'a [MacroChange],
     pub(crate) sources: &'a Sources,
     pub(crate) names: &'a Names,
     pub(crate) program: &'a Program,
@@ -115,7 +118,13 @@ pub(crate) fn add(unit: Unit, object: &mut Object) -> gimli::write::Result<impl 
         variables::describe_globals(&mut entries);
         types::describe_unused(&mut entries);
     }
+    // Without anything else to place, there is no line table to name the files of macros.
+    let has_macros = unit.options.detail == Detail::Macros && entries.files.are_in_use();
+    let macros = has_macros.then(|| describe_macros(&mut entries));
     let Entries { mut dwarf, lines, pools, .. } = entries;
+    if let Some(operations) = macros {
+        macros::write(&operations, encoding.version, pools.is_some(), object);
+    }
     let mut encoded = sections::new(&target);
     let Some((pools, path)) = pools.zip(unit.split_path) else {
         dwarf.unit.line_program = lines;
@@ -140,6 +149,15 @@ pub(crate) fn add(unit: Unit, object: &mut Object) -> gimli::write::Result<impl 
     };
     split::write(unit.options, pools, parts, object);
     Ok(dwarf)
+}
+
+fn describe_macros(entries: &mut Entries) -> Vec<u8> {
+    let (attribute, value) = match entries.unit.options.version {
+        5.. => (dw::DW_AT_macros, Value::DebugMacroRef(gimli::DebugMacroOffset(0))),
+        _ => (dw::DW_AT_macro_info, Value::DebugMacinfoRef(gimli::DebugMacinfoOffset(0))),
+    };
+    entries.set(entries.dwarf.unit.root(), attribute, value);
+    macros::encode(entries)
 }
 
 fn describe_unit(entries: &mut Entries, name: Vec<u8>, directory: &[u8], code: &[Extent]) {

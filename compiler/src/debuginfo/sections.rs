@@ -62,10 +62,13 @@ pub(super) fn add(sections: &mut Sections<Encoded>, object: &mut Object) {
         for &write::Relocation { offset, size, target, addend, .. } in relocations {
             let (symbol, base) = match target {
                 RelocationTarget::Symbol(index) => (symbols[index], 0),
-                RelocationTarget::Section(id) => {
-                    let Some(other) = filled.iter().find(|it| it.0 == id) else { continue };
-                    (object[other.1].start(), other.2)
-                }
+                RelocationTarget::Section(id) => match filled.iter().find(|it| it.0 == id) {
+                    Some(&(_, other, base, _)) => (object[other].start(), base),
+                    None => {
+                        let other = Table::open(object, id.name()).section;
+                        (object[other].start(), 0)
+                    }
+                },
             };
             let offset = start + offset as u64;
             if object[symbol].kind == SymbolKind::ThreadLocal {

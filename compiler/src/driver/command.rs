@@ -196,6 +196,7 @@ impl Command {
             self.prepare_for_go();
         }
         let shared = &mut self.preprocess;
+        shared.logs_macros = self.debuginfo.detail == debuginfo::Detail::Macros;
         shared.answer = Some(front::answer);
         shared.optimize = self.settings.optimize;
         shared.dialect.gnu_keywords = self.gnu_keywords.unwrap_or(shared.dialect.gnu);

@@ -218,7 +218,7 @@ impl<'a> Job<'a> {
         }
         let go_header =
             program.as_mut().map(|it| std::mem::take(&mut it.go_header)).unwrap_or_default();
-        let Preprocessor { sources, names, origin, .. } = &self.preprocessor;
+        let Preprocessor { sources, names, origin, macro_log, .. } = &self.preprocessor;
         let path = origin.main_file.as_ref().unwrap_or(&self.source.path);
         if let Some(program) = program.filter(|_| front.debug) {
             let split_path = self.split_path();
@@ -227,6 +227,7 @@ impl<'a> Job<'a> {
                 path,
                 directory: origin.directory.as_deref(),
                 split_path: split_path.as_deref(),
+                macros: macro_log,
                 sources,
                 names,
                 program: &program,
