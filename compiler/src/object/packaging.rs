@@ -45,6 +45,7 @@ impl Object {
             if !is_debugging || section.kind.has(elf::SHF_ALLOC) {
                 continue;
             }
+            section.fill_hole();
             let mut header = Vec::new();
             header.write_u32(endian, elf::ELFCOMPRESS_ZLIB);
             header.resize(word.into(), 0);

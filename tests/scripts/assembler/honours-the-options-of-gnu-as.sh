@@ -1,7 +1,7 @@
 printf '.warning "unfinished"\n' >loud.s
 echo 'asm(".warning \"unfinished\"");' >loud.c
 for source in loud.s loud.c; do
-    shows 'warning: unfinished' $CC -c $source
+    shows 'warning: unfinished' $CC -c $source -Werror
     prints '' eval "$CC -c $source -Wa,--fatal-warnings,-W 2>&1"
     prints '' eval "$CC -c $source -w 2>&1"
     rm loud.o

@@ -45,3 +45,9 @@ for options in -g -g0; do
     prints /src/gen.c:77 "$TRIPLE-addr2line" -e named.o 1
     lacks "$PWD" strings named.o
 done
+
+# So does a listing, whose line table is data.
+echo 'int main(void) { return 0; }' >listed.c
+$CC -g -S listed.c
+$CC -g -c listed.s
+lacks 'listed\.s' readelf --debug-dump=decodedline listed.o

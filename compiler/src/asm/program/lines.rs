@@ -50,6 +50,8 @@ pub(in crate::asm) struct Lines {
     is_file: bool,
     /// Where each instruction starts and is written, while the file's own lines are wanted.
     instructions: Option<Vec<(Mark, Loc)>>,
+    /// Whether the rows come from `.loc`.
+    has_given_rows: bool,
     /// What a row inherits from the one before.
     pub(in crate::asm) lasting_flags: RowFlags,
 }
@@ -135,6 +137,7 @@ impl Program {
         if !matches!(self.lines.files.get(row.file as usize), Some(Some(_))) {
             return Err(format!("no .file has the number {}", row.file).into());
         }
+        self.lines.has_given_rows = true;
         let here = self.here();
         let sequence = self.lines.sequences.entry(self.current).or_default();
         let is_same_place = sequence.rows.last().is_some_and(|(mark, _)| *mark == here);
@@ -158,7 +161,7 @@ impl Program {
         }
     }
 
-    /// A source that fills `.debug_line` itself and has no rows gets no second table.
+    /// A source that fills `.debug_line` itself and has no `.loc` gets no second table.
     pub(super) fn write_lines(&mut self) {
         let mut lines = std::mem::take(&mut self.lines);
         if lines.files.is_empty() {
@@ -166,7 +169,7 @@ impl Program {
         }
         let table = Table::open(&mut self.object, ".debug_line");
         let (section, start) = (table.section, table.position());
-        if start != 0 && lines.sequences.is_empty() {
+        if start != 0 && !lines.has_given_rows {
             return;
         }
         let asked = self.options.dwarf_version.unwrap_or(USUAL_VERSION);
