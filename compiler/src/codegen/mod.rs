@@ -21,7 +21,7 @@ mod switch;
 mod transfer;
 mod x86_64;
 
-use std::sync::mpsc;
+use std::sync::{Mutex, mpsc};
 use std::thread;
 
 use backend::Backend;
@@ -99,37 +99,28 @@ pub(crate) fn compile(options: &Options, front_end: impl FnOnce(&mut Unit)) -> O
     /// Bounds the memory that waiting IR takes when the front end is the faster thread.
     const WAITING_BATCHES: usize = 8;
 
-    thread::scope(|scope| {
-        let mut local = Some(Backend::new(options));
-        let mut worker = None;
+    let shared = Mutex::new(Backend::new(options));
+    let backend = || shared.lock().expect("the code generator has stopped");
+    let (last, symbols) = thread::scope(|scope| {
+        let (mut may_start, mut worker) = (options.second_thread, None);
         // A small unit never fills a batch, and so never pays for a thread.
         let mut consume = |batch: Batch| {
-            if let Some(mut backend) = local.take_if(|_| options.second_thread) {
+            if std::mem::take(&mut may_start) {
                 let (sender, batches) = mpsc::sync_channel(WAITING_BATCHES);
-                let handle = scope.spawn(move || {
-                    batches.iter().for_each(|batch| backend.consume(batch));
-                    backend
-                });
-                worker = Some((sender, handle));
+                let work = move || batches.iter().for_each(|batch| backend().consume(batch));
+                // If the system refuses a thread, this one does the work.
+                worker = thread::Builder::new().spawn_scoped(scope, work).ok().map(|_| sender);
             }
-            match (&mut local, &worker) {
-                (Some(backend), _) => backend.consume(batch),
-                (None, worker) => {
-                    let sent = worker.as_ref().map(|(sender, _)| sender.send(batch));
-                    assert!(matches!(sent, Some(Ok(()))), "the code generator has stopped");
-                }
+            match &worker {
+                Some(sender) => sender.send(batch).expect("the code generator has stopped"),
+                None => backend().consume(batch),
             }
         };
         let mut unit = Unit::new(&mut consume);
         front_end(&mut unit);
-        let (last, symbols) = unit.finish();
-
-        let from_worker = worker.and_then(|(sender, handle)| {
-            drop(sender);
-            handle.join().ok()
-        });
-        let mut backend = local.or(from_worker).expect("the code generator has stopped");
-        backend.consume(last);
-        backend.finish(&symbols)
-    })
+        unit.finish()
+    });
+    let mut backend = shared.into_inner().expect("the code generator has stopped");
+    backend.consume(last);
+    backend.finish(&symbols)
 }

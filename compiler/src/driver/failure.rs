@@ -3,7 +3,7 @@
 use std::io;
 use std::path::Path;
 
-use crate::output;
+use crate::output::{self, tell};
 
 /// The end of a command that did not succeed.
 #[derive(Debug, PartialEq, Eq)]
@@ -25,7 +25,7 @@ impl Failure {
     /// Prints the message, if there still is one.
     pub(super) fn report(self) -> Self {
         if let Self::Message(message) = self {
-            eprintln!("rcc: error: {message}");
+            tell!("rcc: error: {message}");
         }
         Self::Reported
     }

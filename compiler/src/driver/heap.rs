@@ -1,10 +1,14 @@
-//! Puts the C library's heap on huge pages.
+//! The C library's heap: on huge pages where there is room, and with a message when it runs out.
 //!
 //! A compile touches its memory once, so much of a short one goes to page faults. One fault for a
 //! huge page costs about as much as thirty for small ones, and stands in for five hundred. Where
 //! the kernel has no huge page to give, it uses small ones as usual.
 
+use std::alloc::{GlobalAlloc, Layout, System};
 use std::ffi::c_int;
+use std::sync::OnceLock;
+
+use crate::output;
 
 const HUGE_PAGE: usize = 2 << 20;
 
@@ -17,8 +21,66 @@ const RESERVE: usize = 256 << 20;
 /// Blocks from this size on get a mapping of their own, which can grow without being copied.
 const LARGE_BLOCK: usize = 4 << 20;
 
+/// Under a limit of less than this, nothing is reserved that may not be needed.
+const AMPLE: usize = 16 << 30;
+
+/// The system's allocator, whose failure is an error of the command rather than an abort.
+pub(crate) struct Heap;
+
+// SAFETY: each method hands its arguments on to the system's allocator, and returns its result.
+unsafe impl GlobalAlloc for Heap {
+    #[inline]
+    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
+        granted(unsafe { System.alloc(layout) })
+    }
+
+    #[inline]
+    unsafe fn alloc_zeroed(&self, layout: Layout) -> *mut u8 {
+        granted(unsafe { System.alloc_zeroed(layout) })
+    }
+
+    #[inline]
+    unsafe fn realloc(&self, block: *mut u8, layout: Layout, size: usize) -> *mut u8 {
+        granted(unsafe { System.realloc(block, layout, size) })
+    }
+
+    #[inline]
+    unsafe fn dealloc(&self, block: *mut u8, layout: Layout) {
+        unsafe { System.dealloc(block, layout) }
+    }
+}
+
+#[inline]
+fn granted(block: *mut u8) -> *mut u8 {
+    if block.is_null() {
+        output::give_up("rcc: error: out of memory\n");
+    }
+    block
+}
+
+/// The limit on the address space or on the data of the process, if it calls for thrift.
+pub(super) fn tight_limit() -> Option<usize> {
+    static LIMIT: OnceLock<Option<usize>> = OnceLock::new();
+    let limit_on = |resource| {
+        let mut limit = libc::rlimit { rlim_cur: libc::RLIM_INFINITY, rlim_max: 0 };
+        // SAFETY: the call only fills in `limit`.
+        unsafe { libc::getrlimit(resource, &raw mut limit) };
+        limit.rlim_cur as usize
+    };
+    let least = || limit_on(libc::RLIMIT_AS).min(limit_on(libc::RLIMIT_DATA));
+    *LIMIT.get_or_init(|| Some(least()).filter(|&limit| limit < AMPLE))
+}
+
+pub(super) fn prepare() {
+    if tight_limit().is_none() {
+        return use_huge_pages();
+    }
+    // SAFETY: this is only advice. Each thread's own arena would reserve 64 MiB.
+    unsafe { libc::mallopt(libc::M_ARENA_MAX, 1) };
+}
+
 /// Arranges for the main thread's next allocations to start at a huge page.
-pub(super) fn use_huge_pages() {
+fn use_huge_pages() {
     // SAFETY: the filler is never read, written or freed, and the other calls only give advice.
     unsafe {
         libc::mallopt(libc::M_TOP_PAD, RESERVE as c_int);

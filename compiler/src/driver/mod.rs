@@ -30,8 +30,10 @@ use std::path::Path;
 
 use command::Command;
 use failure::Failure;
+pub(crate) use heap::Heap;
 use response_file::Arguments;
 
+use crate::output::tell;
 use crate::target::Target;
 
 type Tool = fn(Arguments) -> Result<(), Failure>;
@@ -42,7 +44,8 @@ const TOOLS: &[(&str, Tool)] =
 
 /// Carries out a command line, whose first word is the program's name. Returns the exit status.
 pub(crate) fn run(words: Vec<OsString>) -> u8 {
-    heap::use_huge_pages();
+    heap::prepare();
+    crate::output::stderr::occupy_closed_streams();
     std::panic::set_hook(Box::new(report_bug));
     match dispatch(words) {
         Ok(()) => 0,
@@ -55,10 +58,10 @@ pub(crate) fn run(words: Vec<OsString>) -> u8 {
 
 /// Aborting removes the temporary files, and spares other threads from waiting for this one.
 fn report_bug(panic: &PanicHookInfo) {
-    eprintln!("rcc: internal compiler error: {panic}");
+    tell!("rcc: internal compiler error: {panic}");
     let backtrace = std::backtrace::Backtrace::capture();
     if backtrace.status() == std::backtrace::BacktraceStatus::Captured {
-        eprintln!("{backtrace}");
+        tell!("{backtrace}");
     }
     std::process::abort();
 }

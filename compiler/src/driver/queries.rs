@@ -10,7 +10,7 @@ use rustc_hash::FxBuildHasher;
 
 use super::{Command, Failure, options};
 use crate::link::System;
-use crate::output::{self, STANDARD_STREAM};
+use crate::output::{self, STANDARD_STREAM, tell};
 use crate::preprocess::{self, HEADERS};
 use crate::target::Target;
 
@@ -66,19 +66,19 @@ pub(super) fn print_line(text: &OsStr) -> Result<(), Failure> {
 
 /// Prints what `-v` says before any work, in the form that CMake and editors read.
 pub(super) fn describe_compiler(command: &Command) {
-    eprintln!("Target: {}\nThread model: posix", command.target.triple);
-    eprintln!("rcc version {VERSION}, compatible with gcc version {GCC_VERSION}");
+    tell!("Target: {}\nThread model: posix", command.target.triple);
+    tell!("rcc version {VERSION}, compatible with gcc version {GCC_VERSION}");
     if command.sources().next().is_none() {
         return;
     }
     let [quoted, angled] = preprocess::search_directories(&command.preprocess, command.target);
     for (form, directories) in [("\"...\"", quoted), ("<...>", angled)] {
-        eprintln!("#include {form} search starts here:");
+        tell!("#include {form} search starts here:");
         for directory in directories.iter().filter(|directory| directory.is_dir()) {
-            eprintln!(" {}", directory.display());
+            tell!(" {}", directory.display());
         }
     }
-    eprintln!("End of search list.");
+    tell!("End of search list.");
 }
 
 fn search_directories(command: &Command, system: &System) -> OsString {

@@ -8,6 +8,7 @@ use std::path::Path;
 use std::time::{Duration, Instant};
 
 use super::Command;
+use crate::output::tell;
 
 /// Measures consecutive phases, or does nothing if the command asks for no report.
 pub(super) struct Stopwatch {
@@ -52,7 +53,7 @@ impl Stopwatch {
 
     pub(super) fn report(self, subject: &Path) {
         if self.previous.is_some() {
-            eprint!("Time for {}:\n{}", subject.display(), self.lines);
+            tell!("Time for {}:\n{}", subject.display(), self.lines.trim_end());
         }
     }
 }

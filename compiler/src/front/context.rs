@@ -82,6 +82,8 @@ pub(super) struct Context<'a, 'unit> {
     pub(super) designated_records: FxHashSet<RecordId>,
     /// The unqualified types with the attribute `warn_if_not_aligned`, and its number.
     pub(super) wanted_alignments: FxHashMap<Type, u32>,
+    /// Some function so far asks for the size of an object.
+    pub(super) has_object_sizes: bool,
     pub(super) va_list: Type,
     /// These two are filled only for debug information.
     pub(super) subjects: Subjects,
@@ -119,6 +121,7 @@ impl<'a, 'unit> Context<'a, 'unit> {
             in_extension: false,
             designated_records: FxHashSet::default(),
             wanted_alignments: FxHashMap::default(),
+            has_object_sizes: false,
             va_list: Type::ERROR,
             subjects: Subjects::default(),
             cast_types: Vec::new(),

@@ -7,10 +7,10 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::ast::Function;
-use super::check::{intrinsic, linkage, settings};
+use super::check::{intrinsic, linkage, measure, settings};
 use super::context::Context;
 use super::lower::{self, Lowerer};
-use super::symbols::{Linkage, SymbolFlags, SymbolId};
+use super::symbols::{Linkage, Marks, SymbolFlags, SymbolId};
 use crate::ir::Item;
 use crate::target::Target;
 
@@ -65,7 +65,12 @@ impl Emitter {
         {
             cx.symbols[id].flags |= SymbolFlags::NEEDS_CALLER;
         }
-        if cx.symbols[id].is(SymbolFlags::ALWAYS_INLINE | SymbolFlags::NEEDS_CALLER) {
+        if cx.has_object_sizes {
+            measure::mark(cx, id, |callee| self.always_inline.contains_key(&callee));
+        }
+        if cx.symbols[id].is(SymbolFlags::ALWAYS_INLINE | SymbolFlags::NEEDS_CALLER)
+            || cx.symbols.details(id).marks.contains(Marks::WRAPS_CHECK)
+        {
             self.always_inline.insert(id, cx.tree.clone());
         } else if !needs_code(cx, id) {
             self.other_inline.insert(id, (self.waiting.len(), cx.tree.clone()));

@@ -91,6 +91,12 @@ bitflags! {
         const EXTERNALLY_VISIBLE = 1 << 2;
         /// A block's static object that stays in the object though nothing uses it.
         const LASTING = 1 << 3;
+        /// Its body, or one that it inlines, asks for the size of an object.
+        const MEASURES = 1 << 4;
+        /// It does so with `__builtin_dynamic_object_size`.
+        const MEASURES_AT_RUN_TIME = 1 << 5;
+        /// It is small and measures, so it is inlined where more is known of its arguments.
+        const WRAPS_CHECK = 1 << 6;
     }
 }
 
@@ -168,6 +174,8 @@ pub(crate) struct Details {
     pub(crate) marks: Marks,
     /// The arguments, counted from 1, whose product is the size of the block that it returns; or 0.
     pub(crate) size_arguments: [u16; 2],
+    /// From `access`: parameters that are pointers, each with the one that counts its elements; or 0.
+    pub(crate) accesses: [[u8; 2]; 4],
     /// Its number, from 1, among the objects in the order of their first definitions, tentative or not.
     pub(crate) position: u32,
     /// The text of an `error` attribute, for a call that remains in the code.

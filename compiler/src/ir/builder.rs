@@ -15,6 +15,7 @@ pub(crate) struct Builder {
     is_reachable: bool,
     /// For each label, whether anything jumps to it yet.
     is_targeted: Vec<bool>,
+    labels_placed: u32,
     /// The youngest slot that is still alive.
     top_slot: Option<SlotId>,
 }
@@ -30,6 +31,7 @@ impl Builder {
             word,
             is_reachable: true,
             is_targeted: Vec::new(),
+            labels_placed: 0,
             top_slot: None,
         }
     }
@@ -390,7 +392,13 @@ impl Builder {
             self.function.insts.pop();
         }
         self.is_reachable = true;
+        self.labels_placed = self.labels_placed.wrapping_add(1);
         self.push(Inst::Label(label));
+    }
+
+    /// While this stays the same, control comes only from the instruction before, and none was taken back.
+    pub(crate) fn labels_placed(&self) -> u32 {
+        self.labels_placed
     }
 
     /// Places a label that only earlier instructions jump to. If none does, it revives no dead code.
@@ -549,6 +557,7 @@ impl Builder {
 
     /// Forgets the code that was added since `checkpoint`.
     pub(crate) fn roll_back(&mut self, checkpoint: Checkpoint) {
+        self.labels_placed = self.labels_placed.wrapping_add(1);
         self.function.insts.truncate(checkpoint.insts);
         self.function.calls.truncate(checkpoint.calls);
         self.function.switches.truncate(checkpoint.switches);

@@ -5,6 +5,7 @@ use std::ffi::OsStr;
 use super::unlisted;
 use crate::driver::command::Goal;
 use crate::driver::{Command, Failure};
+use crate::output::tell;
 
 /// gcc's warnings for C, with or without a value.
 const WARNINGS: &str = "\
@@ -91,12 +92,10 @@ pub(super) fn report_idle_options(command: &Command) {
         return;
     }
     for option in &command.foreign_options {
-        eprintln!(
-            "rcc: warning: command-line option '{option}' is valid for C++/ObjC++ but not for C"
-        );
+        tell!("rcc: warning: command-line option '{option}' is valid for C++/ObjC++ but not for C");
     }
     let compiles = command.sources().any(|source| !source.language.is_assembly());
     if compiles && command.goal >= Goal::Check && !command.unchecked_errors.is_empty() {
-        eprintln!("rcc: note: rcc has no check for {}", command.unchecked_errors.join(", "));
+        tell!("rcc: note: rcc has no check for {}", command.unchecked_errors.join(", "));
     }
 }

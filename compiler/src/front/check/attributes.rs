@@ -45,6 +45,7 @@ pub(in crate::front) enum Attribute {
     Copy,
     Optimize,
     AllocationSize,
+    Access,
     Calling(Calling),
     Nonnull,
     Sentinel,
@@ -110,6 +111,7 @@ impl Attribute {
             "fallthrough" => Self::Fallthrough,
             "designated_init" => Self::DesignatedInit,
             "warn_if_not_aligned" => Self::WarnIfNotAligned,
+            "access" => Self::Access,
             "aarch64_vector_pcs" => Self::OnlyInLibraries,
             _ if HINTS.split(' ').any(|hint| hint == name) => Self::Hint,
             _ if REFUSED.split(' ').any(|refused| refused == name) => Self::Refused,
@@ -132,11 +134,11 @@ impl Attribute {
 
     /// Whether its first argument is a word of its own rather than an expression.
     pub(in crate::front) fn takes_word(self) -> bool {
-        matches!(self, Self::Mode | Self::Format)
+        matches!(self, Self::Mode | Self::Format | Self::Access)
     }
 }
 
-const HINTS: &str = "nothrow leaf const pure malloc access alloc_align target_clones artificial cold hot \
+const HINTS: &str = "nothrow leaf const pure malloc alloc_align target_clones artificial cold hot \
     nonstring may_alias returns_nonnull assume_aligned flatten noclone no_icf \
     no_reorder no_instrument_function no_profile_instrument_function \
     no_sanitize no_sanitize_address no_sanitize_thread no_sanitize_undefined no_sanitize_coverage \
@@ -183,6 +185,7 @@ pub(in crate::front) struct Rare {
     /// The options of all `optimize` attributes, with commas between them.
     pub(in crate::front) optimize: Option<Name>,
     pub(in crate::front) size_arguments: Option<[u16; 2]>,
+    pub(in crate::front) accesses: Vec<[u8; 2]>,
     pub(in crate::front) section: Option<Name>,
     pub(in crate::front) visibility: Option<Visibility>,
     pub(in crate::front) alias: Option<Name>,
@@ -280,6 +283,11 @@ impl Attributes {
                 self.rare().destructor = Some(priority(cx, written.arguments))
             }
             (Attribute::Calling(calling), _, []) => self.rare().calling = Some((calling, loc)),
+            (Attribute::Access, Some(_), [_]) => {}
+            (Attribute::Access, Some(_), &[pointer, count]) => {
+                let pair = [pointer, count].map(|it| u8::try_from(position(cx, it)?).ok());
+                self.rare().accesses.push([pair[0]?, pair[1]?]);
+            }
             (Attribute::Mark(mark), _, []) => self.rare().marks |= mark,
             (Attribute::Optimize, _, [_, ..]) => {
                 let earlier = self.rare().optimize;

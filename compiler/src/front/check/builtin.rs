@@ -167,6 +167,7 @@ pub(in crate::front) fn intrinsic(
     if let Some(bits) = fold(cx, builtin, arguments) {
         return cx.constant_node(bits, ty, loc);
     }
+    cx.has_object_sizes |= matches!(builtin, Builtin::ObjectSize | Builtin::DynamicObjectSize);
     let arguments = cx.tree.add_list(arguments);
     cx.node(ExprKind::Builtin { builtin, arguments }, ty, loc)
 }

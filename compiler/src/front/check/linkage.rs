@@ -356,6 +356,7 @@ fn apply_rare(cx: &mut Context, id: SymbolId, rare: &Rare, loc: Loc) {
     details.call_warning = rare.call_warning.or(details.call_warning);
     details.sentinel = rare.sentinel.or(details.sentinel);
     details.marks |= rare.marks;
+    details.accesses.iter_mut().zip(&rare.accesses).for_each(|(kept, &given)| *kept = given);
     details.size_arguments = rare.size_arguments.unwrap_or(details.size_arguments);
     rare.optimize.inspect(|&text| settings::optimize_attribute(cx, id, text, loc));
     rare.target.inspect(|&text| settings::target_attribute(cx, id, text, loc));

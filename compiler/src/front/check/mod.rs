@@ -27,6 +27,7 @@ mod known_call;
 pub(super) mod late;
 pub(super) mod linkage;
 pub(super) mod lint;
+pub(super) mod measure;
 mod mode;
 pub(super) mod operator;
 pub(super) mod pedantic;

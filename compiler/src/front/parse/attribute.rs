@@ -136,6 +136,9 @@ fn attribute_after_name(
         Attribute::Flag(flag) => into.flags |= flag,
         Attribute::Nonnull if has_arguments => nonnull_positions(p, into),
         Attribute::Nonnull => into.nonnull.0 |= 1,
+        // Only a definition has a use for it, and the C library's headers are full of declarations.
+        Attribute::Access
+            if p.cx.pp.sources.is_in_system_header(p.cx.pp.sources.expansion_site(loc)) => {}
         Attribute::OnlyInLibraries if p.cx.pp.sources.is_in_system_header(loc) => {}
         Attribute::OnlyInLibraries | Attribute::Refused => {
             _ = error!(p.cx, loc, "the attribute '{}' is not supported", bare(p.cx.text(name)))

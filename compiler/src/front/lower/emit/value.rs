@@ -111,10 +111,10 @@ impl Typed {
 /// A comparison that is yet to become a branch or a number.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Test {
-    pub(super) cond: Cond,
-    pub(super) ty: ir::Type,
-    pub(super) lhs: Operand,
-    pub(super) rhs: Operand,
+    pub(crate) cond: Cond,
+    pub(crate) ty: ir::Type,
+    pub(crate) lhs: Operand,
+    pub(crate) rhs: Operand,
 }
 
 impl Test {
@@ -148,7 +148,7 @@ impl Test {
     }
 
     /// `test ? then : otherwise` without a branch, for integers of type `ty`.
-    pub(super) fn select(
+    pub(crate) fn select(
         self,
         ir: &mut Builder,
         ty: ir::Type,

@@ -9,13 +9,8 @@ use crate::source::Loc;
 use crate::target::{Target, Trait};
 
 impl<'a> Walker<'a, '_> {
-    pub(super) fn builtin(
-        &mut self,
-        builtin: Builtin,
-        written: &[ExprId],
-        ty: Type,
-        loc: Loc,
-    ) -> Value {
+    pub(super) fn builtin(&mut self, call: ExprId, builtin: Builtin, written: &[ExprId]) -> Value {
+        let Expr { ty, loc, .. } = self.tree[call];
         match builtin {
             Builtin::ConstantP => {
                 let is_constant = self.is_constant(written[0]);
@@ -29,11 +24,12 @@ impl<'a> Walker<'a, '_> {
                     "the second argument of '__builtin_object_size'",
                     loc,
                 );
-                let extent = self.extent(written[0]);
-                match extent.computed.filter(|_| builtin == Builtin::DynamicObjectSize) {
-                    Some(size) => size.into(),
-                    None => self.emit.constant(ty, extent.answer(mode).into()),
+                let (size, is_exact) = self.object_size(written[0], mode);
+                let size = self.emit.constant(ty, size.into());
+                if builtin == Builtin::ObjectSize || is_exact {
+                    return size;
                 }
+                self.dynamic_size(written[0], mode, size.scalar()).map_or(size, Value::from)
             }
             Builtin::Cpu(query) => {
                 let name = written.first().and_then(|&name| self.literal_text(name));
@@ -48,7 +44,11 @@ impl<'a> Walker<'a, '_> {
             _ => {
                 let arguments: smallvec::SmallVec<[Typed; 6]> =
                     written.iter().map(|&argument| self.typed(argument)).collect();
-                self.expand(builtin, &arguments, ty, loc)
+                let value = self.expand(builtin, &arguments, ty, loc);
+                if let (true, Value::Scalar(start)) = (self.traces_ends(), value) {
+                    self.trace_block(call, written, &arguments, start);
+                }
+                value
             }
         }
     }

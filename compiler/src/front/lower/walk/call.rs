@@ -35,6 +35,10 @@ impl Walker<'_, '_> {
             Some(symbol) => self.call_symbol(symbol, callee, arguments, first, loc),
             None => self.emit.call(callee, &self.stacks.arguments[first..]),
         };
+        if let (true, Value::Scalar(start)) = (self.traces_ends(), value) {
+            let values = self.stacks.arguments[first..].to_vec();
+            self.trace_block(expr, arguments, &values, start);
+        }
         self.stacks.arguments.truncate(first);
         value
     }
@@ -82,14 +86,14 @@ impl Walker<'_, '_> {
         loc: Loc,
     ) -> Value {
         let symbol = self.emit.cx.symbols[id];
-        if symbol
+        let details = self.emit.cx.symbols.details(id);
+        let is_expanded = symbol
             .is(SymbolFlags::INSTRUCTION | SymbolFlags::ALWAYS_INLINE | SymbolFlags::NEEDS_CALLER)
-            && let Some(value) = self.in_place(id, written, first, callee.result, loc)
-        {
+            || details.marks.contains(Marks::WRAPS_CHECK) && self.may_inline_wrapper();
+        if is_expanded && let Some(value) = self.in_place(id, written, first, callee.result, loc) {
             return value;
         }
         let arguments = &self.stacks.arguments[first..];
-        let details = self.emit.cx.symbols.details(id);
         let name = self.emit.cx.names.text(symbol.name);
         let is_own = symbol.is(SymbolFlags::DEFINED) && !symbol.is(SymbolFlags::INLINE_ONLY);
         if symbol.linkage == Linkage::External

@@ -79,7 +79,7 @@ impl Walker<'_, '_> {
 
     #[inline(never)]
     fn other_value(&mut self, expr: ExprId) -> Value {
-        let Expr { kind, ty, loc, .. } = self.tree[expr];
+        let Expr { kind, ty, .. } = self.tree[expr];
         match kind {
             ExprKind::Wide(wide) => self.emit.constant(ty, self.tree[wide].0),
             ExprKind::Address(_) | ExprKind::Offset { .. } => {
@@ -119,7 +119,7 @@ impl Walker<'_, '_> {
                 self.value(right)
             }
             ExprKind::Assign { place, value } => {
-                let (value, place) = (self.value(value), self.place(place));
+                let (value, place) = (self.value(value), self.assigned_place(place, value));
                 self.emit.store(place, value);
                 self.emit.stored_value(place, value)
             }
@@ -127,7 +127,7 @@ impl Walker<'_, '_> {
                 self.update(place, op, operation, operand, Some(yields))
             }
             ExprKind::Builtin { builtin, arguments } => {
-                self.builtin(builtin, &self.tree[arguments], ty, loc)
+                self.builtin(expr, builtin, &self.tree[arguments])
             }
             ExprKind::VaArg(list) => {
                 let list = self.pointee(list);
@@ -224,7 +224,8 @@ impl Walker<'_, '_> {
         }
         match self.tree[expr].kind {
             ExprKind::Assign { place, value } => {
-                let (value, place) = (self.value_to_store(value), self.place(place));
+                let (value, place) =
+                    (self.value_to_store(value), self.assigned_place(place, value));
                 self.emit.store(place, value);
             }
             ExprKind::Update { op, place, operand, operation, .. } => {
@@ -249,6 +250,15 @@ impl Walker<'_, '_> {
         }
     }
 
+    /// The place that `value`, which is evaluated, is about to be stored in.
+    #[inline]
+    fn assigned_place(&mut self, place: ExprId, value: ExprId) -> Place {
+        if let ExprKind::Local(local) = self.tree[place].kind {
+            self.note_assignment(local, value);
+        }
+        self.place(place)
+    }
+
     /// `place op= operand`, whose value is needed if `yields` says which.
     fn update(
         &mut self,
@@ -258,7 +268,11 @@ impl Walker<'_, '_> {
         operand: ExprId,
         yields: Option<Update>,
     ) -> Value {
-        let (operand, place) = (self.typed(operand), self.place(place));
+        let (written, operand) = (operand, self.typed(operand));
+        if let (Some(_), ExprKind::Local(local)) = (&self.frame.sizes, self.tree[place].kind) {
+            self.note_step(local, op, written);
+        }
+        let place = self.place(place);
         let ty = place.ty.unqualified();
         if place.ty.is_atomic() {
             let pointer = self.emit.ir.address_of(place.address);

@@ -3,6 +3,7 @@
 //! A parameter that the body never changes stands for its argument if that is a constant, so the
 //! body's `__builtin_constant_p`, its branches and its immediate operands all see through it.
 
+use super::object_end::Ends;
 use super::object_size::Extent;
 use super::scope::Origin;
 use super::*;
@@ -64,8 +65,8 @@ impl<'a> Walker<'a, '_> {
         if !self.may_expand() {
             return Some(self.emit.new_merged(result));
         }
-        let extents: smallvec::SmallVec<[Extent; 4]> =
-            written.iter().map(|&argument| self.extent(argument)).collect();
+        let marks = self.emit.cx.symbols.details(symbol).marks;
+        let (extents, ends) = self.measure_arguments(written, marks);
         let pack = first + body.parameters.len()..self.stacks.arguments.len();
         let (merged, end) = (self.emit.new_merged(result), self.emit.ir.new_label());
         let mark = self.emit.ir.mark_slots();
@@ -87,12 +88,10 @@ impl<'a> Walker<'a, '_> {
             std::mem::replace(&mut self.frame, frame),
             self.emit.loc,
         );
+        self.find_pointers(marks, &extents);
         for (index, &parameter) in body.parameters.iter().enumerate() {
-            self.pass(
-                parameter,
-                self.stacks.arguments[first + index],
-                extents.get(index).copied().unwrap_or_default(),
-            );
+            self.pass(parameter, self.stacks.arguments[first + index]);
+            self.set_ends(parameter, ends.get(index).copied().flatten());
         }
         let call = self.site;
         self.outline_function(symbol);
@@ -102,6 +101,39 @@ impl<'a> Walker<'a, '_> {
         (self.tree, self.frame, self.emit.loc) = caller;
         self.emit.ir.release_slots(mark);
         Some(value)
+    }
+
+    /// Wrappers that call each other several times would multiply.
+    pub(super) fn may_inline_wrapper(&self) -> bool {
+        const MAX_WRAPPER_DEPTH: usize = 4;
+        let settings = self.emit.cx.settings;
+        settings.optimizes() && settings.inlines && self.stacks.functions.len() < MAX_WRAPPER_DEPTH
+    }
+
+    /// What a callee with these `marks` wants to know about its evaluated arguments.
+    fn measure_arguments(
+        &mut self,
+        written: &[ExprId],
+        marks: Marks,
+    ) -> (Vec<Extent>, Vec<Option<Ends>>) {
+        let written = if marks.contains(Marks::MEASURES) { written } else { &[] };
+        let extents = Vec::from_iter(written.iter().map(|&argument| self.extent(argument)));
+        let traces = marks.contains(Marks::MEASURES_AT_RUN_TIME);
+        let ends = written.iter().zip(&extents).map(|(&argument, extent)| {
+            (traces && extent.is_traceable).then(|| self.ends_of(argument)).flatten()
+        });
+        let ends = ends.collect();
+        (extents, ends)
+    }
+
+    /// The value of a size that comes to a constant through variables that never change.
+    pub(super) fn known_size(&mut self, size: ExprId) -> Option<u64> {
+        let known = self.known_integer(size, &mut { MAX_REVEALED })?;
+        let known = self.emit.convert(known, self.emit.types.size_t()).scalar();
+        Some(ir::fold::unsigned(
+            self.emit.word,
+            self.emit.ir.constant_value(self.emit.word, known)?,
+        ))
     }
 
     /// Replaces each argument that comes to a constant through variables that never change.
@@ -161,19 +193,16 @@ impl<'a> Walker<'a, '_> {
             && !(is_variadic && uses(body, Builtin::VaStart))
     }
 
-    fn pass(&mut self, parameter: LocalId, argument: Typed, extent: Extent) {
+    fn pass(&mut self, parameter: LocalId, argument: Typed) {
         self.give_storage(parameter);
         let constant = match argument.value {
             Value::Scalar(operand) if operand.reg().is_none() => Some(operand),
             _ => None,
         };
-        if (constant.is_some() || extent != Extent::default())
-            && self.origin(parameter) == Origin::Untouched
-        {
-            let variable = self.variable(parameter);
-            (variable.constant, variable.extent) = (constant, extent);
+        if constant.is_some() && self.origin(parameter) == Origin::Untouched {
+            self.variable(parameter).constant = constant;
             // Only an `asm` operand could still ask for the parameter's memory.
-            if constant.is_some() && self.tree.all::<ast::Asm>().is_empty() {
+            if self.tree.all::<ast::Asm>().is_empty() {
                 return;
             }
         }

@@ -12,6 +12,7 @@ mod expression;
 mod guard;
 mod inline;
 mod long_jump;
+mod object_end;
 mod object_size;
 mod outline;
 mod place;
@@ -25,7 +26,7 @@ use std::ops::Range;
 use super::emit::{Emitter, Place, Repr, Storage, Test, Typed, Value};
 use crate::front::ast::{self, Expr, ExprId, ExprKind, LabelId, List, LocalId, StmtId, StmtKind};
 use crate::front::builtins::Builtin;
-use crate::front::symbols::{SymbolFlags, SymbolId};
+use crate::front::symbols::{Marks, SymbolFlags, SymbolId};
 use crate::front::types::{Arity, Calling, Type};
 use crate::ir::{self, Address, Inst, Operand, Traits};
 use scope::Variable;
@@ -61,6 +62,7 @@ struct Frame {
     guards: guard::Guards,
     /// Whether the [`Variable::origin`] of each local is filled in.
     has_origins: bool,
+    sizes: Option<Box<object_size::Sizes>>,
     inlined: Option<Inlined>,
 }
 
@@ -119,6 +121,7 @@ pub(super) fn function<'a>(
         walker.emit.cx.symbols.details(symbol).features.unwrap_or(walker.emit.features);
     let traits = walker.traits(symbol);
     walker.parameters(symbol, traits);
+    walker.measure_parameters(symbol);
     walker.realign_stack(symbol);
     walker.outline_function(symbol);
     if let Some(body) = tree.body {
@@ -154,6 +157,7 @@ impl Stacks {
             guard: None,
             guards: Default::default(),
             has_origins: false,
+            sizes: None,
             inlined,
         }
     }
@@ -209,6 +213,20 @@ impl Walker<'_, '_> {
         if self.emit.cx.symbols[symbol].is(SymbolFlags::REALIGNS_STACK) {
             let slot = self.emit.ir.new_slot(4, 2 * crate::target::Target::MAX_ALIGN);
             self.emit.ir.store(ir::Type::I32, ir::Access::Volatile, slot.into(), Operand::ZERO);
+        }
+    }
+
+    fn measure_parameters(&mut self, symbol: SymbolId) {
+        let marks = self.emit.cx.symbols.details(symbol).marks;
+        if marks.contains(Marks::MEASURES) {
+            self.find_pointers(marks, &self.declared_extents(symbol));
+        }
+        if self.traces_ends() {
+            for &parameter in &self.tree.parameters {
+                self.prepare_ends(parameter);
+                self.set_ends(parameter, None);
+            }
+            self.trace_parameters(symbol);
         }
     }
 

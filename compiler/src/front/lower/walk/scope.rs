@@ -1,6 +1,5 @@
 //! Local variables: their storage, their initialization, and what happens when their scope ends.
 
-use super::object_size::Extent;
 use super::*;
 use crate::front::ast::{Id, Initializer, ScopeId, StoreKind};
 use crate::ir::{Exposure, SlotId, Special};
@@ -13,8 +12,6 @@ pub(super) struct Variable {
     pub(super) saved_stack: Option<SlotId>,
     /// The value of an inlined function's parameter, if it is constant and never changes.
     pub(super) constant: Option<Operand>,
-    /// What is known of the object that such a parameter points to.
-    pub(super) extent: Extent,
     pub(super) origin: Origin,
     /// For a guard, how many others were in scope when it was entered.
     pub(super) depth: u32,
@@ -78,6 +75,9 @@ impl Walker<'_, '_> {
             Storage::Direct(self.emit.ir.new_slot(size, self.align_of(local).max(least)))
         };
         self.bind(local, storage);
+        if self.traces_ends() {
+            self.prepare_ends(local);
+        }
         if self.tree[local].cleanup.is_some() || matches!(storage, Storage::Indirect(_)) {
             self.prepare_guard(local);
         }
@@ -104,15 +104,22 @@ impl Walker<'_, '_> {
         self.emit.ir.store(self.emit.word, ir::Access::Plain, saved.into(), stack);
         let memory = self.emit.ir.alloca(size, self.align_of(local));
         self.emit.ir.store(self.emit.word, ir::Access::Plain, pointer.into(), memory);
+        if self.traces_ends() {
+            self.trace_array(local, memory, size);
+        }
     }
 
     /// Initializes a whole local with one value.
     pub(super) fn initialize_with(&mut self, local: LocalId, value: ExprId) {
         let (address, declared) = (self.local_address(local), self.tree[local]);
-        let value = match self.tree[value].kind {
-            ExprKind::Call { .. } if !declared.address_taken => self.call(value, Some(address)),
-            _ => self.value_to_store(value),
-        };
+        let (written, value) = (
+            value,
+            match self.tree[value].kind {
+                ExprKind::Call { .. } if !declared.address_taken => self.call(value, Some(address)),
+                _ => self.value_to_store(value),
+            },
+        );
+        self.note_assignment(local, written);
         self.emit.store(
             Place::new(address, declared.ty.without(crate::front::types::Qualifiers::ATOMIC)),
             value,

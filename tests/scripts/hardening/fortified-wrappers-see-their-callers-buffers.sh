@@ -1,0 +1,19 @@
+# targets: x86_64 aarch64 powerpc
+cat >main.c <<'END'
+#include <stdlib.h>
+#include <string.h>
+static void copy(char *to, const char *text) { strcpy(to, text); }
+static inline void label(char *to, const char *text) { *to = '>', copy(to + 1, text); }
+int main(int argc, char **argv) {
+    static char name[5], roomy[64];
+    label(roomy, argv[1]);
+    label(name, argv[1]);
+    return strcmp(name, roomy);
+}
+END
+ulimit -c 0
+for level in 2 3; do
+    $CC -O2 -D_FORTIFY_SOURCE=$level main.c -o main
+    $RUN ./main abc
+    shows 'buffer overflow detected' bash -c "! $RUN ./main abcd"
+done
