@@ -154,6 +154,8 @@ warnings! {
 impl Warning {
     /// The warnings that `-Wname` stands for: one, a group, or none if the name is unknown.
     pub(crate) fn named(name: &str) -> impl Iterator<Item = Self> {
+        // gcc prints a warning that takes a level as `-Wname=`.
+        let name = name.strip_suffix('=').unwrap_or(name);
         let groups = Group::named(name);
         Self::ALL.into_iter().filter(move |&warning| {
             warning.answers_to(name) || warning.groups().iter().any(|it| groups.contains(it))

@@ -140,8 +140,9 @@ impl<'a, 'unit> Context<'a, 'unit> {
         if align <= Target::MAX_ALIGN || self.types.has_asked_align(ty) {
             return align;
         }
-        let own = self.body.function.and_then(|function| self.symbols.details(function).features);
-        let features = own.or(self.overrides.features).unwrap_or(target.features);
+        let own = |function| self.symbols.details(function).features;
+        let features =
+            self.body.function.map_or(self.overrides.features, own).unwrap_or(target.features);
         align.min(Target { features, ..target }.biggest_align())
     }
 

@@ -192,7 +192,8 @@ impl Preprocessor {
         let spelling = self.spelling(token);
         let is_directive = matches!(token.kind, TokenKind::Pragma | TokenKind::Verbatim)
             && spelling.starts_with(b"#");
-        match printer.previous {
+        let kind = self.kind_to_mark(printer, token);
+        match printer.previous.filter(|_| kind.is_none_or(|kind| kind == printer.kind)) {
             Some(previous) if !is_directive && !token.flags.contains(TokenFlags::LINE_START) => {
                 let were_adjacent = || {
                     previous.loc.raw() as usize + self.spelling(previous).len()
@@ -209,7 +210,7 @@ impl Preprocessor {
             }
             _ => {
                 if let Some(position) = self.sources.position(token.loc) {
-                    printer.move_to(position);
+                    printer.move_to(Position { kind: kind.unwrap_or(position.kind), ..position });
                     // A `#` from a macro must not look like the start of a directive.
                     let least =
                         usize::from(token.kind == TokenKind::Hash && token.loc.is_expanded());
@@ -230,6 +231,20 @@ impl Preprocessor {
             printer.line =
                 printer.line.wrapping_add(memchr::memchr_iter(b'\n', spelling).count() as u32);
         }
+    }
+
+    /// Under `-pedantic`, line markers set off the tokens of system macros, so that they stay exempt
+    /// when the output is compiled.
+    #[inline]
+    fn kind_to_mark(&self, printer: &Printer, token: Token) -> Option<FileKind> {
+        let is_marked = self.diagnostics.is_enabled(Warning::Pedantic)
+            && self.options.language == Language::C
+            && !printer.options.no_line_markers;
+        is_marked.then(|| {
+            let sites = [token.loc, self.sources.spelling_site(token.loc)];
+            let is_system = sites.iter().any(|&site| self.sources.is_in_system_header(site));
+            if is_system { FileKind::System } else { FileKind::User }
+        })
     }
 
     /// The number of blanks that start the line of `loc`, which is at `position`.

@@ -14,12 +14,13 @@ char copied[] = "text";
 static void body(int count, void *bytes, char *text)
 {
     static const int four = 4;
-    static const char fixed[] = "fixed";
+    static const char fixed[] = "fixed", hungry[] = "%s";
     char line[count];  // warning: use of an array of variable length
     char folded[four];  // warning: use of an array of variable length
     bytes++;  // warning: arithmetic on a pointer
     char *room = __builtin_alloca(8);  // warning: a declaration after a statement  // warning: use of 'alloca'
     printf(fixed);
+    printf(hungry);  // warning: format '%s' has no matching argument
     printf(copied);  // warning: the format is not a string literal
     printf(text + 1);  // warning: the format is not a string literal
 }

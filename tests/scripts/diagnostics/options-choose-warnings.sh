@@ -23,6 +23,9 @@ echo 'int next(int n) { switch (n) { case 0: n++; /* no break */ default: return
 fails 'may fall through' check -Werror=implicit-fallthrough falls.c
 lacks . check -Wextra -Wimplicit-fallthrough=1 falls.c
 lacks . check -Wextra -Wimplicit-fallthrough=0 falls.c
+for wish in 'ignored "-Wimplicit-fallthrough="' 'warning "-Wimplicit-fallthrough=0"'; do
+    { echo "#pragma GCC diagnostic $wish"; cat falls.c; } | lacks . check -Wextra -xc -
+done
 sed -i 's/no break/fall through/' falls.c
 lacks . check -Wextra falls.c
 shows 'may fall through' check -Wimplicit-fallthrough=4 falls.c

@@ -94,5 +94,10 @@ done
 $CC -w -pedantic-errors -fsyntax-only lines.c
 shows 'warning: ISO C does not allow a statement expression \[-Wpedantic\]' $CC -pedantic -fsyntax-only lines.c
 lacks 'ISO C' $CC -Wall -Wextra -fsyntax-only lines.c
+# A system macro stays exempt in preprocessed text.
+printf '#include <stdbool.h>\nbool from_a_macro; _Bool written;\n' >truth.c
+$CC -std=c89 -pedantic -E truth.c -o truth.i
+prints 1 grep -c 'truth.c:2:.*_Bool' <($CC -std=c89 -pedantic -c truth.i 2>&1)
+
 echo '#define NOTHING' >empty.c
 fails 'empty translation unit' $CC -pedantic-errors -c empty.c

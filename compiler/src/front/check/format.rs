@@ -4,6 +4,7 @@ use super::builtin::literal_text;
 use super::{arguments, call};
 use crate::front::ast::{ExprId, ExprKind};
 
+use crate::front::constant::evaluate::{self, Base, Value};
 use crate::front::context::{Context, warning};
 use crate::front::symbols::{Format, FormatStyle, Linkage, SymbolFlags, SymbolId};
 use crate::front::types::{IntKind, Kind, Type};
@@ -80,9 +81,9 @@ fn check_string(
     values: Option<&[ExprId]>,
 ) -> Option<usize> {
     let loc = cx.tree[string].span.0;
-    let Some(text) =
-        literal_text(cx, string).and_then(|text| Some(text[..memchr::memchr(0, text)?].to_vec()))
-    else {
+    let literal =
+        literal_text(cx, string).and_then(|text| Some(text[..memchr::memchr(0, text)?].to_vec()));
+    let Some(text) = literal.or_else(|| array_text(cx, string)) else {
         if values.is_some_and(<[_]>::is_empty) && is_unknown(cx, string) {
             warning!(
                 cx,
@@ -124,6 +125,23 @@ fn check_string(
         warning!(cx, Format, loc, "format '{}' has no matching argument", spell(&unmet.directive));
     }
     outcome.is_ok().then_some(demands.len())
+}
+
+/// The string in the small `const` array that `pointer` points into.
+fn array_text(cx: &Context, pointer: ExprId) -> Option<Vec<u8>> {
+    let Value::Address { base: Base::Symbol(symbol), offset } = evaluate::value(cx, pointer)?
+    else {
+        return None;
+    };
+    let (image, mut text) = (cx.constant_objects.get(&symbol)?, Vec::new());
+    for at in u64::try_from(offset).ok()?..cx.types.size_of(cx.symbols[symbol].ty) {
+        match image.value_at(&cx.types, at, Type::CHAR, None)? {
+            Value::Scalar(0) => return Some(text),
+            Value::Scalar(byte) => text.push(byte as u8),
+            _ => return None,
+        }
+    }
+    None
 }
 
 /// Whether a format that is no literal is also no `const` array that a string may have initialized.

@@ -231,7 +231,8 @@ pub(super) fn inline_body(cx: &mut Context, function: SymbolId) {
     let is_static = |expr: &&Expr| {
         let ExprKind::Global(id) = expr.kind else { return false };
         let symbol = &cx.symbols[id];
-        symbol.linkage == Linkage::Internal
+        // Some of rcc's intrinsics are static functions, where gcc's are not.
+        (symbol.linkage == Linkage::Internal && !cx.pp.sources.is_in_system_header(symbol.loc))
             || (symbol.linkage == Linkage::None && !cx.types.has_const_part(symbol.ty))
     };
     if cx.symbols[function].is(SymbolFlags::INLINE_ONLY)

@@ -68,6 +68,7 @@ fn asks_for_nothing(words: &[&str]) -> bool {
         [] | ["region" | "endregion" | "scalar_storage_order", ..] => true,
         ["STDC", "FP_CONTRACT" | "CX_LIMITED_RANGE" | "FLOAT_CONST_DECIMAL64", ..] => true,
         ["STDC", "FENV_ACCESS", "OFF" | "DEFAULT"] => true,
+        ["longcall", ..] | ["omp", "simd", ..] | ["omp", "declare", "simd", ..] => true,
         ["GCC", "ivdep" | "unroll" | "novector" | "pch_preprocess", ..] => true,
         ["GCC", "target" | "optimize" | "push_options" | "pop_options" | "reset_options", ..] => {
             true
@@ -266,6 +267,10 @@ impl Preprocessor {
             _ => return,
         };
         let option = string_operand(operands).unwrap_or_default();
+        // The level is the unit's, so one that takes more comments can only be had by taking all.
+        let is_lenient =
+            matches!(option.strip_prefix("-Wimplicit-fallthrough="), Some("0" | "1" | "2"));
+        let level = if is_lenient { Level::Ignored } else { level };
         for warning in option.strip_prefix("-W").into_iter().flat_map(Warning::named) {
             self.diagnostics.control(site, Control::Set(warning, level));
         }
