@@ -40,10 +40,10 @@ pub(super) fn binary(
 /// Multiplies or divides `a + bi` by `c + di`. Where the formula loses an infinity that C11 G.5.1
 /// would recover, there is no constant.
 fn product(types: &Types, op: BinaryOp, part: Type, operands: [Bits; 4]) -> Option<Value> {
-    // Binary128 has the range for the square of any `double`.
+    // gcc rounds only once. Binary128 has the range and the digits for any product of `double`s.
     let exact = match types.float_format(part) {
-        Some(_) if op == Divide => Type::float(FloatKind::Float128),
-        _ => types.promoted(part),
+        Some(_) => Type::float(FloatKind::Float128),
+        None => types.promoted(part),
     };
     let [a, b, c, d] = operands.map(|bits| super::convert(types, bits, part, exact));
     let apply =

@@ -47,6 +47,9 @@ pub(super) fn truth(types: &Types, bits: Bits, ty: Type) -> bool {
 pub(super) fn convert(types: &Types, bits: Bits, from: Type, to: Type) -> Option<Bits> {
     Some(match (types.integer_or_address(from), types.integer_or_address(to)) {
         (_, Some(Integer { bits: 1, .. })) if types.is_bool(to) => truth(types, bits, from).into(),
+        (Some(range), Some(to)) if to.bits > range.bits && types.pointee(from).is_some() => {
+            to.wrap(Integer { signed: true, ..range }.wrap(bits as i128)) as Bits
+        }
         (Some(_), Some(to)) => to.wrap(bits as i128) as Bits,
         (Some(from), None) => float::from_integer(types.float_format(to)?, bits, from),
         (None, Some(to)) => float::to_integer(types.float_format(from)?, bits, to),

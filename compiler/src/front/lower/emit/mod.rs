@@ -158,6 +158,12 @@ impl<'a, 'unit> Emitter<'a, 'unit> {
                 let test = self.truth(from);
                 self.materialize(test).into()
             }
+            // gcc extends a pointer by its sign.
+            (Repr::Integer(source), Repr::Wide(target))
+                if self.types.pointee(from.ty).is_some() =>
+            {
+                self.convert_integer(from.value, Integer { signed: true, ..source }, target)
+            }
             (
                 Repr::Integer(source) | Repr::Wide(source),
                 Repr::Integer(target) | Repr::Wide(target),
