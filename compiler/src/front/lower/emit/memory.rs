@@ -57,16 +57,29 @@ fn is_dense(moves: &Moves, size: u64) -> bool {
     moves.iter().map(|(_, stored)| u64::from(stored.size())).sum::<u64>() == size
 }
 
-/// `moves`, and more of them for the gaps that they leave in `size` bytes.
-fn with_padding(moves: &Moves, size: u64, word: ir::Type) -> Moves {
-    let ends = moves.iter().map(|&(offset, stored)| offset + u64::from(stored.size()));
-    let starts = moves.iter().map(|&(offset, _)| offset).chain([size]);
-    // A gap ends at a well aligned place, so its largest chunk comes last.
-    let padding = std::iter::once(0).chain(ends).zip(starts).flat_map(|(from, to)| {
-        chunks(to - from, word.size().into())
-            .map(move |(offset, length)| (to - offset - length, stored_of_size(length)))
-    });
-    moves.iter().copied().chain(padding).collect()
+/// Accesses that cover `members` and the gaps that they leave in `size` bytes.
+fn with_padding(members: &Moves, size: u64, word: ir::Type) -> Moves {
+    let end = |&(offset, stored): &(u64, Stored)| offset + u64::from(stored.size());
+    let starts = members.iter().map(|&(offset, _)| offset).chain([size]);
+    let (word, mut moves) = (u64::from(word.size()), members.clone());
+    for (from, to) in std::iter::once(0).chain(members.iter().map(end)).zip(starts) {
+        let first = from - from % word;
+        let is_within = |it: &(u64, Stored)| first <= it.0 && end(it) <= to;
+        // An odd gap would take several accesses, so the word that it ends goes as one.
+        if to - from > 2
+            && !(to - from).is_power_of_two()
+            && to == first + word
+            && moves.iter().all(|it| is_within(it) || end(it) <= first || it.0 >= to)
+        {
+            moves.retain(|it| !is_within(it));
+            moves.push((first, stored_of_size(word)));
+        } else {
+            moves.extend(
+                chunks(to - from, word).map(|(at, size)| (from + at, stored_of_size(size))),
+            );
+        }
+    }
+    moves
 }
 
 impl Emitter<'_, '_> {
