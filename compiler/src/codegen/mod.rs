@@ -46,6 +46,10 @@ pub(crate) struct Options {
     pub(crate) function_sections: bool,
     /// Gives each static object a section of its own.
     pub(crate) data_sections: bool,
+    /// Puts string literals where the linker merges equal ones.
+    pub(crate) merges_strings: bool,
+    /// `-mvzeroupper`.
+    pub(crate) clears_upper_halves: bool,
     /// Lets a function that calls nothing use the memory just below the stack pointer.
     pub(crate) red_zone: bool,
     /// Leaves [`GO_STACK_POINTER`] unused.
@@ -66,6 +70,8 @@ impl Options {
             relocation_model: RelocationModel::default(),
             function_sections: false,
             data_sections: false,
+            merges_strings: true,
+            clears_upper_halves: true,
             red_zone: true,
             is_for_go: false,
             hardening: Hardening::default(),

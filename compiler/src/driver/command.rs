@@ -237,6 +237,8 @@ impl Command {
             (arch == Arch::X86_64 && hardening.features() != 0, &protections),
             (arch == Arch::Aarch64 && hardening.branch_targets, "__ARM_FEATURE_BTI_DEFAULT"),
             (arch == Arch::Aarch64 && hardening.returns, "__ARM_FEATURE_PAC_DEFAULT"),
+            (arch == Arch::Aarch64 && self.front.short_enums, "__ARM_SIZEOF_MINIMAL_ENUM=1"),
+            (arch == Arch::Aarch64 && !self.front.short_enums, "__ARM_SIZEOF_MINIMAL_ENUM=4"),
             (stack_protector == StackProtector::Buffers, "__SSP__=1"),
             (stack_protector == StackProtector::All, "__SSP_ALL__=2"),
             (stack_protector == StackProtector::Strong, "__SSP_STRONG__=3"),

@@ -21,7 +21,7 @@ mod scopes;
 pub(crate) mod symbols;
 pub(crate) mod types;
 
-use self::check::attributes::Attribute;
+use self::check::attribute_names::Attribute;
 pub(crate) use self::check::hindsight::Hindsight;
 use self::context::Context;
 pub(crate) use self::lower::plain_layout;

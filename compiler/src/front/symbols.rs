@@ -97,6 +97,8 @@ bitflags! {
         const MEASURES_AT_RUN_TIME = 1 << 5;
         /// It is small and measures, so it is inlined where more is known of its arguments.
         const WRAPS_CHECK = 1 << 6;
+        /// Its address comes from the global offset table, so that the linker makes no copy of it.
+        const NO_DIRECT_ACCESS = 1 << 7;
     }
 }
 

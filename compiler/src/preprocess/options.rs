@@ -77,6 +77,8 @@ pub(crate) struct Options {
     pub(crate) trigraphs: bool,
     pub(crate) optimize: Optimize,
     pub(crate) relocation_model: RelocationModel,
+    /// It was `-fpic` or `-fpie` that chose the model.
+    pub(crate) is_small_pic: bool,
     /// Gives 0 for whatever the front end lacks.
     pub(crate) answer: Option<fn(Query, &str, crate::target::Arch) -> u32>,
 }

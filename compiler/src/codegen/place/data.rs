@@ -16,7 +16,13 @@ impl Placer<'_> {
         let id = match &placement.section {
             Some(name) => self.named_section(name, symbol, need),
             None => {
-                let (family, kind) = usual_section(need, placement, data);
+                let may_merge = self.unit.options.merges_strings && placement.align <= 1;
+                let (family, kind) = match data.kind {
+                    DataKind::String if may_merge && is_one_string(data) => {
+                        (".rodata.str1.1", SectionKind::READ_ONLY.strings(1))
+                    }
+                    _ => usual_section(need, data),
+                };
                 let owner = self.unit.options.data_sections.then_some(symbol);
                 let is_apart = is_hole && owner.is_none_or(|it| self.unit.names.get(it).is_empty());
                 self.section(if is_apart { ".rodata..zeros" } else { family }, kind, owner)
@@ -76,11 +82,8 @@ impl Placer<'_> {
     }
 }
 
-fn usual_section(need: Need, placement: &Placement, data: &Data) -> (&'static str, SectionKind) {
+fn usual_section(need: Need, data: &Data) -> (&'static str, SectionKind) {
     match data.kind {
-        DataKind::String if placement.align <= 1 && is_one_string(data) => {
-            (".rodata.str1.1", SectionKind::READ_ONLY.strings(1))
-        }
         _ if need == Need::Relocated => (".data.rel.ro", SectionKind::DATA),
         DataKind::ReadOnly | DataKind::String => (".rodata", SectionKind::READ_ONLY),
         DataKind::Writable if is_zero(data) => (".bss", SectionKind::BSS),

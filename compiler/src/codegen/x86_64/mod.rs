@@ -91,7 +91,7 @@ impl backend::Selector for Selector {
             frame,
             folded: None,
             has_avx: function.features.contains(Features::AVX),
-            has_wide_vectors,
+            clears_upper_halves: has_wide_vectors && self.options.clears_upper_halves,
             hardening: function.settings.hardening,
             branch_targets: function.settings.hardening.marked_labels(function),
         };
@@ -126,7 +126,7 @@ struct Emitter<'a> {
     epilogue: isa::Label,
     folded: Option<operand::FoldedLoad>,
     has_avx: bool,
-    has_wide_vectors: bool,
+    clears_upper_halves: bool,
     hardening: Hardening,
     branch_targets: FxHashSet<Label>,
 }

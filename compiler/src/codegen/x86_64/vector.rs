@@ -61,7 +61,7 @@ impl Emitter<'_> {
     /// cleared before control leaves the function, unless a wide vector is `crossing`.
     #[inline]
     pub(super) fn clear_upper_halves(&mut self, crossing: &[Transfer]) {
-        if self.has_wide_vectors && !crossing.iter().any(|it| it.ty.is_wide_vector()) {
+        if self.clears_upper_halves && !crossing.iter().any(|it| it.ty.is_wide_vector()) {
             self.emit_named("vzeroupper", &[]);
         }
     }

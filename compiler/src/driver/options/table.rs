@@ -12,7 +12,7 @@ use crate::driver::queries::Query;
 use crate::link::Product;
 use crate::preprocess::{Definitions, MacroOption};
 use crate::source::{Dialect, Standard};
-use crate::target::RelocationModel::{Pic, Pie, Static};
+use crate::target::RelocationModel::{Pic, Pie};
 use crate::target::Signedness::{Signed, Unsigned};
 use crate::target::StackProtector;
 
@@ -157,23 +157,24 @@ const MESSAGES: &[Row] = &[
 const CODE: &[Row] = &[
     row("-g", "Write debugging information; -g1 only lines, -g0 none, -gdwarf-N an older format",
         Joined("[LEVEL]", debugging::option)),
-    row("-fPIC", "Make code for a shared library",
-        Switch(|c, on| c.preprocess.relocation_model = if on { Pic } else { Static })),
-    row("-fpic", "The same as -fPIC",
-        Switch(|c, on| c.preprocess.relocation_model = if on { Pic } else { Static })),
+    row("-fPIC", "Make code for a shared library", Switch(|c, on| values::model(c, on.then_some(Pic), 2))),
+    row("-fpic", "The same as -fPIC", Switch(|c, on| values::model(c, on.then_some(Pic), 1))),
     row("-fPIE", "Make code for a program at any address (the default)",
-        Switch(|c, on| c.preprocess.relocation_model = if on { Pie } else { Static })),
-    row("-fpie", "The same as -fPIE",
-        Switch(|c, on| c.preprocess.relocation_model = if on { Pie } else { Static })),
+        Switch(|c, on| values::model(c, on.then_some(Pie), 2))),
+    row("-fpie", "The same as -fPIE", Switch(|c, on| values::model(c, on.then_some(Pie), 1))),
     row("-ffunction-sections", "Give each function its own section",
         Switch(|c, on| c.codegen.function_sections = on)),
     row("-fdata-sections", "Give each static object its own section",
         Switch(|c, on| c.codegen.data_sections = on)),
+    row("-fmerge-constants", "Let the linker merge equal string literals",
+        Switch(|c, on| c.codegen.merges_strings = on)),
     row("-march=", "Use all that a processor has, such as native or x86-64-v3",
         Joined("NAME", |c, name| values::machine(c, &format!("arch={}", name.display())))),
     row("-m", "Use a processor feature, such as avx2; also no-FEATURE",
         Joined("FEATURE", |c, name| values::machine(c, &name.to_string_lossy()))),
     row("-masm=", "Use the syntax att or intel for x86 assembly; with -S also go", Joined("SYNTAX", values::assembly_syntax)),
+    row("-mvzeroupper", "Clear the upper halves of vector registers before leaving code that uses them",
+        Switch(|c, on| c.codegen.clears_upper_halves = on)),
     row("-mred-zone", "Use the memory just below the stack pointer", Switch(|c, on| c.codegen.red_zone = on)),
     row("-fcf-protection", "On x86-64, let the processor check branches and returns: full, branch, return or none",
         Joined("[=KIND]", values::control_flow_protection)),

@@ -87,8 +87,8 @@ static CLASSES: &[Class] = &[
     ignored("They concern excess precision, which float and double have on none of the targets",
         "-fexcess-precision=* float-store"),
     ignored("They choose between ways to the same result, which work with each other", "\
-        -mtune=* -mtls-dialect=* -mvzeroupper -mno-vzeroupper -mprefer-avx128 -malign-data=* \
-        align-jumps align-labels align-loops inline-atomics merge-constants section-anchors -pipe"),
+        -mtune=* -mtls-dialect=* -mprefer-avx128 -malign-data=* \
+        align-jumps align-labels align-loops inline-atomics section-anchors -pipe"),
     ignored("They tune link-time optimisation; rcc's objects always hold machine code",
         "fat-lto-objects lto-partition use-linker-plugin devirtualize-at-ltrans"),
     ignored("They switch or tune a pass of gcc's optimiser, which changes only speed and size", "\

@@ -175,6 +175,12 @@ pub(super) fn branch_protection(command: &mut Command, kind: &OsStr) -> Outcome 
     Ok(())
 }
 
+/// The `level` is the value of `__PIC__`.
+pub(super) fn model(command: &mut Command, model: Option<RelocationModel>, level: u8) {
+    command.preprocess.relocation_model = model.unwrap_or(RelocationModel::Static);
+    command.preprocess.is_small_pic = level == 1;
+}
+
 /// Temporaries and named locals take their slots alike, so neither kind is reused alone.
 pub(super) fn stack_reuse(command: &mut Command, which: &OsStr) -> Outcome {
     command.settings.reuses_stack = match which.as_bytes() {

@@ -8,6 +8,7 @@ pub(super) mod access;
 mod alignment;
 pub(super) mod arguments;
 pub(super) mod assign;
+pub(super) mod attribute_names;
 pub(super) mod attributes;
 pub(super) mod body;
 pub(super) mod builtin;

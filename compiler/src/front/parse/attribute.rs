@@ -3,7 +3,8 @@
 use std::num::NonZeroU32;
 
 use super::{Parsed, Parser, postfix};
-use crate::front::check::attributes::{Attribute, Attributes, Written, bare};
+use crate::front::check::attribute_names::{Attribute, bare};
+use crate::front::check::attributes::{Attributes, Written};
 use crate::front::check::{convert, pedantic};
 use crate::front::context::{error, warning};
 use crate::front::symbols::SymbolFlags;

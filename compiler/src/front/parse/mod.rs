@@ -24,7 +24,7 @@ use rustc_hash::FxHashMap;
 use self::declarator::Derivation;
 use self::definition::SkippedBodies;
 use super::ast::ExprId;
-use super::check::attributes::Attribute;
+use super::check::attribute_names::Attribute;
 use super::check::hindsight::Hindsight;
 use super::check::{derive, late, linkage, pedantic};
 use super::context::Context;

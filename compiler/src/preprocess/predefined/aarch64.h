@@ -13,7 +13,6 @@
 #define __ARM_FEATURE_UNALIGNED 1
 #define __ARM_FP 12
 #define __ARM_PCS_AAPCS64 1
-#define __ARM_SIZEOF_MINIMAL_ENUM 4
 #define __ARM_SIZEOF_WCHAR_T 4
 #define __WCHAR_TYPE__ unsigned int
 #define __WCHAR_MIN__ 0U

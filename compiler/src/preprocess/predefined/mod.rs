@@ -81,6 +81,11 @@ fn target_macros(target: Target) -> [&'static str; 4] {
 
 fn option_macros(options: &Options, target: Target) -> impl Iterator<Item = &'static str> {
     let (dialect, model) = (options.dialect, options.relocation_model);
+    let (pic, pie) = if options.is_small_pic {
+        ("#define __PIC__ 1\n#define __pic__ 1\n", "#define __PIE__ 1\n#define __pie__ 1\n")
+    } else {
+        ("#define __PIC__ 2\n#define __pic__ 2\n", "#define __PIE__ 2\n#define __pie__ 2\n")
+    };
     let has_gnu_inline = options.gnu89_inline || !dialect.at_least(Standard::C99);
     [
         (dialect.gnu, "#define linux 1\n#define unix 1\n"),
@@ -90,8 +95,8 @@ fn option_macros(options: &Options, target: Target) -> impl Iterator<Item = &'st
         (options.optimize == Optimize::Nothing, "#define __NO_INLINE__ 1\n"),
         (options.optimize != Optimize::Nothing, "#define __OPTIMIZE__ 1\n"),
         (options.optimize == Optimize::Size, "#define __OPTIMIZE_SIZE__ 1\n"),
-        (model != RelocationModel::Static, "#define __PIC__ 2\n#define __pic__ 2\n"),
-        (model == RelocationModel::Pie, "#define __PIE__ 2\n#define __pie__ 2\n"),
+        (model != RelocationModel::Static, pic),
+        (model == RelocationModel::Pie, pie),
         (target.char_sign == Signedness::Unsigned, "#define __CHAR_UNSIGNED__ 1\n"),
         (target.biggest_align() == 16, "#define __BIGGEST_ALIGNMENT__ 16\n"),
         (target.biggest_align() == 32, "#define __BIGGEST_ALIGNMENT__ 32\n"),

@@ -1,7 +1,7 @@
 //! How code reaches a function or a static object, given the relocation model.
 
 use super::*;
-use crate::front::symbols::{Linkage, Symbol, SymbolFlags, SymbolId};
+use crate::front::symbols::{Linkage, Marks, Symbol, SymbolFlags, SymbolId};
 use crate::ir::{Reach, Visibility};
 use crate::target::{Arch, RelocationModel, Trait};
 
@@ -12,7 +12,7 @@ impl Emitter<'_, '_> {
 
     pub(crate) fn symbol_address(&mut self, id: SymbolId) -> Address {
         let symbol = self.object_symbol(id);
-        match self.reach(&self.cx.symbols[id]).or_else(|| self.indirect_reach(id)) {
+        match self.reach(id).or_else(|| self.indirect_reach(id)) {
             None => symbol.into(),
             Some(reach) => self.ir.symbol_address(symbol, reach).into(),
         }
@@ -30,8 +30,8 @@ impl Emitter<'_, '_> {
     }
 
     /// `None` for a symbol at a fixed distance from the code.
-    fn reach(&self, symbol: &Symbol) -> Option<Reach> {
-        let model = self.cx.options.relocation_model;
+    fn reach(&self, id: SymbolId) -> Option<Reach> {
+        let (symbol, model) = (&self.cx.symbols[id], self.cx.options.relocation_model);
         if symbol.is(SymbolFlags::THREAD_LOCAL) {
             let is_static = self.cx.options.static_tls || symbol.is(SymbolFlags::STATIC_TLS);
             return Some(match model {
@@ -53,7 +53,8 @@ impl Emitter<'_, '_> {
             RelocationModel::Pie => self.types.target.has(Trait::COPIES_INTO_PIE),
             RelocationModel::Pic => false,
         };
-        (!is_brought_near && !self.binds_locally(symbol)).then_some(Reach::Got)
+        let is_declined = || self.cx.symbols.details(id).marks.contains(Marks::NO_DIRECT_ACCESS);
+        (!self.binds_locally(symbol) && (!is_brought_near || is_declined())).then_some(Reach::Got)
     }
 
     /// Whether the symbol's definition is sure to lie in the module that this unit becomes part of.
