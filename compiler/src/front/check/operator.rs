@@ -101,7 +101,13 @@ pub(in crate::front) fn common_type(cx: &mut Context, left: ExprId, right: ExprI
 fn arithmetic(cx: &mut Context, op: BinaryOp, left: ExprId, right: ExprId, loc: Loc) -> ExprId {
     let ty = common_type(cx, left, right);
     let (left, right) = (arithmetic_operand(cx, left, ty), arithmetic_operand(cx, right, ty));
-    combine(cx, op, ty, left, right, loc)
+    let result = combine(cx, op, ty, left, right, loc);
+    match (op, cx.types.kind(ty)) {
+        (BinaryOp::Multiply | BinaryOp::Divide, Kind::Complex(_)) => {
+            constant::complex::fold(cx, result)
+        }
+        _ => result,
+    }
 }
 
 /// A real operand of a complex floating operation stays real (C11 G.5.1).

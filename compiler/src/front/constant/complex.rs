@@ -1,11 +1,33 @@
 //! Arithmetic on complex constants.
 
-use super::Bits;
 use super::evaluate::Value::{self, Complex, Scalar};
 use super::float::{self, Class};
+use super::{Bits, evaluate};
 use crate::front::ast::BinaryOp::{self, Add, Divide, Multiply, Subtract};
-use crate::front::ast::UnaryOp;
+use crate::front::ast::{ExprId, ExprKind, UnaryOp};
+use crate::front::context::Context;
 use crate::front::types::{FloatKind, Type, Types};
+
+/// The complex product or quotient `expr`, folded if it is a finite constant. At run time it would be
+/// rounded several times, and differ from the same expression in a static initializer.
+#[cold]
+pub(in crate::front) fn fold(cx: &mut Context, expr: ExprId) -> ExprId {
+    let (ty, part) = (cx.ty(expr), cx.types.real_part(cx.ty(expr)));
+    let is_finite = |bits| {
+        let class = cx.types.float_format(part).map(|format| float::classify(format, bits));
+        !matches!(class, Some(Class::Nan | Class::Infinite))
+    };
+    match evaluate::shallow_value(cx, expr) {
+        Some(Complex(real, imaginary))
+            if is_finite(real) && is_finite(imaginary) && !cx.settings.rounding_math =>
+        {
+            let loc = cx.tree[expr].loc;
+            let [real, imaginary] = [real, imaginary].map(|bits| cx.constant_node(bits, part, loc));
+            cx.node(ExprKind::MakeComplex { real, imaginary }, ty, loc)
+        }
+        _ => expr,
+    }
+}
 
 /// An operation on numbers whose parts have the type `part`. A real operand takes no part in what it
 /// has no part for, so infinities and signed zeros survive.

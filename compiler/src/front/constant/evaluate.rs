@@ -38,6 +38,11 @@ pub(in crate::front) fn value(cx: &Context, expr: ExprId) -> Option<Value> {
     Evaluator::new(cx).value(expr)
 }
 
+/// Like [`value`], but gives up soon, so that it can be tried at each operator of a long expression.
+pub(super) fn shallow_value(cx: &Context, expr: ExprId) -> Option<Value> {
+    Evaluator { cx, depth: MAX_DEPTH - 8 }.value(expr)
+}
+
 /// Whether a condition holds, if it is constant.
 pub(in crate::front) fn truth(cx: &Context, condition: ExprId) -> Option<bool> {
     Evaluator::new(cx).truth(condition)

@@ -4,7 +4,7 @@
 //! demands a constant, [`evaluate`] goes further: to addresses, complex numbers and constant objects.
 
 pub(super) mod builtin;
-mod complex;
+pub(super) mod complex;
 pub(super) mod evaluate;
 pub(super) mod float;
 pub(super) mod vector;
