@@ -13,3 +13,4 @@ after:	ldr	w1, =9
 	.short	2
 	.inst	0
 	uxtw	x1, w2
+	adrp	x1, 0x7000

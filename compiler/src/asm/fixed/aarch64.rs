@@ -128,7 +128,8 @@ fn instruction(p: &mut Parser, mnemonic: &[u8]) -> Parsed<()> {
     if let Some(shift) = implied_shift(&operands) {
         operands.to_mut().extend(format!(", lsl #{shift}").bytes());
     }
-    match super::emit(p, &INSTRUCTIONS, (mnemonic, &operands), expression)? {
+    let read = if mnemonic.eq_ignore_ascii_case(b"adrp") { page } else { expression };
+    match super::emit(p, &INSTRUCTIONS, (mnemonic, &operands), read)? {
         Some((instruction, value)) => p.program.fix(WIDTH, field(&instruction), value),
         None => Ok(()),
     }
@@ -144,6 +145,12 @@ fn expression(p: &mut Parser) -> Parsed<Expr> {
     let modifier = Operator::modifier(&OPERATORS, name).ok_or_else(unknown)?;
     p.text.expect(b':')?;
     Ok(p.expression()?.with_modifier(modifier))
+}
+
+/// The operand of `adrp`. A number is an address, whose distance only the linker knows.
+fn page(p: &mut Parser) -> Parsed<Expr> {
+    let value = expression(p)?;
+    Ok(value.constant().map_or(value, |address| p.program.absolute(address)))
 }
 
 /// The shift that an operator such as `:abs_g1:` stands for, unless it is written out.

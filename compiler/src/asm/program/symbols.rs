@@ -246,6 +246,13 @@ impl Program {
         symbol.into()
     }
 
+    /// An expression for an address that is to be left to the linker, though it is a number.
+    pub(in crate::asm) fn absolute(&mut self, address: i64) -> Expr {
+        let zero = self.anonymous_symbol();
+        self.attributes(zero).definition = Definition::Absolute(0);
+        Expr::from(zero).plus(address)
+    }
+
     /// Gives `name` a value, which a later call may replace.
     pub(in crate::asm) fn equate(&mut self, name: &[u8], value: Expr) -> Parsed<()> {
         let mut symbol = self.symbol(name);
