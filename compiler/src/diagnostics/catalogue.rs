@@ -85,7 +85,6 @@ macro_rules! warnings {
 
 warnings! {
     Alloca "alloca" [] Advice,
-    AttributeWarning "attribute-warning" [Default] Advice,
     Attributes "attributes" [Default] Advice,
     BuiltinDeclarationMismatch "builtin-declaration-mismatch" [Default] Advice,
     CompareDistinctPointerTypes "compare-distinct-pointer-types" [Default] Breach,
@@ -149,6 +148,7 @@ warnings! {
     VariadicMacros "variadic-macros" [Pedantic] Breach,
     Visibility "visibility" [Default] Advice,
     Vla "vla" [PedanticC89] BreachOfC89,
+    WarnedCall "attribute-warning" [Default] Advice,
 }
 
 impl Warning {

@@ -66,7 +66,7 @@ impl<'a> Judge<'a> {
         // These are about how the user's code uses a value, even one that a system macro spells.
         let follows_use = matches!(
             warning,
-            Warning::AttributeWarning
+            Warning::WarnedCall
                 | Warning::DiscardedQualifiers
                 | Warning::Format
                 | Warning::FormatExtraArgs

@@ -33,7 +33,7 @@ impl Program {
                 let (name, text) = (pp.names.text(self.symbols[id].name), pp.names.text(text));
                 let message =
                     format_args!("call to '{name}' declared with attribute warning: {text}");
-                pp.diagnostics.warning(Warning::AttributeWarning, loc, message);
+                pp.diagnostics.warning(Warning::WarnedCall, loc, message);
             }
         }
     }

@@ -139,23 +139,24 @@ impl Files {
         sources: &mut Sources,
     ) -> io::Result<OpenFile> {
         let start = encoding::normalize(sources, start, self.trigraphs)?;
-        Ok(self.add_generated(name, start, Loc::NONE, sources))
+        Ok(self.add_generated(name, start, FileKind::User, Loc::NONE, sources))
     }
 
-    /// Makes a user's file of the text from `start` on, which is on no disk.
+    /// Makes a file of the text from `start` on, which is on no disk.
     pub(super) fn add_generated(
         &mut self,
         name: &str,
         start: u32,
+        kind: FileKind,
         included_at: Loc,
         sources: &mut Sources,
     ) -> OpenFile {
         let path: Arc<Path> = Path::new(name).into();
-        let id = sources.add_file(start, path.clone(), FileKind::User, included_at);
+        let id = sources.add_file(start, path.clone(), kind, included_at);
         OpenFile {
             id,
             header: self.add_header(path, Contents::Read(id), None),
-            kind: FileKind::User,
+            kind,
             next_directory: None,
         }
     }

@@ -199,7 +199,8 @@ fn warn_if_changed(cx: &mut Context, operand: ExprId, ty: Type) {
         warning!(
             cx,
             Overflow,
-            first,
+            // The conversion is the user's, even if a system macro gives the value.
+            cx.pp.sources.expansion_site(first),
             "conversion to {} changes the value from {value} to {}",
             cx.quote(ty),
             range.wrap(value)

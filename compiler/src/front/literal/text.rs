@@ -158,23 +158,20 @@ impl Encoder {
             rest = self.escape(&rest[backslash + 1..]);
         }
         self.plain(rest);
+        let loc = token.loc;
         match self.flaw.take() {
             Some(Flaw::UnknownEscape(letter)) => {
-                warning!(cx, UnknownEscape, token.loc, "unknown escape sequence '\\{letter}'")
+                warning!(cx, UnknownEscape, loc, "unknown escape sequence '\\{letter}'");
             }
             Some(Flaw::EscapeOutOfRange) => {
-                warning!(cx, Overflow, token.loc, "escape sequence is out of range").breach(true)
+                warning!(cx, Overflow, loc, "escape sequence is out of range").breach(true);
             }
             Some(Flaw::GnuEscape(letter)) => {
-                return pedantic::extension(
-                    cx,
-                    token.loc,
-                    &format!("the escape sequence '\\{letter}'"),
-                );
+                pedantic::extension(cx, loc, &format!("the escape sequence '\\{letter}'"))
             }
-            Some(Flaw::Invalid(message)) => error!(cx, token.loc, "{message}"),
-            None => return,
-        };
+            Some(Flaw::Invalid(message)) => _ = error!(cx, loc, "{message}"),
+            None => {}
+        }
     }
 
     fn plain(&mut self, text: &[u8]) {

@@ -8,7 +8,7 @@ use super::Outcome;
 use super::include::reason;
 use crate::preprocess::search::HeaderName;
 use crate::preprocess::{Mistake, Preprocessor};
-use crate::source::{Token, TokenKind};
+use crate::source::{FileKind, Token, TokenKind};
 
 /// The most bytes that one directive may embed.
 const MAX_BYTES: u64 = 1 << 26;
@@ -54,6 +54,7 @@ impl Preprocessor {
         Ok(Outcome::File(self.files.add_generated(
             "<embed>",
             start,
+            FileKind::User,
             resource.loc,
             &mut self.sources,
         )))

@@ -64,17 +64,16 @@ fn lacks_string(pragma: &str, loc: Loc) -> Mistake {
 
 /// Whether a pragma is a hint, asks for what rcc does anyway, or has been carried out already.
 fn asks_for_nothing(words: &[&str]) -> bool {
-    match *words {
-        [] | ["region" | "endregion" | "scalar_storage_order", ..] => true,
-        ["STDC", "FP_CONTRACT" | "CX_LIMITED_RANGE" | "FLOAT_CONST_DECIMAL64", ..] => true,
-        ["STDC", "FENV_ACCESS", "OFF" | "DEFAULT"] => true,
-        ["longcall", ..] | ["omp", "simd", ..] | ["omp", "declare", "simd", ..] => true,
-        ["GCC", "ivdep" | "unroll" | "novector" | "pch_preprocess", ..] => true,
-        ["GCC", "target" | "optimize" | "push_options" | "pop_options" | "reset_options", ..] => {
-            true
-        }
-        _ => false,
-    }
+    matches!(
+        words,
+        [] | ["region" | "endregion" | "scalar_storage_order" | "longcall", ..]
+            | ["STDC", "FP_CONTRACT" | "CX_LIMITED_RANGE" | "FLOAT_CONST_DECIMAL64", ..]
+            | ["STDC", "FENV_ACCESS", "OFF" | "DEFAULT"]
+            | ["omp", "simd", ..]
+            | ["omp", "declare", "simd", ..]
+            | ["GCC", "ivdep" | "unroll" | "novector" | "pch_preprocess", ..]
+            | ["GCC", "target" | "optimize" | "push_options" | "pop_options" | "reset_options", ..]
+    )
 }
 
 impl Preprocessor {

@@ -33,9 +33,8 @@ impl Preprocessor {
     }
 
     fn read_generated(&mut self, name: &str, start: u32, kind: FileKind) {
-        let file = self.files.add_generated(name, start, Loc::NONE, &mut self.sources);
+        let file = self.files.add_generated(name, start, kind, Loc::NONE, &mut self.sources);
         self.enter_file(file);
-        self.files.set_current_kind(kind);
         self.discard_file();
     }
 }
