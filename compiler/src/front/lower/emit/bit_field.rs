@@ -4,9 +4,11 @@
 //! member, which another thread may write, or lie beyond a packed structure. A volatile field
 //! may be a device's register, and is moved with the width of its type where neither is the case.
 
+use std::ops::Range;
+
 use super::memory::{chunks, stored_of_size};
 use super::*;
-use crate::front::types::{BitField, Field, FieldId, RecordKind};
+use crate::front::types::{BitField, Field, FieldId, Record, RecordKind};
 use crate::ir::BinaryOp as Op;
 use crate::target::Arch;
 
@@ -99,19 +101,25 @@ impl Emitter<'_, '_> {
         let fits = size <= self.word.size().min(self.types.align_of(whole)).into()
             && start + width <= 8 * size
             && first + size <= record.size;
-        // Any other member, and a field of no width, ends the memory location (C11 3.14).
-        let parts = |it: &&Field| it.bits.is_none_or(|bits| bits.width == 0);
-        let end_of = |it: &Field| it.offset + it.bits.map_or(self.types.size_of(it.ty), |_| 0);
-        let (before, after) = self.types.fields(record).split_at(record.position_of(id));
-        let is_alone = record.kind == RecordKind::Union
-            || !(before.iter().rev().take_while(|it| it.offset + 16 > first || parts(it)))
-                .find(parts)
-                .is_some_and(|it| end_of(it) > first)
-                && !after.iter().take_while(|it| it.offset < first + size).any(|it| parts(&it));
+        let is_alone = !self.is_shared(record, id, first..first + size);
         (fits && is_alone && (!is_whole_unit || self.has_strict_volatile_bit_fields())).then(|| {
             let bits = Some(BitField { start: start as u8, ..bits });
             Place { address: self.offset(address, first), ty, bits, is_in_container: true }
         })
+    }
+
+    /// Whether the `bytes` around the bit-field `id` hold more than its own memory location, which any
+    /// other member ends, and any field of no width (C11 3.14).
+    fn is_shared(&self, record: &Record, id: FieldId, bytes: Range<u64>) -> bool {
+        const WIDEST_FIELD: u64 = 16;
+        let ends_location = |it: &&Field| it.bits.is_none_or(|bits| bits.width == 0);
+        let end_of = |it: &Field| it.offset + it.bits.map_or(self.types.size_of(it.ty), |_| 0);
+        let (before, after) = self.types.fields(record).split_at(record.position_of(id));
+        let is_near = |it: &&Field| it.offset + WIDEST_FIELD > bytes.start || ends_location(it);
+        let earlier = before.iter().rev().take_while(is_near).find(ends_location);
+        let later = after.iter().take_while(|it| it.offset < bytes.end).find(ends_location);
+        record.kind == RecordKind::Struct
+            && (earlier.is_some_and(|it| end_of(it) > bytes.start) || later.is_some())
     }
 
     fn container(&self, place: Place) -> Option<u64> {
