@@ -21,7 +21,6 @@ pub(in crate::front) struct Attributes {
     pub(in crate::front) flags: SymbolFlags,
     /// The strictest alignment that is asked for, or 0.
     pub(in crate::front) align: u32,
-
     pub(in crate::front) packed: bool,
     pub(in crate::front) transparent: bool,
     pub(in crate::front) format: Option<Format>,
@@ -217,7 +216,7 @@ impl Attributes {
             || self.rare.as_deref().is_some_and(names_place)
     }
 
-    fn add_aligned(&mut self, align: u32) {
+    pub(in crate::front) fn add_aligned(&mut self, align: u32) {
         if align != 0 {
             (self.align, self.rare().type_align) = (self.align.max(align), Some(align));
         }

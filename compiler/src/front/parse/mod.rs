@@ -31,7 +31,7 @@ use super::context::Context;
 use super::emit::Emitter;
 use super::program::Program;
 use super::scopes::Entity;
-use super::types::{Member, Type};
+use super::types::{Member, RecordId, Type};
 use crate::source::{Loc, Name, Token, TokenKind};
 
 /// A syntax error, which has been reported.
@@ -54,6 +54,8 @@ struct Parser<'a, 'unit> {
     depth: u32,
     /// From `#pragma pack`: see [`crate::preprocess::Pragma::Pack`].
     pack: Option<u32>,
+    /// What `aligned` has said of records that are not yet defined.
+    forward_alignments: FxHashMap<RecordId, u32>,
     stacks: Stacks,
     /// What the parameter list of the latest function declarator at file scope has bound.
     parameter_scope: Vec<(Name, Loc, Entity)>,
@@ -127,6 +129,7 @@ pub(super) fn translation_unit(mut cx: Context) -> Program {
         ahead: Vec::new(),
         depth: 0,
         pack: None,
+        forward_alignments: FxHashMap::default(),
         stacks: Stacks::default(),
         parameter_scope: Vec::new(),
         attribute_names: FxHashMap::default(),

@@ -25,6 +25,7 @@ fn head(p: &mut Parser) -> Parsed<(Attributes, Option<Name>, Loc)> {
 
 pub(super) fn record(p: &mut Parser) -> Parsed<Type> {
     let kind = if p.at(TokenKind::Struct) { RecordKind::Struct } else { RecordKind::Union };
+    let is_standard = p.peek().kind == TokenKind::LBracket;
     let (mut attributes, name, loc) = head(p)?;
     let usage = match p.token.kind {
         TokenKind::LBrace => TagUse::Definition,
@@ -32,9 +33,18 @@ pub(super) fn record(p: &mut Parser) -> Parsed<Type> {
         _ => TagUse::Reference,
     };
     let ty = tag::resolve(&mut p.cx, TagKind::Record(kind), name, usage, loc);
-    let (TagUse::Definition, Kind::Record(id)) = (usage, p.cx.types.kind(ty)) else {
-        return Ok(ty);
+    let id = match (usage, p.cx.types.kind(ty)) {
+        (TagUse::Definition, Kind::Record(id)) => id,
+        // Only attributes in brackets count for a record that is defined later.
+        (TagUse::Declaration, Kind::Record(id)) if is_standard && attributes.type_align() != 0 => {
+            p.forward_alignments.insert(id, attributes.type_align());
+            return Ok(ty);
+        }
+        _ => return Ok(ty),
     };
+    if let Some(align) = p.forward_alignments.remove(&id).filter(|_| attributes.type_align() == 0) {
+        attributes.add_aligned(align);
+    }
     let record = p.cx.types.record_mut(id);
     (record.has_body, record.loc) = (true, loc);
     p.advance();
