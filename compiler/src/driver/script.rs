@@ -2,15 +2,16 @@
 
 use std::convert::Infallible;
 use std::ffi::{CString, OsString, c_char};
-use std::fs::{self, File};
+use std::fs::File;
 use std::io::{self, Write};
 use std::os::fd::{AsRawFd, FromRawFd};
 use std::os::unix::ffi::OsStrExt;
+use std::path::Path;
 use std::ptr;
 
 use super::{Command, Failure};
 use crate::link::{self, Input, Linker, Product, System, quick};
-use crate::output::{self, Scratch};
+use crate::output;
 
 /// What glibc has in the libraries that a quick link searches.
 const QUICK_LIBRARIES: [&str; 6] = ["-lc", "-lm", "-lpthread", "-ldl", "-lrt", "-lutil"];
@@ -36,6 +37,7 @@ fn link_quickly(command: &Command, inputs: &[Input]) -> Option<Vec<u8>> {
     let is_plain = (link.product, &link.linker, &link.sysroot)
         == (Product::Pie, &Linker::Embedded, &None)
         && !(link.export_all || link.no_start_files || link.no_default_libraries)
+        && !link.library_dirs.iter().any(|dir| has_own_library(dir))
         && command.input_files().count() == 1
         && command
             .linker_options()
@@ -48,13 +50,16 @@ fn link_quickly(command: &Command, inputs: &[Input]) -> Option<Vec<u8>> {
     }
 }
 
+/// Whether a linker would take something else than glibc's for one of [`QUICK_LIBRARIES`].
+fn has_own_library(dir: &Path) -> bool {
+    let names = QUICK_LIBRARIES.map(|option| option.replace("-l", "lib"));
+    names.iter().any(|name| ["so", "a"].iter().any(|it| dir.join(name).with_extension(it).exists()))
+}
+
 fn link_fully(command: &Command, mut inputs: Vec<Input>) -> Result<Vec<u8>, Failure> {
     // As in a quick link, mathematical functions need no option.
     inputs.extend((!command.link.no_default_libraries).then(|| Input::Argument("-lm".into())));
-    let scratch = Scratch::new().map_err(Failure::writing(&std::env::temp_dir()))?;
-    let program =
-        link::link_in(&scratch, &command.target, &command.link, inputs, command.linked_output())?;
-    fs::read(&program).map_err(Failure::reading(&program))
+    Ok(link::link_in_memory(&command.target, &command.link, inputs, command.linked_output())?)
 }
 
 /// A file in memory leaves nothing behind, and runs even where temporary files may not.

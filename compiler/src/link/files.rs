@@ -46,10 +46,3 @@ pub(super) fn libraries(name: &[u8], directories: &[PathBuf]) -> Vec<PathBuf> {
         |dir: &Path| Vec::from_iter(names.iter().map(|name| dir.join(OsStr::from_bytes(name))));
     directories.iter().flat_map(|dir| in_directory(dir)).collect()
 }
-
-/// Whether the command line replaces or extends the linker's layout of the output.
-pub(super) fn has_layout_script(words: &[OsString]) -> bool {
-    words
-        .iter()
-        .any(|word| word.as_bytes().starts_with(b"-T") || word.as_bytes().starts_with(b"--script"))
-}

@@ -85,6 +85,12 @@ impl Image {
         address
     }
 
+    /// Has what the open segment holds so far become read-only when it has been relocated.
+    pub(super) fn protect_after_loading(&mut self) {
+        let size = self.append(&[], PAGE) - self.segment_start;
+        self.segments.push(segment(elf::PT_GNU_RELRO, elf::PF_R, self.segment_start, size));
+    }
+
     pub(super) fn end_segment(&mut self, access: elf::ProgramFlags) {
         let end = self.append(&[], PAGE);
         self.segments.push(segment(

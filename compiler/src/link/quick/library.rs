@@ -2,8 +2,9 @@
 
 use std::cell::OnceCell;
 
-use crate::link::System;
 use crate::link::shared_library::SharedLibrary;
+use crate::link::{System, elf_file};
+use crate::object::elf;
 
 /// A symbol that a library defines, with the version that a new program gets.
 #[derive(Clone, Copy)]
@@ -33,6 +34,13 @@ impl<'a> Libraries<'a> {
         self.in_libc(name).or_else(|| libm()?.find(name))
     }
 
+    /// Whether a library that the program needs so far defines the name.
+    pub(super) fn is_in_use(&self, name: &[u8]) -> bool {
+        let mut libraries =
+            [Some(&self.libc), self.libm.get().and_then(Option::as_ref)].into_iter();
+        libraries.any(|library| library.is_some_and(|it| it.file.definition(name).is_some()))
+    }
+
     /// The function that calls `main`. Its first version leaves constructors to the start files.
     pub(super) fn starter(&self) -> Option<Export<'static>> {
         self.in_libc(b"__libc_start_main").filter(|export| export.version != b"GLIBC_2.2.5")
@@ -42,14 +50,24 @@ impl<'a> Libraries<'a> {
 struct Library {
     name: &'static str,
     file: SharedLibrary,
+    /// The symbols for whose use a linker has a warning.
+    deprecated: Vec<&'static [u8]>,
 }
 
 impl Library {
     fn open(system: &System, name: &'static str) -> Option<Self> {
-        Some(Self { name, file: SharedLibrary::open(&system.file(name)?)? })
+        let file = SharedLibrary::parse(elf_file::contents(&system.file(name)?).ok()?)?;
+        let deprecated = file.warnings().map(|(name, _)| name).collect();
+        Some(Self { name, file, deprecated })
     }
 
     fn find<'name>(&self, name: &'name [u8]) -> Option<Export<'name>> {
-        Some(Export { name, library: self.name, version: self.file.default_version(name)? })
+        let is_plain = self.file.definition(name)?.st_type() != elf::STT_TLS
+            && !self.deprecated.contains(&name);
+        is_plain.then_some(Export {
+            name,
+            library: self.name,
+            version: self.file.default_version(name)?,
+        })
     }
 }

@@ -16,7 +16,8 @@ use library::Libraries;
 
 use super::System;
 use crate::object::{
-    Binding, Definition, Object, Relocation, SectionId, SectionKind, SymbolId, SymbolKind, elf,
+    Binding, Definition, Object, Relocation, SectionId, SectionKind, SymbolId, SymbolKind,
+    Visibility, elf,
 };
 use crate::target::Target;
 
@@ -25,7 +26,8 @@ const WORD: u64 = 8;
 /// The program's file, if the object qualifies.
 pub(crate) fn link(object: &Object, system: &System) -> Option<Vec<u8>> {
     let is_plain = object.target().triple == Target::X86_64.triple
-        && object.section_ids().all(|id| is_plain(object, id));
+        && object.section_ids().all(|id| is_plain(object, id))
+        && std::env::var_os("LD_RUN_PATH").is_none();
     let libraries = Libraries::open(system).filter(|_| is_plain)?;
     let (sections, symbols) = (object.section_ids().count(), object.symbol_ids().count());
     let mut linker = Linker {
@@ -46,9 +48,24 @@ pub(crate) fn link(object: &Object, system: &System) -> Option<Vec<u8>> {
 fn is_plain(object: &Object, id: SectionId) -> bool {
     const FAMILIES: [&[u8]; 5] = [b".text", b".rodata", b".data", b".bss", b".note"];
     let name = object.section_name(id);
+    let is_only =
+        || object.section_ids().all(|other| other == id || object.section_name(other) != name);
     let is_known = FAMILIES.iter().any(|family| name.starts_with(family))
-        || matches!(name, b".eh_frame" | b".init_array" | b".fini_array");
-    is_known && object[id].align <= image::PAGE && object[id].size() <= u32::MAX.into()
+        || matches!(name, b".eh_frame" | b".init_array" | b".fini_array") && is_only();
+    let section = &object[id];
+    // That leaves out an executable stack, and code that may be written to.
+    let is_code = section.kind.has(elf::SHF_ALLOC) && !section.kind.has(elf::SHF_WRITE);
+    is_known
+        && (is_code || !section.kind.has(elf::SHF_EXECINSTR))
+        && (section.kind.is_zero_filled() || section.size() == section.bytes.len() as u64)
+        && section.align <= image::PAGE
+        && section.size() <= u32::MAX.into()
+}
+
+/// Whether a section is written to only while the program is loaded.
+fn is_constant(name: &[u8]) -> bool {
+    matches!(name, b".init_array" | b".fini_array")
+        || matches!(name.strip_prefix(b".data.rel.ro"), Some([] | [b'.', ..]))
 }
 
 /// What a reference to a symbol reaches.
@@ -76,19 +93,25 @@ struct Linker<'a> {
 impl<'a> Linker<'a> {
     /// Leaves the segment of code open.
     fn place_sections(&mut self, words: u64) {
-        self.place(|kind| !kind.has(elf::SHF_WRITE) && !kind.has(elf::SHF_EXECINSTR));
+        self.place(|kind, _| !kind.has(elf::SHF_WRITE) && !kind.has(elf::SHF_EXECINSTR));
         if let Some((table, _)) = self.extent_of(b".eh_frame") {
             self.image.announce_unwind_table(table);
         }
         self.image.end_segment(elf::PF_R);
-        self.place(|kind| kind.has(elf::SHF_WRITE) && !kind.has(elf::SHF_EXECINSTR));
+        self.place(|kind, name| kind.has(elf::SHF_WRITE) && is_constant(name));
         self.words = self.image.append(&vec![0; (words * WORD) as usize], WORD);
+        self.image.protect_after_loading();
+        self.place(|kind, name| kind.has(elf::SHF_WRITE) && !is_constant(name));
         self.image.end_segment(elf::PF_R | elf::PF_W);
-        self.place(|kind| kind.has(elf::SHF_EXECINSTR));
+        self.place(|kind, _| kind.has(elf::SHF_EXECINSTR));
     }
 
-    fn place(&mut self, is_wanted: fn(SectionKind) -> bool) {
-        for id in self.object.section_ids().filter(|&id| is_wanted(self.object[id].kind)) {
+    fn place(&mut self, is_wanted: fn(SectionKind, &[u8]) -> bool) {
+        for id in self
+            .object
+            .section_ids()
+            .filter(|&id| is_wanted(self.object[id].kind, self.object.section_name(id)))
+        {
             let section = &self.object[id];
             self.sections[id.index()] = if section.kind.is_zero_filled() {
                 self.image.reserve_zeros(section.size(), section.align)
@@ -117,6 +140,9 @@ impl<'a> Linker<'a> {
             self.store_address(self.word_of(id.index()), target, 0);
             self.targets.push(target);
         }
+        if self.object.symbol_ids().any(|id| self.replaces_another(id, libraries)) {
+            return None;
+        }
         let main = self
             .object
             .find_symbol(b"main")
@@ -130,6 +156,14 @@ impl<'a> Linker<'a> {
         Some(entry)
     }
 
+    /// Whether a definition may clash with one in a start file, or be used by a library.
+    fn replaces_another(&self, id: SymbolId, libraries: &Libraries) -> bool {
+        let (symbol, name) = (self.object[id], self.object.symbol_name(id));
+        symbol.binding != Binding::Local
+            && !matches!(symbol.definition, Definition::Undefined)
+            && (name.starts_with(b"_") || libraries.is_in_use(name))
+    }
+
     fn bind(&mut self, id: SymbolId, libraries: &'a Libraries) -> Option<Referent> {
         let (symbol, name) = (self.object[id], self.object.symbol_name(id));
         match symbol.definition {
@@ -138,13 +172,13 @@ impl<'a> Linker<'a> {
             }
             Definition::Common { .. } => None,
             Definition::Absolute(value) => Some(Referent::At(value)),
-            Definition::InSection { .. }
-                if symbol.binding != Binding::Local && libraries.in_libc(name).is_some() =>
-            {
-                None
-            }
             Definition::InSection { section, offset } => {
                 Some(Referent::At(self.sections[section.index()] + offset))
+            }
+            Definition::Undefined
+                if symbol.binding == Binding::Weak || symbol.visibility != Visibility::Default =>
+            {
+                None
             }
             // glibc has this one only in the part of it that is linked statically.
             Definition::Undefined if name == b"atexit" => {

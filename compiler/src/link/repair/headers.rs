@@ -1,0 +1,106 @@
+//! Corrects the headers of the output's sections and segments, which other tools rely on.
+
+use ::object::read::elf::SectionHeader;
+
+use super::image::Image;
+use crate::link::elf_file::{LE, Segment, Sym};
+use crate::object::elf;
+
+pub(super) fn correct(image: &mut Image) {
+    correct_sections(image);
+    place_zeros(image);
+    separate_zeros(image);
+    separate_notes(image);
+    name_abi(image);
+}
+
+fn correct_sections(image: &mut Image) {
+    for section in &mut image.sections {
+        let mut flags = section.sh_flags(LE).without(elf::SHF_GNU_RETAIN);
+        if section.sh_entsize(LE) == 0 {
+            flags.remove(elf::SHF_MERGE | elf::SHF_STRINGS);
+        }
+        if section.sh_type(LE) == elf::SHT_NULL {
+            flags = elf::SectionFlags(0);
+            section.sh_addr.set(LE, 0);
+        }
+        section.sh_flags.set(LE, flags);
+    }
+    // The gABI keeps the names that start with `.rel` for relocations.
+    if let Some(padding) = image.find(b".relro_padding") {
+        image.rename(padding, b".ro_padding\0");
+    }
+}
+
+/// Offsets follow addresses, even where there is nothing in the file.
+fn place_zeros(image: &mut Image) {
+    let is_block = |it: &&mut Segment| it.p_type.get(LE) == elf::PT_TLS && it.p_filesz.get(LE) == 0;
+    if let Some(block) = image.segments.iter_mut().find(is_block) {
+        let offset = block.p_offset.get(LE);
+        let padding = block.p_vaddr.get(LE).wrapping_sub(offset) % block.p_align.get(LE).max(1);
+        block.p_offset.set(LE, offset + padding);
+    }
+    let Some(&block) = image.segment(elf::PT_TLS) else { return };
+    let is_zeros =
+        |kind, flags: elf::SectionFlags| kind == elf::SHT_NOBITS && flags.contains(elf::SHF_TLS);
+    for section in image.sections.iter_mut().filter(|it| is_zeros(it.sh_type(LE), it.sh_flags(LE)))
+    {
+        let within = section.sh_addr(LE).saturating_sub(block.p_vaddr.get(LE));
+        section.sh_offset.set(LE, block.p_offset.get(LE) + within);
+    }
+}
+
+/// Tools find a section's segment by its offset. The read-only part of the data ends in zeros, whose
+/// offsets must not also be those at which `.bss` starts.
+fn separate_zeros(image: &mut Image) -> Option<()> {
+    let (protected, zeros) =
+        (image.segment(elf::PT_GNU_RELRO)?, image.sections[image.find(b".bss")?]);
+    let end = protected.p_offset.get(LE) + protected.p_memsz.get(LE);
+    let offsets = zeros.sh_offset(LE)..zeros.sh_offset(LE) + zeros.sh_size(LE);
+    let is_home = |it: &&Segment| {
+        it.p_type.get(LE) == elf::PT_LOAD && it.p_vaddr.get(LE) <= zeros.sh_addr(LE)
+    };
+    let home = *image
+        .segments
+        .iter()
+        .rfind(is_home)
+        .filter(|it| it.p_offset.get(LE) > protected.p_offset.get(LE))?;
+    if offsets.start < end && end < offsets.end {
+        let padding = (end - offsets.start).next_multiple_of(home.p_align.get(LE));
+        image.pad_before(&home, padding);
+    }
+    Some(())
+}
+
+/// Notes are padded to their segment's alignment, which is 8 for the properties and 4 for the rest.
+fn separate_notes(image: &mut Image) -> Option<()> {
+    let properties = *image.segment(elf::PT_GNU_PROPERTY)?;
+    let size = properties.p_filesz.get(LE);
+    let position = image.segments.iter().position(|it| {
+        it.p_type.get(LE) == elf::PT_NOTE
+            && it.p_offset == properties.p_offset
+            && it.p_filesz.get(LE) > size
+    })?;
+    let mut first = properties;
+    first.p_type.set(LE, elf::PT_NOTE);
+    image.insert_segment(position, first)?;
+    let rest = &mut image.segments[position + 1];
+    for start in [&mut rest.p_offset, &mut rest.p_vaddr, &mut rest.p_paddr] {
+        start.set(LE, start.get(LE) + size);
+    }
+    for length in [&mut rest.p_filesz, &mut rest.p_memsz] {
+        length.set(LE, length.get(LE) - size);
+    }
+    rest.p_align.set(LE, 4);
+    Some(())
+}
+
+/// Only a file for GNU's ABI may have GNU's kinds of symbols.
+fn name_abi(image: &mut Image) {
+    let tables = [b".symtab", b".dynsym"].into_iter().filter_map(|name| image.find(name));
+    let is_special =
+        |it: &Sym| it.st_type() == elf::STT_GNU_IFUNC || it.st_bind() == elf::STB_GNU_UNIQUE;
+    if tables.flat_map(|table| image.table::<Sym>(table)).any(is_special) {
+        image.header.e_ident.os_abi = elf::ELFOSABI_GNU;
+    }
+}

@@ -1,0 +1,121 @@
+//! Runs the embedded linker on what the survey has chosen, and mends its output.
+//!
+//! What is loaded cannot grow afterwards. So an object of empty sections goes first into the link, and
+//! keeps room for what the repairs will add.
+
+mod erratum;
+mod headers;
+mod image;
+mod lazy;
+mod marks;
+mod tables;
+
+use std::path::Path;
+
+use ::object::I64;
+use image::Image;
+
+use super::elf_file::LE;
+use super::fault::{Fault, Outcome};
+use super::request::Request;
+use super::survey::Survey;
+use super::{Product, wild};
+use crate::codegen::Hardening;
+use crate::object::{Object, SectionKind, elf};
+
+/// Returns the output, unless the options only ask for the linker's version.
+pub(super) fn link(
+    request: &Request,
+    survey: &mut Survey,
+    destination: &Path,
+) -> Outcome<Option<Vec<u8>>> {
+    let mut options = vec!["-o".to_owned(), destination.to_string_lossy().into()];
+    options.extend(request.passed.iter().chain(&survey.notes.options).cloned());
+    options.extend(request.hash_size.map(|size| format!("--build-id=0x{}", "00".repeat(size))));
+    if request.product == Product::Relocatable {
+        return run(&options, survey, None);
+    }
+    let lazy_functions = lazy::count(request, survey)?;
+    let room = room(request, survey, lazy_functions);
+    let Some(bytes) = run(&options, survey, room)? else { return Ok(None) };
+    let mut image = Image::new(bytes)?;
+    if correct_debug_offsets(survey, &image) {
+        image = Image::new(run(&options, survey, room)?.unwrap_or_default())?;
+    }
+    tables::correct(&mut image, request, survey);
+    marks::correct(&mut image, request, survey);
+    headers::correct(&mut image);
+    if lazy_functions > 0 {
+        lazy::bind_lazily(&mut image, survey, lazy_functions).ok_or_else(|| {
+            Fault::Beyond("the calls of other modules' functions cannot be made lazy".into())
+        })?;
+    }
+    if request.fixes_erratum {
+        erratum::avoid(&mut image, survey)?;
+    }
+    if let Some(size) = request.hash_size {
+        image.set_build_id(size);
+    }
+    Ok(Some(image.into_bytes()))
+}
+
+fn run(
+    options: &[String],
+    survey: &Survey,
+    room: Option<&'static [u8]>,
+) -> Outcome<Option<Vec<u8>>> {
+    let unchanged = |name, data| wild::Input { name, data, patches: Vec::new() };
+    let mut objects = Vec::from_iter(room.map(|data| unchanged("rcc's stubs".into(), data)));
+    objects.extend(survey.objects.iter().map(|it| wild::Input {
+        name: it.name.clone(),
+        data: it.data,
+        patches: it.patches.clone(),
+    }));
+    let mut libraries = Vec::new();
+    for library in &survey.libraries {
+        let name =
+            String::from_utf8(library.name.clone()).ok().filter(|it| !it.starts_with(['-', '@']));
+        let unusable =
+            || Fault::Beyond(format!("a library is called '{}'", super::shown(&library.name)));
+        libraries.push(unchanged(name.ok_or_else(unusable)?, library.file.data));
+    }
+    wild::run(options, objects, libraries).map_err(|fault| match (fault, &survey.notes.misplaced) {
+        (Fault::Failed(message), Some(advice)) => Fault::Failed(format!("{message}\n{advice}")),
+        (fault, _) => fault,
+    })
+}
+
+/// The object that keeps room, if any is needed.
+fn room(request: &Request, survey: &Survey, lazy_functions: usize) -> Option<&'static [u8]> {
+    let mut object = Object::new(survey.target);
+    if lazy_functions > 0 {
+        lazy::reserve(&mut object, survey, lazy_functions);
+    }
+    if request.fixes_erratum && request.layout_scripts.is_empty() {
+        erratum::reserve(&mut object, survey);
+    }
+    marks::reserve(&mut object, request, survey);
+    object.section_ids().next()?;
+    // The output has only the protections that all its objects claim.
+    Hardening { branch_targets: true, returns: true, ..Hardening::default() }.add_note(&mut object);
+    let mut bytes = Vec::new();
+    object.write(&mut bytes).expect("memory takes any write");
+    Some(bytes.leak())
+}
+
+fn reserve(object: &mut Object, name: &[u8], kind: SectionKind, size: usize, align: u64) {
+    let section = object.section(name, kind.with_flags(elf::SHF_GNU_RETAIN));
+    object[section].append(&vec![0; size], align);
+}
+
+/// In debugging information, the embedded linker counts a thread-local's offset from the end of the
+/// block. The size of that is known only now, so this says whether the link must be done again.
+fn correct_debug_offsets(survey: &mut Survey, image: &Image) -> bool {
+    let Some(block) = image.segment(elf::PT_TLS) else { return false };
+    let size = block.p_memsz.get(LE).next_multiple_of(block.p_align.get(LE).max(1));
+    for &(object, relocation) in &survey.notes.debug_offsets {
+        let addend = relocation.r_addend.get(LE).wrapping_add_unsigned(size);
+        survey.objects[object].patch(&relocation.r_addend, I64::new(LE, addend));
+    }
+    !survey.notes.debug_offsets.is_empty()
+}

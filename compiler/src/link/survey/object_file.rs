@@ -1,0 +1,140 @@
+//! An object that goes into the link.
+
+use ::object::Pod;
+use ::object::read::elf::{FileHeader, SectionHeader, Sym as _, SymbolTable};
+use smallvec::SmallVec;
+
+use super::symbols::SymbolId;
+use crate::link::elf_file::{self, Header, LE, Rela, Section, Sym};
+use crate::link::fault::{Fault, Outcome};
+use crate::object::elf;
+use crate::target::Arch;
+
+/// Where an object comes from.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Origin {
+    User,
+    StartFile,
+    /// A member of the C library or of libgcc.
+    SystemArchive,
+}
+
+pub(in crate::link) struct ObjectFile {
+    pub(in crate::link) name: String,
+    pub(in crate::link) data: &'static [u8],
+    pub(in crate::link) patches: Vec<Patch>,
+    pub(super) origin: Origin,
+    /// By their numbers.
+    pub(super) parts: Vec<Part>,
+    pub(super) symbols: SymbolTable<'static, Header>,
+    /// For each symbol that is not local, its entry in the link's table.
+    pub(super) ids: Vec<Option<SymbolId>>,
+}
+
+/// A section of an object.
+#[derive(Clone, Copy)]
+pub(super) struct Part {
+    pub(super) name: &'static [u8],
+    pub(super) header: &'static Section,
+    pub(super) data: &'static [u8],
+    pub(super) relocations: &'static [Rela],
+}
+
+/// Bytes that the embedded linker sees in place of some of an input's.
+#[derive(Clone)]
+pub(in crate::link) struct Patch {
+    offset: usize,
+    bytes: SmallVec<[u8; 8]>,
+}
+
+impl Patch {
+    pub(in crate::link) fn apply(&self, file: &mut [u8]) {
+        file[self.offset..][..self.bytes.len()].copy_from_slice(&self.bytes);
+    }
+}
+
+impl Part {
+    pub(super) fn has(&self, flag: elf::SectionFlags) -> bool {
+        self.header.sh_flags(LE).contains(flag)
+    }
+
+    pub(super) fn size(&self) -> u64 {
+        self.header.sh_size(LE)
+    }
+
+    pub(super) fn align(&self) -> u64 {
+        self.header.sh_addralign(LE).max(1)
+    }
+}
+
+impl ObjectFile {
+    pub(super) fn parse(
+        name: String,
+        data: &'static [u8],
+        origin: Origin,
+        arch: Arch,
+    ) -> Outcome<Self> {
+        let Some((parts, symbols)) = read_tables(data, arch) else {
+            return Err(Fault::Suspect(format!(
+                "'{name}' is damaged, or no object for this target"
+            )));
+        };
+        Ok(Self { name, data, patches: Vec::new(), origin, parts, symbols, ids: Vec::new() })
+    }
+
+    pub(super) fn is_from_toolchain(&self) -> bool {
+        self.origin != Origin::User
+    }
+
+    pub(super) fn name_of(&self, symbol: &Sym) -> &'static [u8] {
+        self.symbols.symbol_name(LE, symbol).unwrap_or_default()
+    }
+
+    /// The symbols that are not local.
+    pub(super) fn globals(&self) -> impl Iterator<Item = (SymbolId, &'static Sym)> {
+        let pairs = self.ids.iter().zip(self.symbols.symbols());
+        pairs.filter_map(|(&id, symbol)| Some((id?, symbol)))
+    }
+
+    /// Whether the object gives a value to a variable, which a common symbol elsewhere would take.
+    pub(super) fn initializes(&self, name: &[u8]) -> bool {
+        self.symbols.iter().any(|symbol| {
+            symbol.st_bind() == elf::STB_GLOBAL
+                && !matches!(symbol.st_type(), elf::STT_FUNC | elf::STT_GNU_IFUNC)
+                && !(symbol.is_undefined(LE) || symbol.is_common(LE))
+                && self.name_of(symbol) == name
+        })
+    }
+
+    /// Has the embedded linker see `value` in a `field` that lies within this object.
+    pub(in crate::link) fn patch<T: Pod>(&mut self, field: &'static T, value: T) {
+        let offset = std::ptr::from_ref(field).addr() - self.data.as_ptr().addr();
+        self.patches.push(Patch { offset, bytes: ::object::bytes_of(&value).into() });
+    }
+
+    pub(super) fn set_align(&mut self, part: &Part, align: u64) {
+        if part.align() != align {
+            self.patch(&part.header.sh_addralign, ::object::U64::new(LE, align));
+        }
+    }
+}
+
+fn read_tables(
+    data: &'static [u8],
+    arch: Arch,
+) -> Option<(Vec<Part>, SymbolTable<'static, Header>)> {
+    let header = elf_file::header(data, arch).filter(|header| header.e_type(LE) == elf::ET_REL)?;
+    let sections = header.sections(LE, data).ok()?;
+    let mut parts = Vec::with_capacity(sections.len());
+    for header in sections.iter() {
+        let (name, data) = (sections.section_name(LE, header).ok()?, header.data(LE, data).ok()?);
+        let part = Part { name, header, data, relocations: &[] };
+        parts.push(Some(part).filter(|part| part.align().is_power_of_two())?);
+    }
+    for section in sections.iter() {
+        if let Some((relocations, _)) = section.rela(LE, data).ok()? {
+            parts.get_mut(section.sh_info(LE) as usize)?.relocations = relocations;
+        }
+    }
+    Some((parts, sections.symbols(LE, data, elf::SHT_SYMTAB).ok()?))
+}
