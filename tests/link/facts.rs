@@ -44,17 +44,17 @@ fn add_segments(file: &File, facts: &mut Facts) {
         }
         match kind {
             elf::PT_LOAD if flags.contains(elf::PF_W | elf::PF_X) => {
-                drop(facts.insert("writable code".into()))
+                _ = facts.insert("writable code".into());
             }
             elf::PT_LOAD => load_align = load_align.max(align),
             elf::PT_TLS => {
-                drop(facts.insert(format!(
+                facts.insert(format!(
                     "TLS {} past a multiple of {align}",
                     segment.p_vaddr(LE) % align
                 )))
             }
             elf::PT_GNU_STACK | elf::PT_GNU_RELRO | elf::PT_INTERP | elf::PT_DYNAMIC => {
-                drop(facts.insert(format!("segment {kind:?} with flags {flags:?}")))
+                _ = facts.insert(format!("segment {kind:?} with flags {flags:?}"));
             }
             _ => {}
         }
@@ -90,7 +90,7 @@ fn add_places(file: &File, facts: &mut Facts) -> Result<(), Box<dyn Error>> {
         }
     }
     variables.sort();
-    facts.insert(format!("variables {:?}", Vec::from_iter(variables.iter().map(|(_, name)| name))));
+    facts.insert(format!("variables {:?}", Vec::from_iter(variables.iter().map(|(_, name)| name)));
     Ok(())
 }
 
@@ -102,15 +102,15 @@ fn add_dynamic_entries(file: &File, data: &[u8], facts: &mut Facts) -> Result<()
         match entry.tag {
             elf::DT_NEEDED => needed.push(text()?),
             elf::DT_SONAME | elf::DT_RUNPATH | elf::DT_RPATH => {
-                drop(facts.insert(format!("entry {:?}: {}", entry.tag, text()?)))
+                _ = facts.insert(format!("entry {:?}: {}", entry.tag, text()?));
             }
             // GNU ld sets the flag for static thread-locals only on x86-64.
             elf::DT_FLAGS => {
-                drop(facts.insert(format!("flags {:#x}", entry.val & !elf::DF_STATIC_TLS.0)))
+                _ = facts.insert(format!("flags {:#x}", entry.val & !elf::DF_STATIC_TLS.0));
             }
-            elf::DT_FLAGS_1 => drop(facts.insert(format!("more flags {:#x}", entry.val))),
+            elf::DT_FLAGS_1 => _ = facts.insert(format!("more flags {:#x}", entry.val)),
             elf::DT_TEXTREL | elf::DT_INIT | elf::DT_FINI => {
-                drop(facts.insert(format!("entry {:?}", entry.tag)))
+                _ = facts.insert(format!("entry {:?}", entry.tag));
             }
             _ => {}
         }

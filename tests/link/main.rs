@@ -24,8 +24,8 @@ use set::Set;
 
 const SETS_PER_BATCH: u32 = 100;
 
-/// Of the sets that GNU ld links, how many in a hundred the embedded linker must do in any batch.
-const LEAST_SHARE: u32 = 30;
+/// Of the sets that GNU ld links, how many in a hundred the embedded linker must do.
+const LEAST_SHARE: u32 = 40;
 
 /// What `-v` prints when a link is handed over.
 const HANDED_OVER: &str = "rcc: GNU ld does this link";
@@ -57,6 +57,7 @@ fn main() -> ExitCode {
         totals.push((target, total));
     }
     let conclusion = libtest_mimic::run(&Arguments::from_args(), trials);
+    let mut status = conclusion.exit_code();
     for (target, total) in totals {
         let Counts { sets, linked, embedded, alone } = *total.lock().unwrap();
         if sets > 0 {
@@ -66,8 +67,12 @@ fn main() -> ExitCode {
                 target.name
             );
         }
+        if sets > 0 && embedded * 100 <= linked * LEAST_SHARE {
+            println!("FAILED: the embedded linker must do more than {LEAST_SHARE}% of them");
+            status = ExitCode::FAILURE;
+        }
     }
-    conclusion.exit_code()
+    status
 }
 
 fn check(target: Target, seed: u32, sets: u32, total: &Mutex<Counts>) -> Result<(), Failed> {
@@ -90,13 +95,6 @@ fn check(target: Target, seed: u32, sets: u32, total: &Mutex<Counts>) -> Result<
             "{}The files are in {}",
             failures.concat(),
             directory.keep().display()
-        )
-        .into());
-    }
-    if counts.embedded * 100 <= counts.linked * LEAST_SHARE {
-        return Err(format!(
-            "the embedded linker did only {} of {} links",
-            counts.embedded, counts.linked
         )
         .into());
     }

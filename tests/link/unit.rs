@@ -33,11 +33,20 @@ const UNIVERSE: [(&str, Kind); 14] = [
     ("a0", Kind::Absolute),
 ];
 
-/// GNU ld 2.40 turns an absolute symbol into an address if it copies it from a shared library, and
-/// on AArch64 it adds the address of the module.
-const PRELUDE: &str = "int printf(const char *, ...);\nstatic volatile int never;\n\
-    #ifdef __aarch64__\n#define NUMBER(x) (x & 4095)\n\
-    #else\n#define NUMBER(x) (x < 1 << 20 ? x : -1)\n#endif\n";
+/// The macros keep clear of faults of GNU ld 2.40. It turns an absolute symbol into an address if it
+/// copies it from a shared library. On AArch64 it adds the address of the module to one, and takes
+/// a weak protected symbol for one that is copied.
+const PRELUDE: &str = "\
+#ifdef __aarch64__
+#define NUMBER(x) (x & 4095)
+#define WHEN_WEAK(visibility)
+#else
+#define NUMBER(x) (x < 1 << 20 ? x : -1)
+#define WHEN_WEAK(visibility) visibility
+#endif
+int printf(const char *, ...);
+static volatile int never;
+";
 
 pub struct Unit {
     pub source: String,
@@ -62,7 +71,7 @@ pub fn providers() -> impl Iterator<Item = Unit> {
     UNIVERSE.into_iter().map(|(name, kind)| {
         let source = match kind {
             Kind::Function => format!("int {name}(void) {{ return 1; }}\n"),
-            Kind::Variable => format!("int {name}[8] = {{2}};\n"),
+            Kind::Variable => format!("_Alignas(64) int {name}[8] = {{2}};\n"),
             Kind::Constant => format!("const int {name}[8] = {{3}};\n"),
             Kind::ThreadLocal => format!("_Thread_local int {name}[8] = {{4}};\n"),
             Kind::Absolute => format!("__asm__(\".globl {name}\\n.set {name}, 5\");\n"),
@@ -132,12 +141,14 @@ impl Writer<'_> {
     fn define(&mut self, name: &'static str, kind: Kind) {
         let (value, align, visibility) =
             (100 * self.number, self.alignment(kind == Kind::ThreadLocal), self.visibility(14));
-        let is_common = kind == Kind::Variable && self.chance(25);
+        let is_common = kind == Kind::Variable && self.chance(20);
         let is_weak = !is_common && kind != Kind::Absolute && self.chance(40);
         let weak = if is_weak { "__attribute__((weak))" } else { "" };
+        let visibility =
+            if is_weak { format!("WHEN_WEAK({visibility})") } else { visibility.into() };
         let start = format!("{weak} {visibility} __attribute__((aligned({align})))");
         let initializer = if self.chance(70) { format!("{{{value}}}") } else { "{0}".into() };
-        let length = if is_common { self.rng.u32(1..10) } else { 8 };
+        let length = if is_common && self.chance(15) { self.rng.u32(1..10) } else { 8 };
         self.line(match kind {
             Kind::Function => format!("{start} int {name}(void) {{ return {value}; }}"),
             Kind::Variable if is_common => format!("{start} int {name}[{length}];"),

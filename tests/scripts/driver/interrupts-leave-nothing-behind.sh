@@ -14,5 +14,5 @@ interrupt() {
     same $status 143
 }
 interrupt $CC -E waits.c -o waits.i
-interrupt $CC hello.c slow.o -o program
+interrupt $CC -fuse-ld=bfd hello.c slow.o -o program
 files hello.c slow.h slow.o waits.c

@@ -13,8 +13,9 @@ use crate::link::fault::{Fault, Outcome};
 use crate::link::{path_from, shown};
 use crate::target::Arch;
 
-/// The archives that are in the links of the differential test by default.
-const SYSTEM_ARCHIVES: [&str; 4] = ["libc.a", "libc_nonshared.a", "libgcc.a", "libgcc_eh.a"];
+/// How the names start of the system's archives, which the differential test links with.
+const SYSTEM_ARCHIVES: [&str; 5] =
+    ["libc.a", "libc_nonshared.a", "libm-2.", "libgcc.a", "libgcc_eh.a"];
 
 pub(super) struct Archive {
     pub(super) path: PathBuf,
@@ -85,7 +86,8 @@ impl Archive {
         } else {
             member.data(self.data).map_err(damaged(&self.path))?
         };
-        let is_system = SYSTEM_ARCHIVES.iter().any(|name| self.path.ends_with(name));
+        let file_name = self.path.file_name().unwrap_or_default().as_encoded_bytes();
+        let is_system = SYSTEM_ARCHIVES.iter().any(|start| file_name.starts_with(start.as_bytes()));
         let origin = if is_system { Origin::SystemArchive } else { Origin::User };
         let name = format!("{}({})", self.path.display(), shown(member.name()));
         ObjectFile::parse(name, data, origin, arch)

@@ -195,7 +195,9 @@ impl Selection<'_> {
             (round, next_position) = (its_round, entry.position + 1);
             let symbol = &mut self.survey.symbols[id];
             symbol.search(&self.survey.libraries);
-            if !(symbol.is_undefined() || symbol.is_common()) || taken.contains(&entry.member) {
+            let is_common =
+                symbol.is_common() && !symbol.import.is_some_and(|it| symbol.yields_to(it.entry));
+            if !(symbol.is_undefined() || is_common) || taken.contains(&entry.member) {
                 continue;
             }
             let member = archive.member(entry.member, self.survey.target.arch)?;

@@ -1,0 +1,29 @@
+# targets: x86_64
+source "$TESTS/scripts/link/linkers.bash"
+source_file library 'const int limits[2] = {7, 8};' 'VISIBILITY int count;' 'void callback(void) { count++; }' \
+    'int knows(void (*function)(void)) { return function == callback; }'
+$GCC -shared -fPIC -DVISIBILITY= library.c -o libshared.so
+
+source_file address 'void callback(void);' 'int knows(void (*)(void));' 'int main(void) { printf("%d", knows(callback)); }'
+$GCC -fno-pie -c address.c
+handed_over "'callback'.*one address" -no-pie address.o -L. -lshared
+prints 1 $RUN ./a.out
+
+source_file constant '#include <unistd.h>' 'extern const int limits[2];' \
+    'int main(void) { printf("%d", (int)read(0, (void *)limits, 1)); }'
+$GCC -c constant.c
+handed_over "'limits'.*read-only copy" constant.o -L. -lshared
+prints -1 $RUN ./a.out </dev/zero
+
+source_file variable 'extern int count;' 'void callback(void);' 'int main(void) { callback(); printf("%d", count); }'
+$GCC -c variable.c
+embedded -s variable.o -L. -lshared
+prints 1 $RUN ./a.out
+lacks symtab readelf -S a.out
+$GCC -shared -fPIC '-DVISIBILITY=__attribute__((visibility("protected")))' library.c -o libshared.so
+refused protected variable.o -L. -lshared
+
+assemble text '.text' '.globl address' 'address: movabs $address, %rax' 'ret'
+handed_over 'not position-independent' -shared text.o -z notext
+shows TEXTREL readelf -d a.out
+refused 'read-only|position-independent' -shared text.o -z text
