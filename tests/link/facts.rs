@@ -51,10 +51,10 @@ fn add_segments(file: &File, facts: &mut Facts) {
                 facts.insert(format!(
                     "TLS {} past a multiple of {align}",
                     segment.p_vaddr(LE) % align
-                )))
+                ));
             }
             elf::PT_GNU_STACK | elf::PT_GNU_RELRO | elf::PT_INTERP | elf::PT_DYNAMIC => {
-                _ = facts.insert(format!("segment {kind:?} with flags {flags:?}"));
+                facts.insert(format!("segment {kind:?} with flags {flags:?}"));
             }
             _ => {}
         }
@@ -90,7 +90,7 @@ fn add_places(file: &File, facts: &mut Facts) -> Result<(), Box<dyn Error>> {
         }
     }
     variables.sort();
-    facts.insert(format!("variables {:?}", Vec::from_iter(variables.iter().map(|(_, name)| name)));
+    facts.insert(format!("variables {:?}", Vec::from_iter(variables.iter().map(|(_, name)| name))));
     Ok(())
 }
 

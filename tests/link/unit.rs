@@ -249,8 +249,16 @@ impl Writer<'_> {
             self.show("1", "library", "%d", "fileno(stdout) + (int)strlen(&\"four\"[never])");
         }
         if self.chance(5) {
-            self.line("int atoi(const char *);");
-            self.show("1", "atoi", "@%lx", "(long)atoi");
+            self.line("unsigned long strlen(const char *);");
+            self.line("static void *volatile to_strlen = strlen;");
+            self.show("1", "strlen", "@%lx", "(long)strlen");
+            self.show("1", "strlen", "@%lx", "(long)to_strlen");
+        }
+        if self.chance(4) {
+            self.line("extern char **environ; char *getenv(const char *);");
+            let own = "(environ = (char *[]){\"A=5\", 0}, getenv(\"A\"))";
+            self.show("1", "environ", "%s", own);
+            self.show("1", "environ", "%d", "!(environ = 0)");
         }
         if self.chance(2) {
             self.line("char *tmpnam(char *);");

@@ -230,6 +230,10 @@ impl Parser {
                 let file = path(self.take_value());
                 self.set(|it| it.dependency_file = Some(file), Own)
             }
+            // `-Ttext=ADDRESS` and its kin.
+            b"T" if self.value.as_ref().is_some_and(|value| value.contains(&b'=')) => {
+                self.set_from(|_, _| (), PassedUnproven)
+            }
             b"T" | b"script" => {
                 let file = path(self.take_value());
                 self.set(|it| it.layout_scripts.push(file), PassedUnproven)

@@ -30,14 +30,16 @@ pub(super) fn check(context: Context, survey: &mut Survey) -> Outcome {
             check_entry(context, survey, object, entry, &survey.symbols[id])
         })?;
     }
+    let is_dynamic = survey.is_dynamic(context.request);
     for object in &mut survey.objects {
         for (id, entry) in Vec::from_iter(object.globals()) {
             harmonize(object, entry, &survey.symbols[id]);
         }
         for entry in object.symbols.iter().filter(|entry| !entry.is_undefined(LE)) {
-            if entry.st_type() == elf::STT_GNU_IFUNC && !object.is_from_toolchain() {
-                context
-                    .doubt_in(object, || format!("the ifunc '{}'", shown(object.name_of(entry))))?;
+            if entry.st_type() == elf::STT_GNU_IFUNC && (is_dynamic || !object.is_from_toolchain())
+            {
+                let name = shown(object.name_of(entry));
+                context.caution.doubt(|| format!("'{}' has the ifunc '{name}'", object.name))?;
                 survey.notes.has_own_ifunc = true;
             }
             survey.notes.has_data_in_code |=

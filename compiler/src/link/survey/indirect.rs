@@ -137,7 +137,7 @@ fn find(context: Context, user: &Library, name: &Path) -> Outcome<Option<Library
         return Ok(system.library_dirs.iter().find_map(open));
     };
     // A linker for another system has rules of its own for these paths.
-    if system.target.arch != Target::HOST.arch || request.sysroot.is_some() {
+    if system.target.arch != Target::HOST.arch {
         caution.doubt(|| {
             format!("'{}' is found through a path for run time", library.path.display())
         })?;

@@ -70,6 +70,9 @@ pub(super) struct Notes {
 impl Survey {
     pub(super) fn take(request: &Request, system: &System, caution: &Caution) -> Outcome<Self> {
         let context = Context { request, system, caution };
+        if system.target.is_musl() || request.sysroot.is_some() {
+            caution.doubt(|| "the C library is not the system's glibc".into())?;
+        }
         let (mut survey, unneeded) = selection::select(context)?;
         if request.product == Product::Relocatable {
             agreement::refuse_commons(&survey)?;

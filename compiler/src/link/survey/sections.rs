@@ -65,7 +65,11 @@ pub(super) fn check(context: Context, survey: &mut Survey) -> Outcome<Named> {
                 if part.has(elf::SHF_EXECINSTR) { part.size().min(MAX_SIZE) } else { 0 };
         }
     }
-    if check.size > MAX_SIZE {
+    if check.size >= 2 * MAX_SIZE
+        && matches!(context.request.product, Product::Fixed | Product::Static)
+    {
+        return Err(Fault::Beyond("the program's addresses need more than 31 bits".into()));
+    } else if check.size > MAX_SIZE {
         context.caution.doubt(|| "the output takes more than 1 GiB of memory".into())?;
     }
     check_stack(context, survey)?;
@@ -144,6 +148,7 @@ impl Check<'_> {
                 if !is_plain
                     || name.starts_with(b".")
                     || part.has(elf::SHF_TLS)
+                    || part.has(elf::SHF_MERGE)
                     || part.has(elf::SHF_WRITE.with(elf::SHF_EXECINSTR))
                 {
                     self.doubt(object, part)?;
