@@ -22,6 +22,9 @@ const UNUSED: [&str; 4] = [
     "__cxa_finalize",
 ];
 
+/// How the facts on the alignments of segments start.
+pub const ALIGNMENT: &str = "alignment";
+
 pub fn of_file(data: &[u8]) -> Result<Facts, Box<dyn Error>> {
     let file = File::parse(data)?;
     let mut facts = Facts::new();
@@ -47,19 +50,17 @@ fn add_segments(file: &File, facts: &mut Facts) {
                 _ = facts.insert("writable code".into());
             }
             elf::PT_LOAD => load_align = load_align.max(align),
-            elf::PT_TLS => {
-                facts.insert(format!(
-                    "TLS {} past a multiple of {align}",
-                    segment.p_vaddr(LE) % align
-                ));
+            elf::PT_TLS if segment.p_vaddr(LE) % align != 0 => {
+                facts.insert("thread-locals that start out of line".into());
             }
+            elf::PT_TLS => _ = facts.insert(format!("{ALIGNMENT} of thread-locals {align}")),
             elf::PT_GNU_STACK | elf::PT_GNU_RELRO | elf::PT_INTERP | elf::PT_DYNAMIC => {
                 facts.insert(format!("segment {kind:?} with flags {flags:?}"));
             }
             _ => {}
         }
     }
-    facts.insert(format!("loaded at a multiple of {load_align}"));
+    facts.insert(format!("{ALIGNMENT} of segments {load_align}"));
 }
 
 /// The access that each symbol has when the program runs, and the order of the local variables.
@@ -69,7 +70,8 @@ fn add_places(file: &File, facts: &mut Facts) -> Result<(), Box<dyn Error>> {
         .symbols()
         .filter(|it| it.section_index().is_some() && it.kind() != object::SymbolKind::Tls)
     {
-        let (name, address) = (symbol.name()?, symbol.address());
+        let name = symbol.name()?.split('@').next().unwrap_or_default();
+        let address = symbol.address();
         let holders = file.elf_program_headers().iter().filter(|it| {
             matches!(it.p_type(LE), elf::PT_LOAD | elf::PT_GNU_RELRO)
                 && address.wrapping_sub(it.p_vaddr(LE)) < it.p_memsz(LE)
@@ -149,7 +151,8 @@ fn add_dynamic_symbols(file: &File, data: &[u8], facts: &mut Facts) -> Result<()
             symbol.st_type(),
             symbol.st_visibility()
         );
-        if UNUSED.contains(&name) {
+        // With a copy of `environ`, rcc exports both of its aliases and GNU ld only one.
+        if UNUSED.contains(&name) || name == "_environ" {
             continue;
         } else if !symbol.is_undefined(LE) {
             facts.insert(format!("exports {start} of {} bytes", symbol.st_size(LE)));

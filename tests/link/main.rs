@@ -11,7 +11,7 @@ mod set;
 mod unit;
 
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::sync::{Arc, Mutex};
 
@@ -110,88 +110,64 @@ struct Batch<'a> {
 /// What came of one link.
 struct Link {
     messages: String,
-    /// `None` if the link was refused.
-    product: Option<Product>,
-}
-
-struct Product {
-    /// The program's status and output.
-    behaviour: String,
-    facts: Facts,
-    complaints: Facts,
+    path: PathBuf,
+    /// The program's status and output. `None` if the link was refused.
+    behaviour: Option<String>,
 }
 
 impl Batch<'_> {
     fn compare(&mut self, set: &Set) -> Result<(), String> {
-        let expected = self.link(self.target.gcc().arg("-fno-use-linker-plugin"), set)?;
-        let actual = self.link(self.target.rcc().arg("-v"), set)?;
-        let is_embedded = !actual.messages.contains(HANDED_OVER);
-        self.counts.linked += u32::from(expected.product.is_some());
-        self.counts.embedded += u32::from(expected.product.is_some() && is_embedded);
-        let refusal =
-            || format!("only one link is refused:\n{}{}", expected.messages, actual.messages);
-        match (&expected.product, &actual.product) {
-            (None, None) => {}
-            (Some(_), Some(_))
-                if expected.messages.contains("warning")
-                    != actual.messages.contains("warning:") =>
-            {
+        let expected =
+            self.link(self.target.gcc().arg("-fno-use-linker-plugin"), set, "expected")?;
+        let actual = self.link(self.target.rcc().arg("-v"), set, "actual")?;
+        let (is_linked, is_embedded) =
+            (expected.behaviour.is_some(), !actual.messages.contains(HANDED_OVER));
+        self.counts.linked += u32::from(is_linked);
+        self.counts.embedded += u32::from(is_linked && is_embedded);
+        same_behaviour(&expected, &actual)?;
+        if is_linked {
+            if expected.messages.contains("warning:") != actual.messages.contains("warning:") {
                 return Err(format!(
                     "only one link warns:\n{}{}",
                     expected.messages, actual.messages
                 ));
             }
-            (Some(expected), Some(actual)) => {
-                same_behaviour(expected, actual)?;
-                same_file(expected, actual)?;
-            }
-            _ => return Err(refusal()),
+            same_facts(&expected, &actual, set)?;
         }
         if is_embedded {
+            return if is_linked { no_new_complaints(&expected, &actual) } else { Ok(()) };
+        }
+        let alone = self.link(self.target.rcc().under(["env", "PATH="]), set, "alone")?;
+        if alone.behaviour.is_none() {
             return Ok(());
         }
-        let alone = self.link(self.target.rcc().under(["env", "PATH="]), set)?;
-        self.counts.alone += u32::from(alone.product.is_some());
-        match (&expected.product, &alone.product) {
-            (Some(expected), Some(alone)) => same_behaviour(expected, alone),
-            (None, Some(_)) => Err(format!("the link is not refused:\n{}", expected.messages)),
-            (_, None) => Ok(()),
-        }
-        .map_err(|error| format!("without GNU ld, {error}"))
+        self.counts.alone += 1;
+        same_behaviour(&expected, &alone).map_err(|error| format!("without GNU ld, {error}"))
     }
 
-    fn link(&self, compiler: Process, set: &Set) -> Result<Link, String> {
-        let path = self.directory.join("out");
-        let compiler =
-            compiler.args(&set.arguments).args(["-o", "out"]).in_directory(self.directory);
-        let output = compiler.clone().under(set.environment).output()?;
-        let messages = String::from_utf8_lossy(&output.stderr).into_owned();
-        match output.status.code() {
-            Some(0) => {}
-            Some(1) => return Ok(Link { messages, product: None }),
+    fn link(&self, compiler: Process, set: &Set, name: &str) -> Result<Link, String> {
+        let compiler = compiler.args(&set.arguments).args(["-o", name]).under(set.environment);
+        let (compiler, path) = (compiler.in_directory(self.directory), self.directory.join(name));
+        let output = compiler.output()?;
+        let behaviour = match output.status.code() {
+            Some(0) => Some(self.run(set, &path)?),
+            Some(1) => None,
             _ => return Err(compiler.describe(&output)),
-        }
-        let data = fs::read(&path).map_err(|error| error.to_string())?;
-        let facts = facts::of_file(&data).map_err(|error| error.to_string())?;
-        let product =
-            Product { behaviour: self.run(set, &path)?, facts, complaints: complaints(&path)? };
-        fs::remove_file(&path).map_err(|error| error.to_string())?;
-        Ok(Link { messages, product: Some(product) })
+        };
+        Ok(Link { messages: String::from_utf8_lossy(&output.stderr).into(), path, behaviour })
     }
 
     fn run(&self, set: &Set, path: &Path) -> Result<String, String> {
+        let host = self.directory.join("host");
         let program = if set.is_shared {
-            self.target.program(&self.directory.join("host")).arg(path)
+            self.target.program(&host).arg(path)
         } else {
             self.target.program(path)
         };
-        let program = program.in_directory(self.directory).with_variable("LD_LIBRARY_PATH", ".");
-        let output = program.output()?;
-        Ok(format!(
-            "{}\n{}",
-            output.status,
-            facts::without_addresses(&String::from_utf8_lossy(&output.stdout))
-        ))
+        let output =
+            program.in_directory(self.directory).with_variable("LD_LIBRARY_PATH", ".").output()?;
+        let printed = facts::without_addresses(&String::from_utf8_lossy(&output.stdout));
+        Ok(format!("{}\n{printed}", output.status))
     }
 }
 
@@ -209,22 +185,37 @@ fn complaints(path: &Path) -> Result<Facts, String> {
         .collect())
 }
 
-fn same_behaviour(expected: &Product, actual: &Product) -> Result<(), String> {
-    if expected.behaviour == actual.behaviour {
-        return Ok(());
+fn same_behaviour(expected: &Link, actual: &Link) -> Result<(), String> {
+    match (&expected.behaviour, &actual.behaviour) {
+        (expected, actual) if expected == actual => Ok(()),
+        (Some(expected), Some(actual)) => {
+            Err(format!("GNU ld's program ends with {expected}but rcc's with {actual}"))
+        }
+        _ => Err(format!("just one link is refused:\n{}{}", expected.messages, actual.messages)),
     }
-    Err(format!(
-        "GNU ld's program ends with {}but rcc's with {}",
-        expected.behaviour, actual.behaviour
-    ))
 }
 
-fn same_file(expected: &Product, actual: &Product) -> Result<(), String> {
-    let lost = expected.facts.difference(&actual.facts).map(|fact| format!("only GNU ld: {fact}"));
-    let new = actual
-        .facts
-        .difference(&expected.facts)
-        .chain(actual.complaints.difference(&expected.complaints));
-    let lines = Vec::from_iter(lost.chain(new.map(|fact| format!("only rcc: {fact}"))));
-    if lines.is_empty() { Ok(()) } else { Err(lines.join("\n")) }
+fn same_facts(expected: &Link, actual: &Link, set: &Set) -> Result<(), String> {
+    // A section that is dropped may leave its alignment behind. The program checks that of the rest.
+    let drops_sections = set.arguments.iter().any(|word| word.ends_with("--gc-sections"));
+    let facts = |link: &Link| {
+        let data = fs::read(&link.path).map_err(|error| error.to_string())?;
+        let mut facts = facts::of_file(&data).map_err(|error| error.to_string())?;
+        facts.retain(|fact| !(drops_sections && fact.starts_with(facts::ALIGNMENT)));
+        Ok::<_, String>(facts)
+    };
+    let (expected, actual) = (facts(expected)?, facts(actual)?);
+    let lost = expected.difference(&actual).map(|fact| format!("only GNU ld: {fact}"));
+    none_of(lost.chain(actual.difference(&expected).map(|fact| format!("only rcc: {fact}"))))
+}
+
+fn no_new_complaints(expected: &Link, actual: &Link) -> Result<(), String> {
+    let found = complaints(&actual.path)?;
+    let excused = if found.is_empty() { Facts::new() } else { complaints(&expected.path)? };
+    none_of(found.difference(&excused).map(|complaint| format!("only rcc: {complaint}")))
+}
+
+fn none_of(faults: impl Iterator<Item = String>) -> Result<(), String> {
+    let faults = Vec::from_iter(faults);
+    if faults.is_empty() { Ok(()) } else { Err(faults.join("\n")) }
 }

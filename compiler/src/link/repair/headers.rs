@@ -53,18 +53,11 @@ fn place_zeros(image: &mut Image) {
 /// Tools find a section's segment by its offset. The read-only part of the data ends in zeros, whose
 /// offsets must not also be those at which `.bss` starts.
 fn separate_zeros(image: &mut Image) -> Option<()> {
-    let (protected, zeros) =
-        (image.segment(elf::PT_GNU_RELRO)?, image.sections[image.find(b".bss")?]);
-    let end = protected.p_offset.get(LE) + protected.p_memsz.get(LE);
+    let zeros = image.sections[image.find(b".bss")?];
+    let mut loaded = image.segments.iter().filter(|it| it.p_type.get(LE) == elf::PT_LOAD);
+    let home = *loaded.next_back().filter(|it| it.p_vaddr.get(LE) <= zeros.sh_addr(LE))?;
+    let end = loaded.next_back().map(|it| it.p_offset.get(LE) + it.p_memsz.get(LE))?;
     let offsets = zeros.sh_offset(LE)..zeros.sh_offset(LE) + zeros.sh_size(LE);
-    let is_home = |it: &&Segment| {
-        it.p_type.get(LE) == elf::PT_LOAD && it.p_vaddr.get(LE) <= zeros.sh_addr(LE)
-    };
-    let home = *image
-        .segments
-        .iter()
-        .rfind(is_home)
-        .filter(|it| it.p_offset.get(LE) > protected.p_offset.get(LE))?;
     if offsets.start < end && end < offsets.end {
         let padding = (end - offsets.start).next_multiple_of(home.p_align.get(LE));
         image.pad_before(&home, padding);

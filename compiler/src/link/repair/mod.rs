@@ -20,8 +20,8 @@ use super::fault::{Fault, Outcome};
 use super::request::Request;
 use super::survey::Survey;
 use super::{Product, wild};
-use crate::codegen::Hardening;
 use crate::object::{Object, SectionKind, elf};
+use crate::target::Hardening;
 
 /// Returns the output, unless the options only ask for the linker's version.
 pub(super) fn link(
@@ -93,6 +93,9 @@ fn room(request: &Request, survey: &Survey, lazy_functions: usize) -> Option<&'s
     }
     if request.fixes_erratum && request.layout_scripts.is_empty() {
         erratum::reserve(&mut object, survey);
+    }
+    if let Some(align) = survey.notes.thread_align {
+        reserve(&mut object, b".tdata", SectionKind::THREAD_DATA, 1, align);
     }
     marks::reserve(&mut object, request, survey);
     object.section_ids().next()?;

@@ -61,7 +61,7 @@ fn check_symbol(context: Context, survey: &Survey, symbol: &Symbol) -> Outcome {
     let is_narrow = symbol.visibility != Visibility::Default;
     if is_narrow
         && symbol.is_undefined()
-        && symbol.from_objects == Demand::Strong
+        && symbol.from_objects.max(symbol.from_libraries) == Demand::Strong
         && !symbol.is_provided
         && context.request.layout_scripts.is_empty()
     {
@@ -78,9 +78,25 @@ fn check_symbol(context: Context, survey: &Survey, symbol: &Symbol) -> Outcome {
                 "'{name}' is thread-local in only one of its definitions, of which one is in '{library}'"
             )));
         }
+        Some(_) if import.entry.is_absolute(LE) => {
+            return Err(Fault::Suspect(format!(
+                "'{name}' is also defined as a number in '{library}'"
+            )));
+        }
+        None if is_narrow => {
+            return Err(Fault::Beyond(format!(
+                "'{name}' is hidden or protected, and must not be taken from '{library}'"
+            )));
+        }
+        None if symbol.from_objects != Demand::None
+            && import.entry.st_type() == elf::STT_NOTYPE
+            && import.entry.st_size(LE) == 0 =>
+        {
+            return context.warn(format!("'{library}' gives '{name}' no type and no size"));
+        }
         Some(_) if symbol.yields_to(import.entry) => {
             return Err(Fault::Beyond(format!(
-                "the common symbol '{name}' must take its value from '{library}'"
+                "the common symbol '{name}' may have to take its value from '{library}'"
             )));
         }
         // The embedded linker lets the library's visibility narrow that of the object's definition.
@@ -104,7 +120,7 @@ fn check_symbol(context: Context, survey: &Survey, symbol: &Symbol) -> Outcome {
                     "'{name}' in '{library}' has a calling convention of its own"
                 )));
             }
-            is_usual && !is_narrow && !import.entry.is_absolute(LE)
+            is_usual && !import.entry.is_absolute(LE)
         }
     };
     if is_plain {
@@ -157,7 +173,12 @@ fn check_entry(
         }
         _ => true,
     };
-    if is_alike && entry.st_type() == winner.st_type() {
+    if !is_alike {
+        let (file, other) = (&object.name, &home.name);
+        return context
+            .warn(format!("'{name}' differs in size or alignment between '{file}' and '{other}'"));
+    }
+    if entry.st_type() == winner.st_type() {
         return Ok(());
     }
     context.doubt_in(object, || format!("another kind of '{name}' than '{}'", home.name))

@@ -135,9 +135,9 @@ impl Symbol {
         self.definition.is_some_and(|definition| definition.entry.is_common(LE))
     }
 
-    /// Whether it is common, and GNU ld takes this definition in a shared library instead.
+    /// Whether it is common, and GNU ld may take this definition in a shared library instead.
     pub(super) fn yields_to(&self, entry: &Sym) -> bool {
-        let is_variable = entry.st_type() == elf::STT_OBJECT && !entry.is_weak();
+        let is_variable = entry.st_type() == elf::STT_OBJECT;
         self.is_common() && self.visibility == Visibility::Default && is_variable
     }
 
