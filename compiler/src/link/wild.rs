@@ -15,6 +15,7 @@ use rustc_hash::FxHashMap;
 use super::elf_file;
 use super::fault::{Fault, Outcome};
 use super::survey::Patch;
+use crate::output::tell;
 
 const VERSION: &str = "0.10";
 
@@ -57,7 +58,7 @@ fn parse(words: &[String]) -> std::result::Result<libwild::Args, String> {
     settings.set_version(VERSION);
     settings.on_warning(Box::new(move |warning| drop(sender.send(warning.warning().to_owned()))));
     settings.parse(words).map_err(|error| error.to_string())?;
-    settings.on_warning(Box::new(|warning| eprintln!("rcc: warning: {}", warning.warning())));
+    settings.on_warning(Box::new(|warning| tell!("rcc: warning: {}", warning.warning())));
     warnings.try_recv().map_or(Ok(settings), Err)
 }
 

@@ -29,6 +29,7 @@ use super::elf_file::Rela;
 use super::fault::{Caution, Fault, Outcome};
 use super::request::Request;
 use super::{Product, System};
+use crate::output::tell;
 use crate::target::Target;
 
 /// What every part of the survey consults.
@@ -109,7 +110,7 @@ impl Context<'_> {
         if self.request.fatal_warnings {
             return Err(Fault::Failed(message));
         }
-        eprintln!("rcc: warning: {message}");
+        tell!("rcc: warning: {message}");
         Ok(())
     }
 }

@@ -19,11 +19,12 @@ impl Emitter<'_, '_> {
     }
 
     /// PowerPC's linkers make no stub for a relative reference to an `ifunc`, which would then give
-    /// the resolver. A function that is not defined yet may turn out to be one.
+    /// the resolver. AArch64's stub has no landing pad for a call through a pointer. A function that
+    /// is not defined yet may turn out to be an `ifunc`.
     #[inline]
     fn indirect_reach(&self, id: SymbolId) -> Option<Reach> {
         let symbol = &self.cx.symbols[id];
-        (self.types.target.arch == Arch::PowerPc
+        (self.types.target.arch != Arch::X86_64
             && self.types.is_function(symbol.ty)
             && (!symbol.is(SymbolFlags::DEFINED) || self.cx.symbols.details(id).is_indirect))
             .then_some(Reach::Got)
