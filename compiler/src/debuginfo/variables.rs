@@ -95,7 +95,7 @@ fn describe_static(entries: &mut Entries, scope: UnitEntryId, id: SymbolId) {
     // AArch64's linkers have no relocation for a thread-local's offset in DWARF. There it is declared
     // as external, which makes a debugger look it up in the symbol table.
     let is_thread_local = symbol.is(SymbolFlags::THREAD_LOCAL);
-    let lacks_offset = is_thread_local && entries.object.target().arch != Arch::PowerPc;
+    let lacks_offset = is_thread_local && entries.object.target().arch == Arch::Aarch64;
     let is_looked_up =
         symbol.linkage != Linkage::None && (lacks_offset || !symbol.is(SymbolFlags::DEFINED));
     if symbol.linkage == Linkage::External || is_looked_up {

@@ -4,7 +4,7 @@ cat >main.c <<'END'
 _Thread_local long before[3] = {1}, outer = 17;
 void stop(void) {}
 int main(void) {
-    static int inner = 40;
+    static _Thread_local int inner = 40;
     for (int step = 2; step < 3; step++) {
         inner += step;
         stop();
