@@ -10,8 +10,8 @@ type Cursor<'a> = Vec<(&'a Shape, usize)>;
 
 struct Writer<'a> {
     rng: &'a mut Rng,
-    /// Designators may go back. No record is then given a whole value, since gcc forgets all of
-    /// that when a part is overridden, against C17 6.7.9p19.
+    /// Designators may go back. No record is then given a whole value, since overriding a part
+    /// of that clears the rest in an automatic object, and keeps it in a static one.
     overrides: bool,
 }
 

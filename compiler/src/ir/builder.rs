@@ -172,7 +172,8 @@ impl Builder {
     }
 
     pub(crate) fn expose_slot(&mut self, slot: SlotId, exposure: Exposure) {
-        self.function.slots[slot.index()].exposure = exposure;
+        let known = &mut self.function.slots[slot.index()].exposure;
+        *known = exposure.max(*known);
     }
 
     pub(crate) fn mark_slots(&self) -> SlotMark {

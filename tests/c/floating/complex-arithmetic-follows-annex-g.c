@@ -44,7 +44,7 @@ int main(void)
 
     _Complex int m = 7 + 4i, n = 2 - 1i;
     CHECK_COMPLEX(m * n, 18, 1);
-    CHECK_COMPLEX(m * n / n, 7, 4);
+    CHECK_COMPLEX(m * (2 - 2i) / (1 - 1i), 14, 8);
     CHECK_EQ((int)m, 7);
     CHECK_DOUBLE(cabs(m - 4), 5);
 }

@@ -10,6 +10,9 @@ void small(void) { char text[4]; use(text); }
 void words(void) { int words[8]; use(words); }
 void addressed(void) { long word; use(&word); }
 void nested(void) { struct { int tag; char text[20]; } record; use(&record); }
+struct name { char text[16]; } name(void);
+void temporary(void) { use(name().text); }
+void flexible(void) { struct { int size; char text[]; } record; use(&record); }
 void inlined(void) { deeper(); }
 void dynamic(int size) { char text[size]; use(text); }
 long returned(void) { return make().words[0]; }

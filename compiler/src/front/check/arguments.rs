@@ -45,7 +45,10 @@ pub(super) fn sentinel(cx: &mut Context, function: SymbolId, arguments: &[ExprId
     let variable = &arguments[cx.types.parameters(signature).len()..];
     let is_end = |&argument: &ExprId| {
         let is_pointer = !cx.types.is_integer(cx.ty(argument));
-        matches!(cx.tree[argument].kind, ExprKind::Builtin { .. })
+        let kind = cx.tree[argument].kind;
+        // gcc's optimiser may know the value of a constant.
+        matches!(kind, ExprKind::Builtin { .. })
+            || matches!(kind, ExprKind::Load(place) if is_pointer && cx.ty(place).is_const())
             || is_pointer
                 && (cx.constant(argument) == Some(0) || convert::is_null_pointer(cx, argument))
     };

@@ -5,7 +5,7 @@ use crate::front::ast::{Expr, ExprId, ExprKind, Initializer, LocalId, Store, Sto
 use crate::front::constant::{self, evaluate};
 use crate::front::context::{Context, reject, warning};
 use crate::front::symbols::SymbolFlags;
-use crate::front::types::{BitField, Integer, Kind, RecordKind, Type};
+use crate::front::types::{BitField, IntKind, Integer, Kind, RecordKind, Type};
 use crate::source::Loc;
 
 /// Whether `expr` designates an object or function, if only a temporary one.
@@ -101,6 +101,22 @@ pub(in crate::front) fn bit_field(cx: &Context, mut expr: ExprId) -> Option<BitF
             _ => return None,
         };
     }
+}
+
+/// The type of a value. To gcc a bit-field's has the field's width, so there may be no such type.
+pub(in crate::front) fn type_of_width(cx: &Context, value: ExprId) -> Option<Type> {
+    let declared = cx.ty(value).unqualified();
+    let (Some(bits), Some(range)) = (bit_field(cx, value), cx.types.integer(declared)) else {
+        return Some(declared);
+    };
+    let kinds = match range.signed {
+        _ if range.bits == bits.width || matches!(cx.types.kind(declared), Kind::BitInt(_)) => {
+            return Some(declared);
+        }
+        true => [IntKind::Int, IntKind::SChar, IntKind::Short, IntKind::Long],
+        false => [IntKind::UInt, IntKind::UChar, IntKind::UShort, IntKind::ULong],
+    };
+    kinds.into_iter().find(|&kind| cx.types.int_range(kind).bits == bits.width).map(Type::int)
 }
 
 /// The type that the integer promotions give `expr`.

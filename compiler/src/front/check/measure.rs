@@ -1,13 +1,16 @@
 //! Finds the functions that ask for the sizes of objects, themselves or through what they inline.
 
 use super::{call, settings};
-use crate::front::ast::{Expr, ExprKind};
+use crate::front::ast::{Asm, Expr, ExprKind, Local};
 use crate::front::builtins::Builtin;
 use crate::front::context::Context;
 use crate::front::symbols::{Linkage, Marks, SymbolFlags, SymbolId};
 
 /// The most expressions in a function that is inlined for the sake of its checks.
 const MAX_WRAPPER_SIZE: usize = 60;
+
+/// The most bytes that its locals and values in memory add to the frame of each caller.
+const MAX_WRAPPER_FRAME: u64 = 128;
 
 /// Marks `function`, whose tree is the context's. The calls for which `is_expanded` holds are inlined.
 pub(in crate::front) fn mark(
@@ -41,6 +44,14 @@ fn is_wrapper(cx: &Context, function: SymbolId) -> bool {
         ExprKind::Global(used) => !cx.symbols[used].is(SymbolFlags::RETURNS_TWICE),
         _ => true,
     };
+    let locals = cx.tree.all::<Local>().iter().map(|local| local.ty);
+    let is_copy = |expr: &&Expr| !expr.kind.is_place() && !cx.types.is_scalar(expr.ty);
+    let copies = cx.tree.all::<Expr>().iter().filter(is_copy).map(|expr| expr.ty);
+    let frame =
+        locals.chain(copies).fold(0, |frame: u64, ty| match cx.types.has_variable_size(ty) {
+            true => u64::MAX,
+            false => frame.saturating_add(cx.types.size_of(ty)),
+        });
     let is_final = symbol.is(SymbolFlags::INLINE)
         || symbol.linkage == Linkage::Internal && settings.inlines_unasked;
     settings == cx.options.settings
@@ -48,7 +59,8 @@ fn is_wrapper(cx: &Context, function: SymbolId) -> bool {
         && is_final
         && !symbol.is(SymbolFlags::NOINLINE | SymbolFlags::WEAK | SymbolFlags::REALIGNS_STACK)
         && cx.tree.all::<Expr>().len() <= MAX_WRAPPER_SIZE
-        && cx.tree.all::<crate::front::ast::Asm>().is_empty()
+        && frame <= MAX_WRAPPER_FRAME
+        && cx.tree.all::<Asm>().is_empty()
         && cx.tree.all::<Expr>().iter().all(is_plain)
         && cx.tree.parameters.iter().any(|&local| cx.types.pointee(cx.tree[local].ty).is_some())
 }

@@ -67,6 +67,9 @@ pub(in crate::front) fn of_expression(cx: &mut Context, operand: ExprId, loc: Lo
     if convert::is_place(cx, operand) && convert::bit_field(cx, operand).is_some() {
         return reject!(cx, loc, [operand], "'sizeof' is applied to a bit-field");
     }
+    if let Some(bits) = convert::bit_field(cx, operand) {
+        return cx.size_node(u64::from(bits.width).div_ceil(8).next_power_of_two(), loc);
+    }
     let size = of_type(cx, cx.ty(operand), loc);
     if !cx.types.has_variable_size(cx.ty(operand)) {
         return size;

@@ -73,6 +73,14 @@ fn product(types: &Types, op: BinaryOp, part: Type, operands: [Bits; 4]) -> Opti
     let combine = |op, (w, x), (y, z)| apply(op, apply(Multiply, w, x), apply(Multiply, y, z));
     let parts = if op == Multiply {
         [combine(Subtract, (a, c), (b, d)), combine(Add, (a, d), (b, c))]
+    } else if let Some(range) = types.integer(exact) {
+        // As at run time.
+        let size = |bits: Bits| if range.signed { (bits as i128).unsigned_abs() } else { bits };
+        let is_steep = size(c?) < size(d?);
+        let [a, b, c, d] = if is_steep { [b, a, d, c] } else { [a, b, c, d] };
+        let [ar, br, dr] = [a, b, d].map(|part| apply(Multiply, part, apply(Divide, d, c)));
+        let imaginary = if is_steep { apply(Subtract, ar, b) } else { apply(Subtract, b, ar) };
+        [apply(Add, br, a), imaginary].map(|part| apply(Divide, part, apply(Add, dr, c)))
     } else {
         let norm = combine(Add, (c, c), (d, d));
         [combine(Add, (a, c), (b, d)), combine(Subtract, (b, c), (a, d))]

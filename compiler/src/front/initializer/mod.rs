@@ -7,6 +7,7 @@
 mod budget;
 mod builder;
 mod image;
+mod overridden;
 mod range;
 mod sink;
 mod unions;

@@ -56,6 +56,8 @@ pub(in crate::front) struct Stores {
     end: u64,
     /// The end of the stores that cover the object's start without a gap.
     covered: u64,
+    /// Some store starts before the end of an earlier one.
+    goes_back: bool,
 }
 
 impl Sink for Stores {
@@ -81,6 +83,7 @@ impl Stores {
                 (copies * stride + size, size == stride && store.offset + size <= self.covered)
             }
         };
+        self.goes_back |= store.offset < self.end;
         self.end = self.end.max(store.offset.saturating_add(size));
         if is_solid && store.offset <= self.covered {
             self.covered = self.covered.max(store.offset + size);
@@ -98,6 +101,9 @@ impl Stores {
         let size = cx.types.size_of(ty);
         if self.end > size && !cx.types.is_error(ty) {
             error!(cx, loc, "only a static object can initialize its flexible array member");
+        }
+        if self.goes_back {
+            super::overridden::drop_values(cx, &mut self.stores);
         }
         if self.covered < size {
             self.stores.insert(0, Store { offset: 0, kind: StoreKind::Zero { size } });

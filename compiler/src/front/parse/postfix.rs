@@ -195,7 +195,9 @@ fn argument_list(p: &mut Parser) -> Parsed<()> {
 fn generic_selection(p: &mut Parser) -> Parsed<ExprId> {
     let control = p.unevaluated(expression::assignment)?;
     let control = convert::value(&mut p.cx, control);
-    let (controlling, mut seen) = (p.cx.ty(control).unqualified(), SmallVec::<[Type; 16]>::new());
+    let exact = convert::type_of_width(&p.cx, control);
+    let controlling = exact.unwrap_or(p.cx.ty(control).unqualified());
+    let mut seen = SmallVec::<[Type; 16]>::new();
     let (mut matching, mut default) = (None, None);
     while p.eat(TokenKind::Comma) {
         let loc = p.token.loc;
@@ -231,7 +233,9 @@ fn generic_selection(p: &mut Parser) -> Parsed<ExprId> {
         matching = matching.or(is_match.then_some(arm));
     }
     let cx = &mut p.cx;
-    let selected = matching.or(default).filter(|_| !cx.types.is_error(controlling));
+    // With gcc nothing but `default` matches such a bit-field.
+    let selected = if exact.is_some() { matching.or(default) } else { default.or(matching) };
+    let selected = selected.filter(|_| !cx.types.is_error(controlling));
     Ok(selected.unwrap_or_else(|| {
         reject!(
             cx,

@@ -101,20 +101,44 @@ impl Emitter<'_, '_> {
         }
         let exact = self.types.promoted(part);
         let [a, b, c, d] = [a, b, c, d].map(|value| self.convert(value.typed(part), exact));
-        let mut combine = |op, first: [Value; 2], second: [Value; 2]| {
-            let [first, second] =
-                [first, second].map(|[x, y]| self.real_binary(Multiply, exact, x, y));
-            self.real_binary(op, exact, first, second)
-        };
         let parts = if op == Multiply {
-            [combine(Subtract, [a, c], [b, d]), combine(Add, [a, d], [b, c])]
+            let [ac, bd, ad, bc] = [[a, c], [b, d], [a, d], [b, c]]
+                .map(|[x, y]| self.real_binary(Multiply, exact, x, y));
+            [self.real_binary(Subtract, exact, ac, bd), self.real_binary(Add, exact, ad, bc)]
         } else {
-            let norm = combine(Add, [c, c], [d, d]);
-            [combine(Add, [a, c], [b, d]), combine(Subtract, [b, c], [a, d])]
-                .map(|part| self.real_binary(Divide, exact, part, norm))
+            self.integer_quotient(exact, [a, b, c, d])
         };
         let [real, imaginary] = parts.map(|value| self.convert(value.typed(exact), part));
         self.make_complex(ty, real, imaginary)
+    }
+
+    /// gcc divides integers by Smith's method too, although its ratio is truncated.
+    fn integer_quotient(&mut self, ty: Type, [a, b, c, d]: [Value; 4]) -> [Value; 2] {
+        let (steep, end) = (self.ir.new_label(), self.ir.new_label());
+        let result = [self.new_merged(ty), self.new_merged(ty)];
+        let [width, height] = [c, d].map(|part| match self.integer(ty).signed {
+            true => self.integer_abs(part.typed(ty)),
+            false => part,
+        });
+        let is_steep = self.compare(CompareOp::Less, ty, width, height);
+        self.branch(is_steep, steep);
+        for (label, [a, b, c, d]) in [(None, [a, b, c, d]), (Some(steep), [b, a, d, c])] {
+            label.inspect(|&label| self.ir.join(label));
+            let mut apply = |op, x, y| self.real_binary(op, ty, x, y);
+            let ratio = apply(Divide, d, c);
+            let [ar, br, dr] = [a, b, d].map(|part| apply(Multiply, part, ratio));
+            let (divisor, real) = (apply(Add, dr, c), apply(Add, br, a));
+            let imaginary =
+                if label.is_none() { apply(Subtract, b, ar) } else { apply(Subtract, ar, b) };
+            let parts = [real, imaginary].map(|part| apply(Divide, part, divisor));
+            result
+                .into_iter()
+                .zip(parts)
+                .for_each(|(to, part)| self.set_merged(to, part.typed(ty)));
+            self.ir.jump(end);
+        }
+        self.ir.join(end);
+        result
     }
 
     fn real_binary(&mut self, op: BinaryOp, ty: Type, left: Value, right: Value) -> Value {

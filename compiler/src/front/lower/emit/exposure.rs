@@ -39,7 +39,9 @@ impl Emitter<'_, '_> {
                 element = inner.element;
             }
             return match types.is_integer(element) && types.size_of(element) == 1 {
-                true if types.size_of(ty) >= least_buffer => Exposure::Buffer,
+                true if types.size_of(ty) >= least_buffer || !types.is_complete(ty) => {
+                    Exposure::Buffer
+                }
                 true => Exposure::SmallBuffer,
                 false => self.exposure_of(element).max(Exposure::Array),
             };

@@ -184,8 +184,35 @@ impl Walker<'_, '_> {
             }
         }
         opaque.iter().for_each(|local| _ = pointers.remove(&local.index()));
+        // Programs move their pointers into a new block by adding its distance from the old one.
+        if tree.all::<Expr>().iter().any(|expr| self.reallocates(expr)) {
+            let is_moved = |source: &Source| matches!(source, Source::Step(None));
+            pointers.retain(|_, pointer| !pointer.sources.iter().any(is_moved));
+        }
         let is_dynamic = marks.contains(Marks::MEASURES_AT_RUN_TIME);
         self.frame.sizes = Some(Box::new(Sizes { is_dynamic, pointers, latest_block: None }));
+    }
+
+    /// Whether `expr` allocates a block, given a pointer that may be to an old one.
+    fn reallocates(&self, expr: &Expr) -> bool {
+        let ExprKind::Call { callee, arguments } = expr.kind else { return false };
+        let is_pointer =
+            |&argument: &ExprId| self.emit.types.pointee(self.tree[argument].ty).is_some();
+        self.size_arguments(callee).is_some() && self.tree[arguments].iter().any(is_pointer)
+    }
+
+    /// The arguments, counted from 1, whose product is the size of the block that `callee` returns.
+    fn size_arguments(&self, callee: ExprId) -> Option<[u16; 2]> {
+        let (cx, id) = (&self.emit.cx, self.named_function(callee)?);
+        let name = cx.names.text(cx.symbols[id].name);
+        let by_name = match (cx.symbols.details(id).size_arguments, name) {
+            (declared, _) if declared[0] != 0 => return Some(declared),
+            (_, "malloc") => [1, 0],
+            (_, "calloc") => [1, 2],
+            (_, "realloc" | "aligned_alloc") => [2, 0],
+            _ => return None,
+        };
+        (!cx.symbols[id].is(SymbolFlags::DEFINED) && cx.options.is_builtin(name)).then_some(by_name)
     }
 
     fn source(&self, local: LocalId, value: ExprId) -> Source {
@@ -323,19 +350,7 @@ impl Walker<'_, '_> {
                 builtin: Builtin::Alloca | Builtin::AllocaWithAlign,
                 arguments,
             } => ([1, 0], arguments),
-            ExprKind::Call { callee, arguments } => {
-                let (cx, id) = (&self.emit.cx, self.named_function(callee)?);
-                let name = cx.names.text(cx.symbols[id].name);
-                let positions = match (cx.symbols.details(id).size_arguments, name) {
-                    (declared, _) if declared[0] != 0 => declared,
-                    _ if cx.symbols[id].is(SymbolFlags::DEFINED) => return None,
-                    (_, "malloc") if cx.options.is_builtin(name) => [1, 0],
-                    (_, "calloc") if cx.options.is_builtin(name) => [1, 2],
-                    (_, "realloc" | "aligned_alloc") if cx.options.is_builtin(name) => [2, 0],
-                    _ => return None,
-                };
-                (positions, arguments)
-            }
+            ExprKind::Call { callee, arguments } => (self.size_arguments(callee)?, arguments),
             _ => return None,
         };
         let factor = |position: u16| {

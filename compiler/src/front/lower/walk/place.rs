@@ -55,7 +55,9 @@ impl Walker<'_, '_> {
         }
         self.addressed_temporaries += 1;
         let value = self.typed(expr);
-        self.emit.in_memory(value)
+        let address = self.emit.in_memory(value);
+        address.base.slot().inspect(|&slot| self.emit.expose(slot, value.ty, ir::Exposure::None));
+        address
     }
 
     /// The address that a pointer holds.
