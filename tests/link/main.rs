@@ -142,6 +142,10 @@ impl Batch<'_> {
             return Ok(());
         }
         self.counts.alone += 1;
+        // A program of GNU ld's that cannot be loaded says nothing of what is right.
+        if expected.behaviour.as_ref().is_some_and(|it| !it.starts_with("exit status: 0")) {
+            return Ok(());
+        }
         same_behaviour(&expected, &alone).map_err(|error| format!("without GNU ld, {error}"))
     }
 

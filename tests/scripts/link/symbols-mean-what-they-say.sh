@@ -25,3 +25,8 @@ source_file ends '#include <dlfcn.h>' 'char filled[9] = {1}, empty[9];' \
     '    printf("%d", filled + 9 <= middle && middle <= empty && empty + 9 <= last); }'
 embedded -rdynamic ends.c
 prints 1 $RUN ./a.out
+
+source_file asked 'int asked(void) { return 1; }' 'int spare(void) { return 2; }' 'int main(void) { return 0; }'
+embedded asked.c -ffunction-sections -Wl,--gc-sections -u asked
+shows asked nm a.out
+lacks spare nm a.out

@@ -3,7 +3,7 @@
 use ::object::read::elf::SectionHeader;
 
 use super::image::Image;
-use crate::link::elf_file::{LE, Segment, Sym};
+use crate::link::elf_file::{LE, Sym};
 use crate::object::elf;
 
 pub(super) fn correct(image: &mut Image) {
@@ -34,19 +34,26 @@ fn correct_sections(image: &mut Image) {
 
 /// Offsets follow addresses, even where there is nothing in the file.
 fn place_zeros(image: &mut Image) {
-    let is_block = |it: &&mut Segment| it.p_type.get(LE) == elf::PT_TLS && it.p_filesz.get(LE) == 0;
-    if let Some(block) = image.segments.iter_mut().find(is_block) {
-        let offset = block.p_offset.get(LE);
-        let padding = block.p_vaddr.get(LE).wrapping_sub(offset) % block.p_align.get(LE).max(1);
-        block.p_offset.set(LE, offset + padding);
-    }
-    let Some(&block) = image.segment(elf::PT_TLS) else { return };
-    let is_zeros =
-        |kind, flags: elf::SectionFlags| kind == elf::SHT_NOBITS && flags.contains(elf::SHF_TLS);
-    for section in image.sections.iter_mut().filter(|it| is_zeros(it.sh_type(LE), it.sh_flags(LE)))
-    {
-        let within = section.sh_addr(LE).saturating_sub(block.p_vaddr.get(LE));
-        section.sh_offset.set(LE, block.p_offset.get(LE) + within);
+    for segment in &mut image.segments {
+        let (kind, address) = (segment.p_type.get(LE), segment.p_vaddr.get(LE));
+        let is_empty = segment.p_filesz.get(LE) == 0;
+        if kind != elf::PT_TLS && !(kind == elf::PT_LOAD && is_empty) {
+            continue;
+        }
+        let mut offset = segment.p_offset.get(LE);
+        if is_empty {
+            offset += address.wrapping_sub(offset) % segment.p_align.get(LE).max(1);
+            segment.p_offset.set(LE, offset);
+        }
+        for section in &mut image.sections {
+            let within = section.sh_addr(LE).wrapping_sub(address);
+            if section.sh_type(LE) == elf::SHT_NOBITS
+                && section.sh_flags(LE).contains(elf::SHF_TLS) == (kind == elf::PT_TLS)
+                && within <= segment.p_memsz.get(LE)
+            {
+                section.sh_offset.set(LE, offset + within);
+            }
+        }
     }
 }
 

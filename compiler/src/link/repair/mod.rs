@@ -36,9 +36,16 @@ pub(super) fn link(
         return run(&options, survey, None);
     }
     let lazy_functions = lazy::count(request, survey)?;
-    let room = room(request, survey, lazy_functions);
+    let mut room = keep_room(request, survey, lazy_functions, None);
     let Some(bytes) = run(&options, survey, room)? else { return Ok(None) };
     let mut image = Image::new(bytes)?;
+    if let Some(align) = missed_thread_align(&image) {
+        room = keep_room(request, survey, lazy_functions, Some(align));
+        image = Image::new(run(&options, survey, room)?.unwrap_or_default())?;
+    }
+    if missed_thread_align(&image).is_some() {
+        return Err(Fault::Beyond("the thread-locals do not start at their alignment".into()));
+    }
     if correct_debug_offsets(survey, &image) {
         image = Image::new(run(&options, survey, room)?.unwrap_or_default())?;
     }
@@ -86,7 +93,12 @@ fn run(
 }
 
 /// The object that keeps room, if any is needed.
-fn room(request: &Request, survey: &Survey, lazy_functions: usize) -> Option<&'static [u8]> {
+fn keep_room(
+    request: &Request,
+    survey: &Survey,
+    lazy_functions: usize,
+    thread_align: Option<u64>,
+) -> Option<&'static [u8]> {
     let mut object = Object::new(survey.target);
     if lazy_functions > 0 {
         lazy::reserve(&mut object, survey, lazy_functions);
@@ -94,7 +106,7 @@ fn room(request: &Request, survey: &Survey, lazy_functions: usize) -> Option<&'s
     if request.fixes_erratum && request.layout_scripts.is_empty() {
         erratum::reserve(&mut object, survey);
     }
-    if let Some(align) = survey.notes.thread_align {
+    if let Some(align) = thread_align {
         reserve(&mut object, b".tdata", SectionKind::THREAD_DATA, 1, align);
     }
     marks::reserve(&mut object, request, survey);
@@ -109,6 +121,13 @@ fn room(request: &Request, survey: &Survey, lazy_functions: usize) -> Option<&'s
 fn reserve(object: &mut Object, name: &[u8], kind: SectionKind, size: usize, align: u64) {
     let section = object.section(name, kind.with_flags(elf::SHF_GNU_RETAIN));
     object[section].append(&vec![0; size], align);
+}
+
+/// The C library takes the block of thread-locals to start at a multiple of its alignment, while
+/// the embedded linker aligns only the section that comes first. A byte before all mends that.
+fn missed_thread_align(image: &Image) -> Option<u64> {
+    let block = image.segment(elf::PT_TLS)?;
+    Some(block.p_align.get(LE).max(1)).filter(|align| block.p_vaddr.get(LE) % align != 0)
 }
 
 /// In debugging information, the embedded linker counts a thread-local's offset from the end of the

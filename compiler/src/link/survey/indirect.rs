@@ -21,7 +21,9 @@ pub(super) fn check(context: Context, survey: &mut Survey, unneeded: Vec<Library
         return Ok(());
     }
     let mut all = survey.libraries.clone();
-    let is_complete = add_dependencies(context, &mut all, &unneeded)?;
+    // GNU ld reads no further libraries unless it is to check what they need.
+    let is_checked =
+        !request.allows_open_libraries && add_dependencies(context, &mut all, &unneeded)?;
     let indirect = &all[survey.libraries.len()..];
     let mut exports = Vec::new();
     for library in &all {
@@ -33,7 +35,6 @@ pub(super) fn check(context: Context, survey: &mut Survey, unneeded: Vec<Library
             exports.extend(
                 own.filter(|it| it.from_libraries == Demand::None && need.version.is_none()),
             );
-            let is_checked = is_complete && !request.allows_open_libraries;
             check_need(library, &need, own, if is_checked { Some(&all) } else { None })?;
         }
     }

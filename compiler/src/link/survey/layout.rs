@@ -93,10 +93,6 @@ pub(super) fn arrange(
         keep_order(context, survey, of(family), family)?;
     }
     survey.notes.data_align = greatest_align(of(Family::Data));
-    let named_thread_locals = named.values().flatten().filter(|piece| piece.part.has(elf::SHF_TLS));
-    let thread_locals =
-        of(Family::ThreadData).iter().chain(of(Family::ThreadZeros)).chain(named_thread_locals);
-    survey.notes.thread_align = missing_thread_align(&Vec::from_iter(thread_locals.copied()));
     named.iter().try_for_each(|(name, pieces)| check_named(survey, name, pieces))
 }
 
@@ -123,16 +119,6 @@ fn keep_order(context: Context, survey: &mut Survey, pieces: &[Piece], family: F
     }
     ordered.iter().for_each(|piece| survey.objects[piece.object].set_align(&piece.part, align));
     Ok(())
-}
-
-/// The C library takes the block of thread-locals to start at a multiple of its alignment, while
-/// the embedded linker aligns only the section that comes first.
-fn missing_thread_align(pieces: &[Piece]) -> Option<u64> {
-    let section = |it: &Piece| (it.part.data.is_empty(), Family::by_prefix(it.part.name).is_none());
-    let mut pieces = Vec::from_iter(pieces.iter().copied().filter(|it| it.part.size() > 0));
-    // Any part may be dropped as unused, so none may be less aligned than one of a later section.
-    pieces.sort_by_key(|piece| (section(piece), Reverse(piece.part.align())));
-    (!pieces.is_sorted_by_key(|it| Reverse(it.part.align()))).then(|| greatest_align(&pieces))
 }
 
 /// Programs walk such a section as a table, so each part must lie where GNU ld puts it.

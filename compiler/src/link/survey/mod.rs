@@ -59,8 +59,6 @@ pub(super) struct Notes {
     pub(super) options: Vec<String>,
     /// The alignment with which an object's `.data` comes before all other.
     pub(super) data_align: u64,
-    /// The alignment that `.tdata` lacks for the block of thread-locals to start rightly.
-    pub(super) thread_align: Option<u64>,
     pub(super) code_size: u64,
     pub(super) has_data_in_code: bool,
     pub(super) has_own_ifunc: bool,

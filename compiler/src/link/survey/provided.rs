@@ -1,8 +1,11 @@
 //! Checks the use of the symbols that a linker defines itself.
 
+use ::object::U64;
+
 use super::layout::{Named, Piece};
 use super::symbols::{Demand, Symbol};
 use super::{Context, Survey};
+use crate::link::elf_file::LE;
 use crate::link::fault::{Fault, Outcome};
 use crate::link::{Product, shown};
 use crate::object::elf;
@@ -45,6 +48,7 @@ pub(super) fn check(context: Context, survey: &mut Survey, named: &Named) -> Out
         let Some(id) = survey.symbols.id_of(&name) else { continue };
         survey.symbols[id].is_provided = survey.symbols[id].definition.is_none();
     }
+    retain_roots(survey);
     check_ends(survey, named)?;
     check_entries(context, survey)
 }
@@ -90,6 +94,17 @@ fn check_ends(survey: &Survey, named: &Named) -> Outcome {
         }
     }
     Ok(())
+}
+
+/// Under `--gc-sections`, the embedded linker would drop what `-u` asks for.
+fn retain_roots(survey: &mut Survey) {
+    for root in survey.symbols.iter().filter(|it| it.is_root).filter_map(|it| it.definition) {
+        let object = &mut survey.objects[root.file];
+        let home = object.parts.get(usize::from(root.entry.st_shndx.get(LE).0));
+        if let Some(flags) = home.map(|part| &part.header.sh_flags) {
+            object.patch(flags, U64::new(LE, flags.get(LE) | elf::SHF_GNU_RETAIN));
+        }
+    }
 }
 
 /// The symbols at which a linker has execution start.
