@@ -68,6 +68,7 @@ pub(super) struct Request {
     /// Whether a shared library among the inputs may need symbols that nothing defines.
     pub(super) allows_open_libraries: bool,
     pub(super) binds_now: bool,
+    pub(super) drops_sections: bool,
     pub(super) exports_all: bool,
     pub(super) fatal_warnings: bool,
     pub(super) fixes_erratum: bool,
@@ -337,8 +338,9 @@ impl Parser {
                 self.set(|it| it.fixes_erratum = true, Own)
             }
 
-            b"eh-frame-hdr" | b"gc-sections" | b"no-undefined" | b"s" | b"strip-all" | b"S"
-            | b"strip-debug" | b"X" => Passed,
+            b"gc-sections" => self.set(|it| it.drops_sections = true, Passed),
+            b"eh-frame-hdr" | b"no-undefined" | b"s" | b"strip-all" | b"S" | b"strip-debug"
+            | b"X" => Passed,
             b"no-gc-sections"
             | b"no-eh-frame-hdr"
             | b"enable-new-dtags"

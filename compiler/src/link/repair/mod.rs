@@ -102,6 +102,9 @@ fn keep_room(
     let mut object = Object::new(survey.target);
     if lazy_functions > 0 {
         lazy::reserve(&mut object, survey, lazy_functions);
+    } else if request.drops_sections && request.layout_scripts.is_empty() {
+        // All of `.data` may be dropped, and tools misjudge a segment that has only zeros.
+        reserve(&mut object, b".data", SectionKind::DATA, 1, survey.notes.data_align);
     }
     if request.fixes_erratum && request.layout_scripts.is_empty() {
         erratum::reserve(&mut object, survey);
