@@ -7,8 +7,7 @@ __attribute__((used, section("registry"))) static long entry = -1;
 #endif
 
 #ifdef EDGES
-extern char __executable_start[], __ehdr_start[], etext[], _etext[], __data_start[], edata[], _edata[];
-extern char __bss_start[], end[], _end[];
+extern char __executable_start[], __ehdr_start[], __data_start[], edata[], _edata[], __bss_start[];
 _Alignas(64) static char filled[3] = {1}, empty[3];
 static int lies_in(void *volatile at, char *low, char *high) { return low <= (char *)at && (char *)at < high; }
 #endif
@@ -29,9 +28,9 @@ int main(int count, char **arguments)
         printf("entry %ld\n", *at);
 #endif
 #ifdef EDGES
-    printf("code %d %d\n", lies_in(main, __executable_start, etext), lies_in(main, __ehdr_start, _etext));
-    printf("data %d %d\n", lies_in(filled, __data_start, edata), lies_in(filled, _edata, end));
-    printf("zeros %d %d\n", lies_in(empty, __bss_start, _end), lies_in(empty, __data_start, _edata));
+    printf("code %d %d\n", lies_in(main, __executable_start, edata), lies_in(main, __ehdr_start, __data_start));
+    printf("data %d %d\n", lies_in(filled, __data_start, edata), lies_in(filled, __data_start, __bss_start));
+    printf("zeros %d %d\n", lies_in(empty, __data_start, __bss_start), lies_in(empty, __data_start, _edata));
 #endif
 #ifdef LIBRARY
     unsigned long thread;

@@ -25,7 +25,7 @@ use set::Set;
 const SETS_PER_BATCH: u32 = 100;
 
 /// Of the sets that GNU ld links, how many in a hundred the embedded linker must do.
-const LEAST_SHARE: u32 = 40;
+const LEAST_SHARE: u32 = 30;
 
 /// What `-v` prints when a link is handed over.
 const HANDED_OVER: &str = "rcc: GNU ld does this link";

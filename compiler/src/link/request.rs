@@ -73,6 +73,7 @@ pub(super) struct Request {
     pub(super) fatal_warnings: bool,
     pub(super) fixes_erratum: bool,
     pub(super) refuses_undefined_versions: bool,
+    pub(super) sorts_sections: bool,
 }
 
 /// Who carries an option out, and how far that is trusted.
@@ -164,6 +165,14 @@ impl Parser {
         let mut handling = self.option(name);
         if self.value.is_some() != self.has_taken_value {
             handling = Unknown;
+        }
+        // These may also start a long option that only GNU ld has.
+        if let (Unknown, [b'-', b'h' | b'u' | b'R', joined @ ..]) = (handling, text)
+            && !joined.is_empty()
+        {
+            caution.doubt(|| format!("the linker's option '{}'", shown(text)))?;
+            self.pending.extend([joined, &text[..2]].map(|word| Word::from(path_from(word))));
+            return Ok(());
         }
         let mut words = vec![text];
         words.extend(self.value.as_deref().filter(|_| value.is_none()));
@@ -259,7 +268,25 @@ impl Parser {
                 b"gnu" => Passed,
                 _ => PassedUnproven,
             },
+            b"shared" | b"Bshareable" if self.request.product == Product::Pie => self.set(
+                |it| (it.product, it.allows_open_libraries) = (Product::Shared, true),
+                PassedUnproven,
+            ),
+            b"no-pie" if self.request.product == Product::Pie => {
+                self.set(|it| it.product = Product::Fixed, PassedUnproven)
+            }
             b"shared" | b"Bshareable" => self.passed_for(&[Product::Shared], Passed),
+            // With a file, this would take only its symbols.
+            b"R" => match self.take_value() {
+                file if path_from(&file).is_file() => Unknown,
+                dirs => self.set(|it| it.run_paths.push(dirs), PassedUnproven),
+            },
+            // The slots for lazy binding would no longer come first in `.data`.
+            b"sort-section" => self.set_from(|it, _| it.sorts_sections = true, PassedUnproven),
+            b"sort-common" => {
+                self.has_taken_value = self.value.is_some();
+                OwnUnproven
+            }
             b"pie" => self.passed_for(&[Product::Pie, Product::StaticPie], Passed),
             b"no-pie" => self.passed_for(&[Product::Fixed, Product::Static], Own),
             b"no-dynamic-linker" => self.passed_for(&[Product::StaticPie], Passed),
@@ -319,6 +346,7 @@ impl Parser {
             b"no-export-dynamic" => self.set(|it| it.exports_all = false, PassedUnproven),
             b"Bsymbolic" => self.set(|it| it.symbolic = Symbolic::All, Passed),
             b"Bsymbolic-functions" => self.set(|it| it.symbolic = Symbolic::Functions, Passed),
+            b"Bno-symbolic" => self.set(|it| it.symbolic = Symbolic::None, PassedUnproven),
             b"allow-shlib-undefined" => self.set(|it| it.allows_open_libraries = true, Own),
             b"no-allow-shlib-undefined" => {
                 self.set(|it| it.allows_open_libraries = false, OwnUnproven)
@@ -354,10 +382,13 @@ impl Parser {
             | b"EL"
             | b"demangle"
             | b"no-demangle"
+            | b"help"
+            | b"t"
+            | b"trace"
             | b"version"
             | b"v"
             | b"V" => PassedUnproven,
-            b"sort-common"
+            b"stats"
             | b"no-copy-dt-needed-entries"
             | b"no-add-needed"
             | b"nostdlib"
@@ -369,7 +400,7 @@ impl Parser {
     /// The values of `-z`.
     fn keyword(&mut self) -> Handling {
         let value = self.take_value();
-        match value.split(|&byte| byte == b'=').next().unwrap_or_default() {
+        match value.split_inclusive(|&byte| byte == b'=').next().unwrap_or_default() {
             b"now" => self.set(|it| it.binds_now = true, Own),
             b"lazy" => self.set(|it| it.binds_now = false, Own),
             b"execstack" => self.set(|it| it.executable_stack = Some(true), OwnUnproven),
@@ -387,8 +418,8 @@ impl Parser {
             | b"nostart-stop-gc"
             | b"pack-relative-relocs"
             | b"nopack-relative-relocs"
-            | b"max-page-size"
-            | b"stack-size"
+            | b"max-page-size="
+            | b"stack-size="
             | b"x86-64-v2"
             | b"x86-64-v3"
             | b"x86-64-v4" => PassedUnproven,
@@ -402,7 +433,8 @@ impl Parser {
             None | Some(b"sha1") => (Some(20), Own),
             Some(b"md5") => (Some(16), Own),
             Some(b"none") => (None, Passed),
-            Some(b"uuid" | [b'0', b'x', ..]) => (None, PassedUnproven),
+            Some(b"uuid") => (None, PassedUnproven),
+            Some([b'0', b'x', digits @ ..]) if digits.len() % 8 == 0 => (None, PassedUnproven),
             Some(_) => (None, Unknown),
         };
         self.set(|it| it.hash_size = size, handling)

@@ -12,8 +12,24 @@ prints 1 $RUN ./a.out
 source_file constant '#include <unistd.h>' 'extern const int limits[2];' \
     'int main(void) { printf("%d", (int)read(0, (void *)limits, 1)); }'
 $GCC -c constant.c
-handed_over "'limits'.*read-only copy" constant.o -L. -lshared
+$CC constant.o -L. -lshared
 prints -1 $RUN ./a.out </dev/zero
+
+source_file table 'void callback(void);' 'extern const int limits[2];' 'int knows(void (*)(void));' \
+    'void (*const table[])(void) = {callback};' 'int main(int count, char **words) { printf("%d %d", knows(table[count - 1]), limits[count]); }'
+for link in "$CC" alone; do
+    $link -fno-pie -no-pie table.c -L. -lshared
+    prints '1 8' ./a.out
+done
+
+assemble untyped '.text' '.globl untyped' 'untyped: mov $1, %eax' 'ret'
+source_file caller 'int untyped(void);' 'int call(void) { return untyped(); }'
+source_file rival 'int call(void);' 'int untyped(void) { return 2; }' 'int main(void) { printf("%d", call()); }'
+for link in "$CC" alone; do
+    $link -shared -fPIC caller.c untyped.o -Wl,-Bsymbolic-functions -o libbound.so
+    $link rival.c -L. -lbound
+    prints 1 ./a.out
+done
 
 source_file variable 'extern int count;' 'void callback(void);' 'int main(void) { callback(); printf("%d", count); }'
 $GCC -c variable.c

@@ -30,3 +30,15 @@ source_file asked 'int asked(void) { return 1; }' 'int spare(void) { return 2; }
 embedded asked.c -ffunction-sections -Wl,--gc-sections -u asked
 shows asked nm a.out
 lacks spare nm a.out
+
+source_file lacking 'int first(void), second(void);' 'int main(void) { return first() + second(); }'
+for name in first second; do refused "undefined reference to '$name' in lacking.c" lacking.c; done
+
+source_file literal 'extern char etext[];' 'int main(void) { printf("%d", "constant" >= etext); }'
+handed_over etext literal.c
+prints 1 $RUN ./a.out
+
+source_file early '__attribute__((constructor)) static void start(void) { printf("early "); }' 'int main(void) { return 0; }'
+source_file late '__attribute__((constructor(65535))) static void start(void) { printf("late"); }'
+embedded early.c late.c
+prints 'early late' $RUN ./a.out

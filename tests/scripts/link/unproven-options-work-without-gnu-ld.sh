@@ -14,3 +14,20 @@ for link in "$CC" alone; do
     shows 'GNU' $link -Wl,--version
 done
 shows "GNU ld does this link: the linker's option '--wrap=value'" $CC -v main.c -Wl,--wrap=value,--defsym=alias=other libparts.a
+
+write_hello
+for link in "$CC" alone; do
+    for option in -R,/dir -R/dir -rpath,/dir,-uputs,--sort-section=name,--sort-common=descending; do
+        $link hello.c -Wl,$option
+        prints hello ./a.out
+        shows 'RUNPATH.*\[/dir\]' readelf -d a.out
+    done
+    $link -shared -fPIC value.c -Wl,-hlibvalue.so.2,-Bno-symbolic
+    shows 'SONAME.*\[libvalue.so.2\]' readelf -d a.out
+    $link hello.c -Wl,-no-pie
+    prints hello ./a.out
+    shows 'EXEC' readelf -h a.out
+    $link hello.c -Wl,-rpath, -lm
+    lacks 'RUNPATH.*lm' readelf -d a.out
+    shows 'hello.c|crti.o' $link hello.c -Wl,-t
+done

@@ -223,6 +223,8 @@ impl Placer<'_> {
         (family, sh_type): (&str, elf::SectionType),
         priority: Option<u16>,
     ) {
+        // The last priority is the default one.
+        let priority = priority.filter(|&priority| priority != u16::MAX);
         let name = priority.map_or(family.into(), |priority| format!("{family}.{priority:05}"));
         let id = self.object.section(name.as_bytes(), SectionKind::DATA.with_type(sh_type));
         let symbol = self.symbol(function);

@@ -58,6 +58,13 @@ pub(super) fn linker_option(command: &mut Command, option: &str, value: &OsStr) 
 
 pub(super) fn linker_list(command: &mut Command, list: &OsStr) -> Outcome {
     split_at_commas(list).for_each(|word| command.pass_to_linker(word));
+    // An empty variable in `-Wl,-rpath,$(DIR)` must not make the next word the directory.
+    if ["-rpath,", "-rpath-link,", "-R,"]
+        .iter()
+        .any(|end| list.as_bytes().ends_with(end.as_bytes()))
+    {
+        command.pass_to_linker("");
+    }
     Ok(())
 }
 

@@ -34,7 +34,7 @@ const RELOCATIONS: (&[u8], &[u8]) = (b".lazy.plt", b".rela.plt");
 
 /// How many functions may be found late.
 pub(super) fn count(request: &Request, survey: &Survey) -> Outcome<usize> {
-    if request.binds_now || !request.layout_scripts.is_empty() {
+    if request.binds_now || request.sorts_sections || !request.layout_scripts.is_empty() {
         return Ok(0);
     }
     // An ifunc's resolver runs while the module is relocated, and may call others already then.

@@ -20,8 +20,8 @@ use super::fault::{Fault, Outcome};
 use super::request::Request;
 use super::survey::Survey;
 use super::{Product, wild};
-use crate::object::{Object, SectionKind, elf};
-use crate::target::Hardening;
+use crate::object::{Object, Relocation, SectionKind, elf};
+use crate::target::{Arch, Hardening};
 
 /// Returns the output, unless the options only ask for the linker's version.
 pub(super) fn link(
@@ -33,21 +33,21 @@ pub(super) fn link(
     options.extend(request.passed.iter().chain(&survey.notes.options).cloned());
     options.extend(request.hash_size.map(|size| format!("--build-id=0x{}", "00".repeat(size))));
     if request.product == Product::Relocatable {
-        return run(&options, survey, None);
+        return run(request, &options, survey, None);
     }
     let lazy_functions = lazy::count(request, survey)?;
     let mut room = keep_room(request, survey, lazy_functions, None);
-    let Some(bytes) = run(&options, survey, room)? else { return Ok(None) };
+    let Some(bytes) = run(request, &options, survey, room)? else { return Ok(None) };
     let mut image = Image::new(bytes)?;
     if let Some(align) = missed_thread_align(&image) {
         room = keep_room(request, survey, lazy_functions, Some(align));
-        image = Image::new(run(&options, survey, room)?.unwrap_or_default())?;
+        image = Image::new(run(request, &options, survey, room)?.unwrap_or_default())?;
     }
     if missed_thread_align(&image).is_some() {
         return Err(Fault::Beyond("the thread-locals do not start at their alignment".into()));
     }
     if correct_debug_offsets(survey, &image) {
-        image = Image::new(run(&options, survey, room)?.unwrap_or_default())?;
+        image = Image::new(run(request, &options, survey, room)?.unwrap_or_default())?;
     }
     tables::correct(&mut image, request, survey);
     marks::correct(&mut image, request, survey);
@@ -67,6 +67,7 @@ pub(super) fn link(
 }
 
 fn run(
+    request: &Request,
     options: &[String],
     survey: &Survey,
     room: Option<&'static [u8]>,
@@ -86,10 +87,29 @@ fn run(
             || Fault::Beyond(format!("a library is called '{}'", super::shown(&library.name)));
         libraries.push(unchanged(name.ok_or_else(unusable)?, library.file.data));
     }
-    wild::run(options, objects, libraries).map_err(|fault| match (fault, &survey.notes.misplaced) {
-        (Fault::Failed(message), Some(advice)) => Fault::Failed(format!("{message}\n{advice}")),
-        (fault, _) => fault,
+    wild::run(options, objects, libraries).map_err(|fault| match fault {
+        // Only a linker knows which uses remain.
+        Fault::Failed(message) if request.drops_sections => Fault::Suspect(message),
+        Fault::Failed(message) => Fault::Failed(all_undefined(&message, survey)),
+        fault => fault,
     })
+}
+
+/// The embedded linker's `message` names only one undefined symbol, but with its line.
+fn all_undefined(message: &str, survey: &Survey) -> String {
+    let mut lines = Vec::from_iter(survey.notes.missing.iter().map(|&(name, object)| {
+        let start = format!("undefined reference to '{}' in ", super::shown(name));
+        if message.starts_with(&start) {
+            message.to_owned()
+        } else {
+            start + &survey.objects[object].name
+        }
+    }));
+    if !lines.iter().any(|line| line == message) {
+        lines.push(message.to_owned());
+    }
+    lines.extend(survey.notes.misplaced.clone());
+    lines.join("\n")
 }
 
 /// The object that keeps room, if any is needed.
@@ -112,6 +132,9 @@ fn keep_room(
     if let Some(align) = thread_align {
         reserve(&mut object, b".tdata", SectionKind::THREAD_DATA, 1, align);
     }
+    if !request.drops_sections {
+        mention_commons(&mut object, survey);
+    }
     marks::reserve(&mut object, request, survey);
     object.section_ids().next()?;
     // The output has only the protections that all its objects claim.
@@ -119,6 +142,19 @@ fn keep_room(
     let mut bytes = Vec::new();
     object.write(&mut bytes).expect("memory takes any write");
     Some(bytes.leak())
+}
+
+/// The embedded linker drops a common symbol unless some section, loaded or not, refers to it.
+fn mention_commons(object: &mut Object, survey: &Survey) {
+    let kind =
+        if survey.target.arch == Arch::X86_64 { elf::R_X86_64_64 } else { elf::R_AARCH64_ABS64 };
+    for name in survey.symbols.iter().filter_map(|symbol| symbol.idle_common()) {
+        let (section, symbol) =
+            (object.section(b".commons", SectionKind::UNLOADED), object.symbol(name));
+        let offset = object[section].size();
+        object[section].append(&[0; size_of::<u64>()], 1);
+        object[section].relocations.push(Relocation { offset, symbol, kind, addend: 0 });
+    }
 }
 
 fn reserve(object: &mut Object, name: &[u8], kind: SectionKind, size: usize, align: u64) {

@@ -7,6 +7,7 @@ use super::symbols::{Demand, Strength, Symbol, Visibility};
 use super::{Context, ObjectFile, Survey, script, search};
 use crate::link::elf_file::{LE, Sym};
 use crate::link::fault::{Fault, Outcome};
+use crate::link::request::Symbolic;
 use crate::link::{Product, shown};
 use crate::object::elf;
 
@@ -33,7 +34,22 @@ pub(super) fn check(context: Context, survey: &mut Survey) -> Outcome {
     let is_dynamic = survey.is_dynamic(context.request);
     for object in &mut survey.objects {
         for (id, entry) in Vec::from_iter(object.globals()) {
-            harmonize(object, entry, &survey.symbols[id]);
+            let symbol = &mut survey.symbols[id];
+            harmonize(object, entry, symbol);
+            symbol.has_slot |= has_own_convention(entry)
+                || symbol.import.is_some_and(|it| has_own_convention(it.entry));
+            if is_bound_only_by_gnu_ld(context, entry) {
+                context.doubt_in(object, || {
+                    format!("the symbol '{}' of no type", shown(symbol.name))
+                })?;
+                let home = object.parts.get(usize::from(entry.st_shndx(LE).0));
+                if home.is_some_and(|part| part.has(elf::SHF_EXECINSTR)) {
+                    object.patch(
+                        &entry.st_info.0,
+                        elf::SymbolInfo::new(entry.st_bind(), elf::STT_FUNC).0,
+                    );
+                }
+            }
         }
         for entry in object.symbols.iter().filter(|entry| !entry.is_undefined(LE)) {
             if entry.st_type() == elf::STT_GNU_IFUNC && (is_dynamic || !object.is_from_toolchain())
@@ -47,6 +63,21 @@ pub(super) fn check(context: Context, survey: &mut Survey) -> Outcome {
         }
     }
     check_version_scripts(context, survey)
+}
+
+/// Such a function, like one of AArch64's with vector arguments, cannot be found lazily: the loader
+/// would not keep all its registers.
+fn has_own_convention(entry: &Sym) -> bool {
+    entry.st_other.with_visibility(elf::STV_DEFAULT).0 != 0
+}
+
+/// Under `-Bsymbolic-functions`, GNU ld binds all but variables, and the embedded linker only what
+/// has the type of a function.
+fn is_bound_only_by_gnu_ld(context: Context, entry: &Sym) -> bool {
+    (context.request.symbolic, context.request.product) == (Symbolic::Functions, Product::Shared)
+        && entry.st_type() == elf::STT_NOTYPE
+        && Visibility::of(entry) == Visibility::Default
+        && !entry.is_undefined(LE)
 }
 
 /// AArch64's mapping symbol `$d` starts data.
@@ -115,12 +146,7 @@ fn check_symbol(context: Context, survey: &Survey, symbol: &Symbol) -> Outcome {
                 import.entry.st_type(),
                 elf::STT_FUNC | elf::STT_GNU_IFUNC | elf::STT_OBJECT | elf::STT_TLS
             );
-            if import.entry.st_other.with_visibility(elf::STV_DEFAULT).0 != 0 {
-                return Err(Fault::Beyond(format!(
-                    "'{name}' in '{library}' has a calling convention of its own"
-                )));
-            }
-            is_usual && !import.entry.is_absolute(LE)
+            is_usual && !import.entry.is_absolute(LE) && !has_own_convention(import.entry)
         }
     };
     if is_plain {
@@ -140,7 +166,7 @@ fn check_entry(
 ) -> Outcome {
     let name = shown(symbol.name);
     let is_usual = matches!(entry.st_bind(), elf::STB_GLOBAL | elf::STB_WEAK)
-        && entry.st_other.with_visibility(elf::STV_DEFAULT).0 == 0
+        && !has_own_convention(entry)
         && entry.st_visibility() != elf::STV_INTERNAL
         && (entry.st_shndx(LE).0 < elf::SHN_LORESERVE
             || entry.is_absolute(LE)

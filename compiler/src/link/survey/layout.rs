@@ -93,7 +93,7 @@ pub(super) fn arrange(
         keep_order(context, survey, of(family), family)?;
     }
     survey.notes.data_align = greatest_align(of(Family::Data));
-    named.iter().try_for_each(|(name, pieces)| check_named(survey, name, pieces))
+    named.iter().try_for_each(|(name, pieces)| check_named(context, survey, name, pieces))
 }
 
 fn greatest_align(pieces: &[Piece]) -> u64 {
@@ -122,7 +122,7 @@ fn keep_order(context: Context, survey: &mut Survey, pieces: &[Piece], family: F
 }
 
 /// Programs walk such a section as a table, so each part must lie where GNU ld puts it.
-fn check_named(survey: &Survey, name: &[u8], pieces: &[Piece]) -> Outcome {
+fn check_named(context: Context, survey: &mut Survey, name: &[u8], pieces: &[Piece]) -> Outcome {
     if pieces.iter().all(|piece| survey.objects[piece.object].is_from_toolchain()) {
         return Ok(());
     }
@@ -146,7 +146,16 @@ fn check_named(survey: &Survey, name: &[u8], pieces: &[Piece]) -> Outcome {
     let mut end = 0;
     for (Piece { part, .. }, offset) in pieces.iter().zip(offsets) {
         if padded(end, part.align()) != offset {
-            return beyond("differ in their alignments");
+            if has_end || survey.symbols.find(&[b"__start_", name].concat()).is_some() {
+                return beyond("differ in their alignments");
+            }
+            // Nothing marks it as a table, so the order is enough.
+            context
+                .caution
+                .doubt(|| format!("the parts of '{}' differ in alignment", shown(name)))?;
+            let align = greatest_align(pieces);
+            pieces.iter().for_each(|it| survey.objects[it.object].set_align(&it.part, align));
+            return Ok(());
         }
         end = offset.wrapping_add(part.size());
     }

@@ -62,6 +62,8 @@ pub(super) struct Notes {
     pub(super) code_size: u64,
     pub(super) has_data_in_code: bool,
     pub(super) has_own_ifunc: bool,
+    /// The symbols that nothing defines, each with the first object that uses it.
+    pub(super) missing: Vec<(&'static [u8], usize)>,
     /// What to add to the message of an undefined symbol.
     pub(super) misplaced: Option<String>,
     /// The relocations that give a debugger the offset of a thread-local, and their objects.

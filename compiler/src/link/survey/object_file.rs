@@ -1,7 +1,7 @@
 //! An object that goes into the link.
 
-use ::object::Pod;
 use ::object::read::elf::{FileHeader, SectionHeader, Sym as _, SymbolTable};
+use ::object::{Pod, U32, U64};
 use smallvec::SmallVec;
 
 use super::symbols::SymbolId;
@@ -40,7 +40,7 @@ pub(super) struct Part {
     pub(super) relocations: &'static [Rela],
 }
 
-/// Bytes that the embedded linker sees in place of some of an input's.
+/// Bytes that the embedded linker sees in place of some of an input's, or after them.
 #[derive(Clone)]
 pub(in crate::link) struct Patch {
     offset: usize,
@@ -48,7 +48,8 @@ pub(in crate::link) struct Patch {
 }
 
 impl Patch {
-    pub(in crate::link) fn apply(&self, file: &mut [u8]) {
+    pub(in crate::link) fn apply(&self, file: &mut Vec<u8>) {
+        file.resize(file.len().max(self.offset + self.bytes.len()), 0);
         file[self.offset..][..self.bytes.len()].copy_from_slice(&self.bytes);
     }
 }
@@ -112,9 +113,24 @@ impl ObjectFile {
         self.patches.push(Patch { offset, bytes: ::object::bytes_of(&value).into() });
     }
 
+    /// Has constants go where the dynamic loader may complete them. That takes a new table of names.
+    pub(super) fn let_loader_write(&mut self, part: &Part) -> Option<()> {
+        let number = Header::parse(self.data).ok()?.shstrndx(LE, self.data).ok()?;
+        let table = *self.parts.get(number as usize)?;
+        let (offset, bytes) = (self.data.len(), [table.data, b".data.rel.ro\0"].concat());
+        self.patch(&table.header.sh_offset, U64::new(LE, offset as u64));
+        self.patch(&table.header.sh_size, U64::new(LE, bytes.len() as u64));
+        self.patch(&part.header.sh_name, U32::new(LE, table.data.len() as u32));
+        self.patch(&part.header.sh_flags, U64::new(LE, elf::SHF_ALLOC | elf::SHF_WRITE));
+        if !self.patches.iter().any(|patch| patch.offset == offset) {
+            self.patches.push(Patch { offset, bytes: bytes.into() });
+        }
+        Some(())
+    }
+
     pub(super) fn set_align(&mut self, part: &Part, align: u64) {
         if part.align() != align {
-            self.patch(&part.header.sh_addralign, ::object::U64::new(LE, align));
+            self.patch(&part.header.sh_addralign, U64::new(LE, align));
         }
     }
 }
@@ -136,5 +152,7 @@ fn read_tables(
             parts.get_mut(section.sh_info(LE) as usize)?.relocations = relocations;
         }
     }
-    Some((parts, sections.symbols(LE, data, elf::SHT_SYMTAB).ok()?))
+    let symbols = sections.symbols(LE, data, elf::SHT_SYMTAB).ok()?;
+    let has_home = |number: u16| number >= elf::SHN_LORESERVE || usize::from(number) < parts.len();
+    symbols.iter().all(|symbol| has_home(symbol.st_shndx(LE).0)).then_some((parts, symbols))
 }

@@ -11,17 +11,17 @@ use crate::link::{Product, shown};
 use crate::object::elf;
 
 /// Those that mean the same to both linkers in a program.
-const PROVEN: &str =
-    "__executable_start __ehdr_start etext _etext edata _edata __bss_start end _end";
+const PROVEN: &str = "__executable_start __ehdr_start edata _edata __bss_start";
 
 /// Those that both have.
-const UNPROVEN: &str = "__etext __tdata_start _DYNAMIC __rela_iplt_start __rela_iplt_end \
+const UNPROVEN: &str = "end _end __tdata_start _DYNAMIC __rela_iplt_start __rela_iplt_end \
     __preinit_array_start __preinit_array_end __init_array_start __init_array_end \
     __fini_array_start __fini_array_end _TLS_MODULE_BASE_";
 
-/// Those that only GNU ld has, on some processor, or only the embedded linker.
+/// Those that only GNU ld has, on some processor, or only the embedded linker. That also
+/// puts constants before the end of the code.
 const UNEQUAL: &str = "__GNU_EH_FRAME_HDR _PROCEDURE_LINKAGE_TABLE_ __bss_start__ __bss_end__ \
-    _bss_end__ __end__ __end";
+    _bss_end__ __end__ __end etext _etext __etext";
 
 pub(super) fn check(context: Context, survey: &mut Survey, named: &Named) -> Outcome {
     // GNU ld exports them like any other symbol.
@@ -31,7 +31,7 @@ pub(super) fn check(context: Context, survey: &mut Survey, named: &Named) -> Out
         for name in list.split_whitespace().map(str::as_bytes) {
             let Some(symbol) = survey.symbols.find(name) else { continue };
             check_use(context, survey, symbol, list == PROVEN && !are_exported)?;
-            if list == UNEQUAL && symbol.definition.is_none() {
+            if list == UNEQUAL && is_used(survey, name) {
                 return Err(Fault::Beyond(format!("the link refers to '{}'", shown(name))));
             }
             provided.push(name.to_vec());

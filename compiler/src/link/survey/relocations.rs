@@ -1,6 +1,7 @@
 //! Checks each relocation: how it uses a symbol, against where that symbol will be.
 
 use ::object::read::elf::Sym as _;
+use rustc_hash::FxHashSet;
 
 use super::object_file::Part;
 use super::symbols::{Demand, Symbol, Visibility};
@@ -103,6 +104,16 @@ fn use_on_aarch64(kind: elf::RelocationType) -> Use {
 }
 
 impl Use {
+    /// How many bytes the relocation takes, at least.
+    fn least_size(self) -> u64 {
+        match self {
+            Self::Nothing => 0,
+            Self::Unusual | Self::Descriptor => 1,
+            Self::Pointer => 8,
+            _ => 4,
+        }
+    }
+
     fn is_thread_local(self) -> bool {
         matches!(
             self,
@@ -120,6 +131,8 @@ enum Verdict {
     Unproven,
     /// Right only if the linker leaves the instruction as it is.
     Unrelaxed,
+    /// Right if the dynamic loader, not the linker, fills it in.
+    ForLoader,
     /// GNU ld is expected to refuse it, or to have the dynamic loader write to code.
     NotPositionIndependent,
     Beyond(&'static str),
@@ -129,7 +142,7 @@ enum Verdict {
 struct Site<'a> {
     usage: Use,
     place: Place,
-    is_writable: bool,
+    part: &'a Part,
     /// `None` for a local symbol.
     symbol: Option<&'a Symbol>,
 }
@@ -147,33 +160,46 @@ pub(super) fn check(context: Context, survey: &mut Survey) -> Outcome {
         is_dynamic: survey.is_dynamic(context.request),
     };
     let use_of = if survey.target.arch == Arch::X86_64 { use_on_x86_64 } else { use_on_aarch64 };
-    let mut is_unrelaxed = false;
-    for (number, object) in survey.objects.iter().enumerate() {
+    let (mut is_unrelaxed, mut missing) = (false, FxHashSet::default());
+    for (number, object) in survey.objects.iter_mut().enumerate() {
+        let mut to_complete = Vec::new();
         for part in object.parts.iter().filter(|part| part.has(elf::SHF_ALLOC)) {
+            let mut needs_loader = false;
             for relocation in part.relocations {
                 let (index, usage) =
                     (relocation.r_sym(LE, false) as usize, use_of(relocation.r_type(LE, false)));
-                let Some((&id, entry)) =
-                    object.ids.get(index).zip(object.symbols.symbols().get(index))
-                else {
+                let is_within =
+                    relocation.r_offset.get(LE).saturating_add(usage.least_size()) <= part.size();
+                let target = object.ids.get(index).zip(object.symbols.symbols().get(index));
+                let Some((&id, entry)) = target.filter(|_| is_within) else {
                     return Err(Fault::Suspect(format!("'{}' is damaged", object.name)));
                 };
                 let symbol = id.map(|id| &survey.symbols[id]);
-                let site = Site {
-                    usage,
-                    place: rules.place_of(symbol, entry),
-                    is_writable: part.has(elf::SHF_WRITE),
-                    symbol,
-                };
-                is_unrelaxed |= rules.enforce(&site, object, part, entry)?;
-                let is_bound_late =
-                    matches!(site.place, Place::Preemptible | Place::Imported | Place::Open);
-                if let Some(id) = id.filter(|_| is_bound_late) {
-                    survey.symbols[id].has_stub |= usage == Use::Call;
-                    survey.symbols[id].has_slot |=
-                        matches!(usage, Use::Slot | Use::PlainSlot | Use::Unusual);
+                let site = Site { usage, place: rules.place_of(symbol, entry), part, symbol };
+                let verdict = rules.enforce(&site, object, entry)?;
+                is_unrelaxed |= matches!(verdict, Verdict::Unrelaxed);
+                needs_loader |= matches!(verdict, Verdict::ForLoader);
+                let (Some(id), place) = (id, site.place) else { continue };
+                let symbol = &mut survey.symbols[id];
+                symbol.is_used = true;
+                if matches!(place, Place::Preemptible | Place::Imported | Place::Open) {
+                    symbol.has_stub |= usage == Use::Call;
+                    symbol.has_slot |= matches!(usage, Use::Slot | Use::PlainSlot | Use::Unusual);
+                }
+                // Calls of this function are rewritten in a static program.
+                let is_missing = matches!(place, Place::Missing | Place::Open)
+                    && !entry.is_weak()
+                    && symbol.name != b"__tls_get_addr";
+                if is_missing && missing.insert(id) {
+                    survey.notes.missing.push((symbol.name, number));
                 }
             }
+            to_complete.extend(needs_loader.then_some(*part));
+        }
+        for part in to_complete {
+            object
+                .let_loader_write(&part)
+                .ok_or_else(|| Fault::Suspect(format!("'{}' is damaged", object.name)))?;
         }
         if survey.target.arch == Arch::X86_64 {
             survey.notes.debug_offsets.extend(debug_offsets(object).map(|it| (number, it)));
@@ -207,7 +233,10 @@ impl Rules<'_> {
             Some(definition) => {
                 let is_bound = match request.symbolic {
                     Symbolic::None => false,
-                    Symbolic::Functions => definition.entry.st_type() == elf::STT_FUNC,
+                    Symbolic::Functions => {
+                        matches!(definition.entry.st_type(), elf::STT_FUNC | elf::STT_NOTYPE)
+                            && !definition.entry.is_absolute(LE)
+                    }
                     Symbolic::All => true,
                 };
                 if is_shared && is_wide && !is_bound {
@@ -226,8 +255,8 @@ impl Rules<'_> {
         }
     }
 
-    /// Says whether the link must be done without rewriting instructions.
-    fn enforce(&self, site: &Site, object: &ObjectFile, part: &Part, entry: &Sym) -> Outcome<bool> {
+    /// Returns the verdict if the embedded linker may go on.
+    fn enforce(&self, site: &Site, object: &ObjectFile, entry: &Sym) -> Outcome<Verdict> {
         if let Some(symbol) = site.symbol
             && let Some(definition) = symbol.definition.or(symbol.import)
             && (definition.entry.st_type() == elf::STT_TLS) != site.usage.is_thread_local()
@@ -239,14 +268,14 @@ impl Rules<'_> {
         let is_trusted =
             object.is_from_toolchain() && matches!(site.place, Place::Absolute(0) | Place::Open);
         if matches!(verdict, Verdict::Proven) || is_trusted {
-            return Ok(false);
+            return Ok(Verdict::Proven);
         }
         let target = match object.name_of(entry) {
             [] => object.parts.get(usize::from(entry.st_shndx(LE).0)).map_or(&[][..], |it| it.name),
             name => name,
         };
         let reference =
-            format!("reference to '{}' in the section '{}'", shown(target), shown(part.name));
+            format!("reference to '{}' in the section '{}'", shown(target), shown(site.part.name));
         let whole = format!("the {reference} of '{}'", object.name);
         match verdict {
             Verdict::NotPositionIndependent => Err(Fault::Suspect(format!(
@@ -255,7 +284,7 @@ impl Rules<'_> {
             Verdict::Beyond(reason) => Err(Fault::Beyond(format!("{whole} {reason}"))),
             _ => {
                 self.context.doubt_in(object, || format!("an unusual {reference}"))?;
-                Ok(matches!(verdict, Verdict::Unrelaxed))
+                Ok(verdict)
             }
         }
     }
@@ -274,20 +303,22 @@ impl Rules<'_> {
             (Use::Slot | Use::PlainSlot | Use::Pointer, Place::Own)
                 if is_shared
                     && site.symbol.is_some_and(|it| it.visibility == Visibility::Protected)
-                    && (site.is_writable || site.usage != Use::Pointer) =>
+                    && (site.part.has(elf::SHF_WRITE) || site.usage != Use::Pointer) =>
             {
                 Verdict::Unproven
             }
             (Use::Call | Use::Slot | Use::PlainSlot, _) | (Use::Distance, Place::Own) => {
                 Verdict::Proven
             }
-            (Use::Pointer, _) if site.is_writable => Verdict::Proven,
+            // GNU ld leaves it null for good.
+            (Use::Pointer, Place::Open) if !is_movable => Verdict::Unproven,
+            (Use::Pointer, _) if site.part.has(elf::SHF_WRITE) => Verdict::Proven,
             (Use::Pointer | Use::ShortPointer, _) if is_movable => Verdict::NotPositionIndependent,
             (_, Place::Own) => Verdict::Proven,
             // A version script may still make the symbol local.
             (_, Place::Preemptible) if !request.version_scripts.is_empty() => Verdict::Unproven,
             _ if is_shared => Verdict::NotPositionIndependent,
-            _ if site.is_writable => {
+            _ if site.part.has(elf::SHF_WRITE) => {
                 Verdict::Beyond("is too short for an address in a shared library")
             }
             (_, Place::Open) if is_movable => Verdict::NotPositionIndependent,
@@ -306,10 +337,14 @@ impl Rules<'_> {
                 Verdict::Beyond("would copy a library's protected variable")
             }
             elf::STT_OBJECT if !self.libraries[import.file].file.is_writable(import.entry) => {
-                Verdict::Beyond("needs a read-only copy of a library's constant")
+                // The embedded linker's copy of a constant is writable.
+                Verdict::Unproven
             }
             elf::STT_OBJECT if import.entry.st_size(LE) > 0 => Verdict::Proven,
             elf::STT_OBJECT => Verdict::Beyond("would copy a variable of no size"),
+            _ if site.usage == Use::Pointer && site.part.name.starts_with(b".rodata") => {
+                Verdict::ForLoader
+            }
             _ => Verdict::Beyond("needs one address for a library's function in all modules"),
         }
     }

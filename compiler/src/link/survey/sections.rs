@@ -169,11 +169,14 @@ impl Check<'_> {
         }
         let priority =
             suffix.strip_prefix(b".").and_then(|it| str::from_utf8(it).ok()?.parse().ok());
-        if !suffix.is_empty() && priority.is_none_or(|it: u16| it == u16::MAX) {
+        if !suffix.is_empty() && priority.is_none() {
             return Err(beyond(object, part, "has no usable priority"));
         }
         let is_usual = matches!(part.header.sh_type(LE), elf::SHT_INIT_ARRAY | elf::SHT_FINI_ARRAY);
-        if !is_usual || part.align() != POINTER_SIZE {
+        // GNU ld breaks ties by the spelling, and puts the last priority before none.
+        let is_ordered_alike =
+            priority.is_none_or(|it: u16| it != u16::MAX && suffix.len() == ".00000".len());
+        if !is_usual || !is_ordered_alike || part.align() != POINTER_SIZE {
             self.doubt(object, part)?;
         }
         // The embedded linker orders the parts by their alignments.
@@ -196,9 +199,8 @@ impl Check<'_> {
             return Ok(());
         }
         let is_listed = |it: &&Part| {
-            it.has(elf::SHF_ALLOC)
-                && Family::by_prefix(it.name).is_none()
-                && !it.name.starts_with(b".debug_")
+            let is_array = ARRAYS.iter().any(|array| it.name.starts_with(array));
+            it.has(elf::SHF_ALLOC) && (is_array || !it.name.starts_with(b"."))
         };
         if let Some(member) = members.find(is_listed) {
             return Err(beyond(object, member, "must be merged with an earlier one"));

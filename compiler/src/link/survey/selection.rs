@@ -21,7 +21,7 @@ use super::symbols::{self, Definition, Demand, Strength, SymbolId, Symbols, Visi
 use super::{Context, Notes, ObjectFile, Survey, script};
 use crate::link::elf_file::{LE, Sym};
 use crate::link::fault::{Fault, Outcome};
-use crate::link::{Product, shown};
+use crate::link::{Product, path_from, shown};
 use crate::object::elf;
 
 /// An input that a group may return to, and how much of the log it has seen.
@@ -233,7 +233,12 @@ impl Selection<'_> {
     }
 
     fn add_library(&mut self, library: &Library) {
-        if self.survey.libraries.iter().any(|other| other.name == library.name) {
+        if self
+            .survey
+            .libraries
+            .iter()
+            .any(|other| path_from(&other.name) == path_from(&library.name))
+        {
             return;
         }
         self.survey.libraries.push(library.clone());

@@ -9,7 +9,7 @@ use super::Library;
 use crate::link::elf_file::{LE, Sym};
 use crate::object::elf;
 
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(in crate::link) struct SymbolId(u32);
 
 /// From the widest to the narrowest. A symbol has the narrowest that any object gives it.
@@ -62,9 +62,11 @@ pub(in crate::link) struct Symbol {
     pub(super) visibility: Visibility,
     /// The greatest alignment of its common definitions.
     pub(super) common_align: u64,
+    /// Whether a relocation of a loaded section refers to it.
+    pub(super) is_used: bool,
     /// Whether a call of it goes through the procedure linkage table.
     pub(super) has_stub: bool,
-    /// Whether code takes its address from the global offset table.
+    /// Whether it must be found at the start, as when code takes its address from a table.
     pub(super) has_slot: bool,
 }
 
@@ -139,6 +141,13 @@ impl Symbol {
     pub(super) fn yields_to(&self, entry: &Sym) -> bool {
         let is_variable = entry.st_type() == elf::STT_OBJECT;
         self.is_common() && self.visibility == Visibility::Default && is_variable
+    }
+
+    /// Its name, if it is a common variable that nothing uses.
+    pub(in crate::link) fn idle_common(&self) -> Option<&'static [u8]> {
+        let entry = self.definition?.entry;
+        (entry.is_common(LE) && entry.st_type() != elf::STT_TLS && !self.is_used)
+            .then_some(self.name)
     }
 
     pub(in crate::link) fn is_weakly_needed(&self) -> bool {
