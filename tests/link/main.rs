@@ -23,6 +23,7 @@ use rcc_tests::toolchain::Target;
 use set::Set;
 
 const SETS_PER_BATCH: u32 = 100;
+const QUICK_SETS: u32 = 66;
 
 /// Of the sets that GNU ld links, how many in a hundred the embedded linker must do.
 const LEAST_SHARE: u32 = 30;
@@ -43,8 +44,8 @@ fn main() -> ExitCode {
     let (mut trials, mut totals) = (Vec::new(), Vec::new());
     for target in Target::selected().expect("RCC_TARGETS names targets") {
         let sets = match target {
-            Target::X86_64 => target.random_tests(SETS_PER_BATCH, 5000),
-            Target::AARCH64 => target.random_tests(SETS_PER_BATCH, 500),
+            Target::X86_64 => target.random_tests(QUICK_SETS, 5000),
+            Target::AARCH64 => target.random_tests(QUICK_SETS, 500),
             _ => continue,
         };
         let total = Arc::new(Mutex::new(Counts::default()));

@@ -104,6 +104,12 @@ impl SharedLibrary {
         })
     }
 
+    /// The definitions that start where this one does, and itself.
+    pub(super) fn aliases(&self, variable: &Sym) -> impl Iterator<Item = &'static Sym> {
+        let address = variable.st_value;
+        self.symbols.iter().filter(move |it| it.st_value == address && !it.is_undefined(LE))
+    }
+
     /// Whether a variable stays writable after the library has been loaded.
     pub(super) fn is_writable(&self, variable: &Sym) -> bool {
         let holds = |segment: &&Segment| {

@@ -27,8 +27,24 @@ impl System {
         library_dirs.extend(own.iter().map(|dir| root.join(dir)));
         if options.sysroot.is_some() || target.triple == Target::HOST.triple {
             let local = format!("usr/local/lib/{triple}");
-            let general = ["usr/lib64", "lib64", "usr/lib", "lib", &local, "usr/local/lib"];
+            let general = [
+                "usr/lib64",
+                "lib64",
+                "usr/lib",
+                "lib",
+                &local,
+                "usr/local/lib64",
+                "usr/local/lib",
+            ];
             library_dirs.extend(general.map(|dir| root.join(dir)));
+        }
+        // GNU ld searches these too.
+        for dir in [format!("usr/local/lib/{triple}"), format!("usr/{triple}/lib64")]
+            .map(|dir| root.join(dir))
+        {
+            if !library_dirs.contains(&dir) {
+                library_dirs.push(dir);
+            }
         }
         library_dirs.retain(|dir| dir.is_dir());
         Self { target: *target, library_dirs }

@@ -31,6 +31,13 @@ for link in "$CC" alone; do
     prints 1 ./a.out
 done
 
+source_file pair 'int pair[2] = {1, 2};' 'int second(void) { return pair[1]; }' \
+    '__asm__(".globl first; .type first, @object; .set first, pair; .size first, 4");'
+$GCC -shared -fPIC pair.c -o libpair.so
+source_file first 'extern int first;' 'int second(void);' 'int main(void) { printf("%d%d", first, second()); }'
+handed_over 'only the start' first.c -L. -lpair
+prints 12 ./a.out
+
 source_file variable 'extern int count;' 'void callback(void);' 'int main(void) { callback(); printf("%d", count); }'
 $GCC -c variable.c
 embedded -s variable.o -L. -lshared

@@ -13,10 +13,6 @@ use crate::link::fault::{Fault, Outcome};
 use crate::link::{path_from, shown};
 use crate::target::Arch;
 
-/// How the names start of the system's archives, which the differential test links with.
-const SYSTEM_ARCHIVES: [&str; 5] =
-    ["libc.a", "libc_nonshared.a", "libm-2.", "libgcc.a", "libgcc_eh.a"];
-
 pub(super) struct Archive {
     pub(super) path: PathBuf,
     data: &'static [u8],
@@ -68,6 +64,14 @@ impl Archive {
         Err(Fault::Suspect(format!("the archive '{name}' has no index; run ranlib on it")))
     }
 
+    pub(super) fn name_count(&self) -> usize {
+        self.index.as_ref().map_or(0, FxHashMap::len)
+    }
+
+    pub(super) fn names(&self) -> impl Iterator<Item = &'static [u8]> {
+        self.index.iter().flat_map(|index| index.keys().copied())
+    }
+
     pub(super) fn entries(&self, name: &[u8]) -> &[Entry] {
         self.index.as_ref().and_then(|index| index.get(name)).map_or(&[], |entries| entries)
     }
@@ -86,10 +90,7 @@ impl Archive {
         } else {
             member.data(self.data).map_err(damaged(&self.path))?
         };
-        let file_name = self.path.file_name().unwrap_or_default().as_encoded_bytes();
-        let is_system = SYSTEM_ARCHIVES.iter().any(|start| file_name.starts_with(start.as_bytes()));
-        let origin = if is_system { Origin::SystemArchive } else { Origin::User };
         let name = format!("{}({})", self.path.display(), shown(member.name()));
-        ObjectFile::parse(name, data, origin, arch)
+        ObjectFile::parse(name, data, Origin::of(&self.path), arch)
     }
 }

@@ -1,7 +1,10 @@
 //! An object that goes into the link.
 
+use std::path::Path;
+
 use ::object::read::elf::{FileHeader, SectionHeader, Sym as _, SymbolTable};
 use ::object::{Pod, U32, U64};
+use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
 
 use super::symbols::SymbolId;
@@ -45,6 +48,18 @@ pub(super) struct Part {
 pub(in crate::link) struct Patch {
     offset: usize,
     bytes: SmallVec<[u8; 8]>,
+}
+
+impl Origin {
+    /// Of a file, or of the members of one.
+    pub(super) fn of(path: &Path) -> Self {
+        match path.file_name().unwrap_or_default().as_encoded_bytes() {
+            b"crt1.o" | b"Scrt1.o" | b"rcrt1.o" | b"crti.o" | b"crtn.o" => Self::StartFile,
+            b"libc.a" | b"libc_nonshared.a" | b"libgcc.a" | b"libgcc_eh.a" => Self::SystemArchive,
+            name if name.starts_with(b"libm-2.") && name.ends_with(b".a") => Self::SystemArchive,
+            _ => Self::User,
+        }
+    }
 }
 
 impl Patch {
@@ -97,14 +112,14 @@ impl ObjectFile {
         pairs.filter_map(|(&id, symbol)| Some((id?, symbol)))
     }
 
-    /// Whether the object gives a value to a variable, which a common symbol elsewhere would take.
-    pub(super) fn initializes(&self, name: &[u8]) -> bool {
-        self.symbols.iter().any(|symbol| {
+    /// The variables to which the object gives a value, which a common symbol elsewhere would take.
+    pub(super) fn initialized(&self) -> FxHashSet<&'static [u8]> {
+        let variables = self.symbols.iter().filter(|symbol| {
             symbol.st_bind() == elf::STB_GLOBAL
                 && !matches!(symbol.st_type(), elf::STT_FUNC | elf::STT_GNU_IFUNC)
                 && !(symbol.is_undefined(LE) || symbol.is_common(LE))
-                && self.name_of(symbol) == name
-        })
+        });
+        variables.map(|symbol| self.name_of(symbol)).collect()
     }
 
     /// Has the embedded linker see `value` in a `field` that lies within this object.

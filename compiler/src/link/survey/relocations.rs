@@ -1,10 +1,12 @@
 //! Checks each relocation: how it uses a symbol, against where that symbol will be.
 
+use std::cell::RefCell;
+
 use ::object::read::elf::Sym as _;
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::object_file::Part;
-use super::symbols::{Demand, Symbol, Visibility};
+use super::symbols::{Definition, Demand, Symbol, Visibility};
 use super::{Context, Library, ObjectFile, Survey, agreement};
 use crate::link::elf_file::{LE, Rela, Sym};
 use crate::link::fault::{Fault, Outcome};
@@ -126,6 +128,7 @@ impl Use {
     }
 }
 
+#[derive(Clone, Copy)]
 enum Verdict {
     Proven,
     Unproven,
@@ -151,6 +154,8 @@ struct Rules<'a> {
     context: Context<'a>,
     libraries: &'a [Library],
     is_dynamic: bool,
+    /// What is known of copying each of the libraries' variables.
+    copies: RefCell<FxHashMap<*const Sym, Verdict>>,
 }
 
 pub(super) fn check(context: Context, survey: &mut Survey) -> Outcome {
@@ -158,6 +163,7 @@ pub(super) fn check(context: Context, survey: &mut Survey) -> Outcome {
         context,
         libraries: &survey.libraries,
         is_dynamic: survey.is_dynamic(context.request),
+        copies: RefCell::default(),
     };
     let use_of = if survey.target.arch == Arch::X86_64 { use_on_x86_64 } else { use_on_aarch64 };
     let (mut is_unrelaxed, mut missing) = (false, FxHashSet::default());
@@ -340,13 +346,28 @@ impl Rules<'_> {
                 // The embedded linker's copy of a constant is writable.
                 Verdict::Unproven
             }
-            elf::STT_OBJECT if import.entry.st_size(LE) > 0 => Verdict::Proven,
+            elf::STT_OBJECT if import.entry.st_size(LE) > 0 => self.judge_aliases(import),
             elf::STT_OBJECT => Verdict::Beyond("would copy a variable of no size"),
             _ if site.usage == Use::Pointer && site.part.name.starts_with(b".rodata") => {
                 Verdict::ForLoader
             }
             _ => Verdict::Beyond("needs one address for a library's function in all modules"),
         }
+    }
+
+    /// The embedded linker gives the copy to every symbol at the variable's address.
+    fn judge_aliases(&self, import: Definition) -> Verdict {
+        let judge = || {
+            let aliases = Vec::from_iter(self.libraries[import.file].file.aliases(import.entry));
+            if aliases.iter().any(|alias| alias.st_size(LE) > import.entry.st_size(LE)) {
+                Verdict::Beyond("would copy only the start of a library's variable")
+            } else if aliases.iter().filter(|alias| !alias.is_weak()).count() > 1 {
+                Verdict::Unproven
+            } else {
+                Verdict::Proven
+            }
+        };
+        *self.copies.borrow_mut().entry(import.entry).or_insert_with(judge)
     }
 
     /// The embedded linker may turn the use of a slot into that of a distance or of 32 bits.

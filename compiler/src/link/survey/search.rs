@@ -19,8 +19,6 @@ use crate::link::{files, path_from, shown};
 use crate::object::elf;
 use crate::output;
 
-const START_FILES: [&str; 5] = ["crt1.o", "Scrt1.o", "rcrt1.o", "crti.o", "crtn.o"];
-
 /// How deep scripts may name one another.
 const MAX_DEPTH: u32 = 16;
 
@@ -155,6 +153,11 @@ impl<'a> Search<'a> {
         if let Some(file) = self.files.get(path) {
             return Ok(file.clone());
         }
+        let is_in_system =
+            self.context.system.library_dirs.iter().any(|dir| path.parent() == Some(dir));
+        if Origin::of(path) != Origin::User && !is_in_system {
+            self.context.caution.doubt(|| format!("'{}' is not the system's", path.display()))?;
+        }
         let file = self.identify(path, contents(path)?)?;
         self.files.insert(path.to_owned(), file.clone());
         self.files_read.push(path.to_owned());
@@ -213,8 +216,7 @@ impl<'a> Search<'a> {
             File::Library(file) => Input::Library(Library::new(path, asked_as, file), modes),
             File::Archive(archive) => Input::Archive(archive, modes),
             File::Object(data) => {
-                let is_start = START_FILES.iter().any(|file| path.ends_with(file));
-                let origin = if is_start { Origin::StartFile } else { Origin::User };
+                let origin = Origin::of(path);
                 let arch = self.context.system.target.arch;
                 Input::Object(ObjectFile::parse(name.to_string(), data, origin, arch)?.into())
             }

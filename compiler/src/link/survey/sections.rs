@@ -144,9 +144,11 @@ impl Check<'_> {
                 return Err(beyond(object, part, "has the name of a table of relocations"));
             }
             (None, name) => {
-                // GNU ld's script has rules for many names with a dot.
+                // GNU ld's script has rules for many other names, and marks only these.
+                let is_identifier =
+                    name.iter().all(|&byte| byte.is_ascii_alphanumeric() || byte == b'_');
                 if !is_plain
-                    || name.starts_with(b".")
+                    || !is_identifier
                     || part.has(elf::SHF_TLS)
                     || part.has(elf::SHF_MERGE)
                     || part.has(elf::SHF_WRITE.with(elf::SHF_EXECINSTR))

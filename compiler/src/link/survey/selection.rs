@@ -5,7 +5,7 @@
 //! counts only if it defines something that is undefined at its place.
 //!
 //! A log lists the symbols in the order in which they came to be wanted. Each archive and library
-//! reads that once, however often a group returns to it, and so the time is linear.
+//! reads that once, however often a group returns to it, and an archive no more than its own index.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
@@ -13,7 +13,7 @@ use std::os::unix::ffi::OsStrExt;
 use std::rc::Rc;
 
 use ::object::read::elf::Sym as _;
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::archive::{Archive, Entry};
 use super::search::{self, Input, Library, Search};
@@ -180,9 +180,9 @@ impl Selection<'_> {
         mut seen: usize,
     ) -> Outcome {
         let mut queue: BinaryHeap<Reverse<(usize, Entry, SymbolId)>> = BinaryHeap::new();
-        let (mut round, mut next_position) = (0, 0);
+        let (mut round, mut next_position, mut initialized) = (0, 0, FxHashMap::default());
         loop {
-            for &id in &self.wanted[std::mem::replace(&mut seen, self.wanted.len())..] {
+            for id in self.wanted_of(archive, std::mem::replace(&mut seen, self.wanted.len())) {
                 for &entry in archive.entries(self.survey.symbols[id].name) {
                     queue.push(Reverse((
                         round + usize::from(entry.position < next_position),
@@ -200,12 +200,30 @@ impl Selection<'_> {
             if !(symbol.is_undefined() || is_common) || taken.contains(&entry.member) {
                 continue;
             }
-            let member = archive.member(entry.member, self.survey.target.arch)?;
-            if symbol.is_undefined() || member.initializes(symbol.name) {
+            let member = || archive.member(entry.member, self.survey.target.arch);
+            if symbol.is_common() && !initialized.contains_key(&entry.member) {
+                initialized.insert(entry.member, member()?.initialized());
+            }
+            if symbol.is_undefined() || initialized[&entry.member].contains(symbol.name) {
                 taken.insert(entry.member);
+                let member = member()?;
                 self.add_member(archive, member);
             }
         }
+    }
+
+    /// The wanted symbols that an archive may have, from the rest of the log or from the archive's
+    /// index, whichever is shorter.
+    fn wanted_of(&self, archive: &Archive, seen: usize) -> Vec<SymbolId> {
+        let (symbols, unread) = (&self.survey.symbols, &self.wanted[seen..]);
+        if unread.len() <= archive.name_count() {
+            return unread.to_vec();
+        }
+        archive
+            .names()
+            .filter_map(|name| symbols.id_of(name))
+            .filter(|&id| symbols[id].is_wanted())
+            .collect()
     }
 
     /// A library that another one names as its dependency is not needed for that one's sake.

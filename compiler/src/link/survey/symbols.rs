@@ -133,6 +133,13 @@ impl Symbol {
             && (self.import.is_none() || self.visibility != Visibility::Default)
     }
 
+    /// Whether it has been a reason to search archives.
+    pub(super) fn is_wanted(&self) -> bool {
+        self.from_objects.max(self.from_libraries) == Demand::Strong
+            || self.is_root
+            || self.is_common()
+    }
+
     pub(super) fn is_common(&self) -> bool {
         self.definition.is_some_and(|definition| definition.entry.is_common(LE))
     }
