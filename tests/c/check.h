@@ -10,6 +10,9 @@ void exit(int);
 
 #define CHECK(condition) ((condition) ? (void)0 : CHECK_FAIL("%s is false", #condition))
 
+/* Whether this x86 processor has the feature. If it has not, the summary says so. */
+#define CAN_RUN(feature) (__builtin_cpu_supports(feature) || printf("not run: %s\n", feature) < 0)
+
 /* Integers, compared as 64-bit values. */
 #define CHECK_EQ(actual, expected)                                                                 \
     do {                                                                                           \

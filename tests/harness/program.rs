@@ -7,7 +7,8 @@
 //! - `NAME.peer.c` is the other side of a calling convention. The program is built twice, with gcc
 //!   compiling one of the two files and rcc the other.
 //!
-//! The settings are `// flags:`, `// targets:` and `// levels:`.
+//! The settings are `// flags:`, `// targets:` and `// levels:`. A line of output that starts with
+//! `not run: ` goes into the summary.
 
 use std::fs;
 use std::path::Path;
@@ -73,6 +74,9 @@ impl Build {
         compiler.args(["-lm", "-o"]).arg(&program).run()?;
         let printed =
             self.target.program(&program).in_directory(scratch).with_time_limit(60).run()?;
+        for part in printed.lines().filter_map(|line| line.strip_prefix("not run: ")) {
+            toolchain::note_not_run(&format!("{} with {part}", self.case.name))?;
+        }
         match self.case.companion("expected").or(self.case.companion("c.expected")) {
             Some(expected) => expect_same(&printed, &String::from_utf8_lossy(&fs::read(expected)?)),
             None => Ok(()),

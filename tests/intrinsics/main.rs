@@ -2,7 +2,7 @@
 //!
 //! gcc lists the prototypes, and both compilers build a probe for each. Those up to AVX2 run on
 //! random inputs, under QEMU if this processor lacks them. The others run where the processor has
-//! them, and elsewhere only compile.
+//! them, and elsewhere only compile, which the summary says.
 
 mod chain;
 mod probe;
@@ -91,6 +91,8 @@ fn compare(group: Group, directory: &Path) -> Result<(), String> {
     let runner = runner(group, directory)?;
     if runner.is_some() {
         target.gcc().args(["-c", "compare.c"]).in_directory(directory).run()?;
+    } else {
+        toolchain::note_not_run(&format!("intrinsics/{}", group.name))?;
     }
     for level in toolchain::optimization_levels() {
         build(target.rcc().args([&level, "-Werror"]), "ours")?;

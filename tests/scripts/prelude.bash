@@ -57,8 +57,12 @@ write_hello() {
     printf '#include <stdio.h>\nint main(void) { puts("hello"); return 0; }\n' >hello.c
 }
 
-# can_run OPTION: this processor has every feature that the -m option turns on.
+# can_run OPTION: this processor has every feature that the -m option turns on. If it has not, the
+# summary says so.
 can_run() {
     features() { gcc "$1" -dM -E -xc /dev/null | grep -E '__(SS+E|AVX|FMA|BMI|F16C)' | sort; }
-    test -z "$(comm -23 <(features "$1") <(features -march=native))"
+    test -z "$(comm -23 <(features "$1") <(features -march=native))" && return
+    local name=${0#"$TESTS/"}
+    echo "${name%.sh} with $1" >>"${RCC_NOT_RUN:-/dev/stderr}"
+    return 1
 }

@@ -2,6 +2,8 @@
 
 use std::env;
 use std::ffi::OsString;
+use std::fs::File;
+use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use crate::process::Process;
@@ -11,12 +13,13 @@ pub fn tests_directory() -> PathBuf {
     env::var_os("CARGO_MANIFEST_DIR").unwrap_or(env!("CARGO_MANIFEST_DIR").into()).into()
 }
 
-/// The command in the variable `RCC`, which may have options; by default, the build of the same
-/// profile as the running test. A relative path starts at the root of the checkout.
+/// The command in the variable `RCC`, which may have options; by default, the build that
+/// `tests/run` names in `RCC_BUILT`, or else the one beside the running test. A relative path starts at the root of the checkout.
 pub fn rcc() -> Process {
     let Ok(command) = env::var("RCC") else {
         let test = env::current_exe().unwrap_or_default();
-        let mut builds = test.ancestors().skip(1).take(2).map(|directory| directory.join("rcc"));
+        let beside = test.ancestors().skip(1).take(2).map(|directory| directory.join("rcc"));
+        let mut builds = env::var_os("RCC_BUILT").map(PathBuf::from).into_iter().chain(beside);
         return Process::new([builds
             .find(|path| path.is_file())
             .expect("run `cargo build` first")]);
@@ -40,6 +43,14 @@ pub fn optimization_levels() -> Vec<String> {
 /// Whether the tests that take minutes are wanted, as the variable `RCC_LONG` says.
 pub fn wants_long_tests() -> bool {
     env::var_os("RCC_LONG").is_some_and(|value| !value.is_empty())
+}
+
+/// Says, for the summary of `tests/run`, that this processor could not run `what`.
+pub fn note_not_run(what: &str) -> Result<(), String> {
+    let path = env::var_os("RCC_NOT_RUN").unwrap_or("/dev/stderr".into());
+    let file = File::options().append(true).open(path);
+    file.and_then(|mut file| file.write_all(format!("{what}\n").as_bytes()))
+        .map_err(|it| it.to_string())
 }
 
 /// A processor that rcc compiles for.

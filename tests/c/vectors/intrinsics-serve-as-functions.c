@@ -55,8 +55,8 @@ int main(void)
     _mm_free(block);
     CHECK(__rdtsc() != 0);
 
-    if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi2"))
+    if (CAN_RUN("avx2") && CAN_RUN("bmi2"))
         CHECK_EQ(by_attribute(5), 22);
-    if (__builtin_cpu_supports("sse4.2"))
+    if (CAN_RUN("sse4.2"))
         CHECK_EQ(by_pragma(1), 0xf26b8303);
 }

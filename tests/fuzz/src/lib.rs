@@ -1,7 +1,7 @@
 //! The compiler's first stages, built from their own sources, for the fuzz targets to call.
 //!
 //! Any text may be refused, but none may cause a panic, a stack overflow or a hang.
-#![allow(dead_code, unused_imports, reason = "the stages that use the rest are left out")]
+#![allow(dead_code, unused_imports, unused_macros, reason = "the stages that use the rest are left out")]
 
 #[path = "../../../compiler/src/abi/mod.rs"]
 mod abi;
@@ -11,6 +11,8 @@ mod asm;
 mod diagnostics;
 #[path = "../../../compiler/src/front/mod.rs"]
 mod front;
+#[path = "../../../compiler/src/driver/heap.rs"]
+mod heap;
 #[path = "../../../compiler/src/inline_asm/mod.rs"]
 mod inline_asm;
 #[path = "../../../compiler/src/ir/mod.rs"]
@@ -34,7 +36,7 @@ pub use assemble::assemble;
 use diagnostics::Diagnostics;
 use preprocess::{Definitions, Language, Preprocessor, PrintOptions};
 use source::Dialect;
-use target::Target;
+use target::{Optimize, Settings, StackProtector, Target};
 
 /// Runs `text` through `-E`. Its length chooses the options.
 pub fn preprocess(text: &[u8]) {
@@ -49,9 +51,11 @@ pub fn preprocess(text: &[u8]) {
 
 /// Parses `text` and lowers it to IR. Its length chooses the options.
 pub fn parse(text: &[u8]) {
+    let optimize = [Optimize::Speed, Optimize::Nothing][text.len() % 2];
+    let stack_protector = [StackProtector::Off, StackProtector::Strong][text.len() / 2 % 2];
     let options = front::Options {
         dialect: dialect(text),
-        optimize: text.len() % 2 == 0,
+        settings: Settings { optimize, stack_protector, ..Settings::default() },
         ..front::Options::default()
     };
     run(text, Language::C, |preprocessor| {
