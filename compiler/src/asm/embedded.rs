@@ -4,8 +4,8 @@
 //! room. If the function is kept, the second time fills that room in the finished object, where the
 //! text sees every symbol and section, and where its mistakes count.
 
-use super::Assembler;
 use super::gnu::{self, Embedding, Origin};
+use super::{Assembler, Gap};
 use crate::object::{Binding, Definition, SectionId, SectionKind, SymbolId};
 use crate::source::Loc;
 
@@ -36,6 +36,8 @@ pub(crate) struct Embedded {
     pub(crate) names: Vec<(String, SymbolId)>,
     /// The room that a statement has in its function. An `asm` at file scope needs none.
     pub(crate) place: Option<(SectionId, Vec<Room>)>,
+    /// The room that one at file scope has all the same, if it keeps its place among the definitions.
+    pub(crate) gaps: Vec<Gap>,
 }
 
 impl Assembler {
@@ -48,11 +50,12 @@ impl Assembler {
                 symbol.binding = Binding::Local;
             }
         }
-        for Embedded { text, loc, names, place } in texts {
+        for Embedded { text, loc, names, place, gaps } in texts {
             names.iter().for_each(|(name, symbol)| self.program.bind(name.as_bytes(), *symbol));
             match place {
                 Some((section, rooms)) => self.statement(text, *loc, *section, rooms),
-                None => self.declaration(text, *loc),
+                None if gaps.is_empty() => self.declaration(text, *loc),
+                None => self.fill_gaps(text, *loc, gaps),
             }
         }
     }

@@ -8,6 +8,7 @@ mod fault;
 mod fixed;
 mod gnu;
 pub(crate) mod go;
+mod in_order;
 mod included;
 mod machine;
 mod program;
@@ -18,6 +19,7 @@ use std::path::PathBuf;
 
 pub(crate) use embedded::{Embedded, Piece, Room};
 pub(crate) use gnu::is_word_byte;
+pub(crate) use in_order::{Gap, Share};
 pub(crate) use spelling::{Spelling, spelling};
 
 use crate::diagnostics::{Diagnostics, Level};

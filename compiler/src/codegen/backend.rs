@@ -78,9 +78,10 @@ impl<'a> Backend<'a> {
                         placement.align.max(settings.function_align.unwrap_or(by_default));
                     Definition::Code { symbol, placement, code }
                 }
-                Item::Assembly { ref text, .. } => {
-                    self.store.embedder.declaration(text, self.options.target);
-                    Definition::Other(item)
+                Item::Assembly { text, loc, position } => {
+                    let shares =
+                        self.store.embedder.declaration(&text, position, self.options.target);
+                    Definition::Assembly { text, loc, position: position.unwrap_or(0), shares }
                 }
                 other => Definition::Other(other),
             };

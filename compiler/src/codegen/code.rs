@@ -130,6 +130,7 @@ pub(super) struct Code<'a> {
     pub(super) statements: &'a [Statement<u32>],
     pub(super) frame: Option<&'a Arc<DescribedFrame>>,
     pub(super) settings: &'a Settings,
+    pub(super) watched_calls: &'a [u32],
 }
 
 #[derive(Default)]
@@ -160,6 +161,7 @@ struct Runs {
     statements: Range<usize>,
     frame: Option<Arc<DescribedFrame>>,
     settings: Settings,
+    watched_calls: Vec<u32>,
 }
 
 impl Store {
@@ -201,6 +203,7 @@ impl Store {
         let labels = labels.filter_map(|&(label, symbol)| symbol.map(|it| (offset_of(label), it)));
         self.runs.push(Runs {
             settings: function.settings,
+            watched_calls: function.watched_calls(),
             text: start as usize..self.text.len(),
             fixups: append(&mut self.fixups, fixups),
             constants: append(&mut self.constants, annex.constants.iter().copied()),
@@ -241,6 +244,7 @@ impl Store {
             statements: &self.statements[runs.statements.clone()],
             frame: runs.frame.as_ref(),
             settings: &runs.settings,
+            watched_calls: &runs.watched_calls,
         }
     }
 }

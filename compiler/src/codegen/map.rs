@@ -12,6 +12,8 @@ pub(crate) struct Map {
     pub(crate) functions: Vec<PlacedFunction>,
     /// The definitions that cannot lie in the section that the source names, each with the message.
     pub(crate) misplaced: Vec<(ir::SymbolId, String)>,
+    /// The [`ir::CallShape::watch`] of each call in the object that has one.
+    pub(crate) watched_calls: std::collections::BTreeSet<u32>,
     pub(super) symbols: Vec<Option<object::SymbolId>>,
 }
 

@@ -198,8 +198,7 @@ impl<'a> Job<'a> {
             self.preprocessor.diagnostics.error(error.loc, error.message);
         }
         if let Some(program) = &program {
-            let has = |symbol: crate::ir::SymbolId| result.map.symbol(symbol).is_some();
-            program.warn_of_calls(has, &mut self.preprocessor);
+            program.report_calls(result.map.watched_calls.iter().copied(), &mut self.preprocessor);
             report_misplaced(program, &result.map, &mut self.preprocessor.diagnostics);
         }
         let included;
@@ -279,8 +278,6 @@ impl<'a> Job<'a> {
             if goal == Goal::Object {
                 output::write_file(path, |file| self.write_object(object, file))
                     .map_err(Failure::writing(path))?;
-            } else if self.command.script_arguments.is_some() {
-                object.fill_holes();
             }
             if let Some((file, path)) = split {
                 file.commit().map_err(Failure::writing(&path))?;

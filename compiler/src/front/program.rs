@@ -7,7 +7,7 @@ use super::check::hindsight::Hindsight;
 use super::symbols::{SymbolId, Symbols};
 use super::types::{Type, Types};
 use crate::diagnostics::Warning;
-use crate::ir::{self, SubjectId};
+use crate::ir::SubjectId;
 use crate::preprocess::Preprocessor;
 
 /// A finished unit's declarations.
@@ -24,16 +24,17 @@ pub(crate) struct Program {
 }
 
 impl Program {
-    /// Reports the calls of functions with a `warning` attribute, unless all were optimised away, so
-    /// that the object no longer `has` the function's symbol.
-    pub(crate) fn warn_of_calls(&self, has: impl Fn(ir::SymbolId) -> bool, pp: &mut Preprocessor) {
-        for &(id, loc) in &self.symbols.warned_calls {
-            let details = self.symbols.details(id);
-            if let Some(text) = details.call_warning.filter(|_| details.object.is_some_and(&has)) {
-                let (name, text) = (pp.names.text(self.symbols[id].name), pp.names.text(text));
-                let message =
-                    format_args!("call to '{name}' declared with attribute warning: {text}");
-                pp.diagnostics.warning(Warning::WarnedCall, loc, message);
+    /// Reports the calls of functions with an `error` or `warning` attribute that `remain` in the code.
+    pub(crate) fn report_calls(&self, remain: impl Iterator<Item = u32>, pp: &mut Preprocessor) {
+        for (id, loc) in remain.map(|watch| self.symbols.watched_calls[watch as usize]) {
+            let (details, name) = (self.symbols.details(id), pp.names.text(self.symbols[id].name));
+            let message = |kind, text| {
+                format!("call to '{name}' declared with attribute {kind}: {}", pp.names.text(text))
+            };
+            if let Some(text) = details.call_error {
+                pp.diagnostics.error(loc, message("error", text));
+            } else if let Some(text) = details.call_warning {
+                pp.diagnostics.warning(Warning::WarnedCall, loc, message("warning", text));
             }
         }
     }

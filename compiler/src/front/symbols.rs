@@ -221,8 +221,8 @@ pub(crate) struct Symbols {
     pub(super) registers: Vec<(ir::SymbolId, ir::PhysReg)>,
     /// The symbols that have entered the object file, for whoever waits to give them code.
     pub(super) newly_referenced: Vec<SymbolId>,
-    /// The calls in the code so far of functions with a `warning` attribute.
-    pub(super) warned_calls: Vec<(SymbolId, Loc)>,
+    /// The calls of functions with an `error` or `warning` attribute.
+    pub(super) watched_calls: Vec<(SymbolId, Loc)>,
 }
 
 impl Symbols {

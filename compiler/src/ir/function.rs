@@ -191,6 +191,8 @@ pub(crate) struct CallShape {
     pub(crate) avoids_plt: bool,
     /// The processor is not to check that the callee is marked as a branch target.
     pub(crate) is_untracked: bool,
+    /// The front end's number for a call that it wants to hear of if it stays in the code.
+    pub(crate) watch: Option<u32>,
     /// The callee returns in this function's stead. Only the optimiser sets this.
     pub(crate) is_tail: bool,
 }
@@ -296,6 +298,18 @@ impl Function {
             Inst::Call(id) => !self.call(id).shape.is_tail,
             _ => matches!(inst, Inst::Asm(_)),
         })
+    }
+
+    /// The [`CallShape::watch`] of each call that has one and is still made.
+    pub(crate) fn watched_calls(&self) -> Vec<u32> {
+        if self.calls.iter().all(|call| call.shape.watch.is_none()) {
+            return Vec::new();
+        }
+        let watch = |inst: &Inst| match *inst {
+            Inst::Call(id) => self.call(id).shape.watch,
+            _ => None,
+        };
+        self.insts.iter().filter_map(watch).collect()
     }
 
     pub(crate) fn switch(&self, id: SwitchId) -> &Switch {

@@ -89,6 +89,8 @@ pub(crate) enum Item {
     Assembly {
         text: Box<[u8]>,
         loc: Loc,
+        /// If it keeps its place among the definitions, the [`Placement::position`] of the object before it.
+        position: Option<u32>,
     },
 }
 

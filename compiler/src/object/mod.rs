@@ -176,10 +176,6 @@ impl Object {
         (0..self.symbols.len() as u32).map(SymbolId)
     }
 
-    pub(crate) fn fill_holes(&mut self) {
-        self.sections.iter_mut().for_each(Section::fill_hole);
-    }
-
     /// Records the source file's name, which linkers and debuggers show beside local symbols.
     pub(crate) fn add_file_symbol(&mut self, name: &[u8]) {
         let id = self.unlisted_symbol(name);

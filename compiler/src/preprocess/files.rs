@@ -73,6 +73,8 @@ pub(super) struct Files {
     /// Every path that was tried, with its header if it has one.
     tried: FxHashMap<Box<[u8]>, Option<usize>>,
     once: FxHashSet<Identity>,
+    /// The texts that came from files without a size, such as pipes, which cannot be read again.
+    piped: FxHashMap<Identity, Vec<u8>>,
     dependencies: Vec<(Arc<Path>, FileKind)>,
     stack: Vec<Frame>,
     path_buffer: Vec<u8>,
@@ -99,6 +101,7 @@ impl Files {
             headers: Vec::new(),
             tried: FxHashMap::default(),
             once: FxHashSet::default(),
+            piped: FxHashMap::default(),
             dependencies: Vec::new(),
             stack: Vec::new(),
             path_buffer: Vec::new(),
@@ -123,6 +126,7 @@ impl Files {
         text: &[u8],
         sources: &mut Sources,
     ) -> OpenFile {
+        self.piped = earlier.piped.clone();
         let Header { ref path, identity, .. } = earlier.headers[0];
         let start = sources.append(text);
         let id = sources.add_file(start, path.clone(), FileKind::User, Loc::NONE);
@@ -315,9 +319,18 @@ impl Files {
             header.contents = open(&header.path)?.0;
         }
         let start = match header.contents {
+            Contents::Open(..)
+                if let Some(text) = header.identity.and_then(|it| self.piped.get(&it)) =>
+            {
+                sources.append(text)
+            }
             Contents::Open(ref file, size) => {
                 let start = sources.append_file(file, size)?;
-                encoding::normalize(sources, start, self.trigraphs)?
+                let start = encoding::normalize(sources, start, self.trigraphs)?;
+                if let (0, Some(identity)) = (size, header.identity) {
+                    self.piped.insert(identity, sources.text()[start as usize..].to_vec());
+                }
+                start
             }
             Contents::Embedded(text) => sources.append(text.as_bytes()),
             Contents::Read(first) => sources.append_copy(first)?,

@@ -72,6 +72,9 @@ int main(void)
     const int count = 3;
     char *block = reserve(0, count, 4);
     CHECK_EQ(WHOLE(block), 12);
+    char *by_macro = ({ char *fresh = malloc(9); fresh; });
+    CHECK_EQ(WHOLE(by_macro), 9);
+    CHECK_EQ(WHOLE(large + sizeof large - 4), 4);
     members();
     assignments();
     cycles();

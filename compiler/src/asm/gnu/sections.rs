@@ -18,6 +18,16 @@ pub(in crate::asm) struct Sections {
     pub(in crate::asm) embedding: Option<Embedding>,
 }
 
+impl Sections {
+    /// The streams that `.previous` and `.popsection` may return to.
+    pub(in crate::asm) fn remembered_mut(&mut self) -> impl Iterator<Item = &mut StreamId> {
+        let pushed = self.stack.iter_mut();
+        pushed
+            .flat_map(|(current, previous)| previous.iter_mut().chain([current]))
+            .chain(&mut self.previous)
+    }
+}
+
 /// The code of an `asm` statement within its function.
 ///
 /// The function's code generator places it, so each alignment ends one piece and starts another.

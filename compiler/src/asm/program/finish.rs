@@ -144,6 +144,7 @@ impl Program {
         section.fill_hole();
         match start {
             _ if !self.errors.is_empty() => {}
+            Start::Overlay(_) if section.kind.is_zero_filled() => {}
             Start::Overlay(offset) => {
                 section.bytes[offset as usize..][..bytes.len()].copy_from_slice(&bytes);
             }

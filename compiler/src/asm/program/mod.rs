@@ -9,6 +9,7 @@ mod expression;
 mod finish;
 mod fixup;
 mod frames;
+mod interlude;
 mod layout;
 mod line_table;
 mod lines;
@@ -18,6 +19,7 @@ mod symbols;
 
 pub(super) use expression::{Expr, Modifier, Operator};
 pub(super) use fixup::Field;
+pub(super) use interlude::Interlude;
 pub(super) use lines::{Row, RowFlags};
 use rustc_hash::FxHashMap;
 pub(super) use stream::{Branch, Mark, Padding, Signedness, StreamId};
@@ -43,6 +45,7 @@ pub(super) struct Program {
     pub(super) lines: lines::Lines,
     /// The values of `.gnu_attribute`, by their tags.
     pub(super) conventions: std::collections::BTreeMap<u32, u32>,
+    pub(super) interlude: Option<Interlude>,
     streams: Vec<Stream>,
     subsections: FxHashMap<(SectionId, u32), StreamId>,
     current: StreamId,
@@ -70,6 +73,7 @@ impl Program {
             frames: frames::Frames::default(),
             lines: lines::Lines::default(),
             conventions: Default::default(),
+            interlude: None,
             streams: Vec::new(),
             subsections: FxHashMap::default(),
             current: StreamId(0),
@@ -86,6 +90,11 @@ impl Program {
 
     /// The stream that goes at the end of `section`, after those of lower `subsection` numbers.
     pub(super) fn subsection(&mut self, section: SectionId, subsection: u32) -> StreamId {
+        if subsection == 0
+            && let Some(stream) = self.interlude_in(section)
+        {
+            return stream;
+        }
         if let Some(&stream) = self.subsections.get(&(section, subsection)) {
             return stream;
         }

@@ -8,7 +8,7 @@ mod text;
 
 use super::allocate::Allocation;
 use super::transfer::{self, Mover, Side};
-use crate::asm::{Assembler, Piece};
+use crate::asm::{Assembler, Piece, Share};
 use crate::inline_asm::Dialect;
 use crate::ir::{Asm, Function, Label, PhysReg, RegSet, SlotId, SymbolId};
 use crate::object::Object;
@@ -64,8 +64,18 @@ impl Embedder {
     }
 
     /// Takes note of an `asm` at file scope, whose macros later statements may use.
-    pub(super) fn declaration(&mut self, text: &[u8], target: Target) {
+    /// Returns the room that it needs, if it has a `position` among the definitions.
+    pub(super) fn declaration(
+        &mut self,
+        text: &[u8],
+        position: Option<u32>,
+        target: Target,
+    ) -> Vec<Share> {
+        if position.is_some() {
+            return self.measurer(target).measure_declaration(text);
+        }
         self.measurer(target).declaration(text, Loc::NONE);
+        Vec::new()
     }
 
     /// The alignment that the statements of the function at hand count on.

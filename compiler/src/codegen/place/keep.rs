@@ -4,7 +4,7 @@ use super::{Definition, Unit};
 use crate::codegen::code::Referent;
 use crate::ir::{Item, Retention, SymbolId};
 
-/// The kept definitions, in the order of the source.
+/// The kept definitions, in the unit's order.
 pub(super) fn kept_definitions<'a>(unit: &Unit<'a>) -> Vec<&'a Definition> {
     let mut definition_of = vec![None; unit.symbols.len()];
     let mut is_kept = vec![false; unit.definitions.len()];
@@ -34,13 +34,7 @@ pub(super) fn kept_definitions<'a>(unit: &Unit<'a>) -> Vec<&'a Definition> {
             add_referents(unit, &unit.definitions[index], &mut wanted);
         }
     }
-    let kept = unit.definitions.iter().zip(is_kept).filter(|&(_, is_kept)| is_kept);
-    let mut kept = Vec::from_iter(kept.map(|(definition, _)| definition));
-    kept.sort_by_key(|definition| match definition {
-        Definition::Other(Item::Data { placement, .. }) => placement.position,
-        _ => 0,
-    });
-    kept
+    unit.definitions.iter().zip(is_kept).filter_map(|(it, is_kept)| is_kept.then_some(it)).collect()
 }
 
 fn defined_symbol(definition: &Definition) -> Option<SymbolId> {
@@ -52,7 +46,7 @@ fn defined_symbol(definition: &Definition) -> Option<SymbolId> {
             | Item::Alias { symbol, .. }
             | Item::Indirect { symbol, .. },
         ) => Some(symbol),
-        Definition::Other(_) => None,
+        Definition::Other(_) | Definition::Assembly { .. } => None,
     }
 }
 
@@ -75,6 +69,6 @@ fn add_referents(unit: &Unit, definition: &Definition, wanted: &mut Vec<SymbolId
             | Item::Constructor { function: symbol, .. }
             | Item::Destructor { function: symbol, .. },
         ) => wanted.push(*symbol),
-        Definition::Other(_) => {}
+        Definition::Other(_) | Definition::Assembly { .. } => {}
     }
 }

@@ -6,14 +6,17 @@ mod keep;
 mod landings;
 mod named;
 
+use std::collections::BTreeSet;
+
 use rustc_hash::FxHashMap;
 
 use super::allocate::Machine;
 use super::code::{Annex, Code, Referent, Store};
 use super::{Error, Map, Options, PlacedFunction};
-use crate::asm::Embedded;
+use crate::asm::{Embedded, Share};
 use crate::ir::{self, Item, Placement, Symbol, SymbolId, SymbolNames};
 use crate::object::{self, Object, Relocation, SectionId, SectionKind, SymbolKind, elf};
+use crate::source::Loc;
 
 pub(super) enum Definition {
     /// A function, with the index of its code in the store.
@@ -22,7 +25,21 @@ pub(super) enum Definition {
         placement: Placement,
         code: usize,
     },
+    /// A file-scope `asm`, with the room that it needs after the object at `position`.
+    Assembly {
+        text: Box<[u8]>,
+        loc: Loc,
+        position: u32,
+        shares: Vec<Share>,
+    },
     Other(Item),
+}
+
+/// What is placed after the code.
+enum Datum<'a> {
+    Item(&'a Item),
+    /// The position of a file-scope `asm`, its index among the embedded texts, and its room.
+    Gap(u32, usize, &'a Share),
 }
 
 /// A unit whose code is generated.
@@ -46,31 +63,49 @@ impl Unit<'_> {
             embedded: Vec::new(),
             tenants: FxHashMap::default(),
             misplaced: Vec::new(),
+            watched_calls: BTreeSet::new(),
             errors,
         };
         let kept = keep::kept_definitions(&self);
         // Code comes first, since data may hold the distance between two of its labels.
+        let mut data = Vec::new();
         for definition in &kept {
             match definition {
                 Definition::Code { symbol, placement, code } => {
                     placer.function(*symbol, placement, &self.store.get(*code))
                 }
-                Definition::Other(Item::Assembly { text, loc }) => placer.declaration(text, *loc),
-                Definition::Other(_) => {}
+                Definition::Assembly { text, loc, position, shares } => {
+                    let index = placer.declaration(text, *loc);
+                    let (code, rest): (Vec<_>, Vec<_>) =
+                        shares.iter().partition(|share| share.kind.has(elf::SHF_EXECINSTR));
+                    code.into_iter().for_each(|share| placer.leave_gap(index, share));
+                    data.extend(rest.into_iter().map(|share| Datum::Gap(*position, index, share)));
+                }
+                Definition::Other(item) => data.push(Datum::Item(item)),
             }
         }
-        let others = kept.iter().filter_map(|definition| match definition {
-            Definition::Code { .. } => None,
-            Definition::Other(item) => Some(item),
+        data.sort_by_key(|datum| match datum {
+            Datum::Item(Item::Data { placement, .. }) => (placement.position, false),
+            Datum::Item(_) => (0, false),
+            Datum::Gap(position, ..) => (*position, true),
         });
-        others.clone().for_each(|item| placer.item(item));
-        placer.aliases(others);
+        for datum in &data {
+            match *datum {
+                Datum::Item(item) => placer.item(item),
+                Datum::Gap(_, index, share) => placer.leave_gap(index, share),
+            }
+        }
+        placer.aliases(kept.iter().filter_map(|definition| match definition {
+            Definition::Other(item) => Some(item),
+            _ => None,
+        }));
         self.options.hardening.add_note(&mut placer.object);
         (
             placer.object,
             Map {
                 functions: placer.described,
                 misplaced: placer.misplaced,
+                watched_calls: placer.watched_calls,
                 symbols: placer.symbols,
             },
             placer.embedded,
@@ -88,6 +123,7 @@ struct Placer<'a> {
     /// The first definition in each section that the source names.
     tenants: FxHashMap<SectionId, (SymbolId, named::Need)>,
     misplaced: Vec<(SymbolId, String)>,
+    watched_calls: BTreeSet<u32>,
     errors: &'a mut Vec<Error>,
 }
 
@@ -144,6 +180,7 @@ impl Placer<'_> {
             self.define(label, SymbolKind::Unknown, (text, start + u64::from(offset)), 0);
         }
         code.statements.iter().for_each(|statement| self.statement(statement, text, start));
+        self.watched_calls.extend(code.watched_calls);
         self.add_unwind_info(text, start..start + size, code);
         self.described.extend(code.frame.map(|frame| PlacedFunction {
             section: text,

@@ -209,7 +209,7 @@ pub(super) const PER_FUNCTION: &[Row] = &[
     row("-falign-functions", "Align functions as optimised code is aligned",
         Switch(|c, on| c.settings.function_align = (!on).then_some(1))),
     row("-falign-functions=", "Start each function at a multiple of N", Joined("N", values::function_alignment)),
-    row("-ftoplevel-reorder", "Drop the static objects and functions that nothing uses",
+    row("-ftoplevel-reorder", "Drop unused static definitions, and put file-scope asm after the others",
         Switch(|c, on| c.settings.reorders = Some(on))),
     row("-funit-at-a-time", "The same", Switch(|c, on| c.settings.reorders = (!on).then_some(false))),
     row("-fdelete-null-pointer-checks", "Assume that no symbol has the address 0",

@@ -46,8 +46,7 @@ impl Class {
     }
 
     fn lists(&self, option: &str) -> bool {
-        let warning = option.strip_prefix("-W").filter(|_| self.treatment == Treatment::ForCxx);
-        let name = option.strip_prefix("-fno-").or(option.strip_prefix("-f")).or(warning);
+        let name = option.strip_prefix("-fno-").or(option.strip_prefix("-f"));
         let name = name.map(|name| name.split_once('=').map_or(name, |(name, _)| name));
         self.options.split(' ').any(|word| match word.strip_suffix('*') {
             Some(prefix) => option.starts_with(prefix),
@@ -129,11 +128,11 @@ static CLASSES: &[Class] = &[
         enforce-eh-specs gnu-keywords implicit-templates operator-names permissive rtti \
         sized-deallocation strict-enums template-backtrace-limit template-depth threadsafe-statics \
         use-cxa-atexit visibility-inlines-hidden \
-        c++11-compat c++14-compat c++17-compat c++20-compat catch-value class-memaccess \
-        conversion-null ctor-dtor-privacy delete-non-virtual-dtor deprecated-copy effc++ extra-semi \
-        invalid-offsetof mismatched-tags noexcept non-virtual-dtor old-style-cast overloaded-virtual \
-        pessimizing-move redundant-move register reorder sign-promo strict-null-sentinel \
-        suggest-override") },
+        -Wc++11-compat -Wc++14-compat -Wc++17-compat -Wc++20-compat -Waligned-new* -Wcatch-value* \
+        -Wclass-memaccess -Wconversion-null -Wctor-dtor-privacy -Wdelete-non-virtual-dtor \
+        -Wdeprecated-copy -Weffc++ -Wextra-semi -Winvalid-offsetof -Wmismatched-tags -Wnoexcept \
+        -Wnon-virtual-dtor -Wold-style-cast -Woverloaded-virtual* -Wpessimizing-move -Wredundant-move \
+        -Wregister -Wreorder -Wsign-promo -Wstrict-null-sentinel -Wsuggest-override") },
     refused("They would change the program, and are errors; their -fno- forms are ignored", "\
         -m16 -m32 -m64 -mx32 -mabi=* -mcmodel=* -mfpmath=* -msoft-float -mlong-double-* -mms-bitfields \
         -mgeneral-regs-only -p -pg --coverage -fprofile-* -ftest-coverage -finstrument-functions \
@@ -142,7 +141,8 @@ static CLASSES: &[Class] = &[
         -fstack-check* -ftrivial-auto-var-init=* -fzero-call-used-regs=* -finput-charset=* \
         -fexec-charset=* -fwide-exec-charset=* -traditional* -save-temps* -fstack-usage -fharden* \
         -ffixed-* -fcall-saved-* -fcall-used-* -fplan9-extensions -fpcc-struct-return \
-        -fleading-underscore -fkeep-inline-functions -fkeep-static-functions"),
+        -fleading-underscore -fno-zero-initialized-in-bss -fno-dollars-in-identifiers -mstackrealign \
+        -fkeep-inline-functions -fkeep-static-functions"),
 ];
 
 /// Accepts an option that has no row in the table, if it may be ignored.
@@ -175,9 +175,14 @@ pub(super) fn treatment(option: &str, arch: Arch) -> Option<Treatment> {
 pub(in crate::driver) fn help(arch: Arch) -> String {
     let mut text = String::new();
     // Writing to a string cannot fail.
+    let mut reason = "";
     for class in CLASSES.iter().filter(|class| class.holds_for(arch)) {
-        let _ = writeln!(text, "{}:", class.reason);
-        for word in class.options.split(' ') {
+        if std::mem::replace(&mut reason, class.reason) != class.reason {
+            let _ = writeln!(text, "{reason}:");
+        }
+        let is_outranked =
+            |word: &&str| treatment(word, arch).is_some_and(|it| it != class.treatment);
+        for word in class.options.split(' ').filter(|word| !is_outranked(word)) {
             let family = if word.starts_with('-') { "" } else { "-f[no-]" };
             let _ = writeln!(text, "  {family}{word}");
         }

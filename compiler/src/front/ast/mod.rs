@@ -115,6 +115,11 @@ pub(crate) struct Local {
 }
 
 impl Local {
+    /// Whether only the function's own assignments can change it, and reading it has no effect.
+    pub(crate) fn is_private(&self) -> bool {
+        !(self.address_taken || self.ty.is_volatile() || self.ty.is_atomic())
+    }
+
     pub(crate) fn new(name: Option<Name>, ty: Type, loc: Loc) -> Self {
         Self {
             name,

@@ -37,7 +37,17 @@ impl Hindsight {
         let outcome = |&id: &SymbolId| {
             let (symbol, details) = (cx.symbols[id], cx.symbols.details(id));
             let flags = symbol.flags & (FOR_USES | FOR_DEFINITION);
-            let details = Details { old_style: None, object: None, position: 0, ..details };
+            // The rest would change how the earlier text is checked, and not only its code.
+            let details = Details {
+                link_name: details.link_name,
+                section: details.section,
+                align: details.align,
+                features: details.features,
+                call_error: details.call_error,
+                call_warning: details.call_warning,
+                marks: details.marks & (Marks::NO_PLT | Marks::STACK_PROTECT),
+                ..Details::default()
+            };
             let settings = cx.overrides.functions.get(&id).copied();
             (symbol.name, Outcome { flags, visibility: symbol.visibility, details, settings })
         };

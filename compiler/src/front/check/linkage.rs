@@ -24,7 +24,7 @@ pub(in crate::front) struct Linker {
     /// From `#pragma GCC visibility`.
     pub(in crate::front) visibility: Option<Visibility>,
     /// How many objects have a definition, tentative or not.
-    object_count: u32,
+    pub(in crate::front) object_count: u32,
     /// The symbols that were first declared in a block.
     hidden: FxHashMap<Name, SymbolId>,
     /// The C library's functions that were called by their built-in names.

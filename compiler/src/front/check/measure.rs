@@ -59,6 +59,7 @@ fn is_wrapper(cx: &Context, function: SymbolId) -> bool {
         && is_final
         && !symbol.is(SymbolFlags::NOINLINE | SymbolFlags::WEAK | SymbolFlags::REALIGNS_STACK)
         && cx.tree.all::<Expr>().len() <= MAX_WRAPPER_SIZE
+        && !symbol.is(SymbolFlags::ALWAYS_INLINE | SymbolFlags::NEEDS_CALLER)
         && frame <= MAX_WRAPPER_FRAME
         && cx.tree.all::<Asm>().is_empty()
         && cx.tree.all::<Expr>().iter().all(is_plain)

@@ -207,7 +207,7 @@ impl<'a, 'b, 'c> Flow<'a, 'b, 'c> {
     fn if_chain(&mut self, mut statement: StmtId, mut arrival: Arrival) -> Arrival {
         let mut end = Arrival::Never;
         while let StmtKind::If { condition, then, otherwise } = self.cx.tree[statement].kind {
-            let truth = evaluate::truth(self.cx, condition);
+            let truth = settled(self.cx, condition);
             let tested = match truth {
                 None => Arrival::after(self.cx.tree[statement].loc, arrival.is_possible()),
                 Some(_) => arrival,
@@ -278,5 +278,15 @@ impl<'a, 'b, 'c> Flow<'a, 'b, 'c> {
                 _ => return true,
             };
         }
+    }
+}
+
+/// Whether a condition holds, if its last operand settles that, as in `busy() || 1`.
+fn settled(cx: &Context, test: ExprId) -> Option<bool> {
+    match cx.tree[test].kind {
+        ExprKind::Or { right, .. } => condition::known(cx, right).filter(|&holds| holds),
+        ExprKind::And { right, .. } => condition::known(cx, right).filter(|&holds| !holds),
+        ExprKind::Comma { right, .. } => condition::known(cx, right),
+        _ => evaluate::truth(cx, test),
     }
 }

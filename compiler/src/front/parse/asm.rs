@@ -28,8 +28,17 @@ pub(super) fn label(p: &mut Parser) -> Parsed<Name> {
 
 pub(super) fn file_scope(p: &mut Parser) -> Parsed<()> {
     let loc = p.advance().loc;
-    let text = p.parenthesized(text)?;
-    p.cx.unit.add(Item::Assembly { text: p.cx.options.asm_syntax.enclose(&text).into(), loc });
+    let mut whole = p.parenthesized(text)?;
+    let position = (p.cx.settings.reorders == Some(false)).then_some(p.cx.linker.object_count);
+    // Texts that follow each other may be one function, which must not be cut into several places.
+    while position.is_some() && p.at(TokenKind::Semicolon) && p.peek().kind == TokenKind::Asm {
+        p.advance();
+        p.advance();
+        whole.push(b'\n');
+        whole.extend(p.parenthesized(text)?);
+    }
+    let text = p.cx.options.asm_syntax.enclose(&whole).into();
+    p.cx.unit.add(Item::Assembly { text, loc, position });
     p.expect(TokenKind::Semicolon)
 }
 

@@ -89,7 +89,7 @@ impl Walker<'_, '_> {
         let details = self.emit.cx.symbols.details(id);
         let is_expanded = symbol
             .is(SymbolFlags::INSTRUCTION | SymbolFlags::ALWAYS_INLINE | SymbolFlags::NEEDS_CALLER)
-            || details.marks.contains(Marks::WRAPS_CHECK) && self.may_inline_wrapper();
+            || details.marks.contains(Marks::WRAPS_CHECK) && self.may_inline_wrapper(written);
         if is_expanded && let Some(value) = self.in_place(id, written, first, callee.result, loc) {
             return value;
         }
@@ -103,15 +103,11 @@ impl Walker<'_, '_> {
         {
             return value;
         }
-        if details.call_warning.is_some() {
-            self.emit.cx.symbols.warned_calls.push((id, loc));
-        }
-        if let Some(message) = details.call_error {
-            let message = self.emit.cx.names.text(message);
-            self.emit.error(
-                loc,
-                format_args!("call to '{name}' declared with attribute error: {message}"),
-            );
+        // rcc may keep a dead call in a wrapper that gcc would drop, or would not have inlined.
+        if details.call_error.is_some() || details.call_warning.is_some() && !self.is_in_wrapper() {
+            let watched = &mut self.emit.cx.symbols.watched_calls;
+            callee.shape.watch = Some(watched.len() as u32);
+            watched.push((id, loc));
         }
         callee.address = self.emit.object_symbol(id).into();
         callee.shape.returns_twice = symbol.is(SymbolFlags::RETURNS_TWICE);

@@ -90,7 +90,7 @@ impl<'a> Walker<'a, '_> {
         );
         self.find_pointers(marks, &extents);
         for (index, &parameter) in body.parameters.iter().enumerate() {
-            self.pass(parameter, self.stacks.arguments[first + index]);
+            self.pass(parameter, self.stacks.arguments[first + index], marks);
             self.set_ends(parameter, ends.get(index).copied().flatten());
         }
         let call = self.site;
@@ -103,11 +103,23 @@ impl<'a> Walker<'a, '_> {
         Some(value)
     }
 
-    /// Wrappers that call each other several times would multiply.
-    pub(super) fn may_inline_wrapper(&self) -> bool {
-        const MAX_WRAPPER_DEPTH: usize = 4;
+    /// Whether a call that wraps a check learns anything from being inlined with these arguments.
+    pub(super) fn may_inline_wrapper(&mut self, written: &[ExprId]) -> bool {
+        /// For one call in the source, since wrappers that call each other would multiply.
+        const MAX_WRAPPERS: u32 = 8;
+        if self.frame.inlined.is_none() {
+            self.wrappers = 0;
+        }
+        self.wrappers += 1;
         let settings = self.emit.cx.settings;
-        settings.optimizes() && settings.inlines && self.stacks.functions.len() < MAX_WRAPPER_DEPTH
+        (settings.optimizes() && settings.inlines && self.wrappers <= MAX_WRAPPERS)
+            && written.iter().any(|&argument| self.extent(argument).is_traceable)
+    }
+
+    /// Whether the code at hand is inlined only for the sake of its checks.
+    pub(super) fn is_in_wrapper(&self) -> bool {
+        let marks = |&function: &SymbolId| self.emit.cx.symbols.details(function).marks;
+        self.stacks.functions[1..].iter().any(|it| marks(it).contains(Marks::WRAPS_CHECK))
     }
 
     /// What a callee with these `marks` wants to know about its evaluated arguments.
@@ -193,9 +205,11 @@ impl<'a> Walker<'a, '_> {
             && !(is_variadic && uses(body, Builtin::VaStart))
     }
 
-    fn pass(&mut self, parameter: LocalId, argument: Typed) {
+    fn pass(&mut self, parameter: LocalId, argument: Typed, callee: Marks) {
         self.give_storage(parameter);
         let constant = match argument.value {
+            // Its body was written to be compiled without knowing them.
+            _ if callee.contains(Marks::WRAPS_CHECK) => None,
             Value::Scalar(operand) if operand.reg().is_none() => Some(operand),
             _ => None,
         };

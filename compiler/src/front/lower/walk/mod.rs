@@ -89,6 +89,8 @@ struct Walker<'a, 'unit> {
     addressed_temporaries: u32,
     /// How many inlined calls have been expanded.
     expansions: u32,
+    /// How many wrappers of checks the outermost call at hand has met.
+    wrappers: u32,
     /// With debug information, what there is to tell so far, and the place that was marked last.
     outline: Option<Box<ir::Outline>>,
     site: ir::Site,
@@ -114,6 +116,7 @@ pub(super) fn function<'a>(
         frame,
         addressed_temporaries: 0,
         expansions: 0,
+        wrappers: 0,
     };
     let loc = walker.emit.cx.symbols[symbol].loc;
     walker.emit.loc = loc;

@@ -117,7 +117,9 @@ impl Walker<'_, '_> {
         let values = Vec::from_iter(written.iter().zip(values).filter(is_factor).map(|it| *it.1));
         if values.len() == factors.len() {
             let end = self.end_of_block(start, &values, 1);
-            self.frame.sizes.iter_mut().for_each(|sizes| sizes.latest_block = Some((call, end)));
+            if let Some(sizes) = &mut self.frame.sizes {
+                sizes.latest_block = Some((call, end));
+            }
         }
     }
 
@@ -238,10 +240,9 @@ impl Walker<'_, '_> {
             | ExprKind::Local(_)
             | ExprKind::Global(_)
             | ExprKind::String(_) => true,
-            ExprKind::Load(_) => self.loaded_local(expr).is_some_and(|local| {
-                let local = self.tree[local];
-                !(local.address_taken || local.ty.is_volatile() || local.ty.is_atomic())
-            }),
+            ExprKind::Load(_) => {
+                self.loaded_local(expr).is_some_and(|it| self.tree[it].is_private())
+            }
             ExprKind::Convert(operand)
             | ExprKind::Address(operand)
             | ExprKind::Deref(operand)

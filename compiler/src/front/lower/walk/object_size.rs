@@ -148,9 +148,7 @@ impl Walker<'_, '_> {
         let (tree, types) = (self.tree, self.emit.types);
         let mut pointers = FxHashMap::<usize, Pointer>::default();
         let mut add = |local: LocalId, source| {
-            let ast::Local { ty, address_taken, .. } = tree[local];
-            if types.pointee(ty).is_some() && !(address_taken || ty.is_volatile() || ty.is_atomic())
-            {
+            if types.pointee(tree[local].ty).is_some() && tree[local].is_private() {
                 pointers.entry(local.index()).or_default().sources.push(source);
             }
         };
@@ -239,7 +237,9 @@ impl Walker<'_, '_> {
         if self.pointer(local).is_some() {
             let latest = (self.extent(value), self.emit.ir.labels_placed());
             self.trace_assignment(local, value);
-            self.pointer(local).into_iter().for_each(|pointer| pointer.latest = Some(latest));
+            if let Some(pointer) = self.pointer(local) {
+                pointer.latest = Some(latest);
+            }
         }
     }
 
@@ -286,20 +286,37 @@ impl Walker<'_, '_> {
             }
             ExprKind::Constant(0) => Extent::NONE,
             ExprKind::Address(place) => self.place_extent(place, search),
-            ExprKind::Offset { pointer, index, scale } => {
-                self.pointer_extent(pointer, search).after(self.step(index, scale))
+            ExprKind::Offset { .. } => {
+                let (start, bytes) = self.constant_offset(pointer, search);
+                self.pointer_extent(start, search).after(bytes.and_then(|it| it.try_into().ok()))
             }
-            // These two may change a pointer, and the builtin does not evaluate its argument.
+            // These may change a pointer, and the builtin does not evaluate its argument.
             ExprKind::Conditional { then, otherwise, .. } => {
                 search.is_here = false;
                 self.pointer_extent(then, search).or(self.pointer_extent(otherwise, search))
             }
-            ExprKind::Assign { value, .. } => {
+            ExprKind::Assign { value, .. }
+            | ExprKind::Comma { right: value, .. }
+            | ExprKind::Statements { value: Some(value), .. } => {
                 search.is_here = false;
                 self.pointer_extent(value, search)
             }
             _ => Extent::UNKNOWN,
         }
+    }
+
+    /// The pointer at the start of a sum, and the bytes that are added to it if those are constant.
+    fn constant_offset(&self, mut pointer: ExprId, search: &mut Search) -> (ExprId, Option<i64>) {
+        let mut total = Some(0_i64);
+        while let (ExprKind::Offset { pointer: inner, index, scale }, 1..) =
+            (self.tree[pointer].kind, search.steps)
+        {
+            total = total
+                .zip(self.signed_step(index, scale))
+                .and_then(|(sum, step)| sum.checked_add(step));
+            (pointer, search.steps) = (inner, search.steps - 1);
+        }
+        (pointer, total)
     }
 
     /// The operand whose value `pointer` has.
@@ -333,14 +350,20 @@ impl Walker<'_, '_> {
         }
         let overall = Extent { whole: overall.whole.or_unknown(), ..overall };
         let overall = Extent { member: overall.member.or_unknown(), ..overall }.or(moved);
-        self.pointer(local).into_iter().for_each(|pointer| pointer.overall = Some(overall));
+        if let Some(pointer) = self.pointer(local) {
+            pointer.overall = Some(overall);
+        }
         overall
     }
 
     /// The bytes that a constant `index` moves a pointer forwards by.
     fn step(&self, index: ExprId, scale: i32) -> Option<u64> {
+        self.signed_step(index, scale)?.try_into().ok()
+    }
+
+    fn signed_step(&self, index: ExprId, scale: i32) -> Option<i64> {
         let ExprKind::Constant(index) = self.tree[index].kind else { return None };
-        (index as i64).checked_mul(scale.into())?.try_into().ok()
+        (index as i64).checked_mul(scale.into())
     }
 
     /// If `expr` allocates a block, the arguments whose product is its size.

@@ -170,12 +170,7 @@ impl Walker<'_, '_> {
         if !std::mem::replace(&mut self.frame.has_origins, true) {
             self.find_origins();
         }
-        let declared = self.tree[local];
-        if declared.address_taken || declared.ty.is_volatile() {
-            Origin::Various
-        } else {
-            self.variable(local).origin
-        }
+        if self.tree[local].is_private() { self.variable(local).origin } else { Origin::Various }
     }
 
     fn find_origins(&mut self) {
