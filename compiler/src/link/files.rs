@@ -1,4 +1,4 @@
-//! Finds the files that a linker's command line names as inputs.
+//! Finds the files that a linker's command line names.
 
 use std::ffi::{OsStr, OsString};
 use std::os::unix::ffi::OsStrExt;
@@ -34,6 +34,21 @@ pub(crate) fn named_files(words: &[&OsString], directories: &[PathBuf]) -> Vec<P
         }
     }
     files
+}
+
+/// The file that the last `--dependency-file` among `words` asks for.
+pub(crate) fn dependency_file<'a>(words: impl Iterator<Item = &'a OsString>) -> Option<&'a Path> {
+    const OPTION: &[u8] = b"-dependency-file";
+    let mut words = words.map(|word| word.as_bytes());
+    let mut file = None;
+    while let Some(word) = words.next() {
+        match word.strip_prefix(OPTION).or_else(|| word.get(1..)?.strip_prefix(OPTION)) {
+            Some([]) => file = words.next(),
+            Some([b'=', joined @ ..]) => file = Some(joined),
+            _ => {}
+        }
+    }
+    file.map(super::path_from)
 }
 
 /// The files that `-lNAME` may stand for, in the order of the search.

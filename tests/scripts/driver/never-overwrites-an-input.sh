@@ -16,6 +16,8 @@ fails "would overwrite the input '.*part.h'" $CC -c -include part.h hello.c -o p
 fails 'would overwrite' $CC -c hello.c -MD -MF hello.c
 fails 'would overwrite' $CC -shared hello.o -Wl,--version-script=exports.map -o exports.map
 fails 'would overwrite' $CC -shared -L. -lhello -o libhello.so
+fails 'would overwrite' $CC hello.o -Wl,--dependency-file=hello.o
+fails 'would overwrite' $CC hello.o -Wl,-dependency-file,hello.c hello.c
 same "$(cksum ./*)" "$before"
 
 # A soname is no input.
