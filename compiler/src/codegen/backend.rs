@@ -2,19 +2,20 @@
 
 use std::time::{Duration, Instant};
 
-use super::allocate::{Allocator, Machine};
 use super::code::Store;
 use super::place::{self, Definition};
-use super::{Error, Options, Output, aarch64, canary, powerpc, x86_64};
+use super::{Error, Options, Output, canary};
+use crate::arch::{aarch64, powerpc, x86};
 use crate::ir::{self, Batch, Function, Item, Printer, Symbol, SymbolId, SymbolNames};
 use crate::opt::{self, Optimiser};
+use crate::regalloc::{Allocator, Machine};
 use crate::target::Arch;
 
 /// The alignment of optimised functions.
 const FETCH_BLOCK: u32 = 16;
 
 /// A target's instruction selector.
-pub(super) trait Selector: Send {
+pub(crate) trait Selector: Send {
     fn machine(&self) -> &'static Machine;
 
     /// Appends the function's code to `store`; an error is a message about the function.
@@ -26,7 +27,7 @@ pub(super) trait Selector: Send {
     ) -> Result<(), String>;
 }
 
-pub(super) struct Backend<'a> {
+pub(crate) struct Backend<'a> {
     options: &'a Options,
     names: SymbolNames,
     optimiser: Optimiser,
@@ -40,11 +41,11 @@ pub(super) struct Backend<'a> {
 }
 
 impl<'a> Backend<'a> {
-    pub(super) fn new(options: &'a Options) -> Self {
+    pub(crate) fn new(options: &'a Options) -> Self {
         let selector: Box<dyn Selector> = match options.target.arch {
             Arch::Aarch64 => Box::new(aarch64::Selector::new(options)),
             Arch::PowerPc => Box::new(powerpc::Selector::new(options)),
-            Arch::X86_64 => Box::new(x86_64::Selector::new(options)),
+            Arch::X86_64 => Box::new(x86::Selector::new(options)),
         };
         Self {
             options,
@@ -60,7 +61,7 @@ impl<'a> Backend<'a> {
         }
     }
 
-    pub(super) fn consume(&mut self, batch: Batch) {
+    pub(crate) fn consume(&mut self, batch: Batch) {
         let start = Instant::now();
         self.names.extend_from(&batch.names, 0);
         for item in batch.items {
@@ -112,7 +113,7 @@ impl<'a> Backend<'a> {
         }
     }
 
-    pub(super) fn finish(mut self, symbols: &[Symbol]) -> Output {
+    pub(crate) fn finish(mut self, symbols: &[Symbol]) -> Output {
         let start = Instant::now();
         let unit = place::Unit {
             options: self.options,

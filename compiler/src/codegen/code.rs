@@ -16,7 +16,7 @@ use crate::target::Settings;
 
 /// What a relocation refers to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Referent {
+pub(crate) enum Referent {
     Symbol(SymbolId),
     /// The start of the function's own constants.
     Constants,
@@ -32,7 +32,7 @@ impl Referent {
     const OTHERS: [Self; 4] = [Self::Constants, Self::Text, Self::TlsResolver, Self::OffsetTable];
 
     /// The referent as the 32-bit id that an encoder carries.
-    pub(super) fn pack(self) -> u32 {
+    pub(crate) fn pack(self) -> u32 {
         match self {
             Self::Symbol(symbol) => symbol.0,
             Self::Constants => !0,
@@ -42,48 +42,48 @@ impl Referent {
         }
     }
 
-    pub(super) fn unpack(id: u32) -> Self {
+    pub(crate) fn unpack(id: u32) -> Self {
         Self::OTHERS.get(!id as usize).copied().unwrap_or(Self::Symbol(SymbolId(id)))
     }
 }
 
 /// A relocation within a function's code.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Fixup {
-    pub(super) offset: u32,
+pub(crate) struct Fixup {
+    pub(crate) offset: u32,
     /// A packed [`Referent`].
-    pub(super) referent: u32,
+    pub(crate) referent: u32,
     /// The ELF relocation type.
-    pub(super) kind: u32,
-    pub(super) addend: i32,
+    pub(crate) kind: u32,
+    pub(crate) addend: i32,
 }
 
 /// A jump table's entry: four bytes of the constants, which get `target - table`.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct TableEntry<Target> {
-    pub(super) offset: u32,
-    pub(super) table: u32,
-    pub(super) target: Target,
+pub(crate) struct TableEntry<Target> {
+    pub(crate) offset: u32,
+    pub(crate) table: u32,
+    pub(crate) target: Target,
 }
 
 /// What a selector gathers beside a function's instructions, while places are still labels.
 #[derive(Default)]
-pub(super) struct Annex {
+pub(crate) struct Annex {
     constants: Vec<u8>,
     constant_offsets: FxHashMap<(u128, u8), u32>,
     table_entries: Vec<TableEntry<Label>>,
-    pub(super) unwind: Vec<(Label, CfaOp)>,
-    pub(super) lines: Vec<(Label, Site)>,
+    pub(crate) unwind: Vec<(Label, CfaOp)>,
+    pub(crate) lines: Vec<(Label, Site)>,
     /// The return address of each call that has a landing pad, and that pad.
-    pub(super) landings: Vec<(Label, Label)>,
+    pub(crate) landings: Vec<(Label, Label)>,
 }
 
 impl Annex {
     /// The alignment of every function's constants.
-    pub(super) const CONSTANTS_ALIGN: u64 = 16;
+    pub(crate) const CONSTANTS_ALIGN: u64 = 16;
 
     /// The offset of a constant with these bytes, at most 16, aligned to their number.
-    pub(super) fn constant(&mut self, bytes: &[u8]) -> u32 {
+    pub(crate) fn constant(&mut self, bytes: &[u8]) -> u32 {
         let mut key = [0; 16];
         key[..bytes.len()].copy_from_slice(bytes);
         let key = (u128::from_le_bytes(key), bytes.len() as u8);
@@ -96,7 +96,7 @@ impl Annex {
     }
 
     /// The offset of a new table that holds each target's distance from the table.
-    pub(super) fn jump_table(&mut self, targets: &[Label]) -> u32 {
+    pub(crate) fn jump_table(&mut self, targets: &[Label]) -> u32 {
         const ENTRY_SIZE: usize = size_of::<i32>();
         let table = self.constants.len().next_multiple_of(ENTRY_SIZE);
         self.constants.resize(table + targets.len() * ENTRY_SIZE, 0);
@@ -106,7 +106,7 @@ impl Annex {
         table as u32
     }
 
-    pub(super) fn clear(&mut self) {
+    pub(crate) fn clear(&mut self) {
         self.constants.clear();
         self.constant_offsets.clear();
         self.table_entries.clear();
@@ -117,24 +117,24 @@ impl Annex {
 }
 
 /// One function's code. All offsets count from the start of its text or of its constants.
-pub(super) struct Code<'a> {
-    pub(super) text: &'a [u8],
-    pub(super) fixups: &'a [Fixup],
-    pub(super) constants: &'a [u8],
-    pub(super) table_entries: &'a [TableEntry<u32>],
-    pub(super) unwind: &'a [(u32, CfaOp)],
-    pub(super) lines: &'a [(u32, Site)],
-    pub(super) landings: &'a [(u32, u32)],
+pub(crate) struct Code<'a> {
+    pub(crate) text: &'a [u8],
+    pub(crate) fixups: &'a [Fixup],
+    pub(crate) constants: &'a [u8],
+    pub(crate) table_entries: &'a [TableEntry<u32>],
+    pub(crate) unwind: &'a [(u32, CfaOp)],
+    pub(crate) lines: &'a [(u32, Site)],
+    pub(crate) landings: &'a [(u32, u32)],
     /// The symbols that name places inside the function.
-    pub(super) labels: &'a [(u32, SymbolId)],
-    pub(super) statements: &'a [Statement<u32>],
-    pub(super) frame: Option<&'a Arc<DescribedFrame>>,
-    pub(super) settings: &'a Settings,
-    pub(super) watched_calls: &'a [u32],
+    pub(crate) labels: &'a [(u32, SymbolId)],
+    pub(crate) statements: &'a [Statement<u32>],
+    pub(crate) frame: Option<&'a Arc<DescribedFrame>>,
+    pub(crate) settings: &'a Settings,
+    pub(crate) watched_calls: &'a [u32],
 }
 
 #[derive(Default)]
-pub(super) struct Store {
+pub(crate) struct Store {
     /// Each function starts at a multiple of [`Self::ALIGN`], so that alignment inside it holds.
     text: Vec<u8>,
     fixups: Vec<Fixup>,
@@ -146,7 +146,7 @@ pub(super) struct Store {
     labels: Vec<(u32, SymbolId)>,
     statements: Vec<Statement<u32>>,
     runs: Vec<Runs>,
-    pub(super) embedder: Embedder,
+    pub(crate) embedder: Embedder,
 }
 
 struct Runs {
@@ -167,12 +167,12 @@ struct Runs {
 impl Store {
     const ALIGN: usize = 16;
 
-    pub(super) fn len(&self) -> usize {
+    pub(crate) fn len(&self) -> usize {
         self.runs.len()
     }
 
     /// The vector that an encoder appends the next function's text to, and where that will start.
-    pub(super) fn begin_text(&mut self) -> (&mut Vec<u8>, u32) {
+    pub(crate) fn begin_text(&mut self) -> (&mut Vec<u8>, u32) {
         let start =
             self.text.len().next_multiple_of(Self::ALIGN.max(self.embedder.alignment() as usize));
         self.text.resize(start, 0);
@@ -180,7 +180,7 @@ impl Store {
     }
 
     /// Completes the function whose text was appended from `start` on.
-    pub(super) fn commit(
+    pub(crate) fn commit(
         &mut self,
         start: u32,
         function: &Function,
@@ -219,7 +219,7 @@ impl Store {
 
     /// Records, for a debugger, where the slots of the function just committed are. Its frame's lowest
     /// address is the register of `bottom` plus the offset.
-    pub(super) fn describe_frame(
+    pub(crate) fn describe_frame(
         &mut self,
         function: &Function,
         layout: &Layout,
@@ -230,7 +230,7 @@ impl Store {
         }
     }
 
-    pub(super) fn get(&self, index: usize) -> Code<'_> {
+    pub(crate) fn get(&self, index: usize) -> Code<'_> {
         let runs = &self.runs[index];
         Code {
             text: &self.text[runs.text.clone()],

@@ -10,7 +10,7 @@ const MAX_SIZE: u64 = 1 << 30;
 
 /// Which end of the slots gets the variables declared first, and so the shortest offsets.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Growth {
+pub(crate) enum Growth {
     /// For slots that are addressed from the stack pointer.
     Upwards,
     /// For slots that are addressed from a frame pointer above them.
@@ -27,30 +27,30 @@ pub(crate) enum SlotPlace {
 }
 
 #[derive(Default)]
-pub(super) struct Layout {
+pub(crate) struct Layout {
     slots: Vec<SlotPlace>,
     /// For each slot, how far those reach that are placed so far and may be alive with it.
     reaches: Vec<u64>,
     /// The bytes for outgoing arguments, a multiple of `align`.
-    pub(super) outgoing_size: u32,
-    pub(super) spill_start: u32,
+    pub(crate) outgoing_size: u32,
+    pub(crate) spill_start: u32,
     /// A multiple of the slots' alignment.
-    pub(super) size: u32,
+    pub(crate) size: u32,
 }
 
 /// The alignment that the frame's lowest address needs, which is at least 16.
-pub(super) fn alignment(function: &Function) -> u32 {
+pub(crate) fn alignment(function: &Function) -> u32 {
     let wide = function.has_wide_vectors().then(|| function.regs.iter().map(|ty| ty.size()).max());
     alignment_without_spills(function).max(wide.flatten().unwrap_or(0))
 }
 
-pub(super) fn alignment_without_spills(function: &Function) -> u32 {
+pub(crate) fn alignment_without_spills(function: &Function) -> u32 {
     let slots = function.slots.iter().map(|slot| slot.align);
     slots.chain(function.calls.iter().map(|call| call.shape.stack_align)).fold(16, u32::max)
 }
 
 impl Layout {
-    pub(super) fn compute(
+    pub(crate) fn compute(
         &mut self,
         function: &Function,
         spill_size: u32,
@@ -131,7 +131,7 @@ impl Layout {
     }
 
     #[inline]
-    pub(super) fn slot(&self, slot: SlotId) -> SlotPlace {
+    pub(crate) fn slot(&self, slot: SlotId) -> SlotPlace {
         self.slots[slot.index()]
     }
 }

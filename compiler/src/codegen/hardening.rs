@@ -10,7 +10,7 @@ use crate::target::{Arch, Hardening};
 
 impl Hardening {
     /// The least that a guard below a stack covers.
-    pub(super) const PROBE_INTERVAL: u32 = 4096;
+    pub(crate) const PROBE_INTERVAL: u32 = 4096;
 
     /// The protections of branches and returns, as both the note and the macro `__CET__` number them.
     pub(crate) fn features(self) -> u32 {
@@ -18,7 +18,7 @@ impl Hardening {
     }
 
     /// The labels of a function that must be marked as the targets of indirect branches.
-    pub(super) fn marked_labels(self, function: &Function) -> FxHashSet<Label> {
+    pub(crate) fn marked_labels(self, function: &Function) -> FxHashSet<Label> {
         let labels = function.addressed_labels.iter().map(|&(label, _)| label);
         labels.filter(|_| self.branch_targets).collect()
     }

@@ -5,21 +5,17 @@
 //! reach those homes. The code waits in a [`code::Store`] until the unit ends; only then is it known
 //! which definitions are used, and [`place`] puts those into the object.
 
-mod aarch64;
-mod allocate;
-mod asm;
-mod backend;
+pub(crate) mod asm;
+pub(crate) mod backend;
 mod canary;
-mod code;
-mod frame;
+pub(crate) mod code;
+pub(crate) mod frame;
 mod hardening;
-mod load_store;
+pub(crate) mod load_store;
 mod map;
 mod place;
-mod powerpc;
-mod switch;
-mod transfer;
-mod x86_64;
+pub(crate) mod switch;
+pub(crate) mod transfer;
 
 use std::sync::{Mutex, mpsc};
 use std::thread;

@@ -3,7 +3,7 @@
 use crate::ir::{Case, Cond, Label, Switch};
 
 /// The tests on the switch's value, which a target supplies.
-pub(super) trait Dispatcher {
+pub(crate) trait Dispatcher {
     fn new_label(&mut self) -> Label;
     fn place(&mut self, label: Label);
     fn jump(&mut self, target: Label);
@@ -19,7 +19,7 @@ const MIN_TABLE_CASES: usize = 5;
 /// A table may have this many entries for each case.
 const ENTRIES_PER_CASE: u64 = 10;
 
-pub(super) fn dispatch(target: &mut impl Dispatcher, switch: &Switch) {
+pub(crate) fn dispatch(target: &mut impl Dispatcher, switch: &Switch) {
     search(target, &switch.cases, switch.default);
 }
 

@@ -5,12 +5,12 @@
 
 use smallvec::SmallVec;
 
-use super::allocate::{Allocation, Home, Save};
 use crate::ir::{Operand, PhysReg, Place, Transfer, Type};
+use crate::regalloc::{Allocation, Home, Save};
 
 /// The single moves, which a target supplies. None may change a register that holds a value,
 /// apart from its destination.
-pub(super) trait Mover {
+pub(crate) trait Mover {
     /// A general and a float register that hold no value.
     const SCRATCH: [PhysReg; 2];
 
@@ -26,7 +26,7 @@ pub(super) trait Mover {
 
 /// Who receives.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Side {
+pub(crate) enum Side {
     /// The function receives its parameters.
     Callee,
     /// The function receives a call's results.
@@ -41,7 +41,7 @@ struct Move {
 }
 
 /// Puts arguments or results in their places.
-pub(super) fn send<'a>(
+pub(crate) fn send<'a>(
     mover: &mut impl Mover,
     allocation: &Allocation,
     transfers: impl DoubleEndedIterator<Item = &'a Transfer> + Clone,
@@ -70,7 +70,7 @@ pub(super) fn send<'a>(
 }
 
 /// Takes parameters or results to their homes.
-pub(super) fn receive(
+pub(crate) fn receive(
     mover: &mut impl Mover,
     allocation: &Allocation,
     transfers: &[Transfer],
@@ -93,11 +93,11 @@ pub(super) fn receive(
 }
 
 /// Keeps values from a call that would destroy them.
-pub(super) fn save(mover: &mut impl Mover, saves: &[Save]) {
+pub(crate) fn save(mover: &mut impl Mover, saves: &[Save]) {
     saves.iter().for_each(|save| mover.store_spill(save.ty, save.spill, save.reg));
 }
 
-pub(super) fn restore(mover: &mut impl Mover, saves: &[Save]) {
+pub(crate) fn restore(mover: &mut impl Mover, saves: &[Save]) {
     saves.iter().for_each(|save| mover.load_spill(save.ty, save.reg, save.spill));
 }
 

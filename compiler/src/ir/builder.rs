@@ -69,6 +69,7 @@ impl Builder {
             canary: None,
             loc,
             outline: None,
+            ..Function::default()
         }
     }
 
@@ -327,7 +328,10 @@ impl Builder {
             Address { base, index: None, offset } if offset == 0 || base.is_constant() => {
                 self.binary_constant(BinaryOp::Add, self.word, base, offset.into())
             }
-            _ => self.define(self.word, |dst| Inst::AddressOf { dst, address }),
+            _ => {
+                let ty = self.word;
+                self.define(ty, |dst| Inst::AddressOf { ty, dst, address })
+            }
         }
     }
 
@@ -503,6 +507,7 @@ impl Builder {
         if shape.returns_twice {
             self.function.traits |= Traits::CALLS_RETURNS_TWICE;
         }
+        let shape = CallShape { top_slot: self.top_slot, ..shape };
         let arguments = self.function.add_transfers(arguments);
         let results = self.function.add_transfers(results);
         self.function.calls.push(Call { callee, arguments, results, shape });

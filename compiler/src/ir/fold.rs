@@ -43,6 +43,7 @@ pub(crate) fn binary(op: BinaryOp, ty: Type, lhs: i64, rhs: i64) -> Option<i64> 
         BinaryOp::Shr => (left >> count) as i64,
         BinaryOp::Sar => lhs >> count,
         BinaryOp::RotateRight => (left >> count | left << ((ty.bits() - count) % ty.bits())) as i64,
+        BinaryOp::Min | BinaryOp::Max | BinaryOp::PairSingles => return None,
     };
     Some(wrap(ty, result))
 }

@@ -41,6 +41,11 @@ pub(crate) struct Function {
     pub(crate) loc: Loc,
     /// Present only with debug information.
     pub(crate) outline: Option<Box<super::Outline>>,
+    /// In optimised code, what a debugger is told, by the position of the instruction that it comes
+    /// before. It lies apart from the instructions, so that `-g` cannot change them.
+    pub(crate) notes: Vec<(u32, super::Note)>,
+    /// The registers that receive `restrict` parameters.
+    pub(crate) restricted: Vec<Reg>,
 }
 
 bitflags::bitflags! {
@@ -67,6 +72,14 @@ bitflags::bitflags! {
         const SAVES_ALL = 1 << 8;
         /// Is reached only by calls that the processor does not track, so its start needs no mark.
         const UNTRACKED = 1 << 9;
+        const ALWAYS_INLINE = 1 << 10;
+        /// Has the attribute `cold`.
+        const COLD = 1 << 11;
+        /// Has the attribute `flatten`.
+        const FLATTENS = 1 << 12;
+        /// The linker and the loader have no other definition to choose, and the source does not
+        /// forbid drawing conclusions from this one.
+        const FINAL = 1 << 13;
     }
 }
 
@@ -195,6 +208,31 @@ pub(crate) struct CallShape {
     pub(crate) watch: Option<u32>,
     /// The callee returns in this function's stead. Only the optimiser sets this.
     pub(crate) is_tail: bool,
+    /// The source insists on a tail call.
+    pub(crate) must_be_tail: bool,
+    pub(crate) promises: Promises,
+    /// The youngest slot that is alive during the call.
+    pub(crate) top_slot: Option<SlotId>,
+}
+
+bitflags::bitflags! {
+    /// What is known of a callee, from its declaration, its name or its body.
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+    pub(crate) struct Promises: u8 {
+        /// It changes no memory that the caller can see.
+        const NO_WRITES = 1;
+        /// Nor does it read any that can change.
+        const NO_READS = 1 << 1;
+        /// It returns, and has no effect but on memory. With `NO_WRITES`, an unused call is dead code.
+        const RETURNS = 1 << 2;
+        /// Its result points to memory that nothing else points to.
+        const ALLOCATES = 1 << 3;
+        /// It touches only what its arguments point to, and keeps no copy of them but its result.
+        const ARGUMENTS_ONLY = 1 << 4;
+        /// It is rarely called.
+        const COLD = 1 << 5;
+        const NEVER_RETURNS = 1 << 6;
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -388,6 +426,9 @@ impl Function {
     pub(crate) fn for_each_def(&self, inst: &Inst, mut visit: impl FnMut(Reg)) {
         match inst.dst() {
             Some(dst) => visit(dst),
+            None if let Inst::MulWide { low, high, .. } = *inst => {
+                [low, high].into_iter().for_each(visit)
+            }
             None => self.received(self.transfers_of(inst).1).for_each(visit),
         }
     }

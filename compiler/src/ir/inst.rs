@@ -12,6 +12,10 @@ pub(crate) enum Inst {
     Line(super::Site),
     /// The code that follows is expected to run rarely.
     Cold,
+    /// In optimised code: what follows runs this often while the function is called [`ONCE`] times.
+    Frequency(u32),
+    /// In optimised code: the label that follows is the top of a hot loop.
+    AlignLoop,
 
     Copy { ty: Type, dst: Reg, src: Operand },
     Unary { op: UnaryOp, ty: Type, dst: Reg, src: Operand },
@@ -19,20 +23,36 @@ pub(crate) enum Inst {
     Convert { op: Conversion, from: Type, to: Type, dst: Reg, src: Operand },
     /// Sets the `I32` `dst` to 1 if the test holds, else to 0.
     Compare { cond: Cond, ty: Type, dst: Reg, lhs: Operand, rhs: Operand },
-    /// Copies the integer `src` to `dst` if the integer test holds; else `dst` keeps its value.
+    /// Copies `src` to `dst` if the test holds; else `dst` keeps its value. Floats are tested only
+    /// with `Trait::SELECTS_BY_FLOATS`, and copied only with `Trait::SELECTS_FLOATS`.
     CopyIf { cond: Cond, ty: Type, dst: Reg, lhs: Operand, rhs: Operand, src: Operand },
+    /// Both words of a product; `op` is the operation that gives the high one.
+    MulWide { op: BinaryOp, ty: Type, low: Reg, high: Reg, lhs: Operand, rhs: Operand },
+    /// The low word of `high:low` shifted right by `count`, which is above 0 and below the width.
+    Funnel { ty: Type, count: u8, dst: Reg, high: Operand, low: Operand },
+    /// Half of a sum or difference of two words. The upper half comes right after the lower one, which
+    /// is never dead code, and takes its carry or borrow. Only moves may be put between them.
+    Carry { op: BinaryOp, half: Half, ty: Type, dst: Reg, lhs: Operand, rhs: Operand },
     /// One instruction from the target's tables, such as an intrinsic. An operand that is not a
     /// register is a constant of the type that the operation reads there, and unused ones are zero.
     /// The processor may lack the instruction, so it never moves to where it might not have run.
     Machine { op: MachineOp, immediate: u8, dst: Reg, operands: [Operand; 3] },
 
-    AddressOf { dst: Reg, address: Address },
+    AddressOf { ty: Type, dst: Reg, address: Address },
     SymbolAddress { reach: Reach, dst: Reg, symbol: SymbolId },
     /// The address of a label, for [`Inst::IndirectJump`].
     LabelAddress { dst: Reg, label: Label },
     /// A load. On x86-64 and AArch64 it needs no alignment.
     Load { stored: Stored, access: Access, dst: Reg, address: Address },
     Store { stored: Stored, access: Access, src: Operand, address: Address },
+    /// For the optimiser: copies at most [`MAX_BLOCK`] bytes, between places that are the same or apart.
+    CopyBytes { size: u32, to: Operand, from: Operand },
+    /// For the optimiser: sets at most [`MAX_BLOCK`] bytes to the low byte of `byte`.
+    FillBytes { size: u32, to: Operand, byte: Operand },
+    /// For the optimiser: sets the `I32` `dst` to whether `src` comes to a constant in the end.
+    IsConstant { ty: Type, dst: Reg, src: Operand },
+    /// For the optimiser: `__builtin_object_size`, given the `bound` that the source's types tell.
+    ObjectSize { mode: u8, is_dynamic: bool, dst: Reg, pointer: Operand, bound: Operand },
     /// An atomic operation on an integer; `dst` gets the old value.
     Atomic { op: AtomicOp, stored: Stored, dst: Reg, pointer: Operand, value: Operand, expected: Operand },
     /// Keeps the compiler and the processor from moving memory accesses across it.
@@ -67,6 +87,17 @@ pub(crate) enum Inst {
     Unreachable,
 }
 
+/// The [`Inst::Frequency`] of code that runs once in each call.
+pub(crate) const ONCE: u32 = 256;
+/// The most bytes that are copied or filled without a call.
+pub(crate) const MAX_BLOCK: u32 = 256;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Half {
+    Lower,
+    Upper,
+}
+
 const _: () = assert!(size_of::<Inst>() == 20);
 
 impl Inst {
@@ -84,7 +115,7 @@ impl Inst {
         )
     }
 
-    /// The register that this instruction writes, unless it is a call.
+    /// The register that this instruction writes, unless it may write several.
     #[inline]
     pub(crate) fn dst_mut(&mut self) -> Option<&mut Reg> {
         match self {
@@ -94,6 +125,10 @@ impl Inst {
             | Self::Convert { dst, .. }
             | Self::Compare { dst, .. }
             | Self::CopyIf { dst, .. }
+            | Self::Funnel { dst, .. }
+            | Self::Carry { dst, .. }
+            | Self::IsConstant { dst, .. }
+            | Self::ObjectSize { dst, .. }
             | Self::Machine { dst, .. }
             | Self::AddressOf { dst, .. }
             | Self::SymbolAddress { dst, .. }
@@ -130,6 +165,7 @@ impl Inst {
             | Self::Unary { src, .. }
             | Self::Convert { src, .. }
             | Self::Store { src, .. }
+            | Self::IsConstant { src, .. }
             | Self::SetStack { src }
             | Self::KeepFrame { buffer: src }
             | Self::LongJump { buffer: src }
@@ -138,6 +174,12 @@ impl Inst {
             | Self::IndirectJump { target: src } => visit(src),
             Self::Binary { lhs, rhs, .. }
             | Self::Compare { lhs, rhs, .. }
+            | Self::MulWide { lhs, rhs, .. }
+            | Self::Funnel { high: lhs, low: rhs, .. }
+            | Self::Carry { lhs, rhs, .. }
+            | Self::CopyBytes { to: lhs, from: rhs, .. }
+            | Self::FillBytes { to: lhs, byte: rhs, .. }
+            | Self::ObjectSize { pointer: lhs, bound: rhs, .. }
             | Self::Branch { lhs, rhs, .. } => {
                 visit(lhs);
                 visit(rhs);
@@ -157,7 +199,7 @@ impl Inst {
     pub(crate) fn is_pure(&self) -> bool {
         match self {
             Self::Load { access, .. } => *access == Access::Plain,
-            Self::Atomic { .. } | Self::Alloca { .. } => false,
+            Self::Atomic { .. } | Self::Alloca { .. } | Self::Carry { .. } => false,
             Self::Machine { op, .. } => op.is_pure(),
             other => other.dst().is_some(),
         }
@@ -232,6 +274,12 @@ pub(crate) enum BinaryOp {
     Sar,
     /// Unlike a shift, takes its count modulo the width.
     RotateRight,
+    /// Of floats, `lhs < rhs ? lhs : rhs`. Only with `Trait::HAS_FLOAT_MIN_MAX`, like the next.
+    Min,
+    /// `lhs > rhs ? lhs : rhs`.
+    Max,
+    /// The `F64` whose low and high bits are two `F32`. Only with `Trait::PAIRS_SINGLES`.
+    PairSingles,
 }
 
 impl BinaryOp {
@@ -268,6 +316,9 @@ pub(crate) enum Conversion {
     FloatToFloat,
     /// The same bits, between `I32` and `F32` or between `I64` and `F64`.
     Bitcast,
+    /// The `F32` in the low bits of an `F64`. Only with `Trait::PAIRS_SINGLES`, like the next.
+    LowSingle,
+    HighSingle,
 }
 
 impl Conversion {

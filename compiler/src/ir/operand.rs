@@ -57,7 +57,8 @@ index_type! {
 /// The type of a value.
 ///
 /// An integer narrower than 32 bits is an `I32`, extended by its own signedness. An `I64` may stand
-/// wherever an `I32` is read, which sees its low half. 32-bit targets have no `I64`.
+/// wherever an `I32` is read, which sees its low half. In optimised code a `Load`, `Binary`, `Unary`,
+/// `Compare` or `AddressOf` may write its `I32` to an `I64`, whose upper half is then zero. 32-bit targets have no `I64`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Type {
     I32,

@@ -18,6 +18,22 @@ pub(crate) struct Site {
     pub(crate) scope: u32,
 }
 
+/// Something that holds for optimised code from some instruction on.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Note {
+    Line(Site),
+    /// A part of a variable has this value, or none that still exists.
+    Bind(Part, Option<super::Operand>),
+}
+
+/// Some bytes of a slot whose contents have moved into registers.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Part {
+    pub(crate) slot: SlotId,
+    pub(crate) offset: u16,
+    pub(crate) size: u16,
+}
+
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Outline {
     /// The function's own comes first, and each comes after the one that encloses it.

@@ -37,11 +37,14 @@ fn is_well_typed(function: &Function, inst: &Inst) -> bool {
         Value::Large(_) => ty.size() <= 8,
         Value::Slot(_) | Value::Symbol(_) => ty.is_integer(),
     };
-    let writes = |ty: Type| inst.dst().is_none_or(|dst| function.regs[dst.index()] == ty);
+    let writes = |ty: Type| inst.dst().is_none_or(|dst| reads(ty, dst.into()));
     let (inputs, outputs) = function.transfers_of(inst);
     let mut transfers = function.transfers(inputs).iter().chain(function.transfers(outputs));
     match *inst {
         Inst::Copy { ty, src, .. } | Inst::Unary { ty, src, .. } => reads(ty, src) && writes(ty),
+        Inst::Binary { op: BinaryOp::PairSingles, lhs, rhs, .. } => {
+            reads(Type::F32, lhs) && reads(Type::F32, rhs) && writes(Type::F64)
+        }
         Inst::Binary { op, ty, lhs, rhs, .. } => {
             reads(ty, lhs) && reads(if op.is_shift() { Type::I32 } else { ty }, rhs) && writes(ty)
         }
@@ -50,10 +53,7 @@ fn is_well_typed(function: &Function, inst: &Inst) -> bool {
             reads(ty, lhs) && reads(ty, rhs) && writes(Type::I32)
         }
         Inst::CopyIf { ty, dst, lhs, rhs, src, .. } => {
-            ty.is_integer()
-                && reads(ty, lhs)
-                && reads(ty, rhs)
-                && reads(function.regs[dst.index()], src)
+            reads(ty, lhs) && reads(ty, rhs) && reads(function.regs[dst.index()], src)
         }
         Inst::Load { stored, address, .. } => writes(stored.ty()) && reads(Type::I32, address.base),
         Inst::Store { stored, src, address, .. } => {

@@ -109,6 +109,8 @@ impl Settings {
 pub(crate) enum Optimize {
     #[default]
     Nothing,
+    /// `-O1` and `-Og`: the short list of passes.
+    Quick,
     Speed,
     Size,
     /// `-Ofast`.
@@ -121,7 +123,7 @@ impl Optimize {
         Some(match level {
             b"s" | b"z" => Self::Size,
             b"fast" => Self::Fast,
-            b"g" | b"" => Self::Speed,
+            b"g" | b"" | b"1" => Self::Quick,
             zeros if zeros.iter().all(|&digit| digit == b'0') => Self::Nothing,
             digits if digits.iter().all(u8::is_ascii_digit) => Self::Speed,
             _ => return None,

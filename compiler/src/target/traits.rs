@@ -3,7 +3,7 @@
 bitflags::bitflags! {
     /// Each is what some targets have or do, and the others do not.
     #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-    pub(crate) struct Trait: u16 {
+    pub(crate) struct Trait: u32 {
         /// An array variable of 16 bytes or more is aligned for vector instructions.
         const ALIGNS_LARGE_ARRAYS = 1;
         /// A `_BitInt` is aligned to no more than a word.
@@ -28,6 +28,23 @@ bitflags::bitflags! {
         const HAS_CONDITIONAL_MOVE = 1 << 11;
         /// A call may become a jump.
         const HAS_TAIL_CALLS = 1 << 12;
+        /// A conditional move may depend on a comparison of floats.
+        const SELECTS_BY_FLOATS = 1 << 13;
+        /// A conditional move may copy a float.
+        const SELECTS_FLOATS = 1 << 14;
+        /// One instruction chooses between two floats just as `a < b ? a : b` does.
+        const HAS_FLOAT_MIN_MAX = 1 << 16;
+        /// Two `float` members are passed in one register.
+        const PAIRS_SINGLES = 1 << 17;
+        /// One instruction gives both words of a product.
+        const MULTIPLIES_WIDE = 1 << 18;
+        const HAS_FUNNEL_SHIFT = 1 << 19;
+        /// An operation on 32 bits clears the upper half of its register.
+        const CLEARS_UPPER_HALF = 1 << 20;
+        /// An address may have an index together with an offset, and any scale.
+        const RICH_ADDRESSES = 1 << 21;
+        /// `Inst::Carry` can be selected.
+        const HAS_CARRY = 1 << 22;
         /// `-funwind-tables` is the default, even without `-fasynchronous-unwind-tables`.
         const ALWAYS_UNWINDS = 1 << 15;
     }

@@ -6,17 +6,17 @@
 mod moves;
 mod text;
 
-use super::allocate::Allocation;
 use super::transfer::{self, Mover, Side};
 use crate::asm::{Assembler, Piece, Share};
 use crate::inline_asm::Dialect;
 use crate::ir::{Asm, Function, Label, PhysReg, RegSet, SlotId, SymbolId};
 use crate::object::Object;
+use crate::regalloc::Allocation;
 use crate::source::Loc;
 use crate::target::Target;
 
 /// What a selector does for an `asm` statement, beside moving values.
-pub(super) trait Host: Mover {
+pub(crate) trait Host: Mover {
     fn target(&self) -> Target;
     fn new_label(&mut self) -> Label;
     fn place(&mut self, label: Label);
@@ -31,31 +31,31 @@ pub(super) trait Host: Mover {
 }
 
 /// A statement's final text. Its places in the function are labels at first, and then offsets.
-pub(super) struct Statement<At> {
-    pub(super) text: Result<Vec<u8>, String>,
-    pub(super) loc: Loc,
-    pub(super) rooms: Vec<(At, Piece)>,
+pub(crate) struct Statement<At> {
+    pub(crate) text: Result<Vec<u8>, String>,
+    pub(crate) loc: Loc,
+    pub(crate) rooms: Vec<(At, Piece)>,
     /// What the text means by [`symbol_name`] and [`label_name`] of each index.
-    pub(super) symbols: Vec<SymbolId>,
-    pub(super) labels: Vec<At>,
+    pub(crate) symbols: Vec<SymbolId>,
+    pub(crate) labels: Vec<At>,
 }
 
-pub(super) fn symbol_name(index: usize) -> String {
+pub(crate) fn symbol_name(index: usize) -> String {
     format!(".Loperand.{index}")
 }
 
-pub(super) fn label_name(index: usize) -> String {
+pub(crate) fn label_name(index: usize) -> String {
     format!(".Lgoto.{index}")
 }
 
 /// What lasts from one statement of a unit to the next.
 #[derive(Default)]
-pub(super) struct Embedder {
+pub(crate) struct Embedder {
     /// Knows the macros so far. It is made for the first statement.
     measurer: Option<Box<Assembler>>,
     count: u32,
     /// The statements of the function at hand.
-    pub(super) waiting: Vec<Statement<Label>>,
+    pub(crate) waiting: Vec<Statement<Label>>,
 }
 
 impl Embedder {
@@ -65,7 +65,7 @@ impl Embedder {
 
     /// Takes note of an `asm` at file scope, whose macros later statements may use.
     /// Returns the room that it needs, if it has a `position` among the definitions.
-    pub(super) fn declaration(
+    pub(crate) fn declaration(
         &mut self,
         text: &[u8],
         position: Option<u32>,
@@ -79,12 +79,12 @@ impl Embedder {
     }
 
     /// The alignment that the statements of the function at hand count on.
-    pub(super) fn alignment(&self) -> u32 {
+    pub(crate) fn alignment(&self) -> u32 {
         alignment(&self.waiting)
     }
 
     /// Hands over the statements of a function that is laid out.
-    pub(super) fn drain(
+    pub(crate) fn drain(
         &mut self,
         offset_of: impl Fn(Label) -> u32,
     ) -> impl Iterator<Item = Statement<u32>> {
@@ -100,11 +100,11 @@ impl Embedder {
     }
 }
 
-pub(super) fn alignment<At>(statements: &[Statement<At>]) -> u32 {
+pub(crate) fn alignment<At>(statements: &[Statement<At>]) -> u32 {
     statements.iter().flat_map(|it| &it.rooms).map(|(_, piece)| piece.boundary).fold(1, u32::max)
 }
 
-pub(super) fn statement(
+pub(crate) fn statement(
     host: &mut impl Host,
     function: &Function,
     allocation: &Allocation,

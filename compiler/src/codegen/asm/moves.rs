@@ -3,10 +3,10 @@
 //! An operand stays in its home if its constraint admits that and no other operand is in the way.
 //! No value that outlives the statement has the home of an output, so that is safe to write.
 
-use crate::codegen::allocate::Allocation;
 use crate::codegen::transfer::Mover;
 use crate::inline_asm::constraint::Choices;
 use crate::ir::{Asm, AsmOperand, AsmRegister, Function, Operand, PhysReg, Place, Transfer};
+use crate::regalloc::Allocation;
 
 pub(super) struct Registers<'a> {
     function: &'a Function,

@@ -11,7 +11,7 @@ use crate::ir::{BinaryOp, Cond, Conversion, Label, Operand, PhysReg, SwitchId, T
 
 /// When a conditional branch is to be taken.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(in crate::codegen) enum Sense {
+pub(crate) enum Sense {
     IfTrue,
     IfFalse,
 }
@@ -19,7 +19,7 @@ pub(in crate::codegen) enum Sense {
 impl Sense {
     /// The condition for which the branch is taken, given the test's.
     #[inline]
-    pub(in crate::codegen) fn apply(self, cond: Cond, ty: Type) -> Cond {
+    pub(crate) fn apply(self, cond: Cond, ty: Type) -> Cond {
         if self == Self::IfTrue { cond } else { cond.negated(ty) }
     }
 }
@@ -45,7 +45,7 @@ where
     /// Goes to `target` if a test holds. `emit` adds the one instruction that branches on the test,
     /// which reaches less than `reach` bytes either way.
     #[inline]
-    pub(in crate::codegen) fn branch_within(
+    pub(crate) fn branch_within(
         &mut self,
         reach: u32,
         target: Label,

@@ -15,19 +15,19 @@ use rcc_isa::ErrorKind;
 use rcc_isa::fixed::Assembler;
 use rustc_hash::FxHashSet;
 
-pub(super) use self::branch::Sense;
-pub(super) use self::operand::{Direction, Memory, Scratch, Source};
-pub(super) use self::target::{Arrival, Callee, Frame, Isa, Select};
-use super::allocate::{Allocation, Allocator, Machine};
+pub(crate) use self::branch::Sense;
+pub(crate) use self::operand::{Direction, Memory, Scratch, Source};
+pub(crate) use self::target::{Arrival, Callee, Frame, Isa, Select};
 use super::asm::Embedder;
 use super::code::{Annex, Fixup, Referent, Store};
 use super::frame::Layout;
 use super::{Options, backend};
 use crate::ir::{Function, Label};
 use crate::object::{CfaOp, DwarfRegister, elf};
+use crate::regalloc::{Allocation, Allocator, Machine};
 
 /// The selector of the target `A`.
-pub(super) struct Selector<A> {
+pub(crate) struct Selector<A> {
     options: Options,
     asm: Assembler<A>,
     layout: Layout,
@@ -48,19 +48,19 @@ struct Notes {
 }
 
 /// Emits one function.
-pub(super) struct Emitter<'a, A: Isa> {
-    pub(super) asm: &'a mut Assembler<A>,
-    pub(super) options: &'a Options,
-    pub(super) function: &'a Function,
-    pub(super) allocation: &'a Allocation,
-    pub(super) layout: &'a Layout,
-    pub(super) frame: Frame<A::Shape>,
+pub(crate) struct Emitter<'a, A: Isa> {
+    pub(crate) asm: &'a mut Assembler<A>,
+    pub(crate) options: &'a Options,
+    pub(crate) function: &'a Function,
+    pub(crate) allocation: &'a Allocation,
+    pub(crate) layout: &'a Layout,
+    pub(crate) frame: Frame<A::Shape>,
     notes: &'a mut Notes,
     embedder: &'a mut Embedder,
 }
 
 impl<A: Isa> Selector<A> {
-    pub(super) fn new(options: &Options) -> Self {
+    pub(crate) fn new(options: &Options) -> Self {
         let (layout, notes) = Default::default();
         Self { options: *options, asm: Assembler::new(), layout, notes }
     }
@@ -126,9 +126,9 @@ impl Notes {
 
 /// A place in the module, for the linker to fill in.
 #[derive(Clone, Copy)]
-pub(super) struct Reference {
-    pub(super) referent: Referent,
-    pub(super) addend: i32,
+pub(crate) struct Reference {
+    pub(crate) referent: Referent,
+    pub(crate) addend: i32,
     /// Its offset within the function counts as part of the addend.
     label: Option<Label>,
 }
@@ -140,19 +140,19 @@ impl From<Referent> for Reference {
 }
 
 impl Reference {
-    pub(super) fn to_label(label: Label) -> Self {
+    pub(crate) fn to_label(label: Label) -> Self {
         Self { label: Some(label), ..Referent::Text.into() }
     }
 
     /// The function's constants, from this offset on.
-    pub(super) fn to_constant(offset: u32) -> Self {
+    pub(crate) fn to_constant(offset: u32) -> Self {
         Self { addend: offset as i32, ..Referent::Constants.into() }
     }
 }
 
 impl<A: Isa> Emitter<'_, A> {
     /// Has the linker complete the next instruction.
-    pub(super) fn relocate(&mut self, kind: elf::RelocationType, to: impl Into<Reference>) {
+    pub(crate) fn relocate(&mut self, kind: elf::RelocationType, to: impl Into<Reference>) {
         let Reference { referent, addend, label } = to.into();
         let offset = self.asm.position() + A::field_offset(kind);
         let fixup = Fixup { offset, referent: referent.pack(), kind: kind.0, addend };
@@ -160,16 +160,16 @@ impl<A: Isa> Emitter<'_, A> {
     }
 
     /// Tells the unwinder what the instructions so far have done to the frame.
-    pub(super) fn describe(&mut self, operations: impl IntoIterator<Item = CfaOp>) {
+    pub(crate) fn describe(&mut self, operations: impl IntoIterator<Item = CfaOp>) {
         let here = self.mark();
         self.notes.annex.unwind.extend(operations.into_iter().map(|operation| (here, operation)));
     }
 
-    pub(super) fn annex(&mut self) -> &mut Annex {
+    pub(crate) fn annex(&mut self) -> &mut Annex {
         &mut self.notes.annex
     }
 
-    pub(super) fn label(&self, label: Label) -> rcc_isa::Label {
+    pub(crate) fn label(&self, label: Label) -> rcc_isa::Label {
         self.notes.labels[label.index()]
     }
 
@@ -183,7 +183,7 @@ impl<A: Isa> Emitter<'_, A> {
     }
 
     /// A label for the next instruction.
-    pub(super) fn mark(&mut self) -> Label {
+    pub(crate) fn mark(&mut self) -> Label {
         let label = self.new_label();
         self.place(label);
         label

@@ -1,14 +1,14 @@
 //! Brings operands into registers, and takes results to their homes.
 
 use super::{Emitter, Isa, Select};
-use crate::codegen::allocate::Home;
 use crate::codegen::code::Referent;
 use crate::codegen::frame::SlotPlace;
 use crate::ir::{Address, Cond, Operand, PhysReg, Reg, SlotId, Stored, Type, Value, fold};
+use crate::regalloc::Home;
 
 /// An operand that an instruction may be able to take as an immediate.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(in crate::codegen) enum Source {
+pub(crate) enum Source {
     Reg(PhysReg),
     /// An integer, sign-extended from the operation's width.
     Constant(i64),
@@ -16,31 +16,31 @@ pub(in crate::codegen) enum Source {
 
 /// The memory at `base + (index << shift) + offset`.
 #[derive(Clone, Copy)]
-pub(in crate::codegen) struct Memory {
-    pub(in crate::codegen) base: PhysReg,
-    pub(in crate::codegen) index: Option<(PhysReg, u8)>,
-    pub(in crate::codegen) offset: i64,
+pub(crate) struct Memory {
+    pub(crate) base: PhysReg,
+    pub(crate) index: Option<(PhysReg, u8)>,
+    pub(crate) offset: i64,
 }
 
 impl Memory {
-    pub(in crate::codegen) fn at(base: PhysReg, offset: i64) -> Self {
+    pub(crate) fn at(base: PhysReg, offset: i64) -> Self {
         Self { base, index: None, offset }
     }
 
-    pub(in crate::codegen) fn plus(self, bytes: impl Into<i64>) -> Self {
+    pub(crate) fn plus(self, bytes: impl Into<i64>) -> Self {
         Self { offset: self.offset + bytes.into(), ..self }
     }
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(in crate::codegen) enum Direction {
+pub(crate) enum Direction {
     Load,
     Store,
 }
 
 /// One of a bank's two scratch registers.
 #[derive(Clone, Copy)]
-pub(in crate::codegen) enum Scratch {
+pub(crate) enum Scratch {
     /// For the first operand and the result.
     First,
     /// For the second operand or an address.
@@ -52,18 +52,13 @@ where
     Self: Select,
 {
     #[inline]
-    pub(in crate::codegen) fn scratch(ty: Type, which: Scratch) -> PhysReg {
+    pub(crate) fn scratch(ty: Type, which: Scratch) -> PhysReg {
         A::SCRATCH[usize::from(!ty.is_integer())][which as usize]
     }
 
     /// A register that holds `operand`: its home, or else the scratch register.
     #[inline]
-    pub(in crate::codegen) fn input(
-        &mut self,
-        ty: Type,
-        operand: Operand,
-        via: Scratch,
-    ) -> PhysReg {
+    pub(crate) fn input(&mut self, ty: Type, operand: Operand, via: Scratch) -> PhysReg {
         self.allocation.register_of(operand).unwrap_or_else(|| {
             let scratch = Self::scratch(ty, via);
             self.load(ty, scratch, operand);
@@ -73,7 +68,7 @@ where
 
     /// A second operand, which stays a constant if it is an integer one.
     #[inline]
-    pub(in crate::codegen) fn source(&mut self, ty: Type, operand: Operand) -> Source {
+    pub(crate) fn source(&mut self, ty: Type, operand: Operand) -> Source {
         match self.function.constant_value(ty, operand) {
             Some(value) if ty.is_integer() => Source::Constant(value),
             _ => Source::Reg(self.input(ty, operand, Scratch::Second)),
@@ -82,7 +77,7 @@ where
 
     /// The operands of a comparison, with a constant on the right.
     #[inline]
-    pub(in crate::codegen) fn comparands(
+    pub(crate) fn comparands(
         &mut self,
         cond: Cond,
         ty: Type,
@@ -94,7 +89,7 @@ where
         (cond, self.input(ty, lhs, Scratch::First), self.source(ty, rhs))
     }
 
-    pub(in crate::codegen) fn load(&mut self, ty: Type, dst: PhysReg, operand: Operand) {
+    pub(crate) fn load(&mut self, ty: Type, dst: PhysReg, operand: Operand) {
         match operand.value() {
             Value::Reg(reg) => match self.allocation.home(reg) {
                 Home::Reg(src) if src != dst => self.copy(ty, dst, src),
@@ -129,11 +124,7 @@ where
 
     /// Gives `compute` the register to compute `dst` in, and then takes the value to its home.
     #[inline]
-    pub(in crate::codegen) fn define(
-        &mut self,
-        dst: Reg,
-        compute: impl FnOnce(&mut Self, PhysReg),
-    ) {
+    pub(crate) fn define(&mut self, dst: Reg, compute: impl FnOnce(&mut Self, PhysReg)) {
         let (ty, home) = (self.function.regs[dst.index()], self.allocation.home(dst));
         let target =
             if let Home::Reg(reg) = home { reg } else { Self::scratch(ty, Scratch::First) };
@@ -145,7 +136,7 @@ where
 
     /// The memory at `address`. It may involve the second scratch register, but not the first.
     #[inline]
-    pub(in crate::codegen) fn address(&mut self, address: Address) -> Memory {
+    pub(crate) fn address(&mut self, address: Address) -> Memory {
         let [first, second] = A::SCRATCH[0];
         let memory = match address.base.slot() {
             Some(slot) => self.slot(slot),
@@ -164,7 +155,7 @@ where
     }
 
     #[inline]
-    pub(in crate::codegen) fn slot(&self, slot: SlotId) -> Memory {
+    pub(crate) fn slot(&self, slot: SlotId) -> Memory {
         match self.layout.slot(slot) {
             SlotPlace::Local(offset) => self.frame.bottom.plus(offset),
             SlotPlace::Incoming(offset) => self.frame.top.plus(offset),
@@ -172,7 +163,7 @@ where
     }
 
     #[inline]
-    pub(in crate::codegen) fn spill(&self, offset: u32) -> Memory {
+    pub(crate) fn spill(&self, offset: u32) -> Memory {
         self.frame.bottom.plus(self.layout.spill_start + offset)
     }
 }

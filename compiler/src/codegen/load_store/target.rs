@@ -4,14 +4,14 @@ use rcc_isa::fixed::Architecture;
 
 use super::{Direction, Memory, Reference, Source};
 use crate::codegen::Options;
-use crate::codegen::allocate::{Allocation, Machine};
 use crate::codegen::frame::Layout;
 use crate::ir::{AtomicOp, BinaryOp, Call, Cond, Conversion, Function, Inst, Label, Operand};
 use crate::ir::{Ordering, PhysReg, Reach, RegSet, Special, Stored, SymbolId, Type, UnaryOp};
 use crate::object::elf::RelocationType;
+use crate::regalloc::{Allocation, Machine};
 
 /// Describes a target. It is implemented for the marker type of the target's encoder.
-pub(in crate::codegen) trait Isa: Architecture + Sized {
+pub(crate) trait Isa: Architecture + Sized {
     const MACHINE: &'static Machine;
     /// The type of an address.
     const WORD: Type;
@@ -44,24 +44,24 @@ pub(in crate::codegen) trait Isa: Architecture + Sized {
 
 /// A function's frame, as it is between the prologue and the epilogue.
 #[derive(Clone, Copy)]
-pub(in crate::codegen) struct Frame<Shape> {
+pub(crate) struct Frame<Shape> {
     /// The lowest address of the [`Layout`].
-    pub(in crate::codegen) bottom: Memory,
+    pub(crate) bottom: Memory,
     /// The stack pointer as the caller had it.
-    pub(in crate::codegen) top: Memory,
+    pub(crate) top: Memory,
     /// `None` if there is neither a prologue nor an epilogue.
-    pub(in crate::codegen) shape: Option<Shape>,
+    pub(crate) shape: Option<Shape>,
 }
 
 #[derive(Clone, Copy)]
-pub(in crate::codegen) enum Callee {
+pub(crate) enum Callee {
     Named(SymbolId),
     At(PhysReg),
 }
 
 /// How an indirect branch comes to a place.
 #[derive(Clone, Copy)]
-pub(in crate::codegen) enum Arrival {
+pub(crate) enum Arrival {
     Call,
     Jump,
 }
@@ -71,7 +71,7 @@ pub(in crate::codegen) enum Arrival {
 /// An operation's `dst` may be one of its inputs. Constants and offsets have any size, so a target
 /// keeps a register of its own to build them in. The operations of the first group change no other
 /// register but `dst`; those of the second may use the scratch registers once they have read them.
-pub(in crate::codegen) trait Select {
+pub(crate) trait Select {
     fn copy(&mut self, ty: Type, dst: PhysReg, src: PhysReg);
     /// A float is given as its bits.
     fn constant(&mut self, ty: Type, dst: PhysReg, bits: i64);

@@ -2,9 +2,9 @@
 
 use super::Scratch::First;
 use super::{Arrival, Callee, Emitter, Isa, Reference, Select, Source};
-use crate::codegen::allocate::Home;
 use crate::codegen::{asm, transfer};
 use crate::ir::{BinaryOp, Cond, Inst, Label, Operand, Reg, Type};
+use crate::regalloc::Home;
 
 impl<A: Isa> Emitter<'_, A>
 where
@@ -39,7 +39,7 @@ where
     #[inline]
     fn inst(&mut self, inst: &Inst, position: usize, epilogue: Option<(usize, Label)>) {
         match *inst {
-            Inst::Nop | Inst::Cold | Inst::Unreachable => {}
+            Inst::Frequency(_) | Inst::AlignLoop | Inst::Nop | Inst::Cold | Inst::Unreachable => {}
             Inst::Asm(id) => {
                 asm::statement(self, self.function, self.allocation, self.function.asm(id))
             }
@@ -74,7 +74,7 @@ where
                 self.place(skip);
             }
             Inst::Machine { .. } => unreachable!("machine operations are the target's to fuse"),
-            Inst::AddressOf { dst, address } => {
+            Inst::AddressOf { dst, address, .. } => {
                 let memory = self.address(address);
                 self.define(dst, |it, dst| it.address_of(dst, memory));
             }
@@ -134,6 +134,13 @@ where
                     self.return_with(results, position, epilogue);
                 }
             }
+            Inst::MulWide { .. } | Inst::Funnel { .. } | Inst::Carry { .. } => {
+                unreachable!("the target's traits rule out {inst:?}")
+            }
+            Inst::CopyBytes { .. }
+            | Inst::FillBytes { .. }
+            | Inst::IsConstant { .. }
+            | Inst::ObjectSize { .. } => unreachable!("the optimiser leaves no {inst:?}"),
             Inst::Trap => self.trap(),
         }
     }

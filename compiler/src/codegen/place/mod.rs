@@ -10,12 +10,12 @@ use std::collections::BTreeSet;
 
 use rustc_hash::FxHashMap;
 
-use super::allocate::Machine;
 use super::code::{Annex, Code, Referent, Store};
 use super::{Error, Map, Options, PlacedFunction};
 use crate::asm::{Embedded, Share};
 use crate::ir::{self, Item, Placement, Symbol, SymbolId, SymbolNames};
 use crate::object::{self, Object, Relocation, SectionId, SectionKind, SymbolKind, elf};
+use crate::regalloc::Machine;
 use crate::source::Loc;
 
 pub(super) enum Definition {

@@ -37,7 +37,7 @@ impl Simplifier<'_> {
                     Some(Inst::Compare { cond, ty, dst, lhs, rhs }).filter(|it| *it != inst)
                 }
             },
-            Inst::AddressOf { dst, address: Address { base, index: None, offset } } => {
+            Inst::AddressOf { dst, address: Address { base, index: None, offset }, .. } => {
                 let (op, ty, rhs) =
                     (BinaryOp::Add, self.word, self.function.constant(self.word, offset.into()));
                 (offset == 0 || base.reg().is_some() || base.is_constant())
@@ -94,7 +94,7 @@ impl Simplifier<'_> {
                 }
                 BinaryOp::Add if ty == self.word => {
                     let scaled = self.scaled_sum(lhs, rhs).or_else(|| self.scaled_sum(rhs, lhs));
-                    scaled.map(|address| Inst::AddressOf { dst, address })
+                    scaled.map(|address| Inst::AddressOf { ty, dst, address })
                 }
                 _ => None,
             },
@@ -124,7 +124,7 @@ impl Simplifier<'_> {
                 && lhs.reg().is_none()
                 && rhs.unsigned_abs() < Address::MAX_OFFSET =>
             {
-                return Some(Inst::AddressOf { dst, address: Address::at(lhs, rhs as i32) });
+                return Some(Inst::AddressOf { ty, dst, address: Address::at(lhs, rhs as i32) });
             }
             And if ty == Type::I32
                 && rhs > 0

@@ -5,11 +5,11 @@ use rcc_isa::powerpc::{CrField, Fpr, Gpr, GprOrR0, PowerPc};
 use super::frame::{self, Shape};
 use super::symbol::Bases;
 use crate::codegen::Options;
-use crate::codegen::allocate::{Allocation, Constraints, Machine};
 use crate::codegen::frame::Layout;
 use crate::codegen::load_store::{Frame, Isa};
 use crate::ir::{Function, Inst, PhysReg, Reach, RegSet, Type};
 use crate::object::{DwarfRegister, elf};
+use crate::regalloc::{Allocation, Constraints, Machine};
 use crate::target::RelocationModel;
 
 /// Holds a constant or an index that does not fit in an instruction. As a base it reads as zero.

@@ -68,6 +68,9 @@ impl Emitter<'_> {
     pub(super) fn with_register(&mut self, op: BinaryOp, dst: PhysReg, lhs: PhysReg, rhs: PhysReg) {
         let (asm, [r0, dst, lhs, rhs]) = (&mut *self.asm, [R0, dst, lhs, rhs].map(gpr));
         match op {
+            BinaryOp::Min | BinaryOp::Max | BinaryOp::PairSingles => {
+                unreachable!("{op:?} of integers")
+            }
             BinaryOp::Add => asm.add(dst, lhs, rhs),
             BinaryOp::Sub => asm.subf(dst, rhs, lhs),
             BinaryOp::Mul => asm.mullw(dst, lhs, rhs),

@@ -10,9 +10,9 @@ use super::integer::{alu_op, truncate};
 use super::intrinsic::Selection;
 use super::machine::{VALUE, size, size_of_bytes};
 use super::operand::FoldedLoad;
-use crate::codegen::allocate::Home;
 use crate::ir::{Access, Address, BinaryOp, Cond, Conversion, Inst, Label, Operand, Reg, RegSet};
 use crate::ir::{Stored, Type, fold};
+use crate::regalloc::Home;
 
 /// A plain load whose value has one reader.
 #[derive(Clone, Copy)]

@@ -11,11 +11,11 @@ use super::machine::{CR0, DWARF_LINK, FRAME_POINTER, FRAME_TOP, PRESERVED, R0, S
 use super::machine::{base, dwarf, gpr, is_short};
 use super::symbol::Bases;
 use crate::codegen::Options;
-use crate::codegen::allocate::Allocation;
 use crate::codegen::frame::{Growth, Layout, alignment};
 use crate::codegen::load_store::{Direction, Frame, Memory, Select};
 use crate::ir::{Conversion, Function, Inst, PhysReg, RegSet, Stored, Traits, Type};
 use crate::object::CfaOp;
+use crate::regalloc::Allocation;
 use crate::target::Hardening;
 
 const STACK_ALIGN: u32 = 16;
@@ -28,7 +28,7 @@ pub(super) const SAVED_LINK: i32 = 4;
 pub(super) const BRIDGE: Memory = Memory { base: SP, index: None, offset: 8 };
 
 #[derive(Clone, Copy)]
-pub(in crate::codegen) struct Shape {
+pub(crate) struct Shape {
     saved: RegSet,
     saves_link: bool,
     /// Where below the top the condition register is kept, if it is.

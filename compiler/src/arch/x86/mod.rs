@@ -24,17 +24,17 @@ mod x87;
 use rcc_isa::x86_64::{self as isa, Assembler};
 use rustc_hash::FxHashSet;
 
-use super::allocate::{Allocation, Allocator, Machine};
-use super::asm::Embedder;
-use super::code::{Annex, Fixup, Store};
-use super::frame::{Layout, alignment, alignment_without_spills};
-use super::{Options, backend, transfer};
+use crate::codegen::asm::Embedder;
+use crate::codegen::code::{Annex, Fixup, Store};
+use crate::codegen::frame::{Layout, alignment, alignment_without_spills};
+use crate::codegen::{Options, backend, transfer};
 use crate::ir::{Conversion, Function, Inst, Label, RegSet, Traits, Type};
+use crate::regalloc::{Allocation, Allocator, Machine};
 use crate::target::{Features, Hardening};
 use frame::Frame;
 
 /// The buffers that serve one function after another.
-pub(super) struct Selector {
+pub(crate) struct Selector {
     options: Options,
     asm: Assembler,
     labels: Vec<isa::Label>,
@@ -43,7 +43,7 @@ pub(super) struct Selector {
 }
 
 impl Selector {
-    pub(super) fn new(options: &Options) -> Self {
+    pub(crate) fn new(options: &Options) -> Self {
         Self {
             options: *options,
             asm: Assembler::new(),
@@ -67,8 +67,9 @@ impl backend::Selector for Selector {
     ) -> Result<(), String> {
         let has_wide_vectors = function.has_wide_vectors();
         let is_for_go = self.options.is_for_go;
-        let for_go =
-            RegSet::of(is_for_go.then_some(machine::phys(super::GO_STACK_POINTER)).as_slice());
+        let for_go = RegSet::of(
+            is_for_go.then_some(machine::phys(crate::codegen::GO_STACK_POINTER)).as_slice(),
+        );
         let mut style = frame::Style::choose(function, &self.options, alignment(function));
         let allocation = allocator.allocate(function, style.reserved().union(for_go));
         if has_wide_vectors && allocation.spill_size == 0 {
@@ -165,10 +166,19 @@ impl Emitter<'_> {
             return;
         }
         match *inst {
-            Inst::Nop | Inst::Cold | Inst::Unreachable | Inst::Call(_) | Inst::Return(_) => {}
-            Inst::Asm(id) => {
-                super::asm::statement(self, self.function, self.allocation, self.function.asm(id))
-            }
+            Inst::Frequency(_)
+            | Inst::AlignLoop
+            | Inst::Nop
+            | Inst::Cold
+            | Inst::Unreachable
+            | Inst::Call(_)
+            | Inst::Return(_) => {}
+            Inst::Asm(id) => crate::codegen::asm::statement(
+                self,
+                self.function,
+                self.allocation,
+                self.function.asm(id),
+            ),
             Inst::Label(label) => {
                 self.asm.bind(self.label(label));
                 if self.branch_targets.contains(&label) {
@@ -205,7 +215,7 @@ impl Emitter<'_> {
             Inst::Machine { op, immediate, dst, operands } => {
                 self.machine(op, immediate, dst, operands)
             }
-            Inst::AddressOf { dst, address } => self.address_of(dst, address),
+            Inst::AddressOf { dst, address, .. } => self.address_of(dst, address),
             Inst::SymbolAddress { reach, dst, symbol } => self.symbol_address(reach, dst, symbol),
             Inst::LabelAddress { dst, label } => self.lea(dst, isa::Mem::label(self.label(label))),
             Inst::Load { stored, dst, address, .. } => self.load_memory(stored, dst, address),
@@ -239,6 +249,13 @@ impl Emitter<'_> {
             Inst::KeepFrame { buffer } => self.keep_frame(buffer),
             Inst::LongJump { buffer } => self.long_jump(buffer),
             Inst::RecoverFrame => self.recover_frame(),
+            Inst::MulWide { .. } | Inst::Funnel { .. } | Inst::Carry { .. } => {
+                unreachable!("the target's traits rule out {inst:?}")
+            }
+            Inst::CopyBytes { .. }
+            | Inst::FillBytes { .. }
+            | Inst::IsConstant { .. }
+            | Inst::ObjectSize { .. } => unreachable!("the optimiser leaves no {inst:?}"),
             Inst::Trap => self.asm.ud2(),
         }
     }

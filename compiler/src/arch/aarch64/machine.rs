@@ -4,11 +4,11 @@ use rcc_isa::aarch64::{Aarch64, Fpr, Gpr, GprOrSp, GprOrZero, Precision, Size};
 
 use super::frame::{self, Shape};
 use crate::codegen::Options;
-use crate::codegen::allocate::{Allocation, Constraints, Machine};
 use crate::codegen::frame::Layout;
 use crate::codegen::load_store::{Frame, Isa};
 use crate::ir::{Function, Inst, PhysReg, Reach, RegSet, Type};
 use crate::object::{DwarfRegister, elf};
+use crate::regalloc::{Allocation, Constraints, Machine};
 
 /// Holds a constant or an address that does not fit in an instruction.
 pub(super) const SPARE: PhysReg = PhysReg::general(14);

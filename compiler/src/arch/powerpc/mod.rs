@@ -15,13 +15,13 @@ mod symbol;
 
 use rcc_isa::powerpc::PowerPc;
 
-use super::code::Referent;
-use super::load_store::{self, Callee, Direction, Memory, Reference, Select, Source};
+use crate::codegen::code::Referent;
+use crate::codegen::load_store::{self, Callee, Direction, Memory, Reference, Select, Source};
 use crate::ir::{AtomicOp, BinaryOp, Call, Cond, Conversion, Inst, Label, Operand, Ordering};
 use crate::ir::{PhysReg, Place, Reach, Special, Stored, SymbolId, Transfer, Type, UnaryOp};
 use machine::{FIRST_ARGUMENT, FRAME_POINTER, FRAME_TOP, R0, SP, THREAD_POINTER, fpr, gpr};
 
-pub(super) type Selector = load_store::Selector<PowerPc>;
+pub(crate) type Selector = load_store::Selector<PowerPc>;
 type Emitter<'a> = load_store::Emitter<'a, PowerPc>;
 
 impl Select for Emitter<'_> {
@@ -116,6 +116,9 @@ impl Select for Emitter<'_> {
             Conversion::FloatToSigned => self.float_to_signed(dst, src),
             Conversion::FloatToUnsigned => self.float_to_unsigned(dst, src),
             Conversion::FloatToFloat => self.round_to(to, dst, src),
+            Conversion::LowSingle | Conversion::HighSingle => {
+                unreachable!("PowerPC does not pair singles")
+            }
             Conversion::Bitcast => {
                 self.write(from.into(), src, frame::BRIDGE);
                 self.read(to.into(), dst, frame::BRIDGE);

@@ -10,12 +10,12 @@ use super::Emitter;
 use super::machine::{ADDRESS, PRESERVED, VALUE, dwarf, gpr, phys};
 use super::memory::thread_pointer;
 use crate::codegen::Options;
-use crate::codegen::allocate::Allocation;
 use crate::codegen::frame::{Growth, Layout, SlotPlace};
 use crate::ir::{
     Function, Inst, Operand, Reach, Reg, RegSet, SlotId, Special, Stored, Traits, Type,
 };
 use crate::object::{CfaOp, DwarfRegister};
+use crate::regalloc::Allocation;
 use crate::target::Hardening;
 
 const WORD: u32 = 8;

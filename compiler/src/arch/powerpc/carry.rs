@@ -34,11 +34,11 @@ impl Sum {
             Inst::Unary { op: UnaryOp::Neg, ty: Type::I32, dst, src } => {
                 (Sub, dst, Operand::ZERO, src)
             }
-            Inst::AddressOf { dst, address: Address { base, index: Some(index), offset: 0 } }
-                if index.shift() == 0 =>
-            {
-                (Add, dst, base, index.reg().into())
-            }
+            Inst::AddressOf {
+                dst,
+                address: Address { base, index: Some(index), offset: 0 },
+                ..
+            } if index.shift() == 0 => (Add, dst, base, index.reg().into()),
             _ => return None,
         };
         Some(Self { op, dst, lhs, rhs })

@@ -223,6 +223,7 @@ impl Emitter<'_> {
             (FloatToFloat, _) => asm.fcvt(Formats::SingleToDouble, fpr(dst), fpr(src)),
             (Bitcast, Type::I32 | Type::I64) => asm.fmov_to_general(bits(to), gpr(dst), fpr(src)),
             (Bitcast, _) => asm.fmov_from_general(bits(to), fpr(dst), gpr(src)),
+            (LowSingle | HighSingle, _) => unreachable!("AArch64 does not pair singles"),
         }
     }
 }

@@ -14,14 +14,16 @@ mod memory;
 
 use rcc_isa::aarch64::{Aarch64, Domain, Hint, Setting, Size};
 
-use super::code::Referent;
-use super::load_store::{self, Arrival, Callee, Direction, Memory, Reference, Select, Source};
+use crate::codegen::code::Referent;
+use crate::codegen::load_store::{
+    self, Arrival, Callee, Direction, Memory, Reference, Select, Source,
+};
 use crate::ir::{AtomicOp, BinaryOp, Call, Cond, Conversion, Inst, Label, Operand, Ordering};
 use crate::ir::{PhysReg, Reach, Special, Stored, SymbolId, Type, UnaryOp};
 use crate::object::elf;
 use machine::{FP, SP, SPARE, fpr, gpr, precision, size};
 
-pub(super) type Selector = load_store::Selector<Aarch64>;
+pub(crate) type Selector = load_store::Selector<Aarch64>;
 type Emitter<'a> = load_store::Emitter<'a, Aarch64>;
 
 impl Select for Emitter<'_> {

@@ -13,8 +13,8 @@ use super::Emitter;
 use super::branch::Outcome;
 use super::machine::{ADDRESS, FLOAT_VALUE, SECOND_FLOAT, UPPER_FLOAT, VALUE, gpr, phys, xmm};
 use super::vector::{is_upper, register};
-use crate::codegen::allocate::{Constraints, Home};
 use crate::ir::{Function, MachineOp, Operand, PhysReg, Reg, RegSet, Type};
+use crate::regalloc::{Constraints, Home};
 use crate::target::{Features, Operation, commutes, is_copy};
 
 pub(super) const WRITE_MASK: Kreg = K1;

@@ -8,11 +8,11 @@ use rcc_isa::aarch64::{FloatSize, GprOrSp, Hint, Logic, PairSize, Size, Whole, W
 use super::Emitter;
 use super::hardening::MAX_UNPROBED;
 use super::machine::{FP, LR, PRESERVED, SLOT_BASE, SP, SPARE, dwarf, fpr, gpr};
-use crate::codegen::allocate::Allocation;
 use crate::codegen::frame::{Growth, Layout, alignment};
 use crate::codegen::load_store::{Direction, Frame, Memory, Select};
 use crate::ir::{Function, PhysReg, RegSet, Traits, Type};
 use crate::object::CfaOp;
+use crate::regalloc::Allocation;
 
 const WORD: u32 = 8;
 const STACK_ALIGN: u32 = 16;
@@ -21,7 +21,7 @@ const RECORD_SIZE: u32 = 2 * WORD;
 pub(super) const RETURN_ADDRESS: Memory = Memory { base: FP, index: None, offset: WORD as i64 };
 
 #[derive(Clone, Copy)]
-pub(in crate::codegen) struct Shape {
+pub(crate) struct Shape {
     /// The general and the float registers that lie above the frame record.
     saved: [RegSet; 2],
     /// The bytes from the frame record to the top.

@@ -5,10 +5,10 @@ use rcc_isa::x86_64::{Gpr, Mem, RegMem, Size, Xmm, XmmMem};
 use super::Emitter;
 use super::machine::{ADDRESS, FLOAT_VALUE, VALUE, gpr, phys, precision, relocated, size, xmm};
 use super::vector::{access, holding, is_upper};
-use crate::codegen::allocate::Home;
 use crate::codegen::code::Referent;
 use crate::ir::{Address, Operand, Reg, RegSet, SymbolId, Type, Value, fold};
 use crate::object::elf;
+use crate::regalloc::Home;
 
 /// An integer operand as an instruction can take it.
 #[derive(Clone, Copy, PartialEq, Eq)]

@@ -9,7 +9,7 @@ mod pairs;
 mod priority;
 mod temporaries;
 
-pub(super) use priority::UPPER_VECTORS;
+pub(crate) use priority::UPPER_VECTORS;
 
 use crate::ir::{
     Function, Inst, Operand, PhysReg, Place, Reg, RegSet, SlotId, Traits, Type, refill,
@@ -17,37 +17,37 @@ use crate::ir::{
 use crate::object::elf::RelocationType;
 
 /// What the shared code needs to know about a target.
-pub(super) struct Machine {
+pub(crate) struct Machine {
     /// The general and the float registers that a call may change, best first. A selector's
     /// scratch registers are left out.
-    pub(super) volatile: [&'static [PhysReg]; 2],
+    pub(crate) volatile: [&'static [PhysReg]; 2],
     /// The general and the float registers that a call preserves. A preserved float register holds
     /// no more than a `double`.
-    pub(super) preserved: [&'static [PhysReg]; 2],
+    pub(crate) preserved: [&'static [PhysReg]; 2],
     /// Says which registers an instruction other than a call is tied to.
-    pub(super) constraints: fn(&Function, &Inst) -> Constraints,
-    pub(super) instruction_align: u32,
+    pub(crate) constraints: fn(&Function, &Inst) -> Constraints,
+    pub(crate) instruction_align: u32,
     /// The byte between functions.
-    pub(super) code_filler: u8,
+    pub(crate) code_filler: u8,
     /// The relocation for an address in data.
-    pub(super) word_relocation: RelocationType,
+    pub(crate) word_relocation: RelocationType,
     /// The relocation for four bytes that hold the distance to an address.
-    pub(super) relative_relocation: RelocationType,
+    pub(crate) relative_relocation: RelocationType,
 }
 
 /// How an instruction is tied to machine registers. A selector copes with any homes for its
 /// operands and result; following the wishes only saves moves.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Constraints {
+pub(crate) struct Constraints {
     /// Registers that keep no value across the instruction.
-    pub(super) clobbers: RegSet,
-    pub(super) operand_wish: Option<(Operand, PhysReg)>,
-    pub(super) result_wish: Option<PhysReg>,
+    pub(crate) clobbers: RegSet,
+    pub(crate) operand_wish: Option<(Operand, PhysReg)>,
+    pub(crate) result_wish: Option<PhysReg>,
 }
 
 /// Where a virtual register lives.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(super) enum Home {
+pub(crate) enum Home {
     /// Nothing reads it.
     #[default]
     Nowhere,
@@ -60,58 +60,58 @@ pub(super) enum Home {
 
 /// A value that a call would destroy, and that waits in the spill area meanwhile.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Save {
+pub(crate) struct Save {
     /// The call's position among the instructions.
-    pub(super) position: u32,
-    pub(super) ty: Type,
-    pub(super) reg: PhysReg,
-    pub(super) spill: u32,
+    pub(crate) position: u32,
+    pub(crate) ty: Type,
+    pub(crate) reg: PhysReg,
+    pub(crate) spill: u32,
 }
 
 #[derive(Default)]
-pub(super) struct Allocation {
+pub(crate) struct Allocation {
     homes: Vec<Home>,
     /// How many operands read each register.
     use_counts: Vec<u32>,
     /// Sorted by position.
     saves: Vec<Save>,
-    pub(super) spill_size: u32,
+    pub(crate) spill_size: u32,
     /// Every register that the function may change.
-    pub(super) written: RegSet,
+    pub(crate) written: RegSet,
 }
 
 impl Allocation {
     #[inline]
-    pub(super) fn home(&self, reg: Reg) -> Home {
+    pub(crate) fn home(&self, reg: Reg) -> Home {
         self.homes[reg.index()]
     }
 
     /// The machine register that holds `operand`, if one does.
     #[inline]
-    pub(super) fn register_of(&self, operand: Operand) -> Option<PhysReg> {
+    pub(crate) fn register_of(&self, operand: Operand) -> Option<PhysReg> {
         match self.home(operand.reg()?) {
             Home::Reg(reg) => Some(reg),
             _ => None,
         }
     }
 
-    pub(super) fn is_used(&self, reg: Reg) -> bool {
+    pub(crate) fn is_used(&self, reg: Reg) -> bool {
         self.home(reg) != Home::Nowhere
     }
 
     #[inline]
-    pub(super) fn is_used_once(&self, reg: Reg) -> bool {
+    pub(crate) fn is_used_once(&self, reg: Reg) -> bool {
         self.use_counts[reg.index()] == 1
     }
 
     /// Whether `inst` needs no code, since nothing wants its result in a home of its own.
     #[inline]
-    pub(super) fn is_needless(&self, inst: &Inst) -> bool {
+    pub(crate) fn is_needless(&self, inst: &Inst) -> bool {
         inst.dst().is_some_and(|dst| matches!(self.home(dst), Home::Nowhere | Home::Slot(..)))
             && inst.is_pure()
     }
 
-    pub(super) fn saves_at(&self, position: usize) -> &[Save] {
+    pub(crate) fn saves_at(&self, position: usize) -> &[Save] {
         let first = self.saves.partition_point(|save| (save.position as usize) < position);
         let rest = &self.saves[first..];
         &rest[..rest.iter().take_while(|save| save.position as usize == position).count()]
@@ -134,7 +134,7 @@ impl Allocation {
 }
 
 /// The allocators' buffers, which serve one function after another.
-pub(super) struct Allocator {
+pub(crate) struct Allocator {
     machine: &'static Machine,
     allocation: Allocation,
     temporaries: temporaries::Buffers,
@@ -142,7 +142,7 @@ pub(super) struct Allocator {
 }
 
 impl Allocator {
-    pub(super) fn new(machine: &'static Machine) -> Self {
+    pub(crate) fn new(machine: &'static Machine) -> Self {
         Self {
             machine,
             allocation: Allocation::default(),
@@ -152,7 +152,7 @@ impl Allocator {
     }
 
     /// Allocates from all of the machine's registers but the `reserved` preserved ones.
-    pub(super) fn allocate(&mut self, function: &Function, reserved: RegSet) -> &Allocation {
+    pub(crate) fn allocate(&mut self, function: &Function, reserved: RegSet) -> &Allocation {
         self.allocation.reset(function);
         let reserved = reserved.union(function.reserved);
         let Self { machine, allocation, .. } = self;

@@ -3,10 +3,10 @@
 use rcc_isa::x86_64::regs::{XMM14, XMM15};
 use rcc_isa::x86_64::{Gpr, Precision, Size, Symbol, Xmm};
 
-use crate::codegen::allocate::{Constraints, Machine, UPPER_VECTORS};
 use crate::codegen::code::Referent;
 use crate::ir::{AtomicOp, BinaryOp, Function, Inst, PhysReg, Reach, RegSet, Type};
 use crate::object::{DwarfRegister, elf};
+use crate::regalloc::{Constraints, Machine, UPPER_VECTORS};
 
 /// The scratch register for a value. Computing an address may use it on the way, so that comes first.
 pub(super) const VALUE: Gpr = Gpr::R10;

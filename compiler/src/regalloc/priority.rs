@@ -16,7 +16,7 @@ use crate::ir::{Function, Graph, Inst, PhysReg, Reg, RegSet, Type, refill};
 const SHORT_LIFE: u32 = 24;
 const KEPT_FOR_TEMPORARIES: usize = 2;
 /// The volatile registers that come with 64-byte vectors. Not every instruction on narrower ones reaches them.
-pub(in crate::codegen) const UPPER_VECTORS: [PhysReg; 16] = PhysReg::run(PhysReg::float(16));
+pub(crate) const UPPER_VECTORS: [PhysReg; 16] = PhysReg::run(PhysReg::float(16));
 /// The points that may be examined for each point of the function. Past that, as in generated code
 /// with thousands of variables, the least used values are spilled unseen, so time stays linear.
 const EFFORT: u64 = 400;
