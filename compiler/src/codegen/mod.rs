@@ -54,6 +54,12 @@ pub(crate) struct Options {
     pub(crate) hardening: Hardening,
     /// Fills [`Output::ir`].
     pub(crate) print_ir: bool,
+    /// Fills it with the SSA form of optimised functions instead.
+    pub(crate) print_ssa: bool,
+    /// With `print_ssa`, also with their form after each pass.
+    pub(crate) dump_passes: bool,
+    /// How many changes the optimiser may make.
+    pub(crate) change_limit: Option<u64>,
     /// Lets a large unit's code be generated beside its parsing. The output is the same.
     pub(crate) second_thread: bool,
 }
@@ -72,6 +78,9 @@ impl Options {
             is_for_go: false,
             hardening: Hardening::default(),
             print_ir: false,
+            print_ssa: false,
+            dump_passes: false,
+            change_limit: None,
             second_thread: true,
         }
     }

@@ -217,7 +217,8 @@ impl Command {
         self.codegen.optimizes = self.settings.optimizes();
         self.codegen.hardening = self.settings.hardening;
         self.codegen.relocation_model = shared.relocation_model;
-        self.codegen.print_ir = self.goal == Goal::Ir;
+        self.codegen.print_ssa &= self.goal == Goal::Ir;
+        self.codegen.print_ir = self.goal == Goal::Ir && !self.codegen.print_ssa;
         self.link.sysroot = shared.sysroot.clone();
         self.share_with_assembler();
         self.predefine_for_settings();

@@ -11,7 +11,7 @@ use super::check::body::Body;
 use super::check::linkage::Linker;
 use super::check::settings::Overrides;
 use super::constant::Bits;
-use super::initializer::{Budget, Image};
+use super::initializer::{Budget, Choices, Image};
 use super::program::Subjects;
 use super::scopes::{Binding, Entity, Scopes};
 use super::symbols::{SymbolId, Symbols};
@@ -69,6 +69,7 @@ pub(super) struct Context<'a, 'unit> {
     pub(super) pending_sizes: Vec<ExprId>,
     /// The contents of small constant objects, which later constant expressions may read.
     pub(super) constant_objects: FxHashMap<SymbolId, Image>,
+    pub(super) literal_choices: Vec<Choices>,
     pub(super) budget: Budget,
     /// Where typedefs, members and enumerators with the attribute `deprecated` are declared.
     pub(super) deprecated: FxHashSet<Loc>,
@@ -114,6 +115,7 @@ impl<'a, 'unit> Context<'a, 'unit> {
             body: Body::default(),
             pending_sizes: Vec::new(),
             constant_objects: FxHashMap::default(),
+            literal_choices: Vec::new(),
             budget: Budget::default(),
             deprecated: FxHashSet::default(),
             noreturn_types: FxHashSet::default(),

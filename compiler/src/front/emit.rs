@@ -3,6 +3,7 @@
 //! Most are lowered as soon as they are read. An `always_inline` function is kept for lowering to
 //! expand, and so is any other inline function, since most are never called; these get code of their
 //! own only if something needs it. For the optimiser to inline, that code comes before its first caller's.
+//! A function that may call an `always_inline` one whose definition is still to come waits for that.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -12,7 +13,7 @@ use super::context::Context;
 use super::lower::{self, Lowerer};
 use super::symbols::{Linkage, Marks, SymbolFlags, SymbolId};
 use crate::ir::Item;
-use crate::target::Target;
+use crate::target::{Optimize, Settings, Target};
 
 type Trees = FxHashMap<SymbolId, Function>;
 
@@ -23,6 +24,8 @@ pub(super) struct Emitter {
     other_inline: FxHashMap<SymbolId, (usize, Function)>,
     /// The kept functions that have no code yet, in order of definition.
     waiting: Vec<SymbolId>,
+    /// The functions that were read while an `always_inline` one was in use but not yet defined.
+    postponed: Vec<(SymbolId, Function)>,
     /// How many of the newly referenced symbols [`Self::add_referenced`] has looked at.
     references_seen: usize,
 }
@@ -47,6 +50,7 @@ impl Emitter {
             always_inline: Trees::default(),
             other_inline: FxHashMap::default(),
             waiting: Vec::new(),
+            postponed: Vec::new(),
             references_seen: 0,
         }
     }
@@ -74,14 +78,28 @@ impl Emitter {
             self.always_inline.insert(id, cx.tree.clone());
         } else if !needs_code(cx, id) {
             self.other_inline.insert(id, (self.waiting.len(), cx.tree.clone()));
+        } else if is_awaiting(cx) {
+            return self.postponed.push((id, cx.tree.clone()));
         } else {
+            self.add_postponed(cx);
             let tree = std::mem::take(&mut cx.tree);
-            let body = lower_function(&mut self.lowerer, cx, &self.always_inline, id, &tree);
+            self.add(cx, id, &tree);
             cx.tree = tree;
-            self.add_referenced(cx);
-            return add_function(cx, id, body);
+            return;
         }
         self.waiting.push(id);
+    }
+
+    fn add(&mut self, cx: &mut Context, id: SymbolId, tree: &Function) {
+        let body = lower_function(&mut self.lowerer, cx, &self.always_inline, id, tree);
+        self.add_referenced(cx);
+        add_function(cx, id, body);
+    }
+
+    fn add_postponed(&mut self, cx: &mut Context) {
+        for (id, tree) in std::mem::take(&mut self.postponed) {
+            self.add(cx, id, &tree);
+        }
     }
 
     /// With optimisation, adds the kept functions that code has come to refer to, in order of definition.
@@ -104,6 +122,7 @@ impl Emitter {
         if cx.pp.diagnostics.has_errors() || cx.options.syntax_only {
             return;
         }
+        self.add_postponed(cx);
         self.add_referenced(cx);
         let mut lowered = FxHashSet::default();
         let referenced = std::mem::take(&mut cx.symbols.newly_referenced).into_iter();
@@ -129,6 +148,12 @@ impl Emitter {
     }
 }
 
+/// Whether an `always_inline` function that is in use still lacks its definition.
+fn is_awaiting(cx: &mut Context) -> bool {
+    while cx.linker.awaited.pop_if(|id| cx.symbols[*id].is(SymbolFlags::DEFINED)).is_some() {}
+    !cx.linker.awaited.is_empty()
+}
+
 fn lower_function(
     lowerer: &mut Lowerer,
     cx: &mut Context,
@@ -137,7 +162,17 @@ fn lower_function(
     tree: &Function,
 ) -> crate::ir::Function {
     linkage::settle(cx, id);
-    let settings = settings::of(cx, id);
+    let mut settings = settings::of(cx, id);
+    if !tree.tail_calls.is_empty() && !settings.optimizes() {
+        // Only the optimiser makes tail calls.
+        settings = Settings {
+            optimize: Optimize::Quick,
+            inlines: false,
+            tail_calls: false,
+            keep_frame_pointer: true,
+            ..settings
+        };
+    }
     lowerer.function(id, tree, lower::Context { settings, ..lowering_context(cx, inline_bodies) })
 }
 

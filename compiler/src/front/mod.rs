@@ -66,6 +66,8 @@ pub(crate) struct Options {
     pub(crate) least_buffer: Option<u64>,
     /// `-fwhole-program`: no other unit uses this one's symbols.
     pub(crate) whole_program: bool,
+    /// `-fno-semantic-interposition`: whatever replaces a definition does the same as that.
+    pub(crate) no_interposition: bool,
     /// `-flax-vector-conversions`.
     pub(crate) lax_vectors: bool,
     /// `-g`: functions get their outlines.

@@ -10,6 +10,7 @@ use bitflags::bitflags;
 use hashbrown::HashTable;
 use rustc_hash::FxBuildHasher;
 
+use super::builtins::Conduct;
 use super::types::Type;
 use crate::ir;
 use crate::source::{Loc, Name, Names};
@@ -85,7 +86,7 @@ bitflags! {
 bitflags! {
     /// The flags that few symbols have.
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-    pub(crate) struct Marks: u8 {
+    pub(crate) struct Marks: u16 {
         const NO_PLT = 1;
         const STACK_PROTECT = 1 << 1;
         const EXTERNALLY_VISIBLE = 1 << 2;
@@ -99,6 +100,16 @@ bitflags! {
         const WRAPS_CHECK = 1 << 6;
         /// Its address comes from the global offset table, so that the linker makes no copy of it.
         const NO_DIRECT_ACCESS = 1 << 7;
+        /// A block's static object that becomes `LASTING` if its function gets code.
+        const LASTS_WITH_FUNCTION = 1 << 8;
+        /// The attribute `flatten`.
+        const FLATTENS = 1 << 9;
+        /// The attribute `noipa`: callers learn nothing from its body.
+        const OPAQUE = 1 << 10;
+        /// It stands for a function of the C library that was called by its `__builtin_` name.
+        const SPELLED_BUILTIN = 1 << 11;
+        /// The unit defines it, so it is not the C library's, whatever its name.
+        const OWN = 1 << 12;
     }
 }
 
@@ -115,6 +126,8 @@ pub(crate) struct Symbol {
     /// What an attribute or pragma asks for.
     pub(crate) visibility: Option<ir::Visibility>,
     pub(crate) nonnull: Nonnull,
+    /// What its attributes promise.
+    pub(crate) promises: ir::Promises,
     /// One more than the index of its [`Details`], or 0.
     details: u32,
 }
@@ -122,7 +135,8 @@ pub(crate) struct Symbol {
 impl Symbol {
     pub(crate) fn new(name: Name, ty: Type, loc: Loc, linkage: Linkage) -> Self {
         let (flags, nonnull) = (SymbolFlags::empty(), Nonnull::default());
-        Self { name, ty, loc, flags, linkage, visibility: None, nonnull, details: 0 }
+        let promises = ir::Promises::empty();
+        Self { name, ty, loc, flags, linkage, visibility: None, nonnull, promises, details: 0 }
     }
 
     pub(crate) fn is(&self, flags: SymbolFlags) -> bool {
@@ -190,6 +204,9 @@ pub(crate) struct Details {
     pub(crate) sentinel: Option<u16>,
     /// The prototype that a definition without one amounts to.
     pub(crate) old_style: Option<Type>,
+    /// For a function of the C library that optimised code uses: what it does, and which it is.
+    pub(crate) conduct: Option<Conduct>,
+    pub(crate) library: Option<ir::Library>,
     /// Its symbol in the object file, once something needs one.
     pub(crate) object: Option<ir::SymbolId>,
 }
@@ -315,7 +332,7 @@ fn define_string(bytes: &[u8], align: u32, unit: &mut ir::Unit) -> ir::SymbolId 
         size: bytes.len() as u64,
         chunks: vec![(0, bytes.to_vec())],
         references: Vec::new(),
-        is_settled: false,
+        is_settled: true,
     };
     let symbol = unit.anonymous_symbol();
     unit.add(ir::Item::Data {

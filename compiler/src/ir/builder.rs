@@ -69,6 +69,7 @@ impl Builder {
             canary: None,
             loc,
             outline: None,
+            restricted: std::mem::take(&mut built.restricted),
             ..Function::default()
         }
     }
@@ -493,6 +494,11 @@ impl Builder {
         self.function.parameters = self.function.add_transfers(parameters);
     }
 
+    /// Says that a parameter is a `restrict` pointer.
+    pub(crate) fn restrict(&mut self, parameter: Operand) {
+        self.function.restricted.extend(parameter.reg());
+    }
+
     /// Each result's value is a register from [`Self::new_reg`].
     pub(crate) fn call(
         &mut self,
@@ -559,6 +565,12 @@ impl Builder {
 
     pub(crate) fn since(&self, checkpoint: &Checkpoint) -> &[Inst] {
         &self.function.insts[checkpoint.insts..]
+    }
+
+    /// Whether a conditional jump has been added since `checkpoint`.
+    pub(crate) fn has_branched_since(&self, checkpoint: &Checkpoint) -> bool {
+        let added = self.function.insts.get(checkpoint.insts..).unwrap_or_default();
+        added.iter().rev().any(|inst| matches!(inst, Inst::Branch { .. }))
     }
 
     /// Forgets the code that was added since `checkpoint`.

@@ -80,6 +80,9 @@ bitflags::bitflags! {
         /// The linker and the loader have no other definition to choose, and the source does not
         /// forbid drawing conclusions from this one.
         const FINAL = 1 << 13;
+        /// Those that say nothing about what the body does.
+        const HINTS = Self::INLINE_HINT.bits() | Self::ALWAYS_INLINE.bits() | Self::COLD.bits()
+            | Self::FLATTENS.bits() | Self::FINAL.bits();
     }
 }
 
@@ -208,9 +211,12 @@ pub(crate) struct CallShape {
     pub(crate) watch: Option<u32>,
     /// The callee returns in this function's stead. Only the optimiser sets this.
     pub(crate) is_tail: bool,
-    /// The source insists on a tail call.
+    /// The source insists on a tail call. A return of its results, as they are, comes right after it.
     pub(crate) must_be_tail: bool,
     pub(crate) promises: Promises,
+    /// The callee is the C library's, and the call has the arguments of its prototype. It may lack
+    /// the result.
+    pub(crate) library: Option<super::Library>,
     /// The youngest slot that is alive during the call.
     pub(crate) top_slot: Option<SlotId>,
 }
@@ -232,6 +238,9 @@ bitflags::bitflags! {
         /// It is rarely called.
         const COLD = 1 << 5;
         const NEVER_RETURNS = 1 << 6;
+        /// What the attributes of these names promise.
+        const PURE = Self::NO_WRITES.bits() | Self::RETURNS.bits();
+        const CONST = Self::PURE.bits() | Self::NO_READS.bits();
     }
 }
 

@@ -5,7 +5,7 @@ use std::hash::BuildHasher;
 use hashbrown::HashTable;
 use rustc_hash::FxBuildHasher;
 
-use super::{Function, SymbolId};
+use super::{Function, Library, SymbolId};
 use crate::source::Loc;
 
 /// What the linker is told about a symbol. It may change until the unit is finished.
@@ -16,6 +16,9 @@ pub(crate) struct Symbol {
     /// Matters for a symbol that stays undefined.
     pub(crate) is_thread_local: bool,
     pub(crate) retention: Retention,
+    /// It is one of [`Library::SUBSTITUTES`], and optimised code may call it unasked. One that no
+    /// symbol stands for must not be called so.
+    pub(crate) substitute: Option<Library>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -113,7 +116,7 @@ pub(crate) struct Data {
     /// Bytes in the target's order, each run with its offset.
     pub(crate) chunks: Vec<(u64, Vec<u8>)>,
     pub(crate) references: Vec<Reference>,
-    /// It is small, and neither the program nor the linker can change it.
+    /// Neither the program nor the linker can change it.
     pub(crate) is_settled: bool,
 }
 

@@ -32,7 +32,7 @@ impl Inliner {
     pub(super) fn offer(&mut self, symbol: SymbolId, function: &Function) {
         let is_hinted = function.traits.contains(Traits::INLINE_HINT);
         let limit = if is_hinted { MAX_HINTED_SIZE } else { MAX_SIZE };
-        let is_wanted = function.traits.difference(Traits::INLINE_HINT) == Traits::INLINABLE
+        let is_wanted = function.traits.difference(Traits::HINTS) == Traits::INLINABLE
             && (is_hinted || function.settings.inlines_unasked)
             && function.addressed_labels.is_empty()
             && function.label_count <= MAX_LABELS

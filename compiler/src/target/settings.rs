@@ -8,11 +8,19 @@ use super::{Target, Trait};
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Settings {
     pub(crate) optimize: Optimize,
-    /// `-finline`.
+    /// `-finline`. Without it, the optimiser inlines only what is `always_inline`.
     pub(crate) inlines: bool,
     /// `-finline-small-functions`: also functions that are not declared `inline` are inlined.
     pub(crate) inlines_unasked: bool,
-    /// `-foptimize-sibling-calls`.
+    /// `-finline-functions-called-once`: a static function may be inlined, whatever its size, into
+    /// its only caller. The optimiser must obey it, since builds use it to bound their frames.
+    pub(crate) inlines_called_once: bool,
+    /// `-ftree-loop-distribute-patterns`: a loop may become a call of `memset` or the like. The
+    /// optimiser must obey it, since it is how those functions are written in C.
+    pub(crate) loops_become_calls: bool,
+    /// `-ftrapping-math`, if it or its opposite is given; see [`Self::keeps_float_flags`].
+    pub(crate) trapping_math: Option<bool>,
+    /// `-foptimize-sibling-calls`. A `musttail` call is a jump without it too.
     pub(crate) tail_calls: bool,
     /// Keeps the chain of frame pointers in optimised code too.
     pub(crate) keep_frame_pointer: bool,
@@ -24,9 +32,10 @@ pub(crate) struct Settings {
     pub(crate) reuses_stack: bool,
     /// `-falign-functions=`.
     pub(crate) function_align: Option<u32>,
-    /// `-ftoplevel-reorder`, if it or its opposite is given.
+    /// `-ftoplevel-reorder`, if it or its opposite is given. Without it, definitions keep their order.
     pub(crate) reorders: Option<bool>,
-    /// `-fdelete-null-pointer-checks`: no object or function has the address 0.
+    /// `-fdelete-null-pointer-checks`: no object or function has the address 0. That a pointer
+    /// was dereferenced proves nothing either way.
     pub(crate) nothing_at_null: bool,
     /// `-fstrict-volatile-bitfields`, if it or its opposite is given.
     pub(crate) strict_volatile_bit_fields: Option<bool>,
@@ -52,6 +61,9 @@ impl Default for Settings {
             optimize: Optimize::Nothing,
             inlines: true,
             inlines_unasked: true,
+            inlines_called_once: true,
+            loops_become_calls: true,
+            trapping_math: None,
             tail_calls: true,
             keep_frame_pointer: false,
             jump_tables: true,
@@ -89,6 +101,12 @@ impl Settings {
         self.math_errno.unwrap_or(self.optimize != Optimize::Fast)
     }
 
+    /// Whether an operation on floats that may raise an exception runs only where the source has it
+    /// run. The optimiser must then neither hoist it past a test nor compute both arms of a choice.
+    pub(crate) fn keeps_float_flags(&self) -> bool {
+        self.trapping_math.unwrap_or(self.optimize != Optimize::Fast)
+    }
+
     pub(crate) fn has_unwind_table(&self, target: &Target) -> bool {
         let by_default = target.has(Trait::ALWAYS_UNWINDS);
         self.asynchronous_unwind_table || self.exceptions || self.unwind_table.unwrap_or(by_default)
@@ -97,7 +115,7 @@ impl Settings {
     /// Whether code that is compiled so means the same, and is as well protected, inside `caller`.
     pub(crate) fn may_run_within(&self, caller: &Self) -> bool {
         let meaning = |it: &Self| {
-            let floats = (it.rounding_math, it.signaling_nans);
+            let floats = (it.rounding_math, it.signaling_nans, it.keeps_float_flags());
             (floats, it.jump_tables, it.exceptions, it.hardening)
         };
         meaning(self) == meaning(caller)

@@ -33,6 +33,8 @@ const STAGES: &[Row] = &[
     row("-E", "Preprocess only", Flag(|c| c.stop_after(Goal::Preprocess))),
     row("-fsyntax-only", "Check the source and write nothing", Flag(|c| c.stop_after(Goal::Check))),
     row("--emit=ir", "Print the intermediate representation", Flag(|c| c.stop_after(Goal::Ir))),
+    row("--emit=ssa", "Print optimised functions in SSA form",
+        Flag(|c| { c.stop_after(Goal::Ir); c.codegen.print_ssa = true })),
     row("--emit=go-asm-h", "Print the constants and offsets of a C header for Go assembly",
         Flag(|c| c.stop_after(Goal::GoHeader))),
     row("-S", "Write an assembly file for each source", Flag(|c| c.stop_after(Goal::Assembly))),
@@ -51,6 +53,9 @@ const STAGES: &[Row] = &[
     row("-Wa,", "Pass options to the assembler", Joined("A,B,...", assembler::list)),
     row("-Xassembler", "Pass one option to the assembler", Separate("OPTION", assembler::option)),
     row("-v", "Print the version and the linker's command line", Flag(|c| c.link.verbose = true)),
+    row("-fdump-passes", "With --emit=ssa, print each function after every pass",
+        Switch(|c, on| c.codegen.dump_passes = on)),
+    row("-fopt-bisect-limit=", "Let the optimiser make only its first N changes", Joined("N", values::change_limit)),
     row("-ftime-report", "Print the time of each phase", Switch(|c, on| c.time_report = on)),
 ];
 
@@ -180,6 +185,8 @@ const CODE: &[Row] = &[
         Joined("[=KIND]", values::control_flow_protection)),
     row("-ftls-model=", "With initial-exec or local-exec, reach thread-local data without a call",
         Joined("MODEL", values::tls_model)),
+    row("-fsemantic-interposition", "Allow for another module replacing a library's function with a different one",
+        Switch(|c, on| c.front.no_interposition = !on)),
     row("-fwhole-program", "Make all but main and what is externally_visible static",
         Switch(|c, on| c.front.whole_program = on)),
     row("-flto", "Make ordinary objects, and leave -fwhole-program without effect",
@@ -197,6 +204,10 @@ pub(super) const PER_FUNCTION: &[Row] = &[
         Switch(|c, on| c.settings.inlines = on)),
     row("-finline-small-functions", "Also those of functions that are not declared inline",
         Switch(|c, on| c.settings.inlines_unasked = on)),
+    row("-finline-functions-called-once", "Also the only call of a static function, whatever its size",
+        Switch(|c, on| c.settings.inlines_called_once = on)),
+    row("-ftree-loop-distribute-patterns", "Let a loop become a call of memset or the like",
+        Switch(|c, on| c.settings.loops_become_calls = on)),
     row("-foptimize-sibling-calls", "Let optimised code jump to a function that it calls last",
         Switch(|c, on| c.settings.tail_calls = on)),
     row("-fomit-frame-pointer", "Let optimised code do without a frame pointer",
@@ -237,9 +248,11 @@ pub(super) const PER_FUNCTION: &[Row] = &[
         Switch(|c, on| c.settings.rounding_math = on)),
     row("-fsignaling-nans", "Raise an exception for a signaling NaN only where IEEE 754 does",
         Switch(|c, on| c.settings.signaling_nans = on)),
-    row("-fmath-errno", "Let sqrt set errno", Switch(|c, on| c.settings.math_errno = Some(on))),
-    row("-ffast-math", "The same as -fno-math-errno; rcc takes none of its other freedoms",
-        Switch(|c, on| c.settings.math_errno = Some(!on))),
+    row("-ftrapping-math", "Raise no floating-point exception that the source does not",
+        Switch(|c, on| c.settings.trapping_math = Some(on))),
+    row("-fmath-errno", "Let the functions of math.h set errno", Switch(|c, on| c.settings.math_errno = Some(on))),
+    row("-ffast-math", "The same as -fno-math-errno -fno-trapping-math; rcc takes none of its other freedoms",
+        Switch(|c, on| (c.settings.math_errno, c.settings.trapping_math) = (Some(!on), Some(!on)))),
 ];
 
 #[rustfmt::skip]

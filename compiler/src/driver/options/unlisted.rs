@@ -79,8 +79,8 @@ static CLASSES: &[Class] = &[
     ignored("They grant or withhold a freedom that rcc does not take", "\
         aggressive-loop-optimizations allow-store-data-races associative-math cx-fortran-rules \
         cx-limited-range finite-loops finite-math-only fp-contract keep-static-consts lifetime-dse \
-        merge-all-constants printf-return-value reciprocal-math semantic-interposition signed-zeros \
-        strict-aliasing strict-overflow trapping-math unsafe-loop-optimizations \
+        merge-all-constants printf-return-value reciprocal-math signed-zeros \
+        strict-aliasing strict-overflow unsafe-loop-optimizations \
         unsafe-math-optimizations wrapv wrapv-pointer isolate-erroneous-paths-dereference \
         -fopenmp-simd -momit-leaf-frame-pointer"),
     ignored("They concern excess precision, which float and double have on none of the targets",
@@ -97,7 +97,7 @@ static CLASSES: &[Class] = &[
         expensive-optimizations force-addr forward-propagate function-cse gcse gcse-after-reload \
         gcse-las gcse-lm gcse-sm graphite graphite-identity guess-branch-probability \
         hoist-adjacent-loads if-conversion if-conversion2 indirect-inlining inline-functions \
-        inline-functions-called-once inline-limit -finline-limit-* ipa-bit-cp ipa-cp ipa-cp-clone \
+        inline-limit -finline-limit-* ipa-bit-cp ipa-cp ipa-cp-clone \
         ipa-icf ipa-modref ipa-pta ipa-pure-const ipa-ra ipa-reference ipa-sra ipa-vrp \
         ira-hoist-pressure ira-loop-pressure ivopts live-range-shrinkage loop-block loop-interchange \
         loop-nest-optimize loop-strip-mine loop-unroll-and-jam modulo-sched move-loop-invariants \
@@ -107,7 +107,7 @@ static CLASSES: &[Class] = &[
         schedule-insns schedule-insns2 shrink-wrap split-ivs-in-unroller split-loops split-paths \
         split-wide-types ssa-phiopt store-merging strength-reduce thread-jumps tracer tree-ccp tree-ch \
         tree-coalesce-vars tree-copy-prop tree-dce tree-dominator-opts tree-dse tree-forwprop tree-fre \
-        tree-loop-distribute-patterns tree-loop-distribution tree-loop-if-convert tree-loop-im \
+        tree-loop-distribution tree-loop-if-convert tree-loop-im \
         tree-loop-ivcanon tree-loop-linear tree-loop-optimize tree-loop-vectorize tree-partial-pre \
         tree-pre tree-pta tree-reassoc tree-sink tree-slp-vectorize tree-slsr tree-sra \
         tree-switch-conversion tree-tail-merge tree-ter tree-vectorize tree-vrp unroll-all-loops \

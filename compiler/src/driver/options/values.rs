@@ -280,6 +280,12 @@ pub(super) fn packing(command: &mut Command, size: &OsStr) -> Outcome {
     )
 }
 
+pub(super) fn change_limit(command: &mut Command, count: &OsStr) -> Outcome {
+    let limit = number(count).ok_or_else(|| expected("-fopt-bisect-limit", "a number", count))?;
+    command.codegen.change_limit = Some(limit);
+    Ok(())
+}
+
 pub(super) fn max_errors(command: &mut Command, count: &OsStr) -> Outcome {
     command.diagnostics.max_errors = match number(count) {
         Some(0) => usize::MAX,

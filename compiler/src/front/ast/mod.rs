@@ -153,6 +153,8 @@ pub(crate) struct Label {
     pub(crate) symbol: Option<crate::ir::SymbolId>,
     /// A computed `goto` may reach it.
     pub(crate) address_taken: bool,
+    /// It has the attribute `cold`.
+    pub(crate) is_cold: bool,
 }
 
 /// A block that declares something. Its locals need their storage from its start to its end, even
@@ -177,6 +179,8 @@ pub(crate) struct Function {
     pub(crate) body: Option<StmtId>,
     /// Its closing brace.
     pub(crate) end: Loc,
+    /// The calls that `musttail` applies to, in ascending order.
+    pub(crate) tail_calls: Vec<ExprId>,
     pub(crate) nodes: Nodes,
 }
 
@@ -264,6 +268,7 @@ impl Function {
     pub(crate) fn clear(&mut self) {
         self.parameters.clear();
         self.body = None;
+        self.tail_calls.clear();
         self.nodes.clear();
     }
 

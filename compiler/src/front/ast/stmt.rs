@@ -96,6 +96,8 @@ pub(crate) struct Case {
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Initializer {
     pub(crate) stores: List<Store>,
+    /// Where the context keeps the members that it chose, unless each union has its first.
+    pub(crate) choices: Option<u32>,
 }
 
 #[derive(Clone, Copy, Debug)]

@@ -3,10 +3,12 @@
 //! A name is looked up only when a program uses it without declaring it, so nothing is entered
 //! into a scope beforehand. `__has_builtin` reports what [`lookup`] finds for the target.
 
+mod conduct;
 mod intrinsic;
 mod library;
 mod signature;
 
+pub(crate) use conduct::Conduct;
 pub(crate) use intrinsic::*;
 pub(crate) use signature::{Code, Scalar, Signature};
 

@@ -5,12 +5,17 @@
 
 use crate::front::symbols::{Marks, SymbolFlags};
 use crate::front::types::Calling;
+use crate::ir::Promises;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(in crate::front) enum Attribute {
     /// Sets a flag; any arguments are dropped.
     Flag(SymbolFlags),
     Mark(Marks),
+    /// With arguments, it promises nothing.
+    Promise(Promises),
+    NoIpa,
+    MustTail,
     Packed,
     TransparentUnion,
     Aligned,
@@ -53,7 +58,14 @@ impl Attribute {
     pub(in crate::front) fn gnu(name: &str) -> Self {
         match name {
             "always_inline" => Self::Flag(SymbolFlags::ALWAYS_INLINE),
-            "noinline" | "noipa" => Self::Flag(SymbolFlags::NOINLINE),
+            "noinline" => Self::Flag(SymbolFlags::NOINLINE),
+            "noipa" => Self::NoIpa,
+            "flatten" => Self::Mark(Marks::FLATTENS),
+            "musttail" => Self::MustTail,
+            "const" => Self::Promise(Promises::CONST),
+            "pure" => Self::Promise(Promises::PURE),
+            "malloc" => Self::Promise(Promises::ALLOCATES),
+            "cold" => Self::Promise(Promises::COLD),
             "gnu_inline" => Self::Flag(SymbolFlags::GNU_INLINE),
             "noreturn" | "volatile" => Self::Flag(SymbolFlags::NORETURN),
             // Both need a mark where the call comes back to.
@@ -134,7 +146,7 @@ impl Attribute {
 /// The attributes that may be dropped, in groups that have one reason.
 const HINTS: [&str; 7] = [
     // Promises of the program's, which rcc's optimiser does not rely on.
-    "nothrow leaf const pure malloc alloc_align assume_aligned returns_nonnull",
+    "nothrow leaf alloc_align assume_aligned returns_nonnull",
     // They forbid what rcc never does, or ask for what it always does.
     "may_alias noclone no_icf no_reorder uninitialized sysv_abi gcc_struct cf_check",
     // They exempt a function from something that rcc refuses to add.
@@ -142,7 +154,7 @@ const HINTS: [&str; 7] = [
      no_sanitize_thread no_sanitize_undefined no_sanitize_coverage no_address_safety_analysis \
      no_split_stack no_stack_limit",
     // They are about speed, and the plain function gives the same results.
-    "cold hot flatten target_clones simd",
+    "hot target_clones simd",
     // The linker makes a call reach as far as it must.
     "longcall shortcall",
     // They concern warnings that rcc lacks, or how a debugger shows a wrapper.
@@ -152,7 +164,7 @@ const HINTS: [&str; 7] = [
 ];
 
 const REFUSED: &str = "ms_abi ms_struct naked interrupt no_caller_saved_registers scalar_storage_order retain \
-    musttail noinit persistent patchable_function_entry zero_call_used_regs ms_hook_prologue ext_vector_type \
+    noinit persistent patchable_function_entry zero_call_used_regs ms_hook_prologue ext_vector_type \
     overloadable address_space preserve_most preserve_all vectorcall altivec hardbool \
     function_return indirect_branch";
 

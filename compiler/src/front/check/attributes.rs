@@ -8,7 +8,7 @@ use crate::front::constant::evaluate;
 use crate::front::context::{Context, error, reject};
 use crate::front::symbols::{Format, FormatStyle, Marks, Nonnull, SymbolFlags, SymbolId};
 use crate::front::types::{Calling, Type};
-use crate::ir::Visibility;
+use crate::ir::{Promises, Visibility};
 use crate::source::{Loc, Name};
 use crate::target::Target;
 
@@ -25,6 +25,7 @@ pub(in crate::front) struct Attributes {
     pub(in crate::front) transparent: bool,
     pub(in crate::front) format: Option<Format>,
     pub(in crate::front) nonnull: Nonnull,
+    pub(in crate::front) promises: Promises,
     pub(in crate::front) rare: Option<Box<Rare>>,
 }
 
@@ -60,6 +61,7 @@ pub(in crate::front) struct Rare {
     pub(in crate::front) call_warning: Option<Name>,
     pub(super) sentinel: Option<u16>,
     pub(in crate::front) fallthrough: Option<Loc>,
+    pub(in crate::front) must_tail: Option<Loc>,
     pub(super) designated_init: bool,
     /// The number of `warn_if_not_aligned`, or 0.
     pub(super) wanted_align: u32,
@@ -148,6 +150,11 @@ impl Attributes {
                 self.rare().accesses.push([pair[0]?, pair[1]?]);
             }
             (Attribute::Mark(mark), _, []) => self.rare().marks |= mark,
+            (Attribute::NoIpa, _, []) => {
+                self.flags |= SymbolFlags::NOINLINE;
+                self.rare().marks |= Marks::OPAQUE;
+            }
+            (Attribute::MustTail, _, []) => self.rare().must_tail = Some(loc),
             (Attribute::Optimize, _, [_, ..]) => {
                 let earlier = self.rare().optimize;
                 self.rare().optimize = Some(optimize_text(cx, earlier, written.arguments)?);
@@ -199,6 +206,7 @@ impl Attributes {
             | SymbolFlags::REALIGNS_STACK;
         let details = cx.symbols.details(model);
         self.flags |= cx.symbols[model].flags & copied;
+        self.promises |= cx.symbols[model].promises;
         self.add_aligned(details.align);
         self.format = self.format.or(details.format);
         let rare = self.rare();

@@ -6,12 +6,12 @@ use super::assign::{self, Purpose};
 use super::{convert, lint, pedantic};
 use crate::diagnostics::Warning;
 use crate::front::ast::{
-    Case, ExprId, Label, LabelId, LocalId, Scope, Stmt, StmtId, StmtKind, Switch,
+    Case, ExprId, ExprKind, Label, LabelId, LocalId, Scope, Stmt, StmtId, StmtKind, Switch,
 };
 use crate::front::constant::evaluate;
 use crate::front::context::{Context, error, reject, warning};
 use crate::front::symbols::SymbolId;
-use crate::front::types::{Kind, Type};
+use crate::front::types::{Calling, Kind, Type};
 use crate::source::{Loc, Name, Standard};
 
 /// Where `break`, `continue` and `case` lead at the moment.
@@ -219,6 +219,7 @@ pub(in crate::front) fn unnamed_label(cx: &mut Context, loc: Loc) -> LabelId {
         used: false,
         symbol: None,
         address_taken: false,
+        is_cold: false,
     })
 }
 
@@ -501,4 +502,39 @@ pub(in crate::front) fn return_value(cx: &mut Context, value: Option<ExprId>, st
         }
     };
     add(cx, StmtKind::Return(value), start);
+}
+
+/// Applies the attribute `musttail` to the `return` that was added last.
+pub(in crate::front) fn insist_on_tail_call(cx: &mut Context, loc: Loc) {
+    let returned = cx.body.statements.last().and_then(|&last| match cx.tree[last].kind {
+        StmtKind::Return(value) => value,
+        _ => None,
+    });
+    let is_pointer = |expr| cx.types.pointee(cx.ty(expr)).is_some();
+    let returned = returned.map(|value| match cx.tree[value].kind {
+        ExprKind::Convert(operand) if is_pointer(value) && is_pointer(operand) => operand,
+        ExprKind::Convert(operand) if cx.kind_of(operand) == Kind::Void => operand,
+        _ => value,
+    });
+    let is_for_go = |callee| {
+        let signature = cx.types.pointee(cx.ty(callee)).and_then(|it| cx.types.signature(it));
+        signature.is_some_and(|signature| signature.calling == Calling::GoAbi0)
+    };
+    let obstacle = match returned.map(|value| (value, cx.tree[value].kind)) {
+        Some((_, ExprKind::Error)) => return,
+        Some((_, ExprKind::Call { .. })) if cx.body.guard.is_some() => {
+            "a variable with a cleanup or of variable size is in scope"
+        }
+        Some((_, ExprKind::Call { callee, .. })) if is_for_go(callee) => {
+            "the callee has Go's convention"
+        }
+        Some((call, ExprKind::Call { .. })) => return cx.tree.tail_calls.push(call),
+        Some((_, ExprKind::Convert(call)))
+            if matches!(cx.tree[call].kind, ExprKind::Call { .. }) =>
+        {
+            "the callee's result has another type"
+        }
+        _ => "what is returned is not a call",
+    };
+    error!(cx, loc, "cannot make the tail call that 'musttail' asks for: {obstacle}");
 }

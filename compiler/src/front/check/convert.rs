@@ -4,6 +4,7 @@ use super::vector;
 use crate::front::ast::{Expr, ExprId, ExprKind, Initializer, LocalId, Store, StoreKind};
 use crate::front::constant::{self, evaluate};
 use crate::front::context::{Context, reject, warning};
+use crate::front::initializer::{self, Choices};
 use crate::front::symbols::SymbolFlags;
 use crate::front::types::{BitField, IntKind, Integer, Kind, RecordKind, Type};
 use crate::source::Loc;
@@ -280,15 +281,10 @@ fn is_integer_and_pointer(cx: &mut Context, operand: ExprId, ty: Type, loc: Loc)
 /// GNU C's cast from the type of one of a union's members.
 fn to_union(cx: &mut Context, operand: ExprId, ty: Type, loc: Loc) -> ExprId {
     let from = cx.ty(operand);
-    let member = cx.types.as_record(ty).filter(|record| record.kind == RecordKind::Union).and_then(
-        |record| {
-            cx.types
-                .fields(record)
-                .iter()
-                .find(|field| cx.types.compatible(field.ty.unqualified(), from))
-        },
-    );
-    let store = match member.map(|field| field.bits) {
+    let union = cx.types.as_record(ty).filter(|record| record.kind == RecordKind::Union);
+    let fields = union.map_or(&[][..], |record| cx.types.fields(record));
+    let member = fields.iter().position(|field| cx.types.compatible(field.ty.unqualified(), from));
+    let store = match member.map(|member| fields[member].bits) {
         None => {
             return reject!(
                 cx,
@@ -302,21 +298,35 @@ fn to_union(cx: &mut Context, operand: ExprId, ty: Type, loc: Loc) -> ExprId {
         Some(Some(bits)) => StoreKind::Bits { value: operand, bits },
         Some(None) => StoreKind::Value(operand),
     };
-    let place = literal(cx, ty, &[StoreKind::Zero { size: cx.types.size_of(ty) }, store], loc);
+    let choices = match (cx.types.kind(ty), member) {
+        (Kind::Record(id), Some(member @ 1..)) => {
+            initializer::remember(cx, Choices::of_union(id, member as u64))
+        }
+        _ => None,
+    };
+    let stores = [StoreKind::Zero { size: cx.types.size_of(ty) }, store];
+    let place = literal(cx, ty, &stores, choices, loc);
     value(cx, place)
 }
 
 /// A temporary that `stores` initialize from its start, as a place.
-fn literal(cx: &mut Context, ty: Type, stores: &[StoreKind], loc: Loc) -> ExprId {
+fn literal(
+    cx: &mut Context,
+    ty: Type,
+    stores: &[StoreKind],
+    choices: Option<u32>,
+    loc: Loc,
+) -> ExprId {
     let stores: Vec<_> = stores.iter().map(|&kind| Store { offset: 0, kind }).collect();
     let stores = cx.tree.add_list(&stores);
-    let (local, initializer) = (cx.temporary(ty, loc), cx.tree.add(Initializer { stores }));
+    let (local, initializer) =
+        (cx.temporary(ty, loc), cx.tree.add(Initializer { stores, choices }));
     cx.node(ExprKind::CompoundLiteral { local, initializer }, ty, loc)
 }
 
 /// A place that holds the value `operand`.
 pub(in crate::front) fn materialize(cx: &mut Context, operand: ExprId) -> ExprId {
-    literal(cx, cx.ty(operand), &[StoreKind::Value(operand)], cx.tree[operand].loc)
+    literal(cx, cx.ty(operand), &[StoreKind::Value(operand)], None, cx.tree[operand].loc)
 }
 
 /// Two expressions with the value of `operand`: one that evaluates it, and one for later uses.

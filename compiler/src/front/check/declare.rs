@@ -236,11 +236,17 @@ fn block_static(cx: &mut Context, declaration: &Declaration) -> SymbolId {
     let ty = object_type(cx, declaration);
     let symbol = cx.symbols.add(Symbol::new(name, ty, loc, Linkage::None));
     let is_inline = |function| cx.symbols[function].is(SymbolFlags::INLINE);
-    if cx.settings.keeps_unused() && !cx.body.function.is_none_or(is_inline) {
+    let is_in_inline = cx.body.function.is_some_and(is_inline);
+    if cx.settings.keeps_unused() && cx.body.function.is_some() && !is_in_inline {
         cx.symbols.details_mut(symbol).marks |= Marks::LASTING;
     }
     linkage::note_tentative(cx, symbol);
     linkage::apply_attributes(cx, symbol, declaration);
+    if is_in_inline && cx.symbols[symbol].is(SymbolFlags::KEEP) {
+        let flags = &mut cx.symbols[symbol].flags;
+        *flags = (*flags - SymbolFlags::KEEP) | SymbolFlags::MAYBE_UNUSED;
+        cx.symbols.details_mut(symbol).marks |= Marks::LASTS_WITH_FUNCTION;
+    }
     cx.body.add_static(symbol);
     if is_new_name(cx, name, loc) {
         cx.bind(name, loc, Entity::Symbol(symbol));

@@ -3,7 +3,8 @@
 use super::body::{self, OpenBlock};
 use super::declare::{Declaration, Storage};
 use super::{
-    convert, derive, fallthrough, linkage, lint, pedantic, prototypes, reachability, settings,
+    convert, derive, fallthrough, library, linkage, lint, pedantic, prototypes, reachability,
+    settings,
 };
 use crate::diagnostics::Warning;
 use crate::front::ast::{Local, StmtKind, Switch};
@@ -34,6 +35,9 @@ pub(in crate::front) fn define(cx: &mut Context, declaration: &Declaration) -> S
     }
     symbol.flags = (symbol.flags | SymbolFlags::DEFINED) - SymbolFlags::DEFERRED;
     symbol.loc = declaration.loc;
+    if symbol.is(SymbolFlags::USED) && !symbol.is(SymbolFlags::INLINE_ONLY) {
+        library::disown(cx, id);
+    }
     settings::inherit_features(cx, id);
     if cx.types.signature(declaration.ty).is_some_and(|it| it.calling == Calling::GoAbi0) {
         error!(

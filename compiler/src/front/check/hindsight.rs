@@ -14,8 +14,10 @@ use crate::source::{Name, Names};
 use crate::target::{Features, RelocationModel, Settings};
 
 /// The flags that decide how a symbol is reached or called.
-const FOR_USES: SymbolFlags =
-    SymbolFlags::WEAK.union(SymbolFlags::RETURNS_TWICE).union(SymbolFlags::STATIC_TLS);
+const FOR_USES: SymbolFlags = SymbolFlags::WEAK
+    .union(SymbolFlags::ALWAYS_INLINE)
+    .union(SymbolFlags::RETURNS_TWICE)
+    .union(SymbolFlags::STATIC_TLS);
 /// The flags that decide how a function is compiled.
 const FOR_DEFINITION: SymbolFlags =
     SymbolFlags::NOINLINE.union(SymbolFlags::NO_STACK_PROTECTOR).union(SymbolFlags::REALIGNS_STACK);
@@ -45,7 +47,8 @@ impl Hindsight {
                 features: details.features,
                 call_error: details.call_error,
                 call_warning: details.call_warning,
-                marks: details.marks & (Marks::NO_PLT | Marks::STACK_PROTECT),
+                marks: details.marks
+                    & (Marks::NO_PLT | Marks::STACK_PROTECT | Marks::OPAQUE | Marks::OWN),
                 ..Details::default()
             };
             let settings = cx.overrides.functions.get(&id).copied();
@@ -103,7 +106,8 @@ pub(super) fn revise(cx: &mut Context, id: SymbolId, change: impl FnOnce(&mut Co
             flags: flags & mask,
             of_uses: (
                 [details.link_name, details.call_error, details.call_warning],
-                details.marks & Marks::NO_PLT,
+                details.marks
+                    & if is_defined { Marks::NO_PLT | Marks::OPAQUE } else { Marks::NO_PLT },
             ),
             of_definition: is_defined
                 .then(|| (details.section, details.align, details.features, settings::of(cx, id))),

@@ -1,6 +1,6 @@
 //! Identifiers in expressions (C11 6.5.1), and what follows from the first use of a symbol.
 
-use super::{builtin, linkage, lint, pedantic};
+use super::{builtin, library, linkage, lint, pedantic};
 use crate::diagnostics::Warning;
 use crate::front::ast::{ExprId, ExprKind};
 use crate::front::builtins;
@@ -73,6 +73,12 @@ fn first_use(cx: &mut Context, id: SymbolId) {
         } else if name.starts_with("__") {
             flags.set(SymbolFlags::INTRINSIC, builtin::declares_intrinsic(cx, id));
         }
+        if cx.options.settings.optimizes() || cx.settings.optimizes() {
+            library::recognise(cx, id);
+        }
+    }
+    if symbol.is(SymbolFlags::ALWAYS_INLINE) && !symbol.is(SymbolFlags::DEFINED) {
+        cx.linker.awaited.push(id);
     }
     cx.symbols[id].flags |= flags;
     if symbol.is(SymbolFlags::DEFERRED) {

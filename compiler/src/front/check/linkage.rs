@@ -7,7 +7,7 @@ use super::attributes::Rare;
 use super::declare::{self, Declaration, Storage};
 use super::hindsight::{self, Hindsight};
 use super::late::{self, Late, postpone};
-use super::{lint, pedantic, settings};
+use super::{library, lint, pedantic, settings};
 use crate::front::context::{Context, error, warning};
 use crate::front::initializer::{self, Image};
 use crate::front::scopes::Entity;
@@ -36,6 +36,8 @@ pub(in crate::front) struct Linker {
     /// The symbols that were changed too late, and what an earlier translation knows of such.
     pub(super) revised: Vec<SymbolId>,
     pub(in crate::front) hindsight: Hindsight,
+    /// The `always_inline` functions that were used before their definitions.
+    pub(in crate::front) awaited: Vec<SymbolId>,
     /// Under `-pedantic`, the inline functions that use something static, and where.
     pub(super) static_in_inline: Vec<(SymbolId, Loc)>,
 }
@@ -85,6 +87,7 @@ pub(super) fn library_function(
     }
     let ty = ty(cx);
     let symbol = cx.symbols.add(Symbol::new(name, ty, loc, Linkage::External));
+    cx.symbols.details_mut(symbol).marks |= Marks::SPELLED_BUILTIN;
     if let Some(link_name) =
         find(cx, name).and_then(|declared| cx.symbols.details(declared).link_name)
     {
@@ -97,7 +100,7 @@ pub(super) fn library_function(
 /// Whether calling `id` does what the C library's function of its name does.
 pub(super) fn is_from_library(cx: &Context, id: SymbolId) -> bool {
     let symbol = &cx.symbols[id];
-    cx.linker.library.get(&symbol.name) == Some(&id)
+    cx.symbols.details(id).marks.contains(Marks::SPELLED_BUILTIN)
         || (symbol.linkage == Linkage::External
             && !symbol.is(SymbolFlags::DEFINED)
             && cx.options.is_builtin(cx.text(symbol.name)))
@@ -294,6 +297,7 @@ fn note_inline(cx: &mut Context, id: SymbolId, declaration: &Declaration) {
 pub(super) fn apply_attributes(cx: &mut Context, id: SymbolId, declaration: &Declaration) {
     let attributes = &declaration.attributes;
     cx.symbols[id].flags |= attributes.flags;
+    cx.symbols[id].promises |= attributes.promises;
     cx.symbols[id].nonnull.0 |= attributes.nonnull.0;
     if attributes.align != 0 || attributes.format.is_some() {
         let details = cx.symbols.details_mut(id);
@@ -432,6 +436,9 @@ pub(in crate::front) fn finish(cx: &mut Context) {
     for id in emitted {
         settle(cx, id);
     }
+    if cx.options.settings.optimizes() || !cx.overrides.functions.is_empty() {
+        library::offer_substitutes(cx);
+    }
     if cx.pp.diagnostics.has_errors() {
         // Laying out the object would only delay the messages.
         for symbol in cx.unit.symbol_ids() {
@@ -538,6 +545,7 @@ pub(in crate::front) fn settle(cx: &mut Context, id: SymbolId) -> ir::SymbolId {
             false if is_local && !stays_unused(cx, id) => Retention::IfReferenced,
             false => Retention::Always,
         },
+        substitute: None,
     };
     object
 }

@@ -26,6 +26,7 @@ pub(super) mod identifier;
 pub(super) mod intrinsic;
 mod known_call;
 pub(super) mod late;
+mod library;
 pub(super) mod linkage;
 pub(super) mod lint;
 pub(super) mod measure;

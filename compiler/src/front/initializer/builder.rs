@@ -84,6 +84,11 @@ impl<S: Sink> Builder<S> {
         }
     }
 
+    /// The members that the unions have in the end.
+    pub(in crate::front) fn take_choices(&mut self) -> Choices {
+        std::mem::take(&mut self.choices)
+    }
+
     /// The type of what the innermost open brace initializes.
     pub(in crate::front) fn braced_type(&self) -> Type {
         self.frames.iter().rfind(|frame| frame.is_braced).map_or(self.ty, |frame| frame.whole.ty)
@@ -186,8 +191,29 @@ impl<S: Sink> Builder<S> {
                     .for_each(|offset| self.sink.reset(cx, Slot { offset, ..first }));
             }
         }
-        let enclosing = self.frames.iter().flat_map(|frame| frame.ranges.iter().copied());
-        self.choices.choose((first.offset, id), enclosing.chain(ranges).collect(), member);
+        self.choices.choose((first.offset, id), self.all_ranges(), member);
+    }
+
+    /// The ranges of the enclosing braces and of the current designation, outermost first.
+    fn all_ranges(&self) -> Vec<Range> {
+        self.frames.iter().flat_map(|frame| &frame.ranges).chain(&self.ranges).copied().collect()
+    }
+
+    /// Lets later designators go on with the members that a compound literal in `slot` has chosen.
+    fn adopt_choices(&mut self, cx: &Context, slot: Slot, value: ExprId) {
+        let ExprKind::Load(place) = cx.tree[value].kind else { return };
+        let ExprKind::CompoundLiteral { initializer, .. } = cx.tree[place].kind else { return };
+        let own = cx.tree[initializer].choices.map(|index| &cx.literal_choices[index as usize]);
+        if own.is_none() && self.choices.is_empty() {
+            return;
+        }
+        let record = |frame: &Frame| match frame.shape {
+            Shape::Members(id) => Some(id),
+            _ => None,
+        };
+        let enclosing = self.frames.iter().filter_map(record).collect();
+        let extent = (self.first_of_ranges(slot).offset, cx.types.size_of(slot.ty));
+        self.choices.adopt(extent, self.all_ranges(), enclosing, own.cloned().unwrap_or_default());
     }
 
     /// The next part within the innermost braces.
@@ -371,6 +397,7 @@ impl<S: Sink> Builder<S> {
         if cx.types.is_error(slot.ty) || cx.kind_of(value) == Kind::Error {
             return self.ranges.clear();
         }
+        self.adopt_choices(cx, slot, value);
         if self.ranges.is_empty() {
             return self.sink.store_value(cx, slot, value);
         }

@@ -16,6 +16,7 @@ pub(super) use budget::Budget;
 pub(super) use builder::Builder;
 pub(super) use image::{Image, decode};
 pub(super) use sink::{Sink, Stores};
+pub(super) use unions::Choices;
 
 use super::ast::{ExprId, Id, Initializer, StoreKind};
 use super::check::linkage;
@@ -50,7 +51,7 @@ pub(super) fn define(cx: &mut Context, id: SymbolId, image: Image) {
         cx.constant_objects.insert(id, image.clone());
     }
     let (object, placement) = (linkage::settle(cx, id), linkage::placement(cx, id));
-    let is_settled = is_fixed && size <= LARGEST_REMEMBERED && placement.section.is_none();
+    let is_settled = is_fixed && placement.section.is_none();
     budget::add(
         cx,
         object,
@@ -58,6 +59,14 @@ pub(super) fn define(cx: &mut Context, id: SymbolId, image: Image) {
         Data { is_settled, ..image.into_data(kind, size) },
         symbol.loc,
     );
+}
+
+/// Keeps the members that a compound literal chose for its unions, for [`Initializer::choices`].
+pub(super) fn remember(cx: &mut Context, choices: Choices) -> Option<u32> {
+    (!choices.is_empty()).then(|| {
+        cx.literal_choices.push(choices);
+        cx.literal_choices.len() as u32 - 1
+    })
 }
 
 /// The value that initializes a scalar compound literal.

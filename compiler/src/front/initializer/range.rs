@@ -25,10 +25,11 @@ pub(super) fn offsets(cx: &mut Context, first: u64, ranges: &[Range], loc: Loc) 
     })
 }
 
-/// Whether one of those offsets lies `distance` after the first. The outermost range comes first.
-pub(super) fn reaches(ranges: &[Range], distance: u64) -> bool {
+/// How far the place that lies `distance` after the first of those offsets is from the last one
+/// before it. The outermost range comes first.
+pub(super) fn remainder(ranges: &[Range], distance: u64) -> Option<u64> {
     let within = |rest: u64, range: &Range| {
         (rest.checked_div(range.stride)? < range.count).then(|| rest % range.stride)
     };
-    ranges.iter().try_fold(distance, within) == Some(0)
+    ranges.iter().try_fold(distance, within)
 }

@@ -109,7 +109,7 @@ impl Stores {
             self.stores.insert(0, Store { offset: 0, kind: StoreKind::Zero { size } });
         }
         let stores = cx.tree.add_list(&self.stores);
-        cx.tree.add(Initializer { stores })
+        cx.tree.add(Initializer { stores, choices: None })
     }
 }
 
@@ -246,6 +246,7 @@ fn base_symbol(cx: &mut Context, base: Base) -> Option<ir::SymbolId> {
                 if ty.is_const() { DataKind::ReadOnly } else { DataKind::Writable },
                 cx.types.size_of(ty),
             );
+            let data = ir::Data { is_settled: data.kind == DataKind::ReadOnly, ..data };
             budget::add(cx, symbol, ir::Placement { align, ..Default::default() }, data, loc);
             Some(symbol)
         }

@@ -52,8 +52,10 @@ pub(super) fn of_type(p: &mut Parser, into: &mut Attributes) -> Parsed<Option<No
     }
     let (flags, packed, align, outer) =
         (into.flags, into.packed, into.align, into.take_type_align());
+    let promises = into.promises;
     run(p, into)?;
     if p.at(TokenKind::Star) {
+        into.promises = promises;
         into.flags -= SymbolFlags::NORETURN - flags;
     }
     let own = into.type_align();
@@ -106,6 +108,7 @@ fn standard_name(p: &mut Parser) -> Parsed<(Token, Attribute)> {
     let (scope, name) = (bare(p.cx.text(first.name())), bare(p.cx.text(token.name())));
     Ok(match scope {
         "gnu" => (token, attribute),
+        "clang" if attribute == Attribute::MustTail => (token, attribute),
         _ if p.cx.pp.diagnostics.ignores_attribute(scope, name) => (token, Attribute::Hint),
         _ => (token, Attribute::Unknown),
     })
@@ -135,6 +138,8 @@ fn attribute_after_name(
     match attribute {
         Attribute::Hint => {}
         Attribute::Flag(flag) => into.flags |= flag,
+        Attribute::Promise(_) if has_arguments => {}
+        Attribute::Promise(promises) => into.promises |= promises,
         Attribute::Nonnull if has_arguments => nonnull_positions(p, into),
         Attribute::Nonnull => into.nonnull.0 |= 1,
         // Only a definition has a use for it, and the C library's headers are full of declarations.

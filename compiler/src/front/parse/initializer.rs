@@ -55,9 +55,13 @@ fn automatic(p: &mut Parser, local: LocalId, read: Option<ExprId>, start: Start)
 fn stores(p: &mut Parser, local: LocalId, loc: Loc) -> Parsed<Id<Initializer>> {
     let mut builder = Builder::new(p.cx.tree[local].ty, Stores::default());
     fill(p, &mut builder, None)?;
+    let choices = builder.take_choices();
     let (ty, stores) = builder.finish(&mut p.cx);
     p.cx.tree[local].ty = ty;
     let initializer = stores.finish(&mut p.cx, ty, loc);
+    if p.cx.tree[local].name.is_none() {
+        p.cx.tree[initializer].choices = initializer::remember(&mut p.cx, choices);
+    }
     if pedantic::is_on(&p.cx) {
         pedantic::stores(&mut p.cx, ty, initializer);
     }

@@ -12,6 +12,7 @@ use crate::front::check::{condition, convert, declare, lint, pedantic, size};
 use crate::front::context::reject;
 use crate::front::symbols::SymbolFlags;
 use crate::front::types::Type;
+use crate::ir::Promises;
 use crate::source::{Loc, Standard, TokenKind};
 
 /// What a block item turned out to be.
@@ -92,6 +93,9 @@ fn block_item(p: &mut Parser, last: Item) -> Parsed<Item> {
     let mut attributes = Attributes::default();
     let (label, kind) = (prefixes(p, &mut attributes)?, p.token.kind);
     match kind {
+        _ if attributes.rare.as_ref().is_some_and(|rare| rare.must_tail.is_some()) => {
+            return attributed(p, &attributes);
+        }
         TokenKind::RBrace => {
             label.inspect(|&loc| {
                 pedantic::since(&mut p.cx, Standard::C23, loc, "a label at the end of a block")
@@ -168,6 +172,7 @@ fn named_label(p: &mut Parser, attributes: &mut Attributes) -> Parsed<()> {
     let label = body::define_label(&mut p.cx, name, loc);
     attribute::attributes(p, attributes)?;
     p.cx.tree[label].used |= attributes.flags.contains(SymbolFlags::MAYBE_UNUSED);
+    p.cx.tree[label].is_cold = std::mem::take(&mut attributes.promises).contains(Promises::COLD);
     Ok(())
 }
 
@@ -192,10 +197,24 @@ fn substatement(p: &mut Parser) -> Parsed<StmtId> {
     if p.at(TokenKind::Semicolon) {
         null_statement(p, &attributes);
     } else {
-        let item = unlabeled(p)?;
+        let item = attributed(p, &attributes)?;
         discard(p, item);
     }
     Ok(body::take_since(&mut p.cx, start))
+}
+
+/// The statement after `attributes`, of which `musttail` means something.
+#[inline]
+fn attributed(p: &mut Parser, attributes: &Attributes) -> Parsed<Item> {
+    let Some(loc) = attributes.rare.as_ref().and_then(|rare| rare.must_tail) else {
+        return unlabeled(p);
+    };
+    if !p.at(TokenKind::Return) {
+        return Err(p.fail(loc, "'musttail' applies only to a 'return' statement"));
+    }
+    let item = unlabeled(p)?;
+    body::insist_on_tail_call(&mut p.cx, loc);
+    Ok(item)
 }
 
 fn unlabeled(p: &mut Parser) -> Parsed<Item> {

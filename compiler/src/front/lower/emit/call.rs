@@ -4,7 +4,7 @@ use smallvec::SmallVec;
 
 use super::*;
 use crate::abi::{Bank, Location, Passing, Piece, Placer};
-use crate::ir::{CallShape, SlotId, Stored, Transfer};
+use crate::ir::{CallShape, Promises, SlotId, Stored, Transfer};
 
 /// The most bytes that the arguments of one call may take on the stack.
 const MAX_ARGUMENT_BYTES: u64 = 1 << 30;
@@ -71,7 +71,19 @@ impl Emitter<'_, '_> {
         self.call_shaped(name, CallShape::default(), arguments, result)
     }
 
-    /// Like [`Self::call_named`], for a call that does more than return once.
+    /// Calls a function that copies or fills memory.
+    pub(super) fn call_copying(
+        &mut self,
+        function: ir::Library,
+        arguments: &[Typed],
+        result: Type,
+    ) -> Value {
+        let promises = Promises::RETURNS | Promises::ARGUMENTS_ONLY;
+        let shape = CallShape { promises, library: Some(function), ..Default::default() };
+        self.call_shaped(function.name(), shape, arguments, result)
+    }
+
+    /// Like [`Self::call_named`], for a call of which more is known.
     pub(crate) fn call_shaped(
         &mut self,
         name: &str,
@@ -94,7 +106,10 @@ impl Emitter<'_, '_> {
         result: Type,
     ) -> Value {
         let name = self.shared.runtime.request(library, name);
-        self.call_named(&name, arguments, result)
+        let is_on_integers = library == Library::Wide
+            && arguments.iter().map(|it| it.ty).chain([result]).all(|ty| self.types.is_integer(ty));
+        let promises = if is_on_integers { Promises::CONST } else { Promises::empty() };
+        self.call_shaped(&name, CallShape { promises, ..Default::default() }, arguments, result)
     }
 
     /// Calls the instance for `format` of a routine that every floating type has.
@@ -160,11 +175,37 @@ impl Emitter<'_, '_> {
             transfers.push(Transfer { ty: ir::Type::I32, place: ir::Place::Reg(register), value });
         }
         let shape = CallShape {
+            promises: self.promises_as_passed(callee.shape.promises, result, arguments),
             stack_size: self.stack_size(&placer),
             stack_align: placer.stack_align(),
             ..callee.shape
         };
         self.ir.call(callee.address, &transfers, results, shape);
+        match result {
+            _ if !shape.must_be_tail => {}
+            Some(_) => self.leave(),
+            None => self.ir.ret(results),
+        }
+    }
+
+    /// What is left of a callee's promises, given that its result or its arguments may lie in memory.
+    #[inline]
+    fn promises_as_passed(
+        &self,
+        mut promises: Promises,
+        result: Option<Address>,
+        arguments: &[Typed],
+    ) -> Promises {
+        if promises.contains(Promises::NO_WRITES) {
+            if result.is_some() {
+                promises -= Promises::NO_WRITES | Promises::NO_READS;
+            }
+            let may_be_in_memory = |it: &Typed| matches!(it.value, Value::Memory(_));
+            if arguments.iter().any(may_be_in_memory) {
+                promises -= Promises::NO_READS;
+            }
+        }
+        promises
     }
 
     pub(super) fn stack_size(&mut self, placer: &Placer) -> u32 {

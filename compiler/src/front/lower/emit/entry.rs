@@ -3,6 +3,7 @@
 use super::call::Transfers;
 use super::*;
 use crate::abi::{Location, Passing, Placer, ResultAddress};
+use crate::front::types::Qualifiers;
 use crate::ir::{SlotId, Transfer};
 
 /// Where a local variable lives.
@@ -71,6 +72,9 @@ impl Emitter<'_, '_> {
             let (value, slot) =
                 (self.receive(register, place), self.ir.new_slot(self.types.size_of(ty), align));
             self.store_at(slot.into(), Typed::scalar(ty, value));
+            if ty.qualifiers().contains(Qualifiers::RESTRICT) && self.cx.settings.optimizes() {
+                self.ir.restrict(value);
+            }
             return Storage::Direct(slot);
         }
         let plan = self.named_plan(ty, &{ self.entry.placer }, later);

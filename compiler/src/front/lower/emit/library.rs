@@ -80,6 +80,7 @@ impl Emitter<'_, '_> {
         let end = self.ir.new_label();
         let is_number = self.float_compare(Cond::Eq, format, root, root);
         self.branch(is_number, end);
+        self.ir.push(Inst::Cold);
         self.call_named(name, &[operand], result);
         self.ir.join(end);
         Some(root)
@@ -106,9 +107,8 @@ impl Emitter<'_, '_> {
         if length.unwrap_or(unlimited) > self.constant_size(room)? {
             return None;
         }
-        Some(
-            self.library_call(name, arguments, result)
-                .unwrap_or_else(|| self.call_named(name, arguments, result)),
-        )
+        let function = ir::Library::named(name)?;
+        let expanded = self.library_call(name, arguments, result);
+        Some(expanded.unwrap_or_else(|| self.call_copying(function, arguments, result)))
     }
 }

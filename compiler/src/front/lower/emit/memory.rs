@@ -93,8 +93,13 @@ impl Emitter<'_, '_> {
         let (unit, size) = (&mut *self.cx.unit, bytes.len() as u64);
         *self.shared.constants.entry(bytes.into()).or_insert_with(|| {
             let (symbol, chunks) = (unit.anonymous_symbol(), vec![(0, bytes.to_vec())]);
-            let data =
-                ir::Data { kind: ir::DataKind::ReadOnly, size, chunks, ..Default::default() };
+            let data = ir::Data {
+                kind: ir::DataKind::ReadOnly,
+                size,
+                chunks,
+                is_settled: true,
+                ..Default::default()
+            };
             let placement = ir::Placement { align: size as u32, ..Default::default() };
             unit.add(ir::Item::Data { symbol, placement, data });
             symbol
@@ -280,7 +285,7 @@ impl Emitter<'_, '_> {
             Some(moves) => self.copy_moves(to, from, &moves, access),
             None => {
                 let source = Typed::scalar(Type::VOID_POINTER, self.ir.address_of(from));
-                self.call_on_bytes("memcpy", to, source, size);
+                self.call_on_bytes(ir::Library::Memcpy, to, source, size);
             }
         }
     }
@@ -310,9 +315,12 @@ impl Emitter<'_, '_> {
     pub(crate) fn zero_bytes(&mut self, address: Address, size: u64) {
         match self.block_moves(size) {
             Some(moves) => self.zero_moves(address, &moves),
-            None => {
-                self.call_on_bytes("memset", address, Typed::scalar(Type::INT, Operand::ZERO), size)
-            }
+            None => self.call_on_bytes(
+                ir::Library::Memset,
+                address,
+                Typed::scalar(Type::INT, Operand::ZERO),
+                size,
+            ),
         }
     }
 
@@ -362,10 +370,10 @@ impl Emitter<'_, '_> {
         self.ir.branch(Cond::Ne, self.word, to, last, again);
     }
 
-    fn call_on_bytes(&mut self, function: &str, to: Address, source: Typed, size: u64) {
+    fn call_on_bytes(&mut self, function: ir::Library, to: Address, source: Typed, size: u64) {
         let to = Typed::scalar(Type::VOID_POINTER, self.ir.address_of(to));
         let size = Typed::scalar(self.types.size_t(), self.ir.constant(self.word, size as i64));
-        self.call_named(function, &[to, source, size], Type::VOID);
+        self.call_copying(function, &[to, source, size], Type::VOID);
     }
 
     fn block_moves(&self, size: u64) -> Option<Moves> {

@@ -3,6 +3,7 @@
 use super::super::emit::Callee;
 use super::*;
 use crate::front::symbols::{Linkage, Marks};
+use crate::ir::Promises;
 use crate::source::Loc;
 use crate::target::Trait;
 
@@ -23,13 +24,21 @@ impl Walker<'_, '_> {
         let is_variadic = signature.is_none_or(|signature| signature.arity != Arity::Fixed);
         let calling = signature.map(|signature| signature.calling).unwrap_or_default();
         let (is_untracked, landing) = (calling == Calling::Untracked, self.landing());
-        let shape = ir::CallShape { is_variadic, is_untracked, landing, ..Default::default() };
+        let must_be_tail = self.must_be_tail(expr);
+        let shape = ir::CallShape {
+            is_variadic,
+            is_untracked,
+            landing,
+            must_be_tail,
+            ..Default::default()
+        };
         let symbol = self.named_function(callee);
         let address = if symbol.is_none() { self.value(callee).scalar() } else { Operand::ZERO };
         let first = self.push_arguments(arguments);
         self.mark_line(self.tree[expr].span.0);
         let named =
             signature.filter(|it| it.arity == Arity::Variadic).map(|it| types.parameters(it).len());
+        let destination = if must_be_tail { self.emit.result_address() } else { destination };
         let callee = Callee { address, result, calling, shape, destination, named };
         let value = match symbol {
             Some(symbol) => self.call_symbol(symbol, callee, arguments, first, loc),
@@ -41,6 +50,12 @@ impl Walker<'_, '_> {
         }
         self.stacks.arguments.truncate(first);
         value
+    }
+
+    #[inline]
+    fn must_be_tail(&self, call: ExprId) -> bool {
+        self.tree.tail_calls.binary_search_by_key(&call.index(), |it| it.index()).is_ok()
+            && self.frame.inlined.as_ref().is_none_or(|inlined| inlined.is_tail)
     }
 
     pub(super) fn named_function(&self, callee: ExprId) -> Option<SymbolId> {
@@ -90,7 +105,7 @@ impl Walker<'_, '_> {
         let is_expanded = symbol
             .is(SymbolFlags::INSTRUCTION | SymbolFlags::ALWAYS_INLINE | SymbolFlags::NEEDS_CALLER)
             || details.marks.contains(Marks::WRAPS_CHECK) && self.may_inline_wrapper(written);
-        if is_expanded && let Some(value) = self.in_place(id, written, first, callee.result, loc) {
+        if is_expanded && let Some(value) = self.in_place(id, written, first, callee, loc) {
             return value;
         }
         let arguments = &self.stacks.arguments[first..];
@@ -115,10 +130,38 @@ impl Walker<'_, '_> {
         callee.shape.avoids_plt = (!self.emit.cx.settings.uses_plt
             || details.marks.contains(Marks::NO_PLT))
             && !self.emit.binds_locally(&symbol);
+        if self.emit.cx.settings.optimizes() {
+            callee.shape.promises = self.promises(id, callee.shape);
+            callee.shape.library = details.library;
+        }
         let value = self.emit.call(callee, arguments);
         if symbol.is(SymbolFlags::NORETURN) {
             self.emit.ir.push(Inst::Unreachable);
         }
         value
+    }
+
+    /// What the declarations and the name of a function promise of a call with this shape.
+    fn promises(&self, id: SymbolId, shape: ir::CallShape) -> Promises {
+        let (cx, types) = (&self.emit.cx, self.emit.types);
+        let (symbol, mut promises) = (&cx.symbols[id], cx.symbols[id].promises);
+        let result = types.signature(symbol.ty).map_or(Type::VOID, |signature| signature.result);
+        // A function without a result can only be called for its effects.
+        if types.is_void(result) || shape.returns_twice {
+            promises -= Promises::CONST;
+        }
+        if types.pointee(result).is_none() {
+            promises -= Promises::ALLOCATES;
+        }
+        if let Some(conduct) = cx.symbols.details(id).conduct {
+            promises |= conduct.promises(&cx.settings);
+        }
+        if symbol.is(SymbolFlags::NORETURN) {
+            promises = (promises - Promises::CONST) | Promises::NEVER_RETURNS;
+        }
+        if shape.landing.is_some() || shape.watch.is_some() {
+            promises -= Promises::RETURNS;
+        }
+        promises
     }
 }

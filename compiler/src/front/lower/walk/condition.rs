@@ -24,14 +24,52 @@ impl When {
 struct Essence {
     condition: ExprId,
     when: When,
-    /// `__builtin_expect` says that this outcome is the usual one.
-    is_expected: bool,
+    /// Whether this outcome is the usual one or the rare one, if `__builtin_expect` says so.
+    is_expected: Option<bool>,
 }
 
 impl Walker<'_, '_> {
     /// Jumps to `target` when the condition has the given outcome, and else goes on.
     pub(super) fn branch(&mut self, condition: ExprId, when: When, target: ir::Label) {
-        let Essence { condition, when, is_expected } = self.essence(condition, when);
+        let essence = self.essence(condition, when);
+        self.branch_on(essence, target);
+    }
+
+    /// Jumps to the `top` of a loop while its condition holds.
+    pub(super) fn repeat_while(&mut self, condition: ExprId, top: ir::Label) {
+        let essence = self.essence(condition, When::True);
+        // However long a loop runs, what follows it is no rarer than what came before.
+        let is_expected = essence.is_expected.filter(|&is_expected| !is_expected);
+        self.branch_on(Essence { is_expected, ..essence }, top);
+    }
+
+    #[inline]
+    fn branch_on(&mut self, essence: Essence, target: ir::Label) {
+        let Essence { condition, when, is_expected } = essence;
+        match is_expected {
+            None => self.branch_plainly(condition, when, target),
+            Some(true) => self.branch_mostly(condition, when, target),
+            // Other ways may lead to the target, so the rare one gets a block of its own.
+            Some(false) => {
+                let usual = self.emit.ir.new_label();
+                self.branch_mostly(condition, when.opposite(), usual);
+                self.emit.ir.jump(target);
+                self.emit.ir.join(usual);
+            }
+        }
+    }
+
+    fn branch_mostly(&mut self, condition: ExprId, when: When, target: ir::Label) {
+        let start = self.emit.ir.checkpoint();
+        self.branch_plainly(condition, when, target);
+        // A constant condition leaves no choice, and so nothing that is rare.
+        if self.emit.ir.has_branched_since(&start) {
+            self.emit.ir.push(Inst::Cold);
+        }
+    }
+
+    #[inline]
+    fn branch_plainly(&mut self, condition: ExprId, when: When, target: ir::Label) {
         match self.tree[condition].kind {
             ExprKind::And { .. } => self.short_circuit(condition, When::False, when, target),
             ExprKind::Or { .. } => self.short_circuit(condition, When::True, when, target),
@@ -40,14 +78,11 @@ impl Walker<'_, '_> {
                 self.emit.branch(when.apply(test), target);
             }
         }
-        if is_expected {
-            self.emit.ir.push(ir::Inst::Cold);
-        }
     }
 
     /// Strips what does not change a condition's truth, or only inverts it.
     fn essence(&mut self, mut condition: ExprId, mut when: When) -> Essence {
-        let mut is_expected = false;
+        let mut is_expected = None;
         loop {
             (condition, when) = match self.tree[condition].kind {
                 ExprKind::Not(operand) => (operand, when.opposite()),
@@ -65,14 +100,29 @@ impl Walker<'_, '_> {
                     (operand, when)
                 }
                 ExprKind::Builtin { builtin: Builtin::Expect, arguments } => {
-                    self.tree[arguments][1..].iter().for_each(|&hint| self.effects(hint));
-                    if let ExprKind::Constant(expected) = self.tree[self.tree[arguments][1]].kind {
-                        is_expected = (expected != 0) == (when == When::True);
-                    }
+                    let hints = &self.tree[arguments][1..];
+                    hints.iter().for_each(|&hint| self.effects(hint));
+                    is_expected = is_expected.or(self.usual_outcome(hints).map(|it| it == when));
                     (self.tree[arguments][0], when)
                 }
                 _ => return Essence { condition, when, is_expected },
             };
+        }
+    }
+
+    /// What the later arguments of `__builtin_expect` say about the truth of the first.
+    fn usual_outcome(&self, hints: &[ExprId]) -> Option<When> {
+        /// The probability that gcc gives to a plain expectation.
+        const USUAL: f64 = 0.9;
+        let constant = |&hint: &ExprId| match self.tree[hint].kind {
+            ExprKind::Constant(bits) if self.emit.cx.settings.optimizes() => Some(bits),
+            _ => None,
+        };
+        let outcome = if constant(&hints[0])? == 0 { When::False } else { When::True };
+        match hints.get(1).map_or(Some(USUAL), |it| constant(it).map(f64::from_bits))? {
+            USUAL.. => Some(outcome),
+            probability if 1.0 - probability >= USUAL => Some(outcome.opposite()),
+            _ => None,
         }
     }
 

@@ -3,6 +3,7 @@
 //! A parameter that the body never changes stands for its argument if that is a constant, so the
 //! body's `__builtin_constant_p`, its branches and its immediate operands all see through it.
 
+use super::super::emit::Callee;
 use super::object_end::Ends;
 use super::object_size::Extent;
 use super::scope::Origin;
@@ -22,9 +23,10 @@ impl<'a> Walker<'a, '_> {
         id: SymbolId,
         written: &[ExprId],
         first: usize,
-        result: Type,
+        callee: Callee,
         loc: Loc,
     ) -> Option<Value> {
+        let result = callee.result;
         let (symbol, given) = (self.emit.cx.symbols[id], self.emit.types.target.features);
         let name = self.emit.cx.names.text(symbol.name);
         let site = self.frame.inlined.as_ref().and_then(|inlined| inlined.site).unwrap_or(loc);
@@ -42,7 +44,7 @@ impl<'a> Walker<'a, '_> {
             .features
             .map_or(Features::NONE, |it| it.needed_beyond(given));
         if self.emit.features.contains(needed) {
-            return self.inline(id, written, first, result, name.starts_with('_').then_some(site));
+            return self.inline(id, written, first, callee, name.starts_with('_').then_some(site));
         }
         symbol.is(SymbolFlags::ALWAYS_INLINE).then(|| {
             self.emit.require(needed, name, site);
@@ -55,9 +57,10 @@ impl<'a> Walker<'a, '_> {
         symbol: SymbolId,
         written: &[ExprId],
         first: usize,
-        result: Type,
+        callee: Callee,
         site: Option<Loc>,
     ) -> Option<Value> {
+        let (result, is_tail) = (callee.result, callee.shape.must_be_tail);
         let body = self.emit.cx.inline_bodies.get(&symbol)?;
         if !self.can_inline(symbol, body, first) {
             return None;
@@ -81,7 +84,7 @@ impl<'a> Walker<'a, '_> {
         let frame = self.stacks.push_frame(
             symbol,
             body,
-            Some(Inlined { result: merged, end, pack, site, landing }),
+            Some(Inlined { result: merged, end, pack, site, landing, is_tail }),
         );
         let caller = (
             std::mem::replace(&mut self.tree, body),
@@ -95,6 +98,7 @@ impl<'a> Walker<'a, '_> {
         }
         let call = self.site;
         self.outline_function(symbol);
+        self.keep_statics();
         let value = self.inlined_body(merged.typed(result), end);
         self.resume(call);
         self.stacks.pop_frame(&self.frame);

@@ -78,6 +78,8 @@ struct Inlined {
     site: Option<crate::source::Loc>,
     /// The caller's landing pad.
     landing: Option<ir::Label>,
+    /// The call has the attribute `musttail`, so that the body's tail calls are the function's too.
+    is_tail: bool,
 }
 
 struct Walker<'a, 'unit> {
@@ -127,6 +129,7 @@ pub(super) fn function<'a>(
     walker.measure_parameters(symbol);
     walker.realign_stack(symbol);
     walker.outline_function(symbol);
+    walker.keep_statics();
     if let Some(body) = tree.body {
         walker.statement(body);
     }
@@ -180,18 +183,34 @@ impl Walker<'_, '_> {
             .types
             .signature(symbol.ty)
             .is_some_and(|signature| signature.arity == Arity::Variadic);
-        let is_final = symbol.is(SymbolFlags::INLINE) || self.emit.binds_locally(symbol);
+        let marks = self.emit.cx.symbols.details(id).marks;
+        let is_only = (self.emit.binds_locally(symbol) || self.emit.cx.options.no_interposition)
+            && !symbol.is(SymbolFlags::WEAK | SymbolFlags::INLINE_ONLY);
+        // Within a caller, its tail calls would be no such thing.
+        let may_move = self.tree.tail_calls.is_empty()
+            && !symbol.is(SymbolFlags::NOINLINE | SymbolFlags::WEAK);
         let mut traits = Traits::empty();
         let calling = self.emit.types.signature(symbol.ty).map(|signature| signature.calling);
         traits.set(Traits::UNTRACKED, calling == Some(Calling::Untracked));
         traits.set(Traits::VARIADIC, is_variadic && uses(self.tree, Builtin::VaStart));
-        traits.set(
-            Traits::INLINABLE,
-            is_final && !symbol.is(SymbolFlags::NOINLINE | SymbolFlags::WEAK),
-        );
+        traits.set(Traits::INLINABLE, may_move && (is_only || symbol.is(SymbolFlags::INLINE)));
+        traits.set(Traits::FINAL, is_only && !marks.contains(Marks::OPAQUE));
+        traits.set(Traits::ALWAYS_INLINE, symbol.is(SymbolFlags::ALWAYS_INLINE));
+        traits.set(Traits::COLD, symbol.promises.contains(ir::Promises::COLD));
+        traits.set(Traits::FLATTENS, marks.contains(Marks::FLATTENS));
         traits
             .set(Traits::INLINE_HINT, symbol.is(SymbolFlags::INLINE | SymbolFlags::ALWAYS_INLINE));
         traits
+    }
+
+    /// Keeps the `used` static objects of the inline function whose tree now gets code.
+    fn keep_statics(&mut self) {
+        for &object in self.tree.all::<SymbolId>() {
+            let marks = &mut self.emit.cx.symbols.details_mut(object).marks;
+            if marks.contains(Marks::LASTS_WITH_FUNCTION) {
+                *marks |= Marks::LASTING;
+            }
+        }
     }
 
     /// Whether the function may grow by another copy of something that the source has once.

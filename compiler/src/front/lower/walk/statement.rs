@@ -167,7 +167,7 @@ impl Walker<'_, '_> {
         self.emit.ir.join(test);
         self.mark_line(condition.map_or(keyword, |condition| self.tree[condition].span.0));
         match condition {
-            Some(condition) => self.branch(condition, When::True, top),
+            Some(condition) => self.repeat_while(condition, top),
             None => self.emit.ir.jump(top),
         }
     }
@@ -180,7 +180,7 @@ impl Walker<'_, '_> {
         self.statement(body);
         self.join(next);
         self.mark_line(self.tree[condition].span.0);
-        self.branch(condition, When::True, top);
+        self.repeat_while(condition, top);
     }
 
     fn switch(&mut self, switch: Switch) {
@@ -234,7 +234,7 @@ impl Walker<'_, '_> {
     }
 
     fn define_label(&mut self, id: LabelId) {
-        let ast::Label { name, used, symbol, .. } = self.tree[id];
+        let ast::Label { name, used, symbol, is_cold, .. } = self.tree[id];
         if name.is_none() || !used {
             return self.join(id);
         }
@@ -243,6 +243,9 @@ impl Walker<'_, '_> {
             self.emit.ir.expose_label(label, symbol);
         }
         self.emit.ir.place(label);
+        if is_cold {
+            self.emit.ir.push(Inst::Cold);
+        }
         self.stacks.labels[self.frame.first_label + id.index()].is_defined = true;
     }
 
