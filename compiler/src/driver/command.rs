@@ -29,14 +29,14 @@ pub(super) enum Goal {
 
 /// A file to be compiled.
 #[derive(Clone, Debug)]
-pub(super) struct Source {
+pub(crate) struct Source {
     pub(super) path: PathBuf,
     pub(super) language: Language,
 }
 
 /// A word of the command line whose position matters to the linker.
 #[derive(Clone, Debug)]
-pub(super) enum Operand {
+pub(crate) enum Operand {
     Source(Source),
     /// An object, an archive, a shared library or a linker script.
     LinkerFile(PathBuf),
@@ -45,11 +45,13 @@ pub(super) enum Operand {
 
 /// A whole command line. The options of a stage go straight into that stage's own settings.
 #[derive(Clone)]
-pub(super) struct Command {
+pub(crate) struct Command {
+    /// Nothing runs after it, so it need not free its memory.
+    pub(crate) ends_process: bool,
     pub(super) goal: Goal,
-    pub(super) query: Option<Query>,
+    pub(crate) query: Option<Query>,
     pub(super) target: Target,
-    pub(super) operands: Vec<Operand>,
+    pub(crate) operands: Vec<Operand>,
     /// What the latest `-x` says of the files that follow it.
     pub(super) language: Option<Language>,
     pub(super) output: Option<PathBuf>,
@@ -89,12 +91,13 @@ pub(super) struct Command {
     pub(super) front: front::Options,
     pub(super) codegen: codegen::Options,
     pub(super) debuginfo: debuginfo::Options,
-    pub(super) link: link::Options,
+    pub(crate) link: link::Options,
 }
 
 impl Command {
     pub(super) fn new(target: Target) -> Self {
         Self {
+            ends_process: false,
             goal: Goal::Link,
             query: None,
             target,
@@ -290,7 +293,7 @@ impl Command {
         self.goal == Goal::Link && !self.operands.is_empty() && !has_only_headers
     }
 
-    pub(super) fn sources(&self) -> impl Iterator<Item = &Source> {
+    pub(crate) fn sources(&self) -> impl Iterator<Item = &Source> {
         self.operands.iter().filter_map(|operand| match operand {
             Operand::Source(source) => Some(source),
             _ => None,

@@ -38,9 +38,17 @@ pub(super) fn source(
 /// Like [`source`], for C that is part of rcc.
 pub(super) fn text(command: &Command, name: &str, text: &str) -> Result<Option<Object>, Failure> {
     let source = Source { path: name.into(), language: Language::PreprocessedC };
-    run(command, &source, Turn::default(), &|preprocessor| {
-        preprocessor.open_text(name, text.as_bytes())
-    })
+    with_contents(command, &source, text.as_bytes())
+}
+
+/// Like [`source`], for a file that is not read but taken to hold `text`.
+pub(crate) fn with_contents(
+    command: &Command,
+    source: &Source,
+    text: &[u8],
+) -> Result<Option<Object>, Failure> {
+    let name = source.path.to_string_lossy();
+    run(command, source, Turn::default(), &|preprocessor| preprocessor.open_text(&name, text))
 }
 
 /// Gives a preprocessor its main file.
@@ -59,7 +67,7 @@ fn run(
 
 /// Frees what a job has made, unless the process is about to end, which frees memory faster.
 fn discard<T>(command: &Command, remains: T) {
-    if command.sources().nth(1).is_none() {
+    if command.ends_process && command.sources().nth(1).is_none() {
         std::mem::forget(remains);
     }
 }

@@ -7,7 +7,7 @@ use crate::output::{self, tell};
 
 /// The end of a command that did not succeed.
 #[derive(Debug, PartialEq, Eq)]
-pub(super) enum Failure {
+pub enum Failure {
     /// The messages are already printed.
     Reported,
     Message(String),

@@ -25,7 +25,7 @@ const LARGE_BLOCK: usize = 4 << 20;
 const AMPLE: usize = 16 << 30;
 
 /// The system's allocator, whose failure is an error of the command rather than an abort.
-pub(crate) struct Heap;
+pub struct Heap;
 
 // SAFETY: each method hands its arguments on to the system's allocator, and returns its result.
 unsafe impl GlobalAlloc for Heap {

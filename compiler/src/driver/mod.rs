@@ -5,9 +5,9 @@
 
 mod archive;
 mod assemble;
-mod build;
+pub(crate) mod build;
 mod command;
-mod compile;
+pub(crate) mod compile;
 mod dependencies;
 mod environment;
 mod failure;
@@ -15,9 +15,9 @@ mod go;
 mod heap;
 mod language;
 mod objdump;
-mod options;
+pub(crate) mod options;
 mod parallel;
-mod queries;
+pub(crate) mod queries;
 mod response_file;
 mod script;
 mod stack;
@@ -28,11 +28,12 @@ use std::ffi::OsString;
 use std::panic::PanicHookInfo;
 use std::path::Path;
 
-use command::Command;
-use failure::Failure;
-pub(crate) use heap::Heap;
-use response_file::Arguments;
+pub(crate) use command::Command;
+pub use failure::Failure;
+pub use heap::Heap;
+pub(crate) use response_file::Arguments;
 
+use crate::Session;
 use crate::output::tell;
 use crate::target::Target;
 
@@ -43,7 +44,9 @@ const TOOLS: &[(&str, Tool)] =
     &[("ar", archive::ar), ("objdump", objdump::objdump), ("ranlib", archive::ranlib)];
 
 /// Carries out a command line, whose first word is the program's name. Returns the exit status.
-pub(crate) fn run(words: Vec<OsString>) -> u8 {
+///
+/// It sets up the heap and the handling of panics, so the process should do nothing else.
+pub fn run(words: Vec<OsString>) -> u8 {
     heap::prepare();
     crate::output::stderr::occupy_closed_streams();
     std::panic::set_hook(Box::new(report_bug));
@@ -76,7 +79,7 @@ fn dispatch(words: Vec<OsString>) -> Result<(), Failure> {
             return tool(Arguments::new(words));
         }
     }
-    compile(&options::parse(target_in_name(&program)?, Arguments::new(words))?)
+    Session::of_process(target_in_name(&program)?, Arguments::new(words))?.run()
 }
 
 /// The target that a program name such as `aarch64-linux-gnu-rcc` asks for, or else the host.
@@ -87,17 +90,4 @@ fn target_in_name(program: &str) -> Result<Target, Failure> {
         }
         _ => Ok(Target::HOST),
     }
-}
-
-fn compile(command: &Command) -> Result<(), Failure> {
-    if let Some(query) = &command.query {
-        return queries::answer(query, command);
-    }
-    if command.link.verbose {
-        queries::describe_compiler(command);
-        if command.operands.is_empty() {
-            return Ok(());
-        }
-    }
-    build::run(command)
 }

@@ -22,7 +22,7 @@ const GCC_VERSION: &str = "12.2.0";
 
 /// A question that takes the place of compiling.
 #[derive(Clone, Debug)]
-pub(super) enum Query {
+pub(crate) enum Query {
     Help,
     UnlistedOptions,
     Version,
@@ -37,7 +37,7 @@ pub(super) enum Query {
     Constant(&'static str),
 }
 
-pub(super) fn answer(query: &Query, command: &Command) -> Result<(), Failure> {
+pub(crate) fn answer(query: &Query, command: &Command) -> Result<(), Failure> {
     let system = || System::find(&command.target, &command.link);
     let text: OsString = match query {
         Query::Help => options::help().into(),
@@ -65,7 +65,7 @@ pub(super) fn print_line(text: &OsStr) -> Result<(), Failure> {
 }
 
 /// Prints what `-v` says before any work, in the form that CMake and editors read.
-pub(super) fn describe_compiler(command: &Command) {
+pub(crate) fn describe_compiler(command: &Command) {
     tell!("Target: {}\nThread model: posix", command.target.triple);
     tell!("rcc version {VERSION}, compatible with gcc version {GCC_VERSION}");
     if command.sources().next().is_none() {

@@ -12,14 +12,14 @@ const MAX_FILES: usize = 2000;
 const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
 
 /// The arguments that are still to be read.
-pub(super) struct Arguments {
+pub(crate) struct Arguments {
     /// In reverse order.
     pending: Vec<OsString>,
     files_read: usize,
 }
 
 impl Arguments {
-    pub(super) fn new(words: impl DoubleEndedIterator<Item = OsString>) -> Self {
+    pub(crate) fn new(words: impl DoubleEndedIterator<Item = OsString>) -> Self {
         Self { pending: words.rev().collect(), files_read: 0 }
     }
 

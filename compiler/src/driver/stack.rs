@@ -3,11 +3,13 @@
 //! A new thread would cost more than compiling a small file, and the limit on the main thread's
 //! stack cannot always be raised. So the calling thread switches to a fresh mapping, of which only
 //! the pages that it touches cost anything. Under a limit on the address space the mapping is smaller,
-//! and running out of it is an error.
+//! and running out of it is an error. `stacker` would read `/proc/self/maps` at each start, and panic
+//! where memory is short, so only its switch, `psm`, is used.
 
 use std::cell::Cell;
 use std::ffi::c_void;
 use std::mem::MaybeUninit;
+use std::panic::{self, AssertUnwindSafe};
 use std::{io, ptr};
 
 use super::heap;
@@ -21,20 +23,14 @@ const SIGNAL_STACK_SIZE: usize = 64 << 10;
 /// No less than a page on any processor.
 const GUARD_SIZE: usize = 64 << 10;
 
-type Task<'a> = &'a mut dyn FnMut();
-
 thread_local! {
-    /// The [`Task`] for [`enter`], as `makecontext` passes only `int` arguments.
-    static TASK: Cell<*mut c_void> = const { Cell::new(ptr::null_mut()) };
     /// The start of this thread's guard.
     static GUARD: Cell<usize> = const { Cell::new(0) };
 }
 
 /// Calls `work` on a deep stack.
 pub(super) fn on_deep_stack<T>(work: impl FnOnce() -> T) -> io::Result<T> {
-    let (mut work, mut result) = (Some(work), None);
-    Stack::new()?.run(&mut || result = work.take().map(|work| work()));
-    result.ok_or_else(io::Error::last_os_error)
+    Ok(Stack::new()?.run(work))
 }
 
 /// How many threads can each have such a stack, and room beside it.
@@ -65,24 +61,14 @@ impl Stack {
         }
     }
 
-    fn run(&mut self, mut task: Task) {
-        let mut caller = MaybeUninit::<libc::ucontext_t>::zeroed();
-        let mut callee = MaybeUninit::<libc::ucontext_t>::zeroed();
-        let (caller, callee) = (caller.as_mut_ptr(), callee.as_mut_ptr());
+    fn run<T>(&mut self, work: impl FnOnce() -> T) -> T {
         if self.size < FULL_SIZE {
             self.watch_for_overflow();
         }
-        TASK.set((&raw mut task).cast());
-        // SAFETY: both contexts, the task and the stack outlive `swapcontext`, which returns once,
-        // when `enter` does. A panic cannot unwind out of `enter`, which is `extern "C"`.
-        unsafe {
-            libc::getcontext(callee);
-            (*callee).uc_stack =
-                libc::stack_t { ss_sp: self.base, ss_flags: 0, ss_size: self.size };
-            (*callee).uc_link = caller;
-            libc::makecontext(callee, enter, 0);
-            libc::swapcontext(caller, callee);
-        }
+        let caught = || panic::catch_unwind(AssertUnwindSafe(work));
+        // SAFETY: the mapping is aligned to pages and outlives the call, and no panic unwinds out of it.
+        let result = unsafe { psm::on_stack(self.base.cast(), self.size, caught) };
+        result.unwrap_or_else(|payload| panic::resume_unwind(payload))
     }
 
     fn watch_for_overflow(&self) {
@@ -107,11 +93,6 @@ impl Drop for Stack {
         // SAFETY: no code runs on the stack outside `Stack::run`.
         unsafe { libc::munmap(self.base, self.size) };
     }
-}
-
-extern "C" fn enter() {
-    // SAFETY: `Stack::run` has just stored a pointer to its task, and waits for this function.
-    unsafe { (*TASK.get().cast::<Task>())() }
 }
 
 /// Any other fault happens again on return, and then has its usual effect.

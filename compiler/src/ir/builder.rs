@@ -4,7 +4,12 @@
 //! next label. One builder serves a whole unit, so its buffers are allocated once.
 
 use super::fold::Reduced;
-use super::*;
+use super::{
+    Access, Address, Area, Asm, AsmId, AtomicOp, BinaryOp, Call, CallId, CallShape, Case, Cond,
+    Conversion, Exposure, Function, Index, Inst, Label, MachineOp, Operand, Reach, Reg, RegSet,
+    Slot, SlotId, Span, Special, Stored, Switch, SwitchId, SymbolId, Traits, Transfer, Type,
+    UnaryOp, fold,
+};
 use crate::source::Loc;
 use crate::target::{Features, Settings};
 

@@ -2,7 +2,10 @@
 
 use std::fmt::{self, Display, Formatter};
 
-use super::*;
+use super::{
+    Access, Address, Area, Function, Inst, Operand, Place, Span, Stored, Switch, SymbolId,
+    SymbolNames, Transfer, Value,
+};
 
 pub(crate) struct Printer<'a> {
     pub(crate) symbol: SymbolId,

@@ -1,6 +1,6 @@
 //! Checks, in debug builds, that a function's IR is well formed.
 
-use super::*;
+use super::{BinaryOp, Function, Inst, Operand, Place, Type, Value};
 
 /// Panics if `function` is malformed, which is a fault in `pass`.
 pub(crate) fn verify(function: &Function, pass: &str) {

@@ -1,108 +1,51 @@
-//! The compiler's first stages, built from their own sources, for the fuzz targets to call.
+//! The commands that the fuzz targets give to rcc. The length of a text chooses the options.
 //!
 //! Any text may be refused, but none may cause a panic, a stack overflow or a hang.
-#![allow(dead_code, unused_imports, unused_macros, reason = "the stages that use the rest are left out")]
 
-#[path = "../../../compiler/src/abi/mod.rs"]
-mod abi;
-#[path = "../../../compiler/src/asm/mod.rs"]
-mod asm;
-#[path = "../../../compiler/src/diagnostics/mod.rs"]
-mod diagnostics;
-#[path = "../../../compiler/src/front/mod.rs"]
-mod front;
-#[path = "../../../compiler/src/driver/heap.rs"]
-mod heap;
-#[path = "../../../compiler/src/inline_asm/mod.rs"]
-mod inline_asm;
-#[path = "../../../compiler/src/ir/mod.rs"]
-mod ir;
-#[path = "../../../compiler/src/object/mod.rs"]
-mod object;
-#[path = "../../../compiler/src/output/mod.rs"]
-mod output;
-#[path = "../../../compiler/src/preprocess/mod.rs"]
-mod preprocess;
-#[path = "../../../compiler/src/source/mod.rs"]
-mod source;
-#[path = "../../../compiler/src/driver/stack.rs"]
-mod stack;
-#[path = "../../../compiler/src/target/mod.rs"]
-mod target;
+use rcc::Session;
 
-mod assemble;
+const TRIPLES: [&str; 4] =
+    ["x86_64-linux-gnu", "x86_64-linux-gnu", "aarch64-linux-gnu", "powerpc-linux-gnu"];
 
-pub use assemble::assemble;
-use diagnostics::Diagnostics;
-use preprocess::{Definitions, Language, Preprocessor, PrintOptions};
-use source::Dialect;
-use target::{Optimize, Settings, StackProtector, Target};
-
-/// Runs `text` through `-E`. Its length chooses the options.
+/// Runs `text` through `-E`.
 pub fn preprocess(text: &[u8]) {
-    let language =
-        [Language::C, Language::C, Language::C, Language::Assembly, Language::Preprocessed]
-            [text.len() % 5];
-    let definitions = [Definitions::Hidden, Definitions::InPlace][text.len() % 2];
-    let options =
-        PrintOptions { definitions, keep_comments: text.len() % 7 == 0, ..PrintOptions::default() };
-    run(text, language, |preprocessor| preprocessor.print(options, &mut std::io::sink()).unwrap());
+    let language = ["c", "c", "c", "assembler-with-cpp", "cpp-output"][text.len() % 5];
+    let definitions = ["-E", "-dD"][text.len() % 2];
+    let comments = if text.len().is_multiple_of(7) { "-C" } else { "-E" };
+    run(text, &["-E", definitions, comments, "--target", triple(text), "-x", language]);
 }
 
-/// Parses `text` and lowers it to IR. Its length chooses the options.
+/// Compiles `text` as C.
 pub fn parse(text: &[u8]) {
-    let optimize = [Optimize::Speed, Optimize::Nothing][text.len() % 2];
-    let stack_protector = [StackProtector::Off, StackProtector::Strong][text.len() / 2 % 2];
-    let options = front::Options {
-        dialect: dialect(text),
-        settings: Settings { optimize, stack_protector, ..Settings::default() },
-        ..front::Options::default()
-    };
-    run(text, Language::C, |preprocessor| {
-        front::compile(preprocessor, target(text), &options, &mut ir::Unit::new(&mut drop));
-    });
+    let level = ["-O2", "-O0"][text.len() % 2];
+    let protector = ["-fno-stack-protector", "-fstack-protector-strong"][text.len() / 2 % 2];
+    run(text, &["-c", level, protector, "--target", triple(text), "-x", "c"]);
 }
 
-/// Reads `text` as Go assembly, and writes the object if there is no error.
+/// Assembles `text` in the GNU syntax.
+pub fn assemble(text: &[u8]) {
+    run(text, &["-c", "--target", triple(text), "-x", "assembler"]);
+}
+
+/// Assembles `text` in Go's.
 pub fn go(text: &[u8]) {
-    run(text, Language::Preprocessed, |files| {
-        let mut object = asm::go::Expanded::read(files, &[]).assemble(Target::X86_64, "main");
-        if !files.diagnostics.has_errors() {
-            object.write(&mut std::io::sink()).unwrap();
-        }
-    });
+    run(text, &["-c", "--target", TRIPLES[0], "-x", "go-asm"]);
 }
 
-fn dialect(text: &[u8]) -> Dialect {
-    Dialect::from_name(["gnu17", "gnu23", "c89"][text.len() % 3]).unwrap()
+fn triple(text: &[u8]) -> &'static str {
+    TRIPLES[text.len() / 6 % TRIPLES.len()]
 }
 
-fn target(text: &[u8]) -> Target {
-    [Target::X86_64, Target::X86_64, Target::AARCH64, Target::POWERPC][text.len() / 6 % 4]
-}
-
-fn run(text: &[u8], language: Language, stage: impl FnOnce(&mut Preprocessor)) {
+fn run(text: &[u8], options: &[&str]) {
     // Reading a device may block for ever, which is no fault of the compiler.
     if memchr::memmem::find(text, b"/dev").is_some() {
         return;
     }
-    let mut warnings = diagnostics::Options::default();
-    warnings.apply("all");
-    warnings.apply("extra");
-    warnings.max_errors = 8;
-    let options = preprocess::Options {
-        dialect: dialect(text),
-        language,
-        answer: Some(front::answer),
-        include_dirs: vec![concat!(env!("CARGO_MANIFEST_DIR"), "/../c").into()],
-        // The C library's headers would take most of the time, so only rcc's own are found.
-        sysroot: Some(env!("CARGO_MANIFEST_DIR").into()),
-        generated_headers: true,
-        ..preprocess::Options::default()
-    };
-    let mut preprocessor = Preprocessor::new(options, target(text), Diagnostics::new(warnings));
-    if preprocessor.open_text("input.c", text).is_ok() {
-        stack::on_deep_stack(|| stage(&mut preprocessor)).unwrap();
-        preprocessor.emit_diagnostics();
-    }
+    let standard = ["-std=gnu17", "-std=gnu23", "-std=c89"][text.len() % 3];
+    let messages = ["-Wall", "-Wextra", "-fmax-errors=8"];
+    // The C library's headers would take most of the time, so only rcc's own are found.
+    let here = env!("CARGO_MANIFEST_DIR");
+    let headers = ["--sysroot", here, "-I", concat!(env!("CARGO_MANIFEST_DIR"), "/../c")];
+    let words = [&[standard], &messages[..], &headers, options, &["input", "-o", "/dev/null"]];
+    _ = Session::new(words.concat()).expect("the options are valid").translate(text);
 }

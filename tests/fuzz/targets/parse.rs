@@ -1,4 +1,4 @@
-//! Fuzzes the parser, the checker and lowering.
+//! Fuzzes the compiler, from the parser to the object.
 #![no_main]
 
 libfuzzer_sys::fuzz_target!(|text: &[u8]| rcc_fuzz::parse(text));

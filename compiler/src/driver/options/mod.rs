@@ -31,7 +31,7 @@ const LONG_SPELLINGS: [&str; 8] =
     ["-print-", "-std=", "-ansi", "-pedantic", "-static", "-shared", "-specs", "-pipe"];
 
 /// Reads the arguments that follow the program's name, and the environment.
-pub(super) fn parse(target: Target, mut arguments: Arguments) -> Result<Command, Failure> {
+pub(crate) fn parse(target: Target, mut arguments: Arguments) -> Result<Command, Failure> {
     let mut command = Command::new(target);
     apply_all(&mut command, &mut arguments)?;
     let for_preprocessor = std::mem::take(&mut command.preprocessor_words);

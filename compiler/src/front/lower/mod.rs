@@ -5,11 +5,14 @@
 //! integers, complex numbers, bit-fields and calling conventions. What is too long to expand in place
 //! is a call into [`runtime`].
 
+mod describe;
 mod emit;
+mod protector;
+mod reach;
 mod runtime;
 mod walk;
 
-pub(crate) use emit::plain_layout;
+pub(crate) use describe::plain_layout;
 use rustc_hash::FxHashMap;
 
 use super::initializer::Image;

@@ -4,9 +4,11 @@
 //! processor. Any other goes through libatomic, as with gcc, so that both agree on its lock.
 
 use super::memory::stored_of_size;
-use super::*;
+use super::{Emitter, Repr, Test, Typed, Value, integer};
+use crate::front::ast::{BinaryOp, UnaryOp};
 use crate::front::builtins::Update;
-use crate::ir::{AtomicOp, Ordering, Stored};
+use crate::front::types::{Integer, Kind, Type};
+use crate::ir::{self, Access, Address, AtomicOp, Cond, Inst, Operand, Ordering, Stored};
 use crate::target::Trait;
 
 /// `__ATOMIC_SEQ_CST`.

@@ -7,10 +7,10 @@
 use std::ops::Range;
 
 use super::memory::{chunks, stored_of_size};
-use super::*;
-use crate::front::types::{BitField, Field, FieldId, Record, RecordKind};
-use crate::ir::BinaryOp as Op;
-use crate::target::Arch;
+use super::{Emitter, Place, Value, integer, pair};
+use crate::front::types::{BitField, Field, FieldId, Integer, Record, RecordKind, Type};
+use crate::ir::{self, Address, BinaryOp as Op, Builder, Operand};
+use crate::target::{Arch, Endian};
 
 /// The bits of a field, or of one word of a wide one, counted from the field's first byte.
 #[derive(Clone, Copy)]

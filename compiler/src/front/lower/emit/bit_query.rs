@@ -1,10 +1,13 @@
 //! The built-in functions that count bits and swap bytes.
 
-use super::*;
+use super::{Emitter, Pair, Test, Typed, Value, integer, pair};
+use crate::front::ast::BinaryOp;
 use crate::front::builtins::BitQuery;
 use crate::ir::BinaryOp::{Add, And, Mul, Shr};
 use crate::ir::Type::I32;
 use crate::ir::UnaryOp::{ByteSwap, LeadingZeros, TrailingZeros};
+use crate::ir::{self, Builder, Operand};
+use crate::target::Features;
 
 impl Emitter<'_, '_> {
     /// The answer, an `int`, for an operand that fills its registers.

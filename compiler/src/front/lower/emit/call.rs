@@ -2,9 +2,12 @@
 
 use smallvec::SmallVec;
 
-use super::*;
-use crate::abi::{Bank, Location, Passing, Piece, Placer};
-use crate::ir::{CallShape, Promises, SlotId, Stored, Transfer};
+use super::{Emitter, Pair, Repr, Typed, Value, integer};
+use crate::abi::{Bank, Location, Passing, Piece, Placer, Plan, Role};
+use crate::front::lower::runtime::Library;
+use crate::front::types::{Calling, FloatFormat, Type};
+use crate::ir::{self, Access, Address, CallShape, Operand, Promises, SlotId, Stored, Transfer};
+use crate::target::Endian;
 
 /// The most bytes that the arguments of one call may take on the stack.
 const MAX_ARGUMENT_BYTES: u64 = 1 << 30;

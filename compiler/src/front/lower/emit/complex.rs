@@ -3,9 +3,12 @@
 //! A real operand stays real, so that its missing imaginary part cannot turn an infinity into a NaN
 //! or change the sign of a zero.
 
-use super::*;
-use crate::front::ast::Part;
 use BinaryOp::{Add, Divide, Multiply, Subtract};
+
+use super::{Emitter, Repr, Test, Typed, Value};
+use crate::front::ast::{BinaryOp, CompareOp, Part, UnaryOp};
+use crate::front::types::Type;
+use crate::ir::Address;
 
 impl Emitter<'_, '_> {
     pub(crate) fn part_address(&mut self, complex: Address, ty: Type, part: Part) -> Address {

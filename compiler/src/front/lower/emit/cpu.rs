@@ -2,9 +2,12 @@
 
 use std::ops::RangeInclusive;
 
-use super::*;
+use super::{Emitter, Test, Typed, Value};
 use crate::front::builtins::{CpuQuery, SystemAccess};
-use crate::ir::BinaryOp as Op;
+use crate::front::lower::runtime::Library;
+use crate::front::types::Type;
+use crate::ir::{self, BinaryOp as Op, Cond, Operand};
+use crate::source::Loc;
 use crate::target::Arch;
 
 /// What the run-time routine can be asked for.

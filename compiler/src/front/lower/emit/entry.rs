@@ -1,10 +1,10 @@
 //! The callee's side of a call: receiving parameters and returning the result.
 
 use super::call::Transfers;
-use super::*;
-use crate::abi::{Location, Passing, Placer, ResultAddress};
-use crate::front::types::Qualifiers;
-use crate::ir::{SlotId, Transfer};
+use super::{Emitter, Repr, Typed, Value};
+use crate::abi::{Convention, Location, Passing, Placer, ResultAddress, Role};
+use crate::front::types::{Qualifiers, Type};
+use crate::ir::{self, Access, Address, Operand, SlotId, Transfer};
 
 /// Where a local variable lives.
 #[derive(Clone, Copy, Debug)]

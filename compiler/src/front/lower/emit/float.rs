@@ -3,11 +3,14 @@
 //! The processor does the work for `float`, `double` and the x87's format. Binary128 calls rcc's own
 //! routines, and PowerPC's double-double calls libgcc's.
 
-use super::*;
-use crate::front::types::FloatKind;
-use crate::ir::{BinaryOp as Op, Conversion, Raises};
-use crate::target::Arch;
 use FloatFormat::{Double, DoubleDouble, Quad, Single, X87};
+
+use super::{Emitter, Repr, Test, Value, integer};
+use crate::front::ast::BinaryOp;
+use crate::front::lower::runtime::Library;
+use crate::front::types::{FloatFormat, FloatKind, Integer, Type};
+use crate::ir::{self, Access, Address, BinaryOp as Op, Cond, Conversion, Operand, Raises};
+use crate::target::{Arch, Endian};
 
 /// The bits of the result of `__rcc_quad_order`, which is 0 for unordered operands.
 const LESS: i64 = 1;

@@ -1,8 +1,10 @@
 //! The built-in functions that classify floats, compare them quietly or handle their signs.
 
-use super::*;
+use super::{Emitter, Test, Typed, Value, float, integer, pair};
+use crate::front::ast::BinaryOp;
 use crate::front::builtins::{FloatClass, Relation};
-use crate::ir::{BinaryOp as Op, Conversion};
+use crate::front::types::{FloatFormat, Type};
+use crate::ir::{self, Access, BinaryOp as Op, Cond, Conversion, Operand};
 
 /// The bits of the smallest normal number and of infinity.
 fn limits(format: FloatFormat) -> (u128, u128) {

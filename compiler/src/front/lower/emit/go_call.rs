@@ -1,9 +1,10 @@
 //! Calls of functions in Go assembly, whose arguments and results are all on the stack.
 
 use super::call::Transfers;
-use super::*;
-use crate::abi::{Location, Placer};
-use crate::ir::{CallShape, Transfer};
+use super::{Callee, Emitter, Repr, Typed, Value};
+use crate::abi::{Convention, Location, Placer, Role};
+use crate::front::types::Type;
+use crate::ir::{self, Access, Address, CallShape, Transfer};
 
 /// Each word of the results arrives in a register of its own.
 const MAX_RESULT_BYTES: u64 = 1 << 12;

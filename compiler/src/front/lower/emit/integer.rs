@@ -3,8 +3,11 @@
 //! A value always fills its registers with its sign or with zeros, so an operation in a type that is
 //! narrower than its registers ends by extending the result again.
 
-use super::*;
-use crate::ir::{BinaryOp as Op, Conversion, Stored};
+use super::{Emitter, Pair, Test, Typed, Value, pair};
+use crate::front::ast::{BinaryOp, CompareOp, UnaryOp};
+use crate::front::lower::runtime::Library;
+use crate::front::types::Integer;
+use crate::ir::{self, BinaryOp as Op, Builder, Cond, Conversion, Operand, Stored};
 
 /// The register type of an integer of at most a word.
 #[inline]

@@ -1,6 +1,8 @@
 //! Calls into the C library that something cheaper can stand in for.
 
-use super::*;
+use super::{Emitter, Repr, Typed, Value};
+use crate::front::types::{FloatFormat, Type};
+use crate::ir::{self, Access, Cond, Inst, Operand};
 use crate::target::Trait;
 
 impl Emitter<'_, '_> {

@@ -2,9 +2,10 @@
 
 use smallvec::SmallVec;
 
-use super::*;
-use crate::front::types::{BitField, Length, RecordKind};
-use crate::ir::{BinaryOp as Op, Stored};
+use super::{Emitter, Order, Pair, Repr, Typed, Value, integer, pair};
+use crate::front::types::{BitField, Integer, Kind, Length, RecordKind, Type};
+use crate::ir::{self, Access, Address, BinaryOp as Op, Cond, Operand, Stored};
+use crate::target::Endian;
 
 /// The most loads or stores that a copy or a fill is unrolled into.
 const MAX_UNROLLED: u64 = 8;

@@ -12,7 +12,6 @@ mod classify;
 mod complex;
 mod cpu;
 mod entry;
-mod exposure;
 mod float;
 mod float_query;
 mod go_call;
@@ -23,7 +22,6 @@ mod overflow;
 mod pair;
 mod shuffle;
 mod simd;
-mod symbol;
 mod value;
 mod variadic;
 mod vector;
@@ -35,25 +33,25 @@ use rustc_hash::FxHashMap;
 pub(super) use asm::{AsmSource, AsmText, AsmValue};
 pub(super) use atomic::Order;
 pub(super) use call::Callee;
-pub(crate) use classify::plain_layout;
 pub(super) use entry::Storage;
 pub(super) use memory::Place;
 pub(super) use value::{Pair, Repr, Test, Typed, Value};
 
 use super::Context;
-use super::runtime::{Library, Runtime};
+use super::protector::Protector;
+use super::runtime::Runtime;
 use crate::abi::{Convention, Plan, Role};
 use crate::front::ast::{BinaryOp, CompareOp, UnaryOp};
-use crate::front::types::{Calling, FloatFormat, IntKind, Integer, Kind, RecordId, Type, Types};
-use crate::ir::{self, Access, Address, Builder, Cond, Inst, Operand};
+use crate::front::symbols::SymbolId;
+use crate::front::types::{FloatFormat, IntKind, Integer, Kind, RecordId, Type, Types};
+use crate::ir::{self, Access, Builder, Operand};
 use crate::source::Loc;
-use crate::target::{Endian, Features};
+use crate::target::{Endian, Features, StackProtector};
 
 /// What the functions of a unit share.
 #[derive(Default)]
 pub(super) struct Shared {
-    /// What is known of record types, for the stack protector.
-    exposures: FxHashMap<Type, ir::Exposure>,
+    protector: Protector,
     plans: FxHashMap<(RecordId, Role, u64), Plan>,
     /// The wide constants in read-only data, by their bytes.
     constants: FxHashMap<Box<[u8]>, ir::SymbolId>,
@@ -98,6 +96,23 @@ impl<'a, 'unit> Emitter<'a, 'unit> {
     #[cold]
     pub(super) fn error(&mut self, loc: Loc, message: impl Display) {
         self.cx.diagnostics.error(loc, message);
+    }
+
+    /// Notes that `slot` holds a value of type `ty`, and is exposed no less than `least`.
+    #[inline]
+    pub(super) fn expose(&mut self, slot: ir::SlotId, ty: Type, least: ir::Exposure) {
+        if self.cx.settings.stack_protector != StackProtector::Off {
+            let exposure = self.shared.protector.exposure_of(&self.cx, ty);
+            self.ir.expose_slot(slot, exposure.max(least));
+        }
+    }
+
+    pub(super) fn symbol_address(&mut self, id: SymbolId) -> ir::Address {
+        let symbol = self.cx.object_symbol(id);
+        match self.cx.reach(id) {
+            None => symbol.into(),
+            Some(reach) => self.ir.symbol_address(symbol, reach).into(),
+        }
     }
 
     #[inline(always)]

@@ -1,8 +1,11 @@
 //! `__builtin_add_overflow` and its relatives, which take three integer types of any width and sign.
 
-use super::*;
+use super::{Emitter, Test, Typed, Value, integer, pair};
+use crate::front::ast::{BinaryOp, CompareOp};
 use crate::front::builtins::Arithmetic;
-use crate::ir::BinaryOp as Op;
+use crate::front::lower::runtime::Library;
+use crate::front::types::{Integer, Type};
+use crate::ir::{self, BinaryOp as Op, Cond};
 
 fn operator(op: Arithmetic) -> BinaryOp {
     match op {

@@ -1,6 +1,8 @@
 //! Rearranges and converts the lanes of vectors, one at a time unless [`super::simd`] has a way.
 
-use super::*;
+use super::{Emitter, Typed, Value};
+use crate::front::types::Type;
+use crate::ir::{self, Address};
 
 impl Emitter<'_, '_> {
     /// The lanes of `sources` that the lanes of `mask` number. The sources have the type `ty`.

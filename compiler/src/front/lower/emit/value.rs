@@ -1,6 +1,8 @@
 //! How a value of a C type is held while an expression is evaluated.
 
-use super::*;
+use super::integer;
+use crate::front::types::{FloatFormat, Integer, Type};
+use crate::ir::{self, Address, Builder, Cond, Inst, Operand};
 
 /// The kind of machine value behind a C type.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

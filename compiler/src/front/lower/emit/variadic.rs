@@ -4,9 +4,11 @@
 //! `va_arg` does at run time what the placer did for the caller.
 
 use super::call::stored_piece;
-use super::*;
-use crate::abi::{Bank, Overflow, Passing, SavedBank};
-use crate::ir::BinaryOp as Op;
+use super::{Emitter, Repr, Value, integer};
+use crate::abi::{Bank, Overflow, Passing, Plan, SavedBank};
+use crate::front::types::{FloatFormat, Integer, Type};
+use crate::ir::{self, Access, Address, BinaryOp as Op, Cond, Operand};
+use crate::source::Loc;
 
 const BANKS: [Bank; 2] = [Bank::General, Bank::Float];
 

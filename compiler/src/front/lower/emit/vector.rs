@@ -1,6 +1,9 @@
 //! Operations on vectors: one lane at a time, unless [`super::simd`] has a better way.
 
-use super::*;
+use super::{Emitter, Typed, Value};
+use crate::front::ast::{BinaryOp, CompareOp, UnaryOp};
+use crate::front::types::{Kind, Type};
+use crate::ir;
 
 impl Emitter<'_, '_> {
     /// The element type and the number of lanes. A scalar is its own element.

@@ -1,11 +1,12 @@
 //! Evaluates the operands of an `asm` statement, and follows it to its labels.
 
-use super::*;
-use crate::front::lower::emit::{AsmSource, AsmText, AsmValue};
+use super::Walker;
+use crate::front::ast::{self, ExprId, ExprKind, LabelId, List, LocalId};
+use crate::front::lower::emit::{AsmSource, AsmText, AsmValue, Value};
 use crate::inline_asm::constraint::{Constraint, Role};
 use crate::inline_asm::solve::MAX_OPERANDS;
 use crate::inline_asm::{Register, template};
-use crate::ir::{Fragment, PhysReg, Reach, SlotId, Special};
+use crate::ir::{self, Address, Fragment, Inst, Operand, PhysReg, Reach, SlotId, Special};
 
 impl Walker<'_, '_> {
     #[cold]

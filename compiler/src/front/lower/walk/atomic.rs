@@ -1,9 +1,9 @@
 //! Maps the arguments of the `__atomic` and `__sync` builtins onto the atomic operations.
 
-use super::super::emit::Order;
-use super::*;
 use crate::front::builtins::{Atomic, Passing};
-use crate::front::types::IntKind;
+use crate::front::lower::emit::{Emitter, Order, Typed, Value};
+use crate::front::types::{IntKind, Type};
+use crate::ir::{self, Address, Inst, Operand};
 use crate::source::Loc;
 
 pub(super) fn expand(

@@ -1,10 +1,13 @@
 //! Calls to built-in functions: which arguments are evaluated, and who computes the result.
 
-use super::*;
-use crate::front::ast::{Part, UnaryOp};
-use crate::front::builtins::Arithmetic;
-use crate::front::types::Integer;
-use crate::ir::Special;
+use std::ops::Range;
+
+use super::Walker;
+use crate::front::ast::{Expr, ExprId, ExprKind, Part, UnaryOp};
+use crate::front::builtins::{Arithmetic, Builtin};
+use crate::front::lower::emit::{Place, Typed, Value};
+use crate::front::types::{Integer, Type};
+use crate::ir::{self, Address, Inst, Operand, Special, Traits};
 use crate::source::Loc;
 use crate::target::{Target, Trait};
 

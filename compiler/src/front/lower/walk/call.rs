@@ -1,9 +1,12 @@
 //! Calls: the order of their arguments, and which of them need no call after all.
 
-use super::super::emit::Callee;
-use super::*;
-use crate::front::symbols::{Linkage, Marks};
-use crate::ir::Promises;
+use super::Walker;
+use crate::front::ast::{Expr, ExprId, ExprKind};
+use crate::front::builtins::Builtin;
+use crate::front::lower::emit::{Callee, Value};
+use crate::front::symbols::{Linkage, Marks, SymbolFlags, SymbolId};
+use crate::front::types::{Arity, Calling, Type};
+use crate::ir::{self, Address, Inst, Operand, Promises};
 use crate::source::Loc;
 use crate::target::Trait;
 
@@ -124,12 +127,12 @@ impl Walker<'_, '_> {
             callee.shape.watch = Some(watched.len() as u32);
             watched.push((id, loc));
         }
-        callee.address = self.emit.object_symbol(id).into();
+        callee.address = self.emit.cx.object_symbol(id).into();
         callee.shape.returns_twice = symbol.is(SymbolFlags::RETURNS_TWICE);
         callee.shape.is_weak = symbol.is(SymbolFlags::WEAK);
         callee.shape.avoids_plt = (!self.emit.cx.settings.uses_plt
             || details.marks.contains(Marks::NO_PLT))
-            && !self.emit.binds_locally(&symbol);
+            && !self.emit.cx.binds_locally(&symbol);
         if self.emit.cx.settings.optimizes() {
             callee.shape.promises = self.promises(id, callee.shape);
             callee.shape.library = details.library;

@@ -1,7 +1,11 @@
 //! Conditions, which become branches rather than numbers wherever they can.
 
-use super::*;
-use crate::front::ast::CompareOp;
+use super::Walker;
+use crate::front::ast::{CompareOp, ExprId, ExprKind};
+use crate::front::builtins::Builtin;
+use crate::front::lower::emit::{Repr, Test, Value};
+use crate::front::types::Type;
+use crate::ir::{self, Inst, Operand};
 
 /// The outcome of a condition for which a branch is taken.
 #[derive(Clone, Copy, PartialEq, Eq)]

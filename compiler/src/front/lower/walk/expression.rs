@@ -1,9 +1,11 @@
 //! Evaluates expressions, for their values or only for their effects.
 
+use super::Walker;
 use super::condition::When;
-use super::*;
-use crate::front::ast::{BinaryOp, Update};
+use crate::front::ast::{self, BinaryOp, Expr, ExprId, ExprKind, StmtId, StmtKind, Update};
 use crate::front::constant::evaluate;
+use crate::front::lower::emit::{Place, Repr, Typed, Value};
+use crate::front::types::Type;
 
 impl Walker<'_, '_> {
     #[inline]

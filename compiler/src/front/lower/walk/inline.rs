@@ -3,11 +3,16 @@
 //! A parameter that the body never changes stands for its argument if that is a constant, so the
 //! body's `__builtin_constant_p`, its branches and its immediate operands all see through it.
 
-use super::super::emit::Callee;
 use super::object_end::Ends;
 use super::object_size::Extent;
 use super::scope::Origin;
-use super::*;
+use super::{Inlined, Walker, uses};
+use crate::front::ast::{self, Expr, ExprId, ExprKind, LocalId, StmtKind};
+use crate::front::builtins::Builtin;
+use crate::front::lower::emit::{Callee, Repr, Typed, Value};
+use crate::front::symbols::{Marks, SymbolFlags, SymbolId};
+use crate::front::types::Arity;
+use crate::ir::{self, Inst};
 use crate::source::Loc;
 use crate::target::Features;
 

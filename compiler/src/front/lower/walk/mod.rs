@@ -23,12 +23,12 @@ mod vector;
 
 use std::ops::Range;
 
-use super::emit::{Emitter, Place, Repr, Storage, Test, Typed, Value};
-use crate::front::ast::{self, Expr, ExprId, ExprKind, LabelId, List, LocalId, StmtId, StmtKind};
+use super::emit::{Emitter, Typed, Value};
+use crate::front::ast::{self, Expr, ExprId, ExprKind, LocalId};
 use crate::front::builtins::Builtin;
 use crate::front::symbols::{Marks, SymbolFlags, SymbolId};
 use crate::front::types::{Arity, Calling, Type};
-use crate::ir::{self, Address, Inst, Operand, Traits};
+use crate::ir::{self, Operand, Traits};
 use scope::Variable;
 
 /// The walker's tables, which keep their memory from one function to the next.
@@ -139,7 +139,7 @@ pub(super) fn function<'a>(
     walker.stacks.pop_frame(&walker.frame);
     let mut function = walker.emit.ir.finish(traits, walker.emit.features, loc);
     function.outline = walker.outline;
-    function.canary = walker.emit.canary();
+    function.canary = super::protector::canary(&mut walker.emit.cx);
     if !walker.emit.cx.symbols.registers.is_empty() {
         walker.emit.use_global_registers(&mut function);
     }
@@ -184,7 +184,7 @@ impl Walker<'_, '_> {
             .signature(symbol.ty)
             .is_some_and(|signature| signature.arity == Arity::Variadic);
         let marks = self.emit.cx.symbols.details(id).marks;
-        let is_only = (self.emit.binds_locally(symbol) || self.emit.cx.options.no_interposition)
+        let is_only = (self.emit.cx.binds_locally(symbol) || self.emit.cx.options.no_interposition)
             && !symbol.is(SymbolFlags::WEAK | SymbolFlags::INLINE_ONLY);
         // Within a caller, its tail calls would be no such thing.
         let may_move = self.tree.tail_calls.is_empty()

@@ -1,9 +1,11 @@
 //! Records lines, scopes and variables for a debugger. Without `-g`, all of this does nothing.
 
-use super::*;
-use crate::front::ast::ScopeId;
+use super::Walker;
+use crate::front::ast::{self, LocalId, ScopeId, StmtKind};
+use crate::front::lower::emit::Storage;
 use crate::front::program::Subject;
-use crate::ir::{Site, VariableStorage};
+use crate::front::symbols::SymbolId;
+use crate::ir::{self, Inst, Site, VariableStorage};
 use crate::source::Loc;
 
 impl Walker<'_, '_> {

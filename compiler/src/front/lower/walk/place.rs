@@ -1,6 +1,9 @@
 //! Finds the addresses of places, and keeps them as base, index and offset for as long as it can.
 
-use super::*;
+use super::Walker;
+use crate::front::ast::{Expr, ExprId, ExprKind};
+use crate::front::lower::emit::Place;
+use crate::ir::{self, Address};
 
 impl Walker<'_, '_> {
     #[inline]

@@ -1,8 +1,11 @@
 //! Local variables: their storage, their initialization, and what happens when their scope ends.
 
-use super::*;
-use crate::front::ast::{Id, Initializer, ScopeId, StoreKind};
-use crate::ir::{Exposure, SlotId, Special};
+use super::Walker;
+use crate::front::ast::{
+    self, Expr, ExprId, ExprKind, Id, Initializer, LocalId, ScopeId, StmtKind, StoreKind,
+};
+use crate::front::lower::emit::{Place, Storage};
+use crate::ir::{self, Address, Exposure, Operand, SlotId, Special};
 
 /// What the walker knows about a local.
 #[derive(Clone, Copy, Default)]

@@ -4,8 +4,14 @@
 //! constant rules out leaves no reference behind. Loops are tested at the bottom.
 
 use super::condition::When;
-use super::*;
-use crate::front::ast::{CompareOp, ScopeId, Stmt, Switch};
+use super::{Inlined, Walker};
+use crate::front::ast::{
+    self, CompareOp, Expr, ExprId, ExprKind, LabelId, LocalId, ScopeId, Stmt, StmtId, StmtKind,
+    Switch,
+};
+use crate::front::lower::emit::{Typed, Value};
+use crate::front::types::Type;
+use crate::ir::{self, Inst};
 
 impl Walker<'_, '_> {
     pub(super) fn statement(&mut self, id: StmtId) {

@@ -3,7 +3,11 @@
 //! Each such variable has a landing pad, which the calls in its scope name. The pad runs the cleanup
 //! and then resumes unwinding, by a call that names the pad of the variable before it.
 
-use super::*;
+use super::Walker;
+use crate::front::ast::ExprId;
+use crate::front::lower::emit::Typed;
+use crate::front::types::Type;
+use crate::ir::{self, Inst};
 
 impl Walker<'_, '_> {
     pub(super) fn landing_pad(&mut self, cleanup: ExprId) -> ir::Label {

@@ -1,9 +1,11 @@
 //! Keeps vectors out of memory where the tree asks for their address: in braced initializers, and
 //! in subscripts.
 
-use super::*;
-use crate::front::ast::{Id, Initializer, StoreKind};
-use crate::front::types::Kind;
+use super::Walker;
+use crate::front::ast::{self, Expr, ExprId, ExprKind, Id, Initializer, LocalId, StoreKind};
+use crate::front::lower::emit::Value;
+use crate::front::types::{Kind, Type};
+use crate::ir::Operand;
 
 /// `vector[index]`, where the vector is a variable or a value that one register holds.
 struct Subscript {

@@ -3,8 +3,12 @@
 //! They are lowered like any external variable, so that other code pays nothing for them. Their
 //! loads and stores then become empty `asm` statements that read or write the register.
 
-use super::*;
-use crate::ir::{Function, Special, Traits};
+use crate::front::lower::emit::Emitter;
+use crate::inline_asm::constraint::Role;
+use crate::ir::{
+    self, Address, AsmRegister, Function, Inst, Operand, PhysReg, RegSet, Special, Stored, Traits,
+    Transfer,
+};
 
 impl Emitter<'_, '_> {
     #[cold]

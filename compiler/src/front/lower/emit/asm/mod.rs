@@ -4,11 +4,15 @@ mod global;
 mod operand;
 mod x87;
 
-use super::*;
+use super::{Emitter, Pair, Place, Repr, Typed, Value, integer};
+use crate::front::types::Type;
 use crate::inline_asm::constraint::{Constraint, Role};
 use crate::inline_asm::solve::{self, Addressing, Clobbers, Known, Nature, Request, Solution};
 use crate::inline_asm::{Crossing, Dialect, template};
-use crate::ir::{AsmOperand, AsmRegister, Fragment, PhysReg, RegSet, Stored, Transfer};
+use crate::ir::{
+    self, AsmOperand, AsmRegister, Fragment, Operand, PhysReg, RegSet, Stored, Transfer,
+};
+use crate::source::Loc;
 
 /// A statement apart from its operands.
 #[derive(Default)]

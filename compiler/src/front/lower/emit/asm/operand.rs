@@ -1,9 +1,12 @@
 //! Moves the operands of an `asm` between their C objects and the places that were found for them.
 
-use super::super::memory::stored_of_size;
-use super::*;
-use crate::inline_asm::constraint::Choices;
-use crate::inline_asm::solve::{Far, Way};
+use super::{AsmResult, AsmSource, Detour, Draft};
+use crate::front::lower::emit::memory::stored_of_size;
+use crate::front::lower::emit::{Emitter, Repr, Typed, Value};
+use crate::front::types::Type;
+use crate::inline_asm::constraint::{Choices, Role};
+use crate::inline_asm::solve::{Far, Request, Way};
+use crate::ir::{self, Access, AsmOperand, Operand, PhysReg, Stored, Transfer};
 
 impl Draft {
     /// An operand that may be in several registers is given its place by the code generator.

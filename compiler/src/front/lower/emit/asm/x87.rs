@@ -3,8 +3,11 @@
 //! The statement pops the inputs that are tied to an output or clobbered, and pushes its outputs.
 //! The other inputs stay below those, and are dropped afterwards.
 
-use super::*;
-use crate::inline_asm::constraint::Choices;
+use super::{AsmResult, AsmSource, Draft};
+use crate::front::lower::emit::{Emitter, Repr};
+use crate::front::types::Type;
+use crate::inline_asm::constraint::{Choices, Role};
+use crate::ir::{self, AsmOperand, Operand, Transfer};
 
 const NAMES: [&str; 8] = ["st", "st(1)", "st(2)", "st(3)", "st(4)", "st(5)", "st(6)", "st(7)"];
 
