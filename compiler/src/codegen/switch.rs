@@ -1,47 +1,119 @@
-//! Turns a `switch` into a binary search whose leaves are jump tables and single tests.
+//! Turns a `switch` into a binary search whose leaves are jump tables, sets of bits and single tests.
 
-use crate::ir::{Case, Cond, Label, Switch};
+use rustc_hash::FxHashSet;
+use smallvec::SmallVec;
+
+use crate::ir::{Case, Cond, Function, Inst, Label, Switch};
+use crate::target::Settings;
 
 /// The tests on the switch's value, which a target supplies.
 pub(crate) trait Dispatcher {
+    /// The most members that a set can have.
+    const SET_BITS: u32;
+
     fn new_label(&mut self) -> Label;
     fn place(&mut self, label: Label);
     fn jump(&mut self, target: Label);
     /// Jumps if the value compares so with `constant`, as signed numbers.
     fn branch(&mut self, cond: Cond, constant: i64, target: Label);
-    fn has_tables(&self) -> bool;
-    /// Jumps to `targets[value - low]`, or to `default` if there is no such entry.
-    fn table(&mut self, low: i64, targets: &[Label], default: Label);
+    /// Makes `value - low` the index for the next two, and jumps `outside` unless it is below `count`.
+    /// The value itself is lost.
+    fn index(&mut self, low: i64, count: i64, outside: Option<Label>);
+    /// Jumps to `targets[index]`.
+    fn table(&mut self, targets: &[Label]);
+    /// Jumps if the bit of `set` with the index as its number is 1.
+    fn branch_in_set(&mut self, set: u64, target: Label);
+}
+
+/// Where a value goes that no case has.
+#[derive(Clone, Copy)]
+pub(crate) struct Fallback {
+    label: Label,
+    is_reachable: bool,
+}
+
+/// The labels of one function that are never reached, once they are asked for.
+#[derive(Default)]
+pub(crate) struct DeadEnds(Option<FxHashSet<Label>>);
+
+impl DeadEnds {
+    pub(crate) fn default_of(&mut self, function: &Function, switch: &Switch) -> Fallback {
+        let is_dead = function.settings.optimizes()
+            && self.0.get_or_insert_with(|| dead_ends(function)).contains(&switch.default);
+        Fallback { label: switch.default, is_reachable: !is_dead }
+    }
+}
+
+fn dead_ends(function: &Function) -> FxHashSet<Label> {
+    let (mut labels, mut is_dead) = (FxHashSet::default(), false);
+    for inst in function.insts.iter().rev() {
+        match *inst {
+            Inst::Label(label) if is_dead => labels.extend([label]),
+            Inst::Nop | Inst::Line(_) | Inst::Cold | Inst::Frequency(_) => {}
+            _ => is_dead = *inst == Inst::Unreachable,
+        }
+    }
+    labels
 }
 
 /// Fewer cases than this are tested one by one.
 const MIN_TABLE_CASES: usize = 5;
 /// A table may have this many entries for each case.
 const ENTRIES_PER_CASE: u64 = 10;
+/// The comparisons that one, two and three sets must replace.
+const MIN_TESTS_FOR_SETS: [usize; 3] = [3, 5, 6];
 
-pub(crate) fn dispatch(target: &mut impl Dispatcher, switch: &Switch) {
-    search(target, &switch.cases, switch.default);
-}
-
-fn search(target: &mut impl Dispatcher, cases: &[Case], default: Label) {
+pub(crate) fn dispatch<D: Dispatcher>(
+    target: &mut D,
+    settings: &Settings,
+    cases: &[Case],
+    default: Fallback,
+) {
+    let [first, .., last] = cases else { return test_each(target, cases, default) };
+    let (low, span) = (first.low, last.high.abs_diff(first.low));
+    let outside = default.is_reachable.then_some(default.label);
+    if settings.optimizes() && span < D::SET_BITS.into() {
+        // Counting from zero saves the subtraction.
+        let low = if low > 0 && last.high < D::SET_BITS.into() { 0 } else { low };
+        if let Some(mut sets) = sets(cases, low) {
+            target.index(low, last.high - low + 1, outside);
+            let rest = outside.or_else(|| Some(sets.pop()?.1)).unwrap_or(default.label);
+            sets.into_iter().for_each(|(set, label)| target.branch_in_set(set, label));
+            return target.jump(rest);
+        }
+    }
     if cases.len() < MIN_TABLE_CASES {
         return test_each(target, cases, default);
     }
-    let low = cases[0].low;
-    let span = cases[cases.len() - 1].high.abs_diff(low);
-    if span < cases.len() as u64 * ENTRIES_PER_CASE && target.has_tables() {
-        let mut targets = vec![default; span as usize + 1];
+    if span < cases.len() as u64 * ENTRIES_PER_CASE && settings.jump_tables {
+        let mut targets = vec![default.label; span as usize + 1];
         for case in cases {
             targets[(case.low - low) as usize..=(case.high - low) as usize].fill(case.target);
         }
-        return target.table(low, &targets, default);
+        target.index(low, targets.len() as i64, outside);
+        return target.table(&targets);
     }
     let (lower, upper) = cases.split_at(split_point(cases));
     let upper_label = target.new_label();
     target.branch(Cond::Ge, upper[0].low, upper_label);
-    search(target, lower, default);
+    dispatch(target, settings, lower, default);
     target.place(upper_label);
-    search(target, upper, default);
+    dispatch(target, settings, upper, default);
+}
+
+/// The values of each target as bits that count from `low`, the largest set first, if that pays.
+fn sets(cases: &[Case], low: i64) -> Option<SmallVec<[(u64, Label); 4]>> {
+    let mut sets = SmallVec::<[(u64, Label); 4]>::new();
+    for case in cases {
+        let bits = (u64::MAX << (case.low - low)) & (u64::MAX >> (63 - (case.high - low)));
+        match sets.iter_mut().find(|set| set.1 == case.target) {
+            Some(set) => set.0 |= bits,
+            None => sets.push((bits, case.target)),
+        }
+    }
+    sets.sort_by_key(|set| set.0.count_zeros());
+    let tests: usize = cases.iter().map(|case| if case.low == case.high { 1 } else { 2 }).sum();
+    (tests >= *MIN_TESTS_FOR_SETS.get(sets.len() - 1)?).then_some(sets)
 }
 
 /// The middle, unless one gap makes up most of the span: the cases beside it are likely dense.
@@ -52,15 +124,19 @@ fn split_point(cases: &[Case]) -> usize {
     (1..cases.len()).find(|&index| gap_before(index) > span / 2).unwrap_or(cases.len() / 2)
 }
 
-fn test_each(target: &mut impl Dispatcher, cases: &[Case], default: Label) {
-    for case in cases {
+fn test_each(target: &mut impl Dispatcher, cases: &[Case], default: Fallback) {
+    let (tested, rest) = match cases {
+        [tested @ .., last] if !default.is_reachable => (tested, last.target),
+        _ => (cases, default.label),
+    };
+    for case in tested {
         if case.low == case.high {
             target.branch(Cond::Eq, case.low, case.target);
         } else {
             // The cases are sorted, so no later one can match a smaller value.
-            target.branch(Cond::Lt, case.low, default);
+            target.branch(Cond::Lt, case.low, default.label);
             target.branch(Cond::Le, case.high, case.target);
         }
     }
-    target.jump(default);
+    target.jump(rest);
 }

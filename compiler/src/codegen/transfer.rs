@@ -69,6 +69,21 @@ pub(crate) fn send<'a>(
     }
 }
 
+/// The offset of each word that `arguments` take on the stack.
+///
+/// A tail call sends these as any call does, and then copies them over the function's own. So no
+/// argument can overwrite what another is made from.
+pub(crate) fn stack_words(arguments: &[Transfer], word: Type) -> impl Iterator<Item = u32> {
+    arguments.iter().flat_map(move |argument| {
+        let (offset, size) = match argument.place {
+            Place::Stack(offset) => (offset, argument.ty.size()),
+            Place::StackBytes { offset, size } => (offset, size),
+            _ => (0, 0),
+        };
+        (offset - offset % word.size()..offset + size).step_by(word.size() as usize)
+    })
+}
+
 /// Takes parameters or results to their homes.
 pub(crate) fn receive(
     mover: &mut impl Mover,

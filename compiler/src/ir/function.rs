@@ -7,7 +7,7 @@ use super::{
 };
 use super::{SymbolId, Type, Value};
 use crate::source::Loc;
-use crate::target::{Features, Settings};
+use crate::target::{Features, Settings, Target, Trait};
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Function {
@@ -209,7 +209,12 @@ pub(crate) struct CallShape {
     pub(crate) is_untracked: bool,
     /// The front end's number for a call that it wants to hear of if it stays in the code.
     pub(crate) watch: Option<u32>,
-    /// The callee returns in this function's stead. Only the optimiser sets this.
+    /// A callee that is called by name is in this module, or has a stub that needs no register set up.
+    pub(crate) is_near: bool,
+    /// The callee returns in this function's stead. Only the optimiser sets this, and only where
+    /// [`Function::can_jump_to`] allows it, the function does nothing after the call but return the
+    /// results in their places, and the callee can reach no slot. A slot's address may still be the
+    /// value of a [`Place::StackBytes`].
     pub(crate) is_tail: bool,
     /// The source insists on a tail call. A return of its results, as they are, comes right after it.
     pub(crate) must_be_tail: bool,
@@ -319,6 +324,43 @@ impl Function {
 
     pub(crate) fn asm(&self, id: AsmId) -> &Asm {
         &self.asms[id.index()]
+    }
+
+    /// Whether the target can make `call` a [tail call](CallShape::is_tail) of this function.
+    pub(crate) fn can_jump_to(&self, call: &Call, target: &Target) -> bool {
+        let shape = &call.shape;
+        // Without its stub, the callee must be bound when the module is loaded.
+        let needs_stub = target.has(Trait::STUBS_NEED_REGISTER)
+            && call.callee.symbol().is_some()
+            && !(shape.is_near || shape.avoids_plt || shape.must_be_tail);
+        let is_in_register = |it: &Transfer| matches!(it.place, Place::Reg(_) | Place::X87(_));
+        let stack_end = self.stack_end(call.arguments);
+        let word = u32::from(target.pointer_size);
+        !(needs_stub || shape.is_untracked || shape.returns_twice)
+            && shape.shelter.is_none()
+            && shape.landing.is_none()
+            && self.transfers(call.results).iter().all(is_in_register)
+            && (stack_end == 0
+                || shape.stack_align <= Target::MAX_ALIGN
+                    && stack_end <= self.incoming_end().next_multiple_of(word))
+    }
+
+    /// How far the parameters are known to reach on the stack.
+    fn incoming_end(&self) -> u32 {
+        let ends = self.slots.iter().map(|slot| match slot.area {
+            Area::Incoming(offset) if slot.size > 0 => offset + slot.size as u32,
+            _ => 0,
+        });
+        ends.fold(self.stack_end(self.parameters), u32::max)
+    }
+
+    fn stack_end(&self, span: Span) -> u32 {
+        let ends = self.transfers(span).iter().map(|it| match it.place {
+            Place::Stack(offset) => offset + it.ty.size(),
+            Place::StackBytes { offset, size } => offset + size,
+            _ => 0,
+        });
+        ends.max().unwrap_or(0)
     }
 
     /// Whether a return is at `position`, which no tail call just before it has made needless.

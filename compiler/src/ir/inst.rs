@@ -195,6 +195,17 @@ impl Inst {
         }
     }
 
+    /// What a branch, a boolean or a conditional move depends on.
+    #[inline]
+    pub(crate) fn comparison(&self) -> Option<(Cond, Type, [Operand; 2])> {
+        match *self {
+            Self::Branch { cond, ty, lhs, rhs, .. }
+            | Self::Compare { cond, ty, lhs, rhs, .. }
+            | Self::CopyIf { cond, ty, lhs, rhs, .. } => Some((cond, ty, [lhs, rhs])),
+            _ => None,
+        }
+    }
+
     /// Whether writing `dst` is all that the instruction does.
     pub(crate) fn is_pure(&self) -> bool {
         match self {
@@ -274,7 +285,7 @@ pub(crate) enum BinaryOp {
     Sar,
     /// Unlike a shift, takes its count modulo the width.
     RotateRight,
-    /// Of floats, `lhs < rhs ? lhs : rhs`. Only with `Trait::HAS_FLOAT_MIN_MAX`, like the next.
+    /// Of `F32` or `F64`, `lhs < rhs ? lhs : rhs`. Only with `Trait::HAS_FLOAT_MIN_MAX`, like the next.
     Min,
     /// `lhs > rhs ? lhs : rhs`.
     Max,

@@ -72,7 +72,7 @@ impl Optimiser {
             verify(function, "selection");
         }
         if self.target.has(Trait::HAS_TAIL_CALLS) && function.settings.tail_calls {
-            tail::run(function);
+            tail::run(function, &self.target);
         }
         flow::move_cold_code(function, &mut self.flow);
         verify(function, "layout");

@@ -1,8 +1,9 @@
 //! Finds the calls after which the function only returns their results.
 
-use crate::ir::{Function, Inst, Place, Traits, Transfer};
+use crate::ir::{Function, Inst, Traits, Transfer};
+use crate::target::Target;
 
-pub(super) fn run(function: &mut Function) {
+pub(super) fn run(function: &mut Function, target: &Target) {
     // The callee may have been given a pointer into the frame.
     let needs_frame = Traits::DYNAMIC_STACK | Traits::INSPECTS_FRAME | Traits::VARIADIC;
     if function.traits.intersects(needs_frame) || function.slots.iter().any(|slot| slot.size > 0) {
@@ -18,9 +19,8 @@ pub(super) fn run(function: &mut Function) {
         let is_result = |it: &Transfer| {
             results.iter().any(|result| (result.place, result.value) == (it.place, it.value))
         };
-        if call.shape.stack_size == 0
-            && !call.shape.is_untracked
-            && results.iter().all(|result| matches!(result.place, Place::Reg(_)))
+        if function.can_jump_to(call, target)
+            && results.iter().all(|it| it.ty != crate::ir::Type::F80)
             && function.transfers(returned).iter().all(is_result)
         {
             function.calls[id.index()].shape.is_tail = true;

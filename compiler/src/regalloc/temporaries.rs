@@ -105,7 +105,9 @@ impl Pass<'_> {
         function.for_each_def(inst, |reg| result = self.define(reg));
 
         match *inst {
-            Inst::Load { stored: Stored::Whole(_), access: Access::Plain, dst, address } => {
+            Inst::Load { stored: Stored::Whole(ty), access: Access::Plain, dst, address }
+                if ty == function.regs[dst.index()] =>
+            {
                 self.leave_in_slot(dst, address);
             }
             Inst::Store { .. } | Inst::Fence(_) => self.next_store = self.position,

@@ -95,7 +95,15 @@ impl Target {
             .union(Trait::STORES_KEEP_ORDER)
             .union(Trait::HAS_SQUARE_ROOT)
             .union(Trait::HAS_CONDITIONAL_MOVE)
-            .union(Trait::HAS_TAIL_CALLS),
+            .union(Trait::HAS_TAIL_CALLS)
+            .union(Trait::SELECTS_BY_FLOATS)
+            .union(Trait::HAS_FLOAT_MIN_MAX)
+            .union(Trait::PAIRS_SINGLES)
+            .union(Trait::MULTIPLIES_WIDE)
+            .union(Trait::HAS_FUNNEL_SHIFT)
+            .union(Trait::CLEARS_UPPER_HALF)
+            .union(Trait::RICH_ADDRESSES)
+            .union(Trait::HAS_CARRY),
     };
 
     pub(crate) const AARCH64: Self = Self {
@@ -112,7 +120,12 @@ impl Target {
             .union(Trait::ALWAYS_UNWINDS)
             .union(Trait::HAS_SQUARE_ROOT)
             .union(Trait::HAS_CONDITIONAL_MOVE)
-            .union(Trait::HAS_TAIL_CALLS),
+            .union(Trait::HAS_TAIL_CALLS)
+            .union(Trait::SELECTS_BY_FLOATS)
+            .union(Trait::SELECTS_FLOATS)
+            .union(Trait::HAS_FUNNEL_SHIFT)
+            .union(Trait::CLEARS_UPPER_HALF)
+            .union(Trait::HAS_CARRY),
     };
 
     pub(crate) const POWERPC: Self = Self {
@@ -124,7 +137,12 @@ impl Target {
         wchar_sign: Signedness::Signed,
         long_double: LongDouble::DoubleDouble,
         features: Features::NONE,
-        traits: Trait::LINKS_IN_CALLERS_FRAME.union(Trait::CANONICAL_STUBS),
+        traits: Trait::LINKS_IN_CALLERS_FRAME
+            .union(Trait::CANONICAL_STUBS)
+            .union(Trait::STUBS_NEED_REGISTER)
+            .union(Trait::HAS_TAIL_CALLS)
+            .union(Trait::HAS_FUNNEL_SHIFT)
+            .union(Trait::HAS_CARRY),
     };
 
     /// The machine that rcc runs on, which is the default target.

@@ -45,6 +45,8 @@ bitflags::bitflags! {
         const RICH_ADDRESSES = 1 << 21;
         /// `Inst::Carry` can be selected.
         const HAS_CARRY = 1 << 22;
+        /// A stub for another module's function expects a value in a preserved register.
+        const STUBS_NEED_REGISTER = 1 << 23;
         /// `-funwind-tables` is the default, even without `-fasynchronous-unwind-tables`.
         const ALWAYS_UNWINDS = 1 << 15;
     }

@@ -7,7 +7,8 @@ use rcc_isa::aarch64::{is_bitmask, is_float_immediate};
 
 use super::Emitter;
 use super::machine::{SECOND_SPARE, SPARE, fpr, gpr, precision, size};
-use crate::ir::{BinaryOp, Conversion, PhysReg, Type, UnaryOp};
+use crate::codegen::load_store::Source;
+use crate::ir::{BinaryOp, Conversion, Half, PhysReg, Type, UnaryOp};
 
 /// A sum's immediate has this many bits, which may be shifted left by as many.
 pub(super) const SUM_BITS: u32 = 12;
@@ -95,7 +96,8 @@ impl Emitter<'_> {
             src = dst;
         }
         match value {
-            _ if low == 0 && src == dst => {}
+            // Adding nothing to 32 bits still clears the upper ones.
+            _ if low == 0 && src == dst && (high != 0 || size == Size::X) => {}
             0.. => self.asm.add_imm(size, dst, src, low),
             _ => self.asm.sub_imm(size, dst, src, low),
         }
@@ -152,6 +154,37 @@ impl Emitter<'_> {
                 (_, Some(shift)) => self.asm.shift(size, shift, dst, lhs, rhs),
                 _ => unreachable!("{op:?} is neither bitwise nor a shift"),
             },
+        }
+    }
+
+    pub(super) fn with_carry(
+        &mut self,
+        op: (BinaryOp, Half),
+        ty: Type,
+        dst: Gpr,
+        lhs: Gpr,
+        rhs: Source,
+    ) {
+        let size = size(ty);
+        let rhs: GprOrZero = match (op, rhs) {
+            (_, Source::Reg(rhs)) => gpr(rhs).into(),
+            (_, Source::Constant(0)) => GprOrZero::ZERO,
+            ((BinaryOp::Add, Half::Lower), Source::Constant(rhs @ 1..=SUM_MASK)) => {
+                return self.asm.adds_imm(size, dst, lhs, rhs);
+            }
+            ((_, Half::Lower), Source::Constant(rhs @ 1..=SUM_MASK)) => {
+                return self.asm.subs_imm(size, dst, lhs, rhs);
+            }
+            (_, Source::Constant(rhs)) => {
+                self.integer_constant(ty, gpr(SPARE), rhs);
+                gpr(SPARE).into()
+            }
+        };
+        match op {
+            (BinaryOp::Add, Half::Lower) => self.asm.adds(size, dst, lhs, rhs),
+            (BinaryOp::Add, Half::Upper) => self.asm.adc(size, dst, lhs, rhs),
+            (_, Half::Lower) => self.asm.subs(size, dst, lhs, rhs),
+            (_, Half::Upper) => self.asm.sbc(size, dst, lhs, rhs),
         }
     }
 

@@ -3,11 +3,11 @@
 //! From the top: the saved registers, the frame record (`x29` and `x30`, where `x29` points), and
 //! the shared [`Layout`]. A function that needs none of them has no frame at all.
 
-use rcc_isa::aarch64::{FloatSize, GprOrSp, Hint, Logic, PairSize, Size, Whole, Writeback};
+use rcc_isa::aarch64::{GprOrSp, Hint, Logic, PairSize, Size, Whole, Writeback};
 
 use super::Emitter;
 use super::hardening::MAX_UNPROBED;
-use super::machine::{FP, LR, PRESERVED, SLOT_BASE, SP, SPARE, dwarf, fpr, gpr};
+use super::machine::{FP, LR, PRESERVED, SLOT_BASE, SP, SPARE, dwarf, gpr};
 use crate::codegen::frame::{Growth, Layout, alignment};
 use crate::codegen::load_store::{Direction, Frame, Memory, Select};
 use crate::ir::{Function, PhysReg, RegSet, Traits, Type};
@@ -144,22 +144,11 @@ impl Emitter<'_> {
     fn move_saved(&mut self, direction: Direction, shape: Shape) {
         let mut places = shape.places().peekable();
         while let Some((first, offset)) = places.next() {
-            let (sp, at, is_general) = (GprOrSp::SP, i64::from(offset), first.is_general());
-            let Some((second, _)) = places.next_if(|next| next.0.is_general() == is_general) else {
-                let ty = if is_general { Type::I64 } else { Type::F64 };
-                self.access(direction, ty.into(), first, Memory::at(SP, at));
-                continue;
-            };
-            let asm = &mut *self.asm;
-            match direction {
-                Direction::Store if is_general => {
-                    asm.stp(PairSize::X, gpr(first), gpr(second), sp, at)
-                }
-                Direction::Load if is_general => {
-                    asm.ldp(PairSize::X, gpr(first), gpr(second), sp, at)
-                }
-                Direction::Store => asm.float_stp(FloatSize::D, fpr(first), fpr(second), sp, at),
-                Direction::Load => asm.float_ldp(FloatSize::D, fpr(first), fpr(second), sp, at),
+            let (at, is_general) = (Memory::at(SP, offset.into()), first.is_general());
+            let ty = if is_general { Type::I64 } else { Type::F64 };
+            match places.next_if(|next| next.0.is_general() == is_general) {
+                Some((second, _)) => self.move_pair(direction, ty, [first, second], at),
+                None => self.access(direction, ty.into(), first, at),
             }
         }
     }

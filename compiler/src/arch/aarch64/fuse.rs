@@ -2,14 +2,15 @@
 //!
 //! A value that passes from one instruction of a run to the next must have no other reader.
 
-use rcc_isa::aarch64::{Access, GprOrZero, Shift, is_bitmask};
+use rcc_isa::aarch64::{Access, Extend, GprOrZero, Shift, is_bitmask};
 
 use super::Emitter;
 use super::arithmetic::{logic, shift};
-use super::branch::flag;
 use super::machine::{gpr, size};
 use crate::codegen::load_store::Scratch::{First, Second};
-use crate::ir::{BinaryOp, Cond, Conversion, Inst, Label, Operand, Reg, Stored, Type, fold};
+use crate::ir::{
+    Address, BinaryOp, Cond, Conversion, Inst, Operand, Reg, Stored, Type, UnaryOp, fold,
+};
 
 /// An integer operation whose result has one reader.
 #[derive(Clone, Copy)]
@@ -25,15 +26,12 @@ impl Emitter<'_> {
     #[inline]
     pub(super) fn fuse_run(&mut self, insts: &[Inst]) -> Option<usize> {
         match *insts {
-            [Inst::CopyIf { cond, ty, dst, lhs, rhs, src }, ..] => {
+            [ref inst @ Inst::CopyIf { cond, ty, dst, lhs, rhs, .. }, ..]
+                if !self.function.regs[dst.index()].is_vector() =>
+            {
                 let (cond, lhs, rhs) = self.comparands(cond, ty, lhs, rhs);
                 self.set_flags(cond, ty, lhs, rhs);
-                let chosen = self.function.regs[dst.index()];
-                let (old, new) =
-                    (self.input(chosen, dst.into(), First), self.input(chosen, src, Second));
-                self.define(dst, |it, dst| {
-                    it.asm.csel(size(chosen), gpr(dst), gpr(new), gpr(old), flag(cond, ty));
-                });
+                self.act_on_flags(cond, ty, inst);
                 Some(1)
             }
             [
@@ -50,24 +48,112 @@ impl Emitter<'_> {
             {
                 self.fuse_step(Step { op, ty, result: dst.into(), lhs, rhs }, next).map(|()| 2)
             }
+            _ if !self.function.settings.optimizes() => None,
+            [ref first @ (Inst::Load { .. } | Inst::Store { .. }), ref second, ..] => {
+                self.access_pair(first, second).map(|()| 2)
+            }
+            [Inst::Convert { op, to, dst, src, .. }, ref next, ..]
+                if self.allocation.is_used_once(dst) =>
+            {
+                self.with_extended((extension(op)?, to), dst, src, next).map(|()| 2)
+            }
+            [
+                Inst::Unary { op: UnaryOp::Not, ty, dst: inverted, src },
+                Inst::Binary { op: BinaryOp::And, ty: next, dst, lhs, rhs },
+                ..,
+            ] if ty == next && self.allocation.is_used_once(inverted) => {
+                let other = partner(BinaryOp::And, inverted.into(), lhs, rhs)?;
+                let (other, src) = (self.input(ty, other, First), self.input(ty, src, Second));
+                self.define(dst, |it, dst| {
+                    it.asm.bic(size(ty), gpr(dst), gpr(other), gpr(src), Shift::Lsl, 0);
+                });
+                Some(2)
+            }
             _ => None,
         }
     }
 
+    /// A sum or an address with `src`, extended to `between`, as its second part.
+    fn with_extended(
+        &mut self,
+        (how, to): (Extend, Type),
+        between: Reg,
+        src: Operand,
+        next: &Inst,
+    ) -> Option<()> {
+        let (op, ty, dst, other, shift) = match *next {
+            Inst::Binary { op: op @ (BinaryOp::Add | BinaryOp::Sub), ty, dst, lhs, rhs } => {
+                (op, ty, dst, partner(op, between.into(), lhs, rhs)?, 0)
+            }
+            Inst::AddressOf {
+                ty,
+                dst,
+                address: Address { base, index: Some(index), offset: 0 },
+            } if index.reg() == between => (BinaryOp::Add, ty, dst, base, index.shift().into()),
+            _ => return self.access_extended(how, between, src, next),
+        };
+        if ty != to || other.is_constant() {
+            return None;
+        }
+        let (other, src) =
+            (gpr(self.input(ty, other, First)), gpr(self.input(Type::I32, src, Second)));
+        self.define(dst, |it, dst| match op {
+            BinaryOp::Add => it.asm.add_extended(size(ty), gpr(dst), other, src, how, shift),
+            _ => it.asm.sub_extended(size(ty), gpr(dst), other, src, how, shift),
+        });
+        Some(())
+    }
+
+    /// A shift and a mask, or two shifts, that move a field to or from the low end.
+    fn move_field(&mut self, step: Step, op: BinaryOp, dst: Reg, second: i64) -> Option<()> {
+        let (ty, bits) = (step.ty, i64::from(step.ty.bits()));
+        let first = self.function.constant_value(ty, step.rhs)?;
+        let width = |mask: i64| {
+            (mask > 0 && mask & mask.wrapping_add(1) == 0).then(|| i64::from(mask.count_ones()))
+        };
+        let is_count = |count: i64| (1..bits).contains(&count);
+        // The instructions take a rotation to the right, and the field's highest bit.
+        let (rotation, top) = match (step.op, op) {
+            (BinaryOp::Shr | BinaryOp::Sar, BinaryOp::And) if is_count(first) => {
+                (first, Some(first + width(second)? - 1).filter(|&top| top < bits)?)
+            }
+            (BinaryOp::And, BinaryOp::Shl) if is_count(second) => {
+                (bits - second, width(first)?.min(bits - second) - 1)
+            }
+            (BinaryOp::Shl, BinaryOp::Shr | BinaryOp::Sar)
+                if is_count(first) && is_count(second) =>
+            {
+                ((second - first).rem_euclid(bits), bits - 1 - first)
+            }
+            _ => return None,
+        };
+        let src = gpr(self.input(ty, step.lhs, First));
+        self.define(dst, |it, dst| match op {
+            BinaryOp::Sar => it.asm.sbfm(size(ty), gpr(dst), src, rotation, top),
+            _ => it.asm.ubfm(size(ty), gpr(dst), src, rotation, top),
+        });
+        Some(())
+    }
+
     fn fuse_step(&mut self, step: Step, next: &Inst) -> Option<()> {
         match *next {
-            Inst::Branch { cond, ty, lhs, rhs: Operand::ZERO, target }
-                if (step.op, step.ty, step.result) == (BinaryOp::And, ty, lhs)
-                    && cond.is_equality() =>
-            {
-                self.test_bits(step, cond, target)
+            _ if let Some((cond, ty, [lhs, Operand::ZERO])) = next.comparison() => {
+                let is_vector = |dst: Reg| self.function.regs[dst.index()].is_vector();
+                let fits = (step.op, step.ty, step.result) == (BinaryOp::And, ty, lhs)
+                    && cond.is_equality()
+                    && !next.dst().is_some_and(is_vector);
+                fits.then(|| self.test_bits(step, cond, next))
             }
             Inst::Binary { op, ty, dst, lhs, rhs } if ty == step.ty => {
-                let other = match step.result {
-                    result if result == rhs => lhs,
-                    result if result == lhs && op.commutes() => rhs,
-                    _ => return None,
-                };
+                if let Some(constant) = self.function.constant_value(ty, rhs) {
+                    return self.move_field(
+                        Some(step).filter(|it| it.result == lhs)?,
+                        op,
+                        dst,
+                        constant,
+                    );
+                }
+                let other = partner(op, step.result, lhs, rhs)?;
                 if other.is_constant() {
                     None
                 } else if step.op == BinaryOp::Mul {
@@ -80,22 +166,22 @@ impl Emitter<'_> {
         }
     }
 
-    fn test_bits(
-        &mut self,
-        Step { ty, lhs, rhs, .. }: Step,
-        cond: Cond,
-        target: Label,
-    ) -> Option<()> {
-        let mask =
-            self.function.constant_value(ty, rhs).filter(|&mask| is_bitmask(size(ty), mask))?;
-        let (value, bits) = (gpr(self.input(ty, lhs, First)), fold::unsigned(ty, mask));
-        if bits.is_power_of_two() {
-            self.branch_on_bit(cond, value, bits.ilog2(), target);
-        } else {
-            self.asm.ands_imm(size(ty), GprOrZero::ZERO, value, mask);
-            self.branch_on_flags(cond, ty, target);
+    fn test_bits(&mut self, Step { ty, lhs, rhs, .. }: Step, cond: Cond, next: &Inst) {
+        let value = gpr(self.input(ty, lhs, First));
+        let mask = self.function.constant_value(ty, rhs).filter(|&mask| is_bitmask(size(ty), mask));
+        match (mask, *next) {
+            (Some(mask), Inst::Branch { target, .. })
+                if fold::unsigned(ty, mask).is_power_of_two() =>
+            {
+                return self.branch_on_bit(cond, value, mask.trailing_zeros(), target);
+            }
+            (Some(mask), _) => self.asm.ands_imm(size(ty), GprOrZero::ZERO, value, mask),
+            (None, _) => {
+                let mask = gpr(self.input(ty, rhs, Second));
+                self.asm.ands(size(ty), GprOrZero::ZERO, value, mask, Shift::Lsl, 0);
+            }
         }
-        Some(())
+        self.act_on_flags(cond, ty, next);
     }
 
     /// `dst = other op product`.
@@ -139,6 +225,23 @@ impl Emitter<'_> {
         });
         Some(())
     }
+}
+
+/// The other operand of `op`, if `second` is or can become its second one.
+fn partner(op: BinaryOp, second: Operand, lhs: Operand, rhs: Operand) -> Option<Operand> {
+    if rhs == second { Some(lhs) } else { (lhs == second && op.commutes()).then_some(rhs) }
+}
+
+fn extension(op: Conversion) -> Option<Extend> {
+    Some(match op {
+        Conversion::SignExtend8 => Extend::Sxtb,
+        Conversion::ZeroExtend8 => Extend::Uxtb,
+        Conversion::SignExtend16 => Extend::Sxth,
+        Conversion::ZeroExtend16 => Extend::Uxth,
+        Conversion::SignExtend32 => Extend::Sxtw,
+        Conversion::ZeroExtend32 => Extend::Uxtw,
+        _ => return None,
+    })
 }
 
 /// The load that also does the conversion from `I32` to `I64`.

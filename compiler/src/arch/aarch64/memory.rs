@@ -1,14 +1,16 @@
 //! Loads, stores and addresses.
 
-use rcc_isa::aarch64::{Access, FloatAccess, Gpr, GprOrSp, Index, PlainIndex, Setting, Shift};
+use rcc_isa::aarch64::{
+    Access, Extend, FloatAccess, Gpr, GprOrSp, Index, PlainIndex, Setting, Shift,
+};
 use rcc_isa::aarch64::{Size, Whole};
 
 use super::Emitter;
 use super::arithmetic::{SUM_MASK, is_addable};
 use super::machine::{SECOND_SPARE, SP, SPARE, TLS_DESCRIPTOR, fpr, gpr, gpr_or_sp, gpr_or_zero};
 use crate::codegen::code::Referent;
-use crate::codegen::load_store::{Direction, Memory};
-use crate::ir::{PhysReg, Reach, Stored, Type};
+use crate::codegen::load_store::{Direction, Memory, Scratch};
+use crate::ir::{Inst, Operand, PhysReg, Reach, Reg, Stored, Type};
 use crate::object::elf;
 
 /// What one instruction can add to its base.
@@ -17,9 +19,9 @@ enum Mode {
     /// A multiple of the access's size.
     Aligned(i64),
     Unaligned(i64),
-    Index(Gpr),
+    Index(PlainIndex, Gpr),
     /// An index that counts in units of the access's size.
-    ScaledIndex(Gpr),
+    ScaledIndex(Index, Gpr),
 }
 
 impl Mode {
@@ -67,32 +69,70 @@ impl Emitter<'_> {
         reg: PhysReg,
         at: Memory,
     ) {
-        match instruction(direction, stored) {
-            Instruction::General(it) => self.general_access(it, stored.size(), reg, at),
-            Instruction::Float(it) => self.float_access(it, stored.size(), reg, at),
-        }
+        let place = self.addressing(at, stored.size());
+        self.access_by(instruction(direction, stored), reg, place);
     }
 
     #[inline]
     pub(super) fn general_access(&mut self, it: Access, size: u32, reg: PhysReg, at: Memory) {
-        let (reg, (base, mode)) = (gpr_or_zero(reg), self.addressing(at, size));
-        match mode {
-            Mode::Aligned(offset) => self.asm.access(it, reg, base, offset),
-            Mode::Unaligned(offset) => self.asm.access_unscaled(it, reg, base, offset),
-            Mode::Index(index) => self.asm.access_indexed(it, PlainIndex::Whole, reg, base, index),
-            Mode::ScaledIndex(index) => self.asm.access_scaled(it, Index::Lsl, reg, base, index),
+        let place = self.addressing(at, size);
+        self.access_by(Instruction::General(it), reg, place);
+    }
+
+    #[inline]
+    fn access_by(&mut self, instruction: Instruction, reg: PhysReg, (base, mode): (GprOrSp, Mode)) {
+        let (asm, general, float) = (&mut *self.asm, gpr_or_zero(reg), fpr(reg));
+        match instruction {
+            Instruction::General(it) => match mode {
+                Mode::Aligned(offset) => asm.access(it, general, base, offset),
+                Mode::Unaligned(offset) => asm.access_unscaled(it, general, base, offset),
+                Mode::Index(how, index) => asm.access_indexed(it, how, general, base, index),
+                Mode::ScaledIndex(how, index) => asm.access_scaled(it, how, general, base, index),
+            },
+            Instruction::Float(it) => match mode {
+                Mode::Aligned(offset) => asm.float_access(it, float, base, offset),
+                Mode::Unaligned(offset) => asm.float_access_unscaled(it, float, base, offset),
+                Mode::Index(how, index) => asm.float_access_indexed(it, how, float, base, index),
+                Mode::ScaledIndex(how, index) => {
+                    asm.float_access_scaled(it, how, float, base, index)
+                }
+            },
         }
     }
 
-    fn float_access(&mut self, it: FloatAccess, size: u32, reg: PhysReg, at: Memory) {
-        let (reg, (base, mode)) = (fpr(reg), self.addressing(at, size));
-        let asm = &mut *self.asm;
-        match mode {
-            Mode::Aligned(offset) => asm.float_access(it, reg, base, offset),
-            Mode::Unaligned(offset) => asm.float_access_unscaled(it, reg, base, offset),
-            Mode::Index(index) => asm.float_access_indexed(it, PlainIndex::Whole, reg, base, index),
-            Mode::ScaledIndex(index) => asm.float_access_scaled(it, Index::Lsl, reg, base, index),
+    /// A load or a store whose index, `extended`, is made from the 32 bits of `src`.
+    pub(super) fn access_extended(
+        &mut self,
+        how: Extend,
+        extended: Reg,
+        src: Operand,
+        inst: &Inst,
+    ) -> Option<()> {
+        let (Inst::Load { stored, address, .. } | Inst::Store { stored, address, .. }) = *inst
+        else {
+            return None;
+        };
+        let shift = address.index.filter(|it| it.reg() == extended && address.offset == 0)?.shift();
+        let index = gpr(self.allocation.register_of(src)?);
+        let mode = match (how, shift) {
+            (Extend::Sxtw, 0) => Mode::Index(PlainIndex::Sxtw, index),
+            (Extend::Uxtw, 0) => Mode::Index(PlainIndex::Uxtw, index),
+            _ if 1 << shift != stored.size() => return None,
+            (Extend::Sxtw, _) => Mode::ScaledIndex(Index::Sxtw, index),
+            (Extend::Uxtw, _) => Mode::ScaledIndex(Index::Uxtw, index),
+            _ => return None,
+        };
+        let place = (gpr_or_sp(self.input(Type::I64, address.base, Scratch::Second)), mode);
+        if let Inst::Store { src, .. } = *inst {
+            let value = self.input(stored.ty(), src, Scratch::First);
+            self.access_by(instruction(Direction::Store, stored), value, place);
         }
+        if let Some(dst) = inst.dst() {
+            self.define(dst, |it, dst| {
+                it.access_by(instruction(Direction::Load, stored), dst, place)
+            });
+        }
+        Some(())
     }
 
     /// Reduces `memory` to what an access of `size` bytes can take.
@@ -100,8 +140,10 @@ impl Emitter<'_> {
     fn addressing(&mut self, memory: Memory, size: u32) -> (GprOrSp, Mode) {
         let mode = match (memory.index, memory.offset) {
             (None, offset) => Mode::of_offset(offset, size),
-            (Some((index, 0)), 0) => Some(Mode::Index(gpr(index))),
-            (Some((index, shift)), 0) if 1 << shift == size => Some(Mode::ScaledIndex(gpr(index))),
+            (Some((index, 0)), 0) => Some(Mode::Index(PlainIndex::Whole, gpr(index))),
+            (Some((index, shift)), 0) if 1 << shift == size => {
+                Some(Mode::ScaledIndex(Index::Lsl, gpr(index)))
+            }
             (Some(_), _) => None,
         };
         match mode {

@@ -6,11 +6,13 @@
 mod arithmetic;
 mod atomic;
 mod branch;
+mod choice;
 mod frame;
 mod fuse;
 mod hardening;
 mod machine;
 mod memory;
+mod pair;
 
 use rcc_isa::aarch64::{Aarch64, Domain, Hint, Setting, Size};
 
@@ -18,7 +20,7 @@ use crate::codegen::code::Referent;
 use crate::codegen::load_store::{
     self, Arrival, Callee, Direction, Memory, Reference, Select, Source,
 };
-use crate::ir::{AtomicOp, BinaryOp, Call, Cond, Conversion, Inst, Label, Operand, Ordering};
+use crate::ir::{AtomicOp, BinaryOp, Cond, Conversion, Half, Inst, Label, Operand, Ordering};
 use crate::ir::{PhysReg, Reach, Special, Stored, SymbolId, Type, UnaryOp};
 use crate::object::elf;
 use machine::{FP, SP, SPARE, fpr, gpr, precision, size};
@@ -104,6 +106,14 @@ impl Select for Emitter<'_> {
         }
     }
 
+    fn carry(&mut self, op: (BinaryOp, Half), ty: Type, dst: PhysReg, lhs: PhysReg, rhs: Source) {
+        self.with_carry(op, ty, gpr(dst), gpr(lhs), rhs);
+    }
+
+    fn funnel(&mut self, ty: Type, count: u8, dst: PhysReg, high: PhysReg, low: PhysReg) {
+        self.asm.extr(size(ty), gpr(dst), gpr(high), gpr(low), count.into());
+    }
+
     fn convert(&mut self, op: Conversion, from: Type, to: Type, dst: PhysReg, src: PhysReg) {
         self.conversion(op, from, to, dst, src);
     }
@@ -168,7 +178,7 @@ impl Select for Emitter<'_> {
         }
     }
 
-    fn call(&mut self, callee: Callee, _: &Call) {
+    fn call(&mut self, callee: Callee) {
         match callee {
             Callee::Named(symbol) => {
                 self.relocate(elf::R_AARCH64_CALL26, Referent::Symbol(symbol));

@@ -86,7 +86,7 @@ impl Emitter<'_> {
     }
 
     /// A constant goes to `r0`.
-    fn in_register(&mut self, source: Source) -> PhysReg {
+    pub(super) fn in_register(&mut self, source: Source) -> PhysReg {
         match source {
             Source::Reg(reg) => reg,
             Source::Constant(value) => {

@@ -1,6 +1,6 @@
 //! Adds, subtracts and negates 64-bit integers with the processor's carry.
 //!
-//! The IR has no carry, so that each half stays a value of its own and an unused one is dead code:
+//! Lowering writes no carry, so that each half stays a value of its own and an unused one is dead code:
 //!
 //! ```text
 //! low = a + b;  high = c + d;  carry = low < b;  result = high + carry

@@ -4,8 +4,8 @@ use rcc_isa::powerpc::is_mask;
 
 use super::Emitter;
 use super::machine::{R0, TEMPORARIES, base, gpr, is_short};
-use crate::codegen::load_store::Select;
-use crate::ir::{BinaryOp, PhysReg, Type, UnaryOp};
+use crate::codegen::load_store::{Select, Source};
+use crate::ir::{BinaryOp, Half, PhysReg, Type, UnaryOp};
 
 const BITS: i64 = 32;
 
@@ -98,6 +98,44 @@ impl Emitter<'_> {
                 asm.rotlw(dst, lhs, r0);
             }
         }
+    }
+
+    pub(super) fn with_carry(
+        &mut self,
+        op: (BinaryOp, Half),
+        dst: PhysReg,
+        lhs: PhysReg,
+        rhs: Source,
+    ) {
+        let (dst, lhs) = (gpr(dst), gpr(lhs));
+        let rhs = match (op, rhs) {
+            ((BinaryOp::Add, Half::Lower), Source::Constant(rhs)) if is_short(rhs) => {
+                return self.asm.addic(dst, lhs, rhs);
+            }
+            ((BinaryOp::Add, Half::Upper), Source::Constant(0)) => return self.asm.addze(dst, lhs),
+            ((BinaryOp::Add, Half::Upper), Source::Constant(-1))
+            | ((BinaryOp::Sub, Half::Upper), Source::Constant(0)) => {
+                return self.asm.addme(dst, lhs);
+            }
+            _ => gpr(self.in_register(rhs)),
+        };
+        match op {
+            (BinaryOp::Add, Half::Lower) => self.asm.addc(dst, lhs, rhs),
+            (BinaryOp::Add, Half::Upper) => self.asm.adde(dst, lhs, rhs),
+            (_, Half::Lower) => self.asm.subfc(dst, rhs, lhs),
+            (_, Half::Upper) => self.asm.subfe(dst, rhs, lhs),
+        }
+    }
+
+    /// The low word of `high:low >> count`. Both rotate alike, and each gives its part of the bits.
+    pub(super) fn shift_across(&mut self, count: i64, dst: PhysReg, high: PhysReg, low: PhysReg) {
+        if high == low {
+            return self.asm.rotlwi(gpr(dst), gpr(low), BITS - count);
+        }
+        let (upper, lower) = ((high, 0, count - 1), (low, count, BITS - 1));
+        let (first, second) = if dst == high { (upper, lower) } else { (lower, upper) };
+        self.asm.rlwinm(gpr(dst), gpr(first.0), BITS - count, first.1, first.2);
+        self.asm.rlwimi(gpr(dst), gpr(second.0), BITS - count, second.1, second.2);
     }
 
     pub(super) fn with_constant(&mut self, op: BinaryOp, dst: PhysReg, lhs: PhysReg, rhs: i64) {

@@ -17,8 +17,9 @@ use rcc_isa::powerpc::PowerPc;
 
 use crate::codegen::code::Referent;
 use crate::codegen::load_store::{self, Callee, Direction, Memory, Reference, Select, Source};
-use crate::ir::{AtomicOp, BinaryOp, Call, Cond, Conversion, Inst, Label, Operand, Ordering};
+use crate::ir::{AtomicOp, BinaryOp, Call, Cond, Conversion, Half, Inst, Label, Operand, Ordering};
 use crate::ir::{PhysReg, Place, Reach, Special, Stored, SymbolId, Transfer, Type, UnaryOp};
+use crate::object::elf;
 use machine::{FIRST_ARGUMENT, FRAME_POINTER, FRAME_TOP, R0, SP, THREAD_POINTER, fpr, gpr};
 
 pub(crate) type Selector = load_store::Selector<PowerPc>;
@@ -102,6 +103,14 @@ impl Select for Emitter<'_> {
             Source::Reg(rhs) if ty.is_integer() => self.with_register(op, dst, lhs, rhs),
             Source::Reg(rhs) => self.float_binary(op, ty, fpr(dst), fpr(lhs), fpr(rhs)),
         }
+    }
+
+    fn carry(&mut self, op: (BinaryOp, Half), _: Type, dst: PhysReg, lhs: PhysReg, rhs: Source) {
+        self.with_carry(op, dst, lhs, rhs);
+    }
+
+    fn funnel(&mut self, _: Type, count: u8, dst: PhysReg, high: PhysReg, low: PhysReg) {
+        self.shift_across(count.into(), dst, high, low);
     }
 
     fn convert(&mut self, op: Conversion, from: Type, to: Type, dst: PhysReg, src: PhysReg) {
@@ -196,7 +205,7 @@ impl Select for Emitter<'_> {
         }
     }
 
-    fn call(&mut self, callee: Callee, call: &Call) {
+    fn announce(&mut self, call: &Call) {
         /// The bit that tells a variadic function whether any float register holds an argument.
         const HAS_FLOATS: i64 = 6;
         if call.shape.is_variadic {
@@ -207,6 +216,14 @@ impl Select for Emitter<'_> {
                 self.asm.crclr(HAS_FLOATS);
             }
         }
+    }
+
+    /// The epilogue restores the register that a position-independent stub needs.
+    fn jumps_by_name(&self, call: &Call) -> bool {
+        call.shape.is_near && !call.shape.avoids_plt
+    }
+
+    fn call(&mut self, callee: Callee) {
         match callee {
             Callee::Named(symbol) => self.call_by_name(Referent::Symbol(symbol)),
             Callee::At(address) => {
@@ -217,11 +234,16 @@ impl Select for Emitter<'_> {
     }
 
     fn jump_to(&mut self, target: Callee) {
-        let Callee::At(address) = target else {
-            unreachable!("a tail call would restore the register that the PLT needs")
-        };
-        self.asm.mtctr(gpr(address));
-        self.asm.bctr();
+        match target {
+            Callee::Named(symbol) => {
+                self.relocate(elf::R_PPC_REL24, Referent::Symbol(symbol));
+                self.asm.b(0);
+            }
+            Callee::At(address) => {
+                self.asm.mtctr(gpr(address));
+                self.asm.bctr();
+            }
+        }
     }
 
     fn ret(&mut self) {

@@ -13,7 +13,7 @@ use super::memory::Mode;
 use crate::codegen::Options;
 use crate::codegen::code::Referent;
 use crate::codegen::load_store::{Direction, Isa, Memory, Reference, Scratch, Select};
-use crate::ir::{Function, Inst, PhysReg, Reach, RegSet, SymbolId, Transfer, Type};
+use crate::ir::{Call, Function, Inst, PhysReg, Reach, RegSet, SymbolId, Transfer, Type};
 use crate::object::elf::{self, RelocationType};
 use crate::target::RelocationModel;
 
@@ -34,7 +34,10 @@ impl Bases {
         let needs_table = |inst: &Inst| match *inst {
             Inst::SymbolAddress { reach: Reach::TlsLocalExec, .. } => false,
             Inst::SymbolAddress { reach, .. } => is_movable || reach != Reach::Got,
-            Inst::Call(id) => is_movable && function.call(id).callee.symbol().is_some(),
+            Inst::Call(id) => {
+                let Call { callee, shape, .. } = function.call(id);
+                is_movable && callee.symbol().is_some() && !(shape.is_tail && shape.is_near)
+            }
             // Its text may call through the PLT.
             Inst::Asm(_) => is_movable,
             _ => false,
@@ -78,11 +81,16 @@ fn refers_to_its_module(function: &Function) -> bool {
             Inst::Store { stored, .. } => !stored.ty().is_integer(),
             _ => false,
         };
+        let callee =
+            if let Inst::Call(id) = *inst { function.call(id).callee.symbol() } else { None };
         let mut is_found = false;
+        // A callee is among the inputs once, and needs no address.
+        let mut symbols = -i32::from(callee.is_some());
         function.for_each_input(inst, |it| {
-            is_found |= it.symbol().is_some() || reads_floats && it.is_constant();
+            symbols += i32::from(it.symbol().is_some());
+            is_found |= reads_floats && it.is_constant();
         });
-        is_found
+        is_found || symbols > 0
     };
     function.transfers.iter().any(is_pooled) || function.insts.iter().any(refers)
 }

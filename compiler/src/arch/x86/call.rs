@@ -9,8 +9,9 @@ use super::machine::{
 };
 use crate::codegen::code::Referent;
 use crate::codegen::transfer::{self, Mover, Side};
-use crate::ir::{Call, Inst, Operand, PhysReg, Place, Span, Transfer, Type};
+use crate::ir::{Call, Inst, ONCE, Operand, PhysReg, Place, Span, Transfer, Type};
 use crate::object::elf;
+use crate::target::Optimize;
 
 impl Emitter<'_> {
     pub(super) fn call(&mut self, call: &Call, position: usize) {
@@ -19,9 +20,12 @@ impl Emitter<'_> {
             (function.transfers(call.arguments), allocation.saves_at(position));
         transfer::save(self, saves);
 
-        let callee_home = allocation.register_of(call.callee).map(Place::Reg);
-        let is_in_the_way =
-            call.shape.is_tail || arguments.iter().any(|it| Some(it.place) == callee_home);
+        let callee_home = allocation.register_of(call.callee);
+        let is_in_the_way = match callee_home {
+            Some(home) if arguments.iter().any(|it| it.place == Place::Reg(home)) => true,
+            // The epilogue restores the preserved registers, and frees the frame.
+            home => call.shape.is_tail && home.is_none_or(|home| PRESERVED.contains(home)),
+        };
         let moved_callee =
             Transfer { ty: Type::I64, place: Place::Reg(phys(ADDRESS)), value: call.callee };
         let moved_callee =
@@ -37,7 +41,12 @@ impl Emitter<'_> {
         match (entry, via(elf::R_X86_64_PLT32)) {
             (entry, by_name) if call.shape.is_tail => {
                 let exit = entry.map(Exit::JumpThrough).or(by_name.map(Exit::Jump));
-                return self.epilogue(exit.unwrap_or(Exit::JumpIndirectly), position);
+                let holder = callee_home.filter(|_| !is_in_the_way).map_or(ADDRESS, gpr);
+                for offset in transfer::stack_words(arguments, Type::I64) {
+                    self.asm.mov(VALUE.qword(), Mem::at(Gpr::RSP, offset.into()));
+                    self.asm.mov(self.frame.incoming(offset), VALUE.qword());
+                }
+                return self.epilogue(exit.unwrap_or(Exit::JumpTo(holder)), position);
             }
             (Some(entry), _) => self.asm.call(entry.qword()),
             (None, Some(symbol)) => self.asm.call(symbol),
@@ -66,17 +75,22 @@ impl Emitter<'_> {
         transfer::restore(self, saves);
     }
 
-    /// All returns share the last one's epilogue, unless that is shorter than a jump.
+    /// Returns share the last one's epilogue, unless it is short or they are likely.
     pub(super) fn ret(&mut self, results: Span, position: usize, last_return: Option<usize>) {
         transfer::send(self, self.allocation, self.function.transfers(results).iter());
         self.clear_upper_halves(self.function.transfers(results));
         if Some(position) == last_return {
             self.asm.bind(self.epilogue);
             self.function.exit_site().inspect(|&site| self.inst(&Inst::Line(site)));
-        } else if !self.frame.is_empty() {
+        } else if !self.frame.is_empty() && !self.repeats_epilogue() {
             return self.asm.jmp(self.epilogue);
         }
         self.epilogue(Exit::Return, position);
+    }
+
+    fn repeats_epilogue(&self) -> bool {
+        !matches!(self.function.settings.optimize, Optimize::Nothing | Optimize::Size)
+            && (self.frame.has_short_epilogue() || self.frequency >= ONCE / 4)
     }
 
     /// Copies an argument that is passed in memory.

@@ -23,18 +23,40 @@ impl Emitter<'_> {
             BinaryOp::Add => FloatOp::Add,
             BinaryOp::Sub => FloatOp::Sub,
             BinaryOp::Mul => FloatOp::Mul,
+            BinaryOp::Min => FloatOp::Min,
+            BinaryOp::Max => FloatOp::Max,
+            BinaryOp::PairSingles => return self.pair_singles(dst, lhs, rhs),
             _ => FloatOp::Div,
         };
+        // C does not say which of two NaNs survives, so the operands may change places.
+        let commutes = matches!(op, FloatOp::Add | FloatOp::Mul);
+        if self.has_avx {
+            let is_in_memory = lhs.reg().is_none_or(|reg| self.memory_of(reg).is_ok());
+            let (lhs, rhs) = if commutes && is_in_memory { (rhs, lhs) } else { (lhs, rhs) };
+            let right = self.float_source(ty, rhs);
+            let left = self.in_float_register(ty, lhs, FLOAT_VALUE);
+            self.float_op_apart(ty, op, target, left, right);
+            return self.commit_float(dst, target);
+        }
         let right = self.float_source(ty, rhs);
         let is_in_the_way = right == XmmMem::Reg(target) && lhs != rhs;
-        // C does not say which of two NaNs survives, so the operands may change places.
-        if is_in_the_way && matches!(op, FloatOp::Add | FloatOp::Mul) {
+        if is_in_the_way && commutes {
             let left = self.float_source(ty, lhs);
             return self.float_op(ty, op, target, left);
         }
         let result = if is_in_the_way { FLOAT_VALUE } else { target };
         self.load_float(ty, result, lhs);
         self.float_op(ty, op, result, right);
+        self.commit_float(dst, result);
+    }
+
+    fn pair_singles(&mut self, dst: Reg, low: Operand, high: Operand) {
+        let target = self.float_target(dst);
+        let high = self.in_float_register(Type::F32, high, SECOND_FLOAT);
+        let result = if high == target && !self.has_avx { FLOAT_VALUE } else { target };
+        let holder = if high == result { FLOAT_VALUE } else { result };
+        let low = self.in_float_register(Type::F32, low, holder);
+        self.interleave_singles(result, low, high);
         self.commit_float(dst, result);
     }
 
@@ -71,6 +93,13 @@ impl Emitter<'_> {
         let target = self.float_target(dst);
         if from.is_integer() {
             self.integer_to_float(op, (from, to), target, src);
+        } else if op == Conversion::LowSingle {
+            self.load_float(if src.is_constant() { from } else { to }, target, src);
+        } else if op == Conversion::HighSingle {
+            match self.float_source(from, src) {
+                XmmMem::Reg(pair) => self.second_single(target, pair),
+                XmmMem::Mem(pair) => self.read_float(to, target, pair.offset(to.size().into())),
+            }
         } else {
             // Converting in place avoids waiting for the target's old value.
             self.load_float(from, target, src);

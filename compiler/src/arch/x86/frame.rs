@@ -151,6 +151,11 @@ impl<'a> Frame<'a> {
         self.depth() + self.reserved == WORD
     }
 
+    /// Whether it takes hardly more bytes than a jump to it would.
+    pub(super) fn has_short_epilogue(&self) -> bool {
+        self.saved.len() + u32::from(self.reserved > 0) <= 2
+    }
+
     /// The bytes pushed since just before the call.
     fn depth(&self) -> u32 {
         WORD * (1 + u32::from(self.style.has_frame_pointer) + self.saved.len())
@@ -159,7 +164,11 @@ impl<'a> Frame<'a> {
 
 fn is_leaf(function: &Function) -> bool {
     let calls = |inst: &Inst| match *inst {
-        Inst::Call(id) => !function.call(id).shape.is_tail,
+        Inst::Call(id) => {
+            // A tail call's arguments pass through the bottom of the frame.
+            let shape = &function.call(id).shape;
+            !shape.is_tail || shape.stack_size > 0
+        }
         Inst::SymbolAddress { reach, .. } => reach == Reach::TlsGeneralDynamic,
         _ => false,
     };
@@ -173,8 +182,7 @@ pub(super) enum Exit {
     Jump(Symbol),
     /// To the address that this memory holds.
     JumpThrough(Mem),
-    /// To the address in [`ADDRESS`].
-    JumpIndirectly,
+    JumpTo(Gpr),
 }
 
 impl Emitter<'_> {
@@ -263,7 +271,7 @@ impl Emitter<'_> {
             Exit::Return => self.asm.ret(),
             Exit::Jump(symbol) => self.asm.jmp(symbol),
             Exit::JumpThrough(entry) => self.asm.jmp(entry.qword()),
-            Exit::JumpIndirectly => self.asm.jmp(ADDRESS.qword()),
+            Exit::JumpTo(holder) => self.asm.jmp(holder.qword()),
         }
         if has_code_after {
             self.describe(&[CfaOp::RestoreState]);

@@ -2,16 +2,16 @@
 //!
 //! A value that passes from one instruction of a run to the next must have no other reader.
 
-use rcc_isa::x86_64::{Mem, RegMem, Size};
+use rcc_isa::x86_64::{RegMem, Size};
 
 use super::Emitter;
-use super::branch::{Outcome, flag};
-use super::integer::{alu_op, truncate};
+use super::condition::Test;
+use super::integer::{alu_op, shift_op, truncate};
 use super::intrinsic::Selection;
-use super::machine::{VALUE, size, size_of_bytes};
+use super::machine::{size, size_of_bytes};
 use super::operand::FoldedLoad;
-use crate::ir::{Access, Address, BinaryOp, Cond, Conversion, Inst, Label, Operand, Reg, RegSet};
-use crate::ir::{Stored, Type, fold};
+use crate::ir::{Access, Address, BinaryOp, Cond, Conversion, Inst, Operand, Reg, RegSet};
+use crate::ir::{Stored, Type, UnaryOp};
 use crate::regalloc::Home;
 
 /// A plain load whose value has one reader.
@@ -20,6 +20,15 @@ struct Load {
     stored: Stored,
     dst: Reg,
     address: Address,
+}
+
+/// A run that ends in a branch, a boolean or a conditional move.
+#[derive(Clone, Copy)]
+struct Decision {
+    cond: Cond,
+    test: Test,
+    /// How many instructions before that one the test stands for.
+    before: usize,
 }
 
 impl Emitter<'_> {
@@ -33,19 +42,42 @@ impl Emitter<'_> {
             {
                 Some(1 + self.fuse_with_load(Load { stored, dst, address }, &insts[1..])?)
             }
-            Inst::Binary { ty, lhs, .. } => match lhs
-                .reg()
-                .map(|reg| (reg, self.allocation.home(reg)))
+            Inst::Binary { ty, lhs, .. }
+                if let Some(dst) = lhs.reg()
+                    && let Home::Slot(slot, offset) = self.allocation.home(dst)
+                    && ty == self.function.regs[dst.index()] =>
             {
-                Some((dst, Home::Slot(slot, offset))) if ty == self.function.regs[dst.index()] => {
-                    let address = Address::at(slot, offset.into());
-                    let load = Load { stored: ty.into(), dst, address };
-                    self.update_in_place(load, insts).or_else(|| self.test_bits(insts))
+                let load =
+                    Load { stored: ty.into(), dst, address: Address::at(slot, offset.into()) };
+                self.update_in_place(load, insts).or_else(|| self.fuse_values(insts))
+            }
+            _ => self.fuse_values(insts),
+        }
+    }
+
+    /// The runs that do not care where their operands lie.
+    #[inline]
+    fn fuse_values(&mut self, insts: &[Inst]) -> Option<usize> {
+        match insts[0] {
+            Inst::Compare { .. } if self.allocation.is_needless(&insts[0]) => None,
+            Inst::Compare { cond, ty, lhs, rhs, .. } => {
+                Some(self.decide(cond, Test::Compare(ty, [lhs, rhs]), insts))
+            }
+            Inst::Binary { op: BinaryOp::And, .. } if let Some(it) = self.mask_test(insts) => {
+                Some(self.carry_out(it, insts))
+            }
+            Inst::Binary { .. } | Inst::Unary { .. } | Inst::Convert { .. } if self.optimizes => {
+                match self.bit_test(insts).or_else(|| self.extension_test(insts)) {
+                    Some(decision) => Some(self.carry_out(decision, insts)),
+                    None => self.idiom(insts),
                 }
-                _ => self.test_bits(insts),
-            },
+            }
             _ => None,
         }
+    }
+
+    fn carry_out(&mut self, Decision { cond, test, before }: Decision, insts: &[Inst]) -> usize {
+        before + self.decide(cond, test, &insts[before..])
     }
 
     /// Whether the last of `before` has left `src` in the home of `dst` with the upper half clear, as
@@ -65,8 +97,17 @@ impl Emitter<'_> {
         let is_read_next = match *insts.first()? {
             Inst::Binary { lhs, rhs, .. }
             | Inst::Branch { lhs, rhs, .. }
-            | Inst::Compare { lhs, rhs, .. } => lhs == loaded || rhs == loaded,
-            Inst::Convert { src, .. } | Inst::IndirectJump { target: src } => src == loaded,
+            | Inst::Compare { lhs, rhs, .. }
+            | Inst::MulWide { lhs, rhs, .. }
+            | Inst::Carry { lhs, rhs, .. } => lhs == loaded || rhs == loaded,
+            // Comparing anything else could take both scratch registers, and the address may need one.
+            Inst::CopyIf { ty, lhs, src, .. } if src == loaded => {
+                ty.is_integer() && lhs.reg().is_some()
+            }
+            Inst::CopyIf { lhs, rhs, .. } => lhs == loaded || rhs == loaded,
+            Inst::Unary { src, .. }
+            | Inst::Convert { src, .. }
+            | Inst::IndirectJump { target: src } => src == loaded,
             Inst::Machine { op, operands, .. } if operands.contains(&loaded) => {
                 Selection::new(self.function, op, operands).is_some_and(|it| it.folds(loaded))
             }
@@ -78,149 +119,177 @@ impl Emitter<'_> {
         if let Some(count) = self.update_in_place(load, insts) {
             return Some(count);
         }
+        // The reader's result may be the loaded register itself, whose home is not this memory.
+        let mut is_overwritten = false;
+        self.function.for_each_def(&insts[0], |reg| is_overwritten |= reg == load.dst);
         if load.stored.size() < 4 {
-            return self.use_narrow(load, insts);
+            return if is_overwritten { None } else { self.use_narrow(load, insts) };
         }
+        if is_overwritten || self.function.regs[load.dst.index()] != load.stored.ty() {
+            return None;
+        }
+        Some(self.with_folded(load, |it| {
+            it.fuse_values(insts).unwrap_or_else(|| {
+                it.inst(&insts[0]);
+                1
+            })
+        }))
+    }
+
+    /// Lets `emit` read the loaded value from memory.
+    #[inline]
+    fn with_folded(&mut self, load: Load, emit: impl FnOnce(&mut Self) -> usize) -> usize {
         let parts = [Some(load.address.base), load.address.index.map(|index| index.reg().into())];
         let homes =
             parts.into_iter().flatten().filter_map(|part| self.allocation.register_of(part));
         let reads = homes.fold(RegSet::EMPTY, RegSet::with);
-        // The reader's result may be the loaded register itself, whose home is not this memory.
-        if insts[0].dst() == Some(load.dst) {
-            return None;
-        }
+        self.forget_flags_of(load.dst);
         self.folded = Some(FoldedLoad { reg: load.dst, memory: self.address(load.address), reads });
-        let count = self.test_bits(insts).unwrap_or_else(|| {
-            self.inst(&insts[0]);
-            1
-        });
+        let count = emit(self);
         self.folded = None;
-        Some(count)
+        count
     }
 
     /// An operation on the loaded value, and a store of the result in its place.
     fn update_in_place(&mut self, load: Load, insts: &[Inst]) -> Option<usize> {
-        let [
-            Inst::Binary { op, ty, dst, lhs, rhs },
-            Inst::Store { stored, access, src, address },
-            ..,
-        ] = *insts
+        let [update, Inst::Store { stored, access: Access::Plain, src, address }, ..] = *insts
         else {
             return None;
         };
         let is_address_part = |reg: Reg| {
             address.base == reg.into() || address.index.is_some_and(|index| index.reg() == reg)
         };
-        let fits = ty.is_integer()
-            && (lhs, src, address, access)
-                == (load.dst.into(), dst.into(), load.address, Access::Plain)
+        let (loaded, size) = (Operand::from(load.dst), size_of_bytes(stored.size()));
+        let fits = address == load.address
+            && stored.ty().is_integer()
             && stored.size() == load.stored.size()
-            && self.allocation.is_used_once(dst)
+            && update.dst().is_some_and(|it| self.is_only_in(it, src))
             && !is_address_part(load.dst);
-        let op = alu_op(op).filter(|_| fits)?;
-        let memory = self.address(address);
-        self.update_memory(op, size_of_bytes(stored.size()), memory, rhs);
+        match update {
+            _ if !fits => return None,
+            Inst::Binary { op, lhs, rhs, ty, .. } if ty.size() >= stored.size() => {
+                let other = match loaded {
+                    _ if loaded == lhs => rhs,
+                    _ if op.commutes() => lhs,
+                    _ => return None,
+                };
+                if let Some(op) = alu_op(op) {
+                    let memory = self.address(address);
+                    self.update_memory(op, size, memory, other);
+                } else {
+                    let op = shift_op(op).filter(|_| ty.size() == stored.size())?;
+                    let count = self.shift_count(ty, other)?;
+                    let memory = self.address(address);
+                    self.asm.sized(size).shift(op, memory, count);
+                }
+            }
+            Inst::Unary { op: op @ (UnaryOp::Neg | UnaryOp::Not), ty, .. }
+                if ty.size() >= stored.size() =>
+            {
+                let (memory, asm) = (self.address(address), self.asm.sized(size));
+                if op == UnaryOp::Neg { asm.neg(memory) } else { asm.not(memory) }
+            }
+            _ => return None,
+        }
         Some(2)
     }
 
     /// Widens, compares or tests a byte or a halfword where it lies.
     fn use_narrow(&mut self, load: Load, insts: &[Inst]) -> Option<usize> {
-        let size = size_of_bytes(load.stored.size());
-        let is_signed = matches!(load.stored, Stored::S8 | Stored::S16);
-        let constant = |operand| {
-            let value = self.function.constant_value(Type::I32, operand)?;
-            let is_in_range = if is_signed {
-                truncate(value, size) == value
-            } else {
-                value >> (8 * size.bytes()) == 0
-            };
-            is_in_range.then_some(truncate(value, size))
-        };
-        match insts[0] {
-            Inst::Convert { op, dst, .. }
-                if op == Conversion::SignExtend32
-                    || op == Conversion::ZeroExtend32 && !is_signed =>
-            {
-                let (memory, target) = (self.address(load.address), self.target(dst));
-                self.widen(load.stored, Size::Qword, target, RegMem::Mem(memory));
-                self.commit(dst, target);
-                Some(1)
-            }
-            Inst::Branch { cond, rhs, target, .. } => {
-                let (value, memory) = (constant(rhs)?, self.address(load.address));
-                self.asm.sized(size).cmp(memory, value);
-                let cond = if is_signed { cond } else { cond.as_unsigned() };
-                self.jump_on(Outcome::Single(flag(cond)), target);
-                Some(1)
-            }
-            _ => {
-                let test = self.bit_test(insts)?;
-                let mask = constant(test.mask)?;
-                let memory = self.address(load.address);
-                self.test_memory(memory, size, mask);
-                self.jump_on(Outcome::Single(flag(test.cond)), test.target);
-                Some(2)
-            }
+        if let Inst::Convert { op, dst, .. } = insts[0]
+            && (op == Conversion::SignExtend32
+                || op == Conversion::ZeroExtend32 && !is_signed(load.stored))
+        {
+            let (memory, target) = (self.address(load.address), self.target(dst));
+            self.widen(load.stored, Size::Qword, target, RegMem::Mem(memory));
+            self.commit(dst, target);
+            return Some(1);
         }
+        let decision = self.narrow_test(load.stored, load.dst, load.dst, insts).or_else(|| {
+            let decision = self.mask_test(insts)?;
+            let Test::Mask(_, _, mask) = decision.test else { return None };
+            let bits = self.function.constant_value(Type::I64, mask)?;
+            let test = Test::Mask(size_of_bytes(load.stored.size()), load.dst, mask);
+            (bits >> (8 * load.stored.size()) == 0).then_some(Decision { test, ..decision })
+        })?;
+        Some(self.with_folded(load, |it| it.carry_out(decision, insts)))
+    }
+
+    /// Whether `operand` is `reg`, and its only reader.
+    #[inline]
+    pub(super) fn is_only_in(&self, reg: Reg, operand: Operand) -> bool {
+        operand == reg.into() && self.allocation.is_used_once(reg)
+    }
+
+    /// How the first of `insts` compares `reg`, which nothing else reads, with a constant.
+    #[inline]
+    fn compared(&self, reg: Reg, insts: &[Inst]) -> Option<(Cond, Type, i64)> {
+        let (cond, ty, [lhs, rhs]) = insts.first()?.comparison()?;
+        let constant = self.function.constant_value(ty, rhs)?;
+        self.is_only_in(reg, lhs).then_some((cond, ty, constant))
+    }
+
+    /// A comparison of `extended`, which is the low bytes of `value`, with a constant that they can hold.
+    fn narrow_test(
+        &self,
+        stored: Stored,
+        value: Reg,
+        extended: Reg,
+        insts: &[Inst],
+    ) -> Option<Decision> {
+        let ((cond, ty, constant), size) =
+            (self.compared(extended, insts)?, size_of_bytes(stored.size()));
+        let (cond, fits) = match is_signed(stored) {
+            true => (cond, ty == Type::I32 && truncate(constant, size) == constant),
+            false => (cond.as_unsigned(), constant >> (8 * size.bytes()) == 0),
+        };
+        let test = Test::Narrow(size, value, truncate(constant, size));
+        fits.then_some(Decision { cond, test, before: 0 })
+    }
+
+    fn extension_test(&self, insts: &[Inst]) -> Option<Decision> {
+        let Inst::Convert { op, dst, src, .. } = insts[0] else { return None };
+        let mut narrow = [Stored::S8, Stored::U8, Stored::S16, Stored::U16].into_iter();
+        let stored = narrow.find(|it| it.extension() == Some(op))?;
+        Some(Decision { before: 1, ..self.narrow_test(stored, src.reg()?, dst, &insts[1..])? })
     }
 
     /// An `and` whose result is only compared with zero.
-    fn bit_test(&self, insts: &[Inst]) -> Option<BitTest> {
-        let [
-            Inst::Binary { op: BinaryOp::And, ty, dst, lhs: value, rhs: mask },
-            Inst::Branch { cond, ty: tested, lhs, rhs, target },
-            ..,
-        ] = *insts
-        else {
+    #[inline]
+    fn mask_test(&self, insts: &[Inst]) -> Option<Decision> {
+        let Inst::Binary { op: BinaryOp::And, ty, dst, lhs, rhs } = insts[0] else { return None };
+        let (cond @ (Cond::Eq | Cond::Ne), tested, 0) = self.compared(dst, &insts[1..])? else {
             return None;
         };
-        let fits = (tested, lhs, rhs) == (ty, dst.into(), Operand::ZERO) && cond.is_equality();
-        (fits && self.allocation.is_used_once(dst)).then_some(BitTest {
-            ty,
-            value,
-            mask,
-            cond,
-            target,
-        })
+        let size = size(if tested == Type::I32 { tested } else { ty });
+        Some(Decision { cond, test: Test::Mask(size, lhs.reg()?, rhs), before: 1 })
     }
 
-    #[inline]
-    fn test_bits(&mut self, insts: &[Inst]) -> Option<usize> {
-        let BitTest { ty, value, mask, cond, target } = self.bit_test(insts)?;
-        let (value, mask_reg) = (self.locate(value.reg()?), mask.reg().map(|reg| self.locate(reg)));
-        match (value, self.immediate(ty, mask), mask_reg) {
-            (RegMem::Mem(memory), Some(mask), _) => self.test_memory(memory, size(ty), mask),
-            (RegMem::Reg(reg), Some(mask @ 0..=0xff), _) => {
-                self.asm.sized(Size::Byte).test(reg, mask)
-            }
-            (RegMem::Reg(reg), Some(mask), _) => self.asm.sized(size(ty)).test(reg, mask),
-            (RegMem::Reg(reg), _, Some(other)) => self.asm.sized(size(ty)).test(other, reg),
-            _ => {
-                let mask = self.in_register(ty, mask, VALUE);
-                self.asm.sized(size(ty)).test(value, mask);
-            }
-        }
-        self.jump_on(Outcome::Single(flag(cond)), target);
-        Some(2)
+    /// `value >> number & 1` or `value & 1 << number`, compared with zero.
+    fn bit_test(&self, insts: &[Inst]) -> Option<Decision> {
+        let [Inst::Binary { op, ty, dst, lhs, rhs: number }, _, ..] = *insts else { return None };
+        let decision = self.mask_test(&insts[1..]).filter(|_| number.reg().is_some())?;
+        let Test::Mask(tested, first, second) = decision.test else { return None };
+        let other = self.partner(dst, [first.into(), second])?;
+        let value = match op {
+            BinaryOp::Shr | BinaryOp::Sar if other == Operand::ONE => lhs,
+            BinaryOp::Shl if lhs == Operand::ONE && tested == size(ty) => other,
+            _ => return None,
+        };
+        // A folded load's address may be in the scratch register that the number would take.
+        let test = Test::Bit(ty, [value, number]);
+        self.folded.is_none().then_some(Decision { test, before: 2, ..decision })
     }
 
-    /// Tests one byte alone if the mask lies within it.
-    fn test_memory(&mut self, memory: Mem, size: Size, mask: i64) {
-        let bits = fold::unsigned(Type::I64, mask) & u64::MAX >> (64 - 8 * size.bytes());
-        let byte = (bits | 1 << 63).trailing_zeros() / 8;
-        match bits >> (8 * byte) {
-            within @ 1..=0xff => {
-                self.asm.sized(Size::Byte).test(memory.offset(byte.into()), within as i64)
-            }
-            _ => self.asm.sized(size).test(memory, mask),
+    /// The other of two operands, if one is the only reader of `reg`.
+    pub(super) fn partner(&self, reg: Reg, [lhs, rhs]: [Operand; 2]) -> Option<Operand> {
+        match self.is_only_in(reg, lhs) {
+            true => Some(rhs),
+            false => self.is_only_in(reg, rhs).then_some(lhs),
         }
     }
 }
 
-struct BitTest {
-    ty: Type,
-    value: Operand,
-    mask: Operand,
-    cond: Cond,
-    target: Label,
+fn is_signed(stored: Stored) -> bool {
+    matches!(stored, Stored::S8 | Stored::S16)
 }

@@ -4,9 +4,11 @@ use rcc_isa::x86_64::regs::CL;
 use rcc_isa::x86_64::{AluOp, Gpr, Mem, RegMem, ShiftOp, Size};
 
 use super::Emitter;
+use super::flags::Setter;
 use super::machine::{ADDRESS, VALUE, size};
 use super::operand::Source;
 use crate::ir::{BinaryOp, Conversion, Operand, Reg, Stored, Type, UnaryOp};
+use crate::target::{Features, Optimize};
 
 /// The instruction for `op`, if it is one that can update memory in place.
 pub(super) fn alu_op(op: BinaryOp) -> Option<AluOp> {
@@ -20,27 +22,61 @@ pub(super) fn alu_op(op: BinaryOp) -> Option<AluOp> {
     })
 }
 
+pub(super) fn shift_op(op: BinaryOp) -> Option<ShiftOp> {
+    Some(match op {
+        BinaryOp::Shl => ShiftOp::Shl,
+        BinaryOp::Shr => ShiftOp::Shr,
+        BinaryOp::Sar => ShiftOp::Sar,
+        BinaryOp::RotateRight => ShiftOp::Ror,
+        _ => return None,
+    })
+}
+
+/// The factors that one `lea` multiplies by.
+const LEA_FACTORS: [i64; 3] = [3, 5, 9];
+
+/// `reg * factor`, for one of the [`LEA_FACTORS`].
+fn times(reg: Gpr, factor: i64) -> Mem {
+    Mem::at(reg, 0).index(reg, factor as u8 - 1)
+}
+
 impl Emitter<'_> {
     pub(super) fn binary(&mut self, op: BinaryOp, ty: Type, dst: Reg, lhs: Operand, rhs: Operand) {
         let target = self.target(dst);
-        let is_swap_better =
-            lhs.is_constant() || self.reads(rhs, target) && !self.reads(lhs, target);
-        let (lhs, rhs) = if op.commutes() && is_swap_better { (rhs, lhs) } else { (lhs, rhs) };
-        let result = match op {
-            BinaryOp::Mul => self.multiply(ty, target, lhs, rhs),
-            BinaryOp::Shl => self.shift(ShiftOp::Shl, ty, target, lhs, rhs),
-            BinaryOp::Shr => self.shift(ShiftOp::Shr, ty, target, lhs, rhs),
-            BinaryOp::Sar => self.shift(ShiftOp::Sar, ty, target, lhs, rhs),
-            BinaryOp::RotateRight => self.shift(ShiftOp::Ror, ty, target, lhs, rhs),
-            _ => match (alu_op(op), self.locate(dst)) {
-                (None, _) => self.widening(op, ty, lhs, rhs),
-                (Some(op), RegMem::Mem(home)) if lhs == dst.into() => {
-                    return self.update_memory(op, size(ty), home, rhs);
+        let (lhs, rhs) = self.in_better_order(op, target, lhs, rhs);
+        let result = match (alu_op(op), shift_op(op)) {
+            (Some(op), _) => {
+                let setter = Setter { op, ty, result: Some(dst), operands: [lhs, rhs] };
+                if let RegMem::Mem(home) = self.locate(dst)
+                    && (lhs, ty) == (dst.into(), self.function.regs[dst.index()])
+                {
+                    self.update_memory(op, size(ty), home, rhs);
+                    return self.note_flags(setter);
                 }
-                (Some(op), _) => self.alu(op, ty, target, lhs, rhs),
-            },
+                self.three_address(op, ty, target, lhs, rhs).unwrap_or_else(|| {
+                    self.note_flags(setter);
+                    self.two_address(op, ty, target, lhs, rhs)
+                })
+            }
+            (_, Some(op)) => self.shift(op, ty, target, lhs, rhs),
+            _ if op == BinaryOp::Mul => self.multiply(ty, target, lhs, rhs),
+            _ => self.widening(op, ty, lhs, rhs),
         };
         self.commit(dst, result);
+    }
+
+    /// Exchanges operands that commute, if the second is the better one to load into `target`.
+    #[inline]
+    pub(super) fn in_better_order(
+        &self,
+        op: BinaryOp,
+        target: Gpr,
+        lhs: Operand,
+        rhs: Operand,
+    ) -> (Operand, Operand) {
+        let is_swap_better =
+            lhs.is_constant() || self.reads(rhs, target) && !self.reads(lhs, target);
+        if op.commutes() && is_swap_better { (rhs, lhs) } else { (lhs, rhs) }
     }
 
     /// `memory op= operand`.
@@ -57,17 +93,22 @@ impl Emitter<'_> {
 
     /// Loads `lhs` into `target`, or into the scratch register if `rhs` still needs `target`.
     #[inline]
-    fn accumulator(&mut self, ty: Type, target: Gpr, lhs: Operand, rhs: Operand) -> Gpr {
+    pub(super) fn accumulator(&mut self, ty: Type, target: Gpr, lhs: Operand, rhs: Operand) -> Gpr {
         let is_in_place = lhs.reg().is_some_and(|lhs| self.locate(lhs) == RegMem::Reg(target));
         let accumulator = if !is_in_place && self.reads(rhs, target) { VALUE } else { target };
         self.load(ty, accumulator, lhs);
         accumulator
     }
 
-    fn alu(&mut self, op: AluOp, ty: Type, target: Gpr, lhs: Operand, rhs: Operand) -> Gpr {
-        if self.three_address(op, ty, target, lhs, rhs).is_some() {
-            return target;
-        }
+    #[inline]
+    pub(super) fn two_address(
+        &mut self,
+        op: AluOp,
+        ty: Type,
+        target: Gpr,
+        lhs: Operand,
+        rhs: Operand,
+    ) -> Gpr {
         let result = self.accumulator(ty, target, lhs, rhs);
         match self.source(ty, rhs, ADDRESS) {
             Source::Reg(src) => self.asm.sized(size(ty)).alu(op, result, src),
@@ -88,7 +129,7 @@ impl Emitter<'_> {
         target: Gpr,
         lhs: Operand,
         rhs: Operand,
-    ) -> Option<()> {
+    ) -> Option<Gpr> {
         let left = self.locate(lhs.reg()?);
         let sum = |left: Gpr, value: i64| Some(Mem::at(left, i32::try_from(value).ok()?.into()));
         match (op, left, self.function.constant_value(ty, rhs)) {
@@ -108,16 +149,17 @@ impl Emitter<'_> {
             }
             _ => return None,
         }
-        Some(())
+        Some(target)
     }
 
     fn multiply(&mut self, ty: Type, target: Gpr, lhs: Operand, rhs: Operand) -> Gpr {
         match self.immediate(ty, rhs) {
-            Some(factor @ (3 | 5 | 9)) => {
+            Some(factor) if LEA_FACTORS.contains(&factor) => {
                 let src = self.in_register(ty, lhs, target);
-                self.asm.sized(size(ty)).lea(target, Mem::at(src, 0).index(src, factor as u8 - 1));
+                self.asm.sized(size(ty)).lea(target, times(src, factor));
                 target
             }
+            Some(factor @ 6..) if self.multiply_in_two(ty, target, lhs, factor).is_some() => target,
             Some(factor) => {
                 let src = self.reg_mem(ty, lhs, VALUE);
                 self.asm.sized(size(ty)).imul_imm(target, src, factor);
@@ -132,14 +174,64 @@ impl Emitter<'_> {
         }
     }
 
-    fn shift(&mut self, op: ShiftOp, ty: Type, target: Gpr, lhs: Operand, rhs: Operand) -> Gpr {
-        if let Some(count) = self.function.constant_value(Type::I32, rhs) {
-            let count = count & i64::from(ty.bits() - 1);
-            if op == ShiftOp::Shl && count == 1 {
-                return self.alu(AluOp::Add, ty, target, lhs, lhs);
+    /// Two simple instructions are a cycle quicker than `imul`.
+    fn multiply_in_two(&mut self, ty: Type, target: Gpr, lhs: Operand, factor: i64) -> Option<()> {
+        if matches!(self.function.settings.optimize, Optimize::Nothing | Optimize::Size) {
+            return None;
+        }
+        let RegMem::Reg(src) = self.locate(lhs.reg()?) else { return None };
+        // The first of two factors, if the second is one of `seconds`.
+        let split = |product: i64, seconds: fn(i64) -> bool| {
+            let first =
+                LEA_FACTORS.into_iter().find(|it| product % it == 0 && seconds(product / it));
+            first.map(|first| (first, product / first))
+        };
+        let between = if src == target { VALUE } else { target };
+        if let Some((first, power)) = split(factor, |it| it.count_ones() == 1) {
+            self.asm.sized(size(ty)).lea(target, times(src, first));
+            self.shift_in_place(ShiftOp::Shl, ty, target, power.ilog2().into());
+        } else if let Some((first, second)) = split(factor, |it| LEA_FACTORS.contains(&it)) {
+            self.asm.sized(size(ty)).lea(target, times(src, first));
+            self.asm.sized(size(ty)).lea(target, times(target, second));
+        } else if let Some((first, scale)) = split(factor - 1, |it| matches!(it, 2 | 4 | 8)) {
+            self.asm.sized(size(ty)).lea(between, times(src, first));
+            self.asm.sized(size(ty)).lea(target, Mem::at(src, 0).index(between, scale as u8));
+        } else {
+            let power = [factor - 1, factor + 1].into_iter().find(|it| it.count_ones() == 1)?;
+            let (op, kept) = (if power < factor { AluOp::Add } else { AluOp::Sub }, between);
+            self.asm.sized(size(ty)).mov(kept, src);
+            self.shift_in_place(ShiftOp::Shl, ty, target, power.ilog2().into());
+            self.asm.sized(size(ty)).alu(op, target, if src == target { kept } else { src });
+        }
+        Some(())
+    }
+
+    /// The count of a shift, if it is a constant.
+    #[inline]
+    pub(super) fn shift_count(&self, ty: Type, count: Operand) -> Option<i64> {
+        Some(self.function.constant_value(Type::I32, count)? & i64::from(ty.bits() - 1))
+    }
+
+    pub(super) fn shift(
+        &mut self,
+        op: ShiftOp,
+        ty: Type,
+        target: Gpr,
+        lhs: Operand,
+        rhs: Operand,
+    ) -> Gpr {
+        if let Some(count) = self.shift_count(ty, rhs) {
+            self.shift_by_constant(op, ty, target, lhs, count);
+            return target;
+        }
+        if self.has(Features::BMI2) && !matches!(op, ShiftOp::Rol | ShiftOp::Ror) {
+            let count = self.in_register(Type::I32, rhs, VALUE);
+            let (src, asm) = (self.reg_mem(ty, lhs, ADDRESS), self.asm.sized(size(ty)));
+            match op {
+                ShiftOp::Shl => asm.shlx(target, src, count),
+                ShiftOp::Shr => asm.shrx(target, src, count),
+                _ => asm.sarx(target, src, count),
             }
-            self.load(ty, target, lhs);
-            self.asm.sized(size(ty)).shift(op, target, count);
             return target;
         }
         let result =
@@ -149,28 +241,27 @@ impl Emitter<'_> {
         result
     }
 
-    /// The operations that work on `rdx:rax`.
-    fn widening(&mut self, op: BinaryOp, ty: Type, lhs: Operand, rhs: Operand) -> Gpr {
-        let operand = if self.reads(rhs, Gpr::RAX) || self.reads(rhs, Gpr::RDX) {
-            self.load(ty, VALUE, rhs);
-            RegMem::Reg(VALUE)
-        } else {
-            self.reg_mem(ty, rhs, VALUE)
-        };
-        self.load(ty, Gpr::RAX, lhs);
-        match op {
-            BinaryOp::MulHigh => self.asm.sized(size(ty)).imul_wide(operand),
-            BinaryOp::UMulHigh => self.asm.sized(size(ty)).mul(operand),
-            BinaryOp::Div | BinaryOp::Rem => {
-                self.asm.sized(size(ty)).cwd();
-                self.asm.sized(size(ty)).idiv(operand);
+    fn shift_by_constant(&mut self, op: ShiftOp, ty: Type, target: Gpr, lhs: Operand, count: i64) {
+        let elsewhere = lhs.reg().map(|it| self.locate(it)).filter(|&it| it != target.into());
+        match (op, count, elsewhere) {
+            (ShiftOp::Shl, 1, Some(RegMem::Reg(src))) => {
+                self.asm.sized(size(ty)).lea(target, Mem::at(src, 0).index(src, 1));
+            }
+            (ShiftOp::Ror, _, Some(src)) if self.has(Features::BMI2) => {
+                self.asm.sized(size(ty)).rorx(target, src, count);
             }
             _ => {
-                self.load(ty, Gpr::RDX, Operand::ZERO);
-                self.asm.sized(size(ty)).div(operand);
+                self.load(ty, target, lhs);
+                self.shift_in_place(op, ty, target, count);
             }
         }
-        if matches!(op, BinaryOp::Div | BinaryOp::UDiv) { Gpr::RAX } else { Gpr::RDX }
+    }
+
+    fn shift_in_place(&mut self, op: ShiftOp, ty: Type, reg: Gpr, count: i64) {
+        match (op, count) {
+            (ShiftOp::Shl, 1) => self.asm.sized(size(ty)).add(reg, reg),
+            _ => self.asm.sized(size(ty)).shift(op, reg, count),
+        }
     }
 
     pub(super) fn unary(&mut self, op: UnaryOp, ty: Type, dst: Reg, src: Operand) {
@@ -181,6 +272,9 @@ impl Emitter<'_> {
             UnaryOp::Neg => self.asm.sized(size).neg(target),
             UnaryOp::Not => self.asm.sized(size).not(target),
             UnaryOp::ByteSwap => self.asm.sized(size).bswap(target),
+            UnaryOp::LeadingZeros if self.has(Features::LZCNT) => {
+                self.asm.sized(size).lzcnt(target, target)
+            }
             UnaryOp::LeadingZeros => {
                 self.asm.sized(size).bsr(target, target);
                 self.asm.sized(Size::Dword).xor(target, i64::from(ty.bits() - 1));

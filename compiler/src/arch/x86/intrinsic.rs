@@ -10,7 +10,7 @@ use rcc_isa::x86_64::{Gpr, Kreg, Mem, Rounding, Size, Xmm};
 use smallvec::SmallVec;
 
 use super::Emitter;
-use super::branch::Outcome;
+use super::condition::Outcome;
 use super::machine::{ADDRESS, FLOAT_VALUE, SECOND_FLOAT, UPPER_FLOAT, VALUE, gpr, phys, xmm};
 use super::vector::{is_upper, register};
 use crate::ir::{Function, MachineOp, Operand, PhysReg, Reg, RegSet, Type};

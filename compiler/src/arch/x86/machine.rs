@@ -7,6 +7,7 @@ use crate::codegen::code::Referent;
 use crate::ir::{AtomicOp, BinaryOp, Function, Inst, PhysReg, Reach, RegSet, Type};
 use crate::object::{DwarfRegister, elf};
 use crate::regalloc::{Constraints, Machine, UPPER_VECTORS};
+use crate::target::Features;
 
 /// The scratch register for a value. Computing an address may use it on the way, so that comes first.
 pub(super) const VALUE: Gpr = Gpr::R10;
@@ -52,9 +53,17 @@ fn constraints(function: &Function, inst: &Inst) -> Constraints {
             BinaryOp::Rem | BinaryOp::URem | BinaryOp::MulHigh | BinaryOp::UMulHigh => {
                 tied(&[RAX, RDX], (lhs, RAX), Some(RDX))
             }
+            BinaryOp::Shl | BinaryOp::Shr | BinaryOp::Sar
+                if function.features.contains(Features::BMI2) =>
+            {
+                Constraints::default()
+            }
             _ if op.is_shift() && !rhs.is_constant() => tied(&[RCX], (rhs, RCX), None),
             _ => Constraints::default(),
         },
+        Inst::MulWide { op, lhs, .. } if has_mulx(function, op) => tied(&[RDX], (lhs, RDX), None),
+        // The wish is the low word's, and the high one arrives in `rdx`.
+        Inst::MulWide { lhs, .. } => tied(&[RAX, RDX], (lhs, RAX), Some(RAX)),
         Inst::Atomic { op: AtomicOp::CompareExchange, expected, .. } => {
             tied(&[RAX], (expected, RAX), Some(RAX))
         }
@@ -65,6 +74,11 @@ fn constraints(function: &Function, inst: &Inst) -> Constraints {
         Inst::Asm(id) => Constraints { clobbers: function.asm(id).clobbers, ..Default::default() },
         _ => Constraints::default(),
     }
+}
+
+/// Whether the product whose high word `op` gives can go to any two registers.
+pub(super) fn has_mulx(function: &Function, op: BinaryOp) -> bool {
+    op == BinaryOp::UMulHigh && function.features.contains(Features::BMI2)
 }
 
 pub(super) const fn phys(reg: Gpr) -> PhysReg {

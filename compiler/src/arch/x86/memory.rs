@@ -63,14 +63,14 @@ impl Emitter<'_> {
         }
     }
 
-    pub(super) fn address_of(&mut self, dst: Reg, address: Address) {
+    pub(super) fn address_of(&mut self, ty: Type, dst: Reg, address: Address) {
         let memory = self.address(address);
-        self.lea(dst, memory);
+        self.lea(ty, dst, memory);
     }
 
-    pub(super) fn lea(&mut self, dst: Reg, memory: Mem) {
+    pub(super) fn lea(&mut self, ty: Type, dst: Reg, memory: Mem) {
         let target = self.target(dst);
-        self.asm.sized(size(self.function.regs[dst.index()])).lea(target, memory);
+        self.asm.sized(size(ty)).lea(target, memory);
         self.commit(dst, target);
     }
 

@@ -4,13 +4,15 @@
 //! directly where they can, and through the scratch registers where they cannot.
 
 mod asm;
-mod branch;
 mod call;
+mod condition;
+mod flags;
 mod float;
 mod frame;
 mod fuse;
 mod gather;
 mod hardening;
+mod idiom;
 mod integer;
 mod intrinsic;
 mod long_jump;
@@ -18,7 +20,9 @@ mod machine;
 mod memory;
 mod operand;
 mod scalar;
+mod switch;
 mod vector;
+mod wide;
 mod x87;
 
 use rcc_isa::x86_64::{self as isa, Assembler};
@@ -27,11 +31,16 @@ use rustc_hash::FxHashSet;
 use crate::codegen::asm::Embedder;
 use crate::codegen::code::{Annex, Fixup, Store};
 use crate::codegen::frame::{Layout, alignment, alignment_without_spills};
+use crate::codegen::switch::DeadEnds;
 use crate::codegen::{Options, backend, transfer};
 use crate::ir::{Conversion, Function, Inst, Label, RegSet, Traits, Type};
 use crate::regalloc::{Allocation, Allocator, Machine};
 use crate::target::{Features, Hardening};
+use condition::Test;
 use frame::Frame;
+
+/// A loop that starts at a multiple of this takes the fewest blocks to fetch.
+const LOOP_ALIGN: u32 = 16;
 
 /// The buffers that serve one function after another.
 pub(crate) struct Selector {
@@ -91,6 +100,12 @@ impl backend::Selector for Selector {
             allocation,
             frame,
             folded: None,
+            flags: None,
+            has_carry: false,
+            frequency: 0,
+            dead_ends: DeadEnds::default(),
+            optimizes: function.settings.optimizes(),
+            aligns_loops: !is_for_go,
             has_avx: function.features.contains(Features::AVX),
             clears_upper_halves: has_wide_vectors && self.options.clears_upper_halves,
             hardening: function.settings.hardening,
@@ -126,6 +141,14 @@ struct Emitter<'a> {
     frame: Frame<'a>,
     epilogue: isa::Label,
     folded: Option<operand::FoldedLoad>,
+    flags: Option<flags::KnownFlags>,
+    /// The lower half of a sum has left a carry for the upper one.
+    has_carry: bool,
+    /// The last [`Inst::Frequency`].
+    frequency: u32,
+    dead_ends: DeadEnds,
+    optimizes: bool,
+    aligns_loops: bool,
     has_avx: bool,
     clears_upper_halves: bool,
     hardening: Hardening,
@@ -144,20 +167,20 @@ impl Emitter<'_> {
         let last_return = function.last_return();
         let mut position = 0;
         while let rest @ [inst, ..] = &function.insts[position..] {
-            if let Some(count) = self.fuse(rest) {
-                position += count;
-                continue;
-            }
-            match *inst {
-                Inst::Call(id) => self.call(function.call(id), position),
-                Inst::Return(results) if function.returns_at(position) => {
-                    self.ret(results, position, last_return)
+            let count = self.fuse(rest).unwrap_or_else(|| {
+                match *inst {
+                    Inst::Call(id) => self.call(function.call(id), position),
+                    Inst::Return(results) if function.returns_at(position) => {
+                        self.ret(results, position, last_return)
+                    }
+                    Inst::Convert { op: Conversion::ZeroExtend32, dst, src, .. }
+                        if self.is_extended_in_place(dst, src, &function.insts[..position]) => {}
+                    _ => self.inst(inst),
                 }
-                Inst::Convert { op: Conversion::ZeroExtend32, dst, src, .. }
-                    if self.is_extended_in_place(dst, src, &function.insts[..position]) => {}
-                _ => self.inst(inst),
-            }
-            position += 1;
+                1
+            });
+            self.age_flags(&rest[..count]);
+            position += count;
         }
     }
 
@@ -166,8 +189,9 @@ impl Emitter<'_> {
             return;
         }
         match *inst {
-            Inst::Frequency(_)
-            | Inst::AlignLoop
+            Inst::Frequency(frequency) => self.frequency = frequency,
+            Inst::AlignLoop if self.aligns_loops => self.asm.align(LOOP_ALIGN),
+            Inst::AlignLoop
             | Inst::Nop
             | Inst::Cold
             | Inst::Unreachable
@@ -204,20 +228,26 @@ impl Emitter<'_> {
                 _ if from.is_integer() && to.is_integer() => self.extend(op, to, dst, src),
                 _ => self.convert_float(op, (from, to), dst, src),
             },
-            Inst::Compare { cond, ty, dst, lhs, rhs } => {
-                let flags = self.compare(cond, ty, lhs, rhs);
-                self.set_from(flags, dst);
+            Inst::Compare { cond, ty, lhs, rhs, .. }
+            | Inst::CopyIf { cond, ty, lhs, rhs, .. }
+            | Inst::Branch { cond, ty, lhs, rhs, .. } => {
+                self.decide(cond, Test::Compare(ty, [lhs, rhs]), std::slice::from_ref(inst));
             }
-            Inst::CopyIf { cond, ty, dst, lhs, rhs, src } => {
-                let cond = self.compare_integers(cond, ty, lhs, rhs);
-                self.copy_if(cond, dst, src);
+            Inst::MulWide { op, ty, low, high, lhs, rhs } => {
+                self.multiply_wide(op, ty, [low, high], [lhs, rhs])
+            }
+            Inst::Funnel { ty, count, dst, high, low } => self.funnel(ty, count, dst, high, low),
+            Inst::Carry { op, half, ty, dst, lhs, rhs } => {
+                self.carry((op, half), ty, dst, [lhs, rhs])
             }
             Inst::Machine { op, immediate, dst, operands } => {
                 self.machine(op, immediate, dst, operands)
             }
-            Inst::AddressOf { dst, address, .. } => self.address_of(dst, address),
+            Inst::AddressOf { ty, dst, address } => self.address_of(ty, dst, address),
             Inst::SymbolAddress { reach, dst, symbol } => self.symbol_address(reach, dst, symbol),
-            Inst::LabelAddress { dst, label } => self.lea(dst, isa::Mem::label(self.label(label))),
+            Inst::LabelAddress { dst, label } => {
+                self.lea(Type::I64, dst, isa::Mem::label(self.label(label)))
+            }
             Inst::Load { stored, dst, address, .. } => self.load_memory(stored, dst, address),
             Inst::Store { stored, src, address, .. } => {
                 let memory = self.address(address);
@@ -234,10 +264,6 @@ impl Emitter<'_> {
             Inst::Alloca { dst, size, align } => self.alloca(dst, size, align),
             Inst::Special { which, dst } => self.special(which, dst),
             Inst::SetStack { src } => self.load(Type::I64, isa::Gpr::RSP, src),
-            Inst::Branch { cond, ty, lhs, rhs, target } => {
-                let flags = self.compare(cond, ty, lhs, rhs);
-                self.jump_on(flags, target);
-            }
             Inst::Jump(target) => self.asm.jmp(self.label(target)),
             Inst::Switch { ty, value, switch } => {
                 self.switch(ty, value, self.function.switch(switch))
@@ -249,15 +275,17 @@ impl Emitter<'_> {
             Inst::KeepFrame { buffer } => self.keep_frame(buffer),
             Inst::LongJump { buffer } => self.long_jump(buffer),
             Inst::RecoverFrame => self.recover_frame(),
-            Inst::MulWide { .. } | Inst::Funnel { .. } | Inst::Carry { .. } => {
-                unreachable!("the target's traits rule out {inst:?}")
-            }
             Inst::CopyBytes { .. }
             | Inst::FillBytes { .. }
             | Inst::IsConstant { .. }
             | Inst::ObjectSize { .. } => unreachable!("the optimiser leaves no {inst:?}"),
             Inst::Trap => self.asm.ud2(),
         }
+    }
+
+    #[inline]
+    fn has(&self, features: Features) -> bool {
+        self.function.features.contains(features)
     }
 
     fn label(&self, label: Label) -> isa::Label {

@@ -103,14 +103,14 @@ impl Emitter<'_> {
 
     #[inline]
     pub(super) fn load(&mut self, ty: Type, dst: Gpr, operand: Operand) {
-        if operand == Operand::ZERO {
+        if operand == Operand::ZERO && !self.has_carry {
             self.asm.sized(Size::Dword).xor(dst, dst);
         } else {
             self.load_keeping_flags(ty, dst, operand);
         }
     }
 
-    fn load_keeping_flags(&mut self, ty: Type, dst: Gpr, operand: Operand) {
+    pub(super) fn load_keeping_flags(&mut self, ty: Type, dst: Gpr, operand: Operand) {
         match operand.value() {
             Value::Reg(reg) => match self.locate(reg) {
                 RegMem::Reg(src) if src == dst => {}
@@ -158,19 +158,26 @@ impl Emitter<'_> {
             (Value::Symbol(symbol), None) => return near(symbol).offset(offset),
             (Value::Small(base), _) => (Mem::absolute(i64::from(base) + offset), None),
             _ => {
-                let holder = self.in_register(Type::I64, base, ADDRESS);
+                let holder = self.address_part(base, ADDRESS);
                 (Mem::at(holder, offset), Some(holder))
             }
         };
         let Some(index) = index else { return memory };
         let scratch = if holder == Some(ADDRESS) { VALUE } else { ADDRESS };
-        let index_reg = self.in_register(Type::I64, index.reg().into(), scratch);
+        let index_reg = self.address_part(index.reg().into(), scratch);
         let memory = memory.index(index_reg, 1 << index.shift());
         if index_reg != VALUE {
             return memory;
         }
         self.asm.lea(ADDRESS.qword(), memory);
         Mem::at(ADDRESS, 0)
+    }
+
+    /// The parts of an address that is computed in 32 bits may have no more.
+    #[inline]
+    fn address_part(&mut self, part: Operand, scratch: Gpr) -> Gpr {
+        let ty = part.reg().map_or(Type::I64, |reg| self.function.regs[reg.index()]);
+        self.in_register(ty, part, scratch)
     }
 
     /// A constant with these bytes, in memory.

@@ -37,13 +37,44 @@ impl Emitter<'_> {
         if !self.has_avx {
             return self.asm.float(precision(ty), op, dst, src);
         }
+        self.float_op_apart(ty, op, dst, dst, src);
+    }
+
+    /// Needs AVX.
+    pub(super) fn float_op_apart(
+        &mut self,
+        ty: Type,
+        op: FloatOp,
+        dst: Xmm,
+        left: Xmm,
+        right: XmmMem,
+    ) {
         let name = match op {
             FloatOp::Add => by_size(ty, "vaddss", "vaddsd"),
             FloatOp::Sub => by_size(ty, "vsubss", "vsubsd"),
             FloatOp::Mul => by_size(ty, "vmulss", "vmulsd"),
-            _ => by_size(ty, "vdivss", "vdivsd"),
+            FloatOp::Div => by_size(ty, "vdivss", "vdivsd"),
+            FloatOp::Min => by_size(ty, "vminss", "vminsd"),
+            FloatOp::Max => by_size(ty, "vmaxss", "vmaxsd"),
         };
-        self.emit_named(name, &[dst.into(), dst.into(), float(src)]);
+        self.emit_named(name, &[dst.into(), left.into(), float(right)]);
+    }
+
+    /// Without AVX, `dst` must not be `high` unless it is `low` too.
+    pub(super) fn interleave_singles(&mut self, dst: Xmm, low: Xmm, high: Xmm) {
+        if self.has_avx {
+            return self.emit_named("vunpcklps", &[dst.into(), low.into(), high.into()]);
+        }
+        self.move_float(Type::F32, dst, low);
+        self.asm.unpcklps(dst, high);
+    }
+
+    pub(super) fn second_single(&mut self, dst: Xmm, src: Xmm) {
+        const SECOND_IN_EACH_LANE: i64 = 0b01_01_01_01;
+        if self.has_avx {
+            return self.emit_named("vmovshdup", &[dst.into(), src.into()]);
+        }
+        self.asm.pshufd(dst, src, SECOND_IN_EACH_LANE);
     }
 
     pub(super) fn flip_bits(&mut self, reg: Xmm, mask: Mem) {

@@ -66,7 +66,10 @@ where
 
     pub(super) fn switch(&mut self, ty: Type, value: Operand, switch: SwitchId) {
         let (value, switch) = (self.input(ty, value, Scratch::First), self.function.switch(switch));
-        dispatch(&mut SwitchValue { emitter: self, ty, value }, switch);
+        let function = self.function;
+        let default = self.notes.dead_ends.default_of(function, switch);
+        let mut value = SwitchValue { emitter: self, ty, value };
+        dispatch(&mut value, &function.settings, &switch.cases, default);
     }
 
     /// Widens an `I32` to an address, in place.
@@ -77,6 +80,7 @@ where
     }
 }
 
+/// Keeps the index in the second scratch register.
 struct SwitchValue<'a, 'b, A: Isa> {
     emitter: &'a mut Emitter<'b, A>,
     ty: Type,
@@ -87,9 +91,7 @@ impl<'b, A: Isa> Dispatcher for SwitchValue<'_, 'b, A>
 where
     Emitter<'b, A>: Select,
 {
-    fn has_tables(&self) -> bool {
-        self.emitter.function.settings.jump_tables
-    }
+    const SET_BITS: u32 = if matches!(A::WORD, Type::I64) { 64 } else { 32 };
 
     fn new_label(&mut self) -> Label {
         self.emitter.new_label()
@@ -107,14 +109,26 @@ where
         self.emitter.branch(cond, self.ty, self.value, Source::Constant(constant), target);
     }
 
-    fn table(&mut self, low: i64, targets: &[Label], default: Label) {
-        const ENTRY_SHIFT: u8 = size_of::<i32>().ilog2() as u8;
-        let (Self { emitter, ty, value }, [table, index]) = (self, A::SCRATCH[0]);
+    fn index(&mut self, low: i64, count: i64, outside: Option<Label>) {
+        let (Self { emitter, ty, value }, [_, index]) = (self, A::SCRATCH[0]);
+        // Where a register has an upper half, this clears it.
         emitter.binary(BinaryOp::Sub, *ty, index, *value, Source::Constant(low));
-        emitter.branch(Cond::UGe, *ty, index, Source::Constant(targets.len() as i64), default);
-        if *ty == Type::I32 {
-            emitter.widen(Conversion::ZeroExtend32, index);
+        if let Some(outside) = outside {
+            emitter.branch(Cond::UGe, *ty, index, Source::Constant(count), outside);
         }
+    }
+
+    fn branch_in_set(&mut self, set: u64, target: Label) {
+        let (emitter, [bits, index]) = (&mut *self.emitter, A::SCRATCH[0]);
+        emitter.constant(A::WORD, bits, set as i64);
+        emitter.binary(BinaryOp::Shr, A::WORD, bits, bits, Source::Reg(index));
+        emitter.binary(BinaryOp::And, Type::I32, bits, bits, Source::Constant(1));
+        emitter.branch(Cond::Ne, Type::I32, bits, Source::Constant(0), target);
+    }
+
+    fn table(&mut self, targets: &[Label]) {
+        const ENTRY_SHIFT: u8 = size_of::<i32>().ilog2() as u8;
+        let (emitter, [table, index]) = (&mut *self.emitter, A::SCRATCH[0]);
         let offset = emitter.annex().jump_table(targets);
         emitter.near_address(table, Reference::to_constant(offset));
         let entry = Memory { index: Some((index, ENTRY_SHIFT)), ..Memory::at(table, 0) };

@@ -15,19 +15,28 @@ where
         transfer::save(self, saves);
         let holder = Self::scratch(A::WORD, Scratch::Second);
         let address = Transfer { ty: A::WORD, place: Place::Reg(holder), value: call.callee };
+        let is_by_name =
+            if call.shape.is_tail { self.jumps_by_name(call) } else { !call.shape.avoids_plt };
         let (callee, address) = match call.callee.symbol() {
-            Some(_) if call.shape.avoids_plt => (Callee::At(holder), None),
+            Some(_) if !is_by_name => (Callee::At(holder), None),
             Some(symbol) => (Callee::Named(symbol), None),
             None => (Callee::At(holder), Some(&address)),
         };
-        transfer::send(self, allocation, function.transfers(call.arguments).iter().chain(address));
-        if let Some(symbol) = call.callee.symbol().filter(|_| call.shape.avoids_plt) {
+        let arguments = function.transfers(call.arguments);
+        transfer::send(self, allocation, arguments.iter().chain(address));
+        if let Some(symbol) = call.callee.symbol().filter(|_| !is_by_name) {
             self.symbol_address(Reach::Got, holder, symbol);
         }
+        self.announce(call);
         if call.shape.is_tail {
+            let carrier = Self::scratch(A::WORD, Scratch::First);
+            for offset in transfer::stack_words(arguments, A::WORD) {
+                self.read(A::WORD.into(), carrier, Self::outgoing(offset));
+                self.write(A::WORD.into(), carrier, self.frame.top.plus(offset));
+            }
             return self.leave(position, |it| it.jump_to(callee));
         }
-        self.call(callee, call);
+        self.call(callee);
         if let Some(pad) = call.shape.landing {
             let here = self.mark();
             self.annex().landings.push((here, pad));

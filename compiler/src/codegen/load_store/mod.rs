@@ -21,6 +21,7 @@ pub(crate) use self::target::{Arrival, Callee, Frame, Isa, Select};
 use super::asm::Embedder;
 use super::code::{Annex, Fixup, Referent, Store};
 use super::frame::Layout;
+use super::switch::DeadEnds;
 use super::{Options, backend};
 use crate::ir::{Function, Label};
 use crate::object::{CfaOp, DwarfRegister, elf};
@@ -44,6 +45,7 @@ struct Notes {
     fixups: Vec<(Fixup, Option<Label>)>,
     /// Where an indirect jump may go, if the processor is to check that.
     marked_labels: FxHashSet<Label>,
+    dead_ends: DeadEnds,
     draft: Option<branch::Draft>,
 }
 
@@ -119,6 +121,7 @@ impl Notes {
         asm.clear();
         self.annex.clear();
         self.fixups.clear();
+        self.dead_ends = DeadEnds::default();
         self.labels.clear();
         self.labels.extend((0..function.label_count).map(|_| asm.label()));
     }

@@ -5,7 +5,7 @@ use rcc_isa::fixed::Architecture;
 use super::{Direction, Memory, Reference, Source};
 use crate::codegen::Options;
 use crate::codegen::frame::Layout;
-use crate::ir::{AtomicOp, BinaryOp, Call, Cond, Conversion, Function, Inst, Label, Operand};
+use crate::ir::{AtomicOp, BinaryOp, Call, Cond, Conversion, Function, Half, Inst, Label, Operand};
 use crate::ir::{Ordering, PhysReg, Reach, RegSet, Special, Stored, SymbolId, Type, UnaryOp};
 use crate::object::elf::RelocationType;
 use crate::regalloc::{Allocation, Machine};
@@ -93,6 +93,9 @@ pub(crate) trait Select {
     fn unary(&mut self, op: UnaryOp, ty: Type, dst: PhysReg, src: PhysReg);
     /// A constant `rhs` is an integer; if it counts a shift, it is below the width.
     fn binary(&mut self, op: BinaryOp, ty: Type, dst: PhysReg, lhs: PhysReg, rhs: Source);
+    /// Half of a sum or difference of two words. Nothing of the first group changes the carry.
+    fn carry(&mut self, op: (BinaryOp, Half), ty: Type, dst: PhysReg, lhs: PhysReg, rhs: Source);
+    fn funnel(&mut self, ty: Type, count: u8, dst: PhysReg, high: PhysReg, low: PhysReg);
     fn convert(&mut self, op: Conversion, from: Type, to: Type, dst: PhysReg, src: PhysReg);
     fn compare(&mut self, cond: Cond, ty: Type, dst: PhysReg, lhs: PhysReg, rhs: Source);
     fn symbol_address(&mut self, reach: Reach, dst: PhysReg, symbol: SymbolId);
@@ -108,8 +111,14 @@ pub(crate) trait Select {
     fn long_jump(&mut self, buffer: PhysReg);
     fn recover_frame(&mut self);
     fn special(&mut self, which: Special, dst: PhysReg);
+    /// Does what the convention asks before a call or a tail call, beyond placing the arguments.
+    fn announce(&mut self, _: &Call) {}
+    /// Whether a tail call may go to this named callee without finding its address first.
+    fn jumps_by_name(&self, call: &Call) -> bool {
+        !call.shape.avoids_plt
+    }
     /// Calls with the arguments already in their places.
-    fn call(&mut self, callee: Callee, call: &Call);
+    fn call(&mut self, callee: Callee);
     /// Jumps without saving a return address.
     fn jump_to(&mut self, target: Callee);
     fn ret(&mut self);

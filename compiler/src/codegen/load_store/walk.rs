@@ -1,9 +1,9 @@
 //! Goes through a function's instructions, and hands each to the target with its operands loaded.
 
-use super::Scratch::First;
+use super::Scratch::{First, Second};
 use super::{Arrival, Callee, Emitter, Isa, Reference, Select, Source};
 use crate::codegen::{asm, transfer};
-use crate::ir::{BinaryOp, Cond, Inst, Label, Operand, Reg, Type};
+use crate::ir::{BinaryOp, Cond, Conversion, Inst, Label, Operand, PhysReg, Reg, Type};
 use crate::regalloc::Home;
 
 impl<A: Isa> Emitter<'_, A>
@@ -74,9 +74,22 @@ where
                 self.place(skip);
             }
             Inst::Machine { .. } => unreachable!("machine operations are the target's to fuse"),
-            Inst::AddressOf { dst, address, .. } => {
-                let memory = self.address(address);
-                self.define(dst, |it, dst| it.address_of(dst, memory));
+            Inst::Funnel { ty, count, dst, high, low } => {
+                let (high, low) = (self.input(ty, high, First), self.input(ty, low, Second));
+                self.define(dst, |it, dst| it.funnel(ty, count, dst, high, low));
+            }
+            Inst::Carry { op, half, ty, dst, lhs, rhs } => {
+                let (lhs, rhs) = self.operands(op, ty, lhs, rhs);
+                self.define(dst, |it, dst| it.carry((op, half), ty, dst, lhs, rhs));
+            }
+            Inst::AddressOf { ty, dst, address } => {
+                let (memory, to) = (self.address(address), self.function.regs[dst.index()]);
+                self.define(dst, |it, dst| {
+                    it.address_of(dst, memory);
+                    if ty != to {
+                        it.convert(Conversion::ZeroExtend32, ty, to, dst, dst);
+                    }
+                });
             }
             Inst::SymbolAddress { reach, dst, symbol } => {
                 self.define(dst, |it, dst| it.symbol_address(reach, dst, symbol));
@@ -134,7 +147,7 @@ where
                     self.return_with(results, position, epilogue);
                 }
             }
-            Inst::MulWide { .. } | Inst::Funnel { .. } | Inst::Carry { .. } => {
+            Inst::MulWide { .. } => {
                 unreachable!("the target's traits rule out {inst:?}")
             }
             Inst::CopyBytes { .. }
@@ -164,6 +177,18 @@ where
     }
 
     fn operate(&mut self, op: BinaryOp, ty: Type, dst: Reg, lhs: Operand, rhs: Operand) {
+        let (lhs, rhs) = self.operands(op, ty, lhs, rhs);
+        self.define(dst, |it, dst| it.binary(op, ty, dst, lhs, rhs));
+    }
+
+    #[inline]
+    fn operands(
+        &mut self,
+        op: BinaryOp,
+        ty: Type,
+        lhs: Operand,
+        rhs: Operand,
+    ) -> (PhysReg, Source) {
         let (lhs, rhs) = if op.commutes() && lhs.is_constant() { (rhs, lhs) } else { (lhs, rhs) };
         let lhs = self.input(ty, lhs, First);
         let rhs = match self.source(if op.is_shift() { Type::I32 } else { ty }, rhs) {
@@ -172,7 +197,7 @@ where
             }
             other => other,
         };
-        self.define(dst, |it, dst| it.binary(op, ty, dst, lhs, rhs));
+        (lhs, rhs)
     }
 
     fn branch_on(&mut self, cond: Cond, ty: Type, lhs: Operand, rhs: Operand, target: Label) {

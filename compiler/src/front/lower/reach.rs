@@ -15,6 +15,12 @@ impl Context<'_, '_> {
         self.direct_reach(id).or_else(|| self.indirect_reach(id))
     }
 
+    /// Whether a jump to the function needs no position-independent stub.
+    pub(crate) fn is_near(&self, id: SymbolId) -> bool {
+        self.cx.options.relocation_model == RelocationModel::Static
+            || self.binds_locally(&self.cx.symbols[id]) && self.indirect_reach(id).is_none()
+    }
+
     /// PowerPC's linkers make no stub for a relative reference to an `ifunc`, which would then give
     /// the resolver. AArch64's stub has no landing pad for a call through a pointer. A function that
     /// is not defined yet may turn out to be an `ifunc`.

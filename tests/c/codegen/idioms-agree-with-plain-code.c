@@ -1,0 +1,9 @@
+// flags: -fno-strict-aliasing
+#define FEATURES
+#include "idioms-agree-with-plain-code.h"
+
+int main(void)
+{
+    compare_32();
+    compare_64();
+}
