@@ -13,7 +13,7 @@ use std::process::ExitCode;
 
 use libtest_mimic::{Arguments, Failed, Trial};
 use rcc_tests::process::Process;
-use rcc_tests::toolchain::{self, Target};
+use rcc_tests::toolchain::Target;
 
 const PROTOTYPES_PER_BATCH: usize = 100;
 
@@ -35,7 +35,7 @@ fn main() -> ExitCode {
         let trial = |seed| {
             Trial::test(format!("abi/{}/{seed:02}", target.name), move || check(target, seed))
         };
-        trials.extend((0..target.random_tests(3, 100).into()).map(trial));
+        trials.extend(target.seeds(3, 100).map(u64::from).map(trial));
     }
     libtest_mimic::run(&Arguments::from_args(), trials).exit_code()
 }
@@ -46,11 +46,12 @@ fn check(target: Target, seed: u64) -> Result<(), Failed> {
         directory.path().join("batch.c"),
         program::generate(target, seed, PROTOTYPES_PER_BATCH),
     )?;
-    cross(target, directory.path(), PACKINGS[seed as usize % PACKINGS.len()])
+    cross(target, directory.path(), seed)
         .map_err(|error| format!("{error}\nThe files are in {}", directory.keep().display()).into())
 }
 
-fn cross(target: Target, directory: &Path, packing: Option<&str>) -> Result<(), String> {
+fn cross(target: Target, directory: &Path, seed: u64) -> Result<(), String> {
+    let packing = PACKINGS[seed as usize % PACKINGS.len()];
     let compile = |compiler: Process, name: &str| {
         ["CALLER", "CALLEE"].into_iter().try_for_each(|side| {
             let options = ["-w", "-c", "batch.c", "-D", side, "-o", &format!("{name}-{side}.o")];
@@ -58,8 +59,8 @@ fn cross(target: Target, directory: &Path, packing: Option<&str>) -> Result<(), 
         })
     };
     compile(target.gcc(), "gcc")?;
-    for level in toolchain::optimization_levels() {
-        compile(target.rcc().arg(&level), "rcc")?;
+    for level in target.levels(seed) {
+        compile(target.rcc().args(level.split(' ')), "rcc")?;
         for objects in [["gcc-CALLER.o", "rcc-CALLEE.o"], ["rcc-CALLER.o", "gcc-CALLEE.o"]] {
             target.gcc().args(objects).args(["-o", "batch"]).in_directory(directory).run()?;
             let printed = target.program(&directory.join("batch")).run();

@@ -27,13 +27,13 @@ const SIGVTALRM: i32 = 26;
 fn main() -> ExitCode {
     let mut trials = Vec::new();
     for target in Target::selected().expect("RCC_TARGETS names targets") {
-        let count = target.random_tests(12, if target.is_host() { 2000 } else { 500 });
+        let numbers = target.seeds(12, if target.is_host() { 2000 } else { 500 });
         let trial = |number| {
             Trial::test(format!("csmith/{}/{number:04}", target.name), move || {
                 compare(target, number)
             })
         };
-        trials.extend((0..count).map(trial));
+        trials.extend(numbers.map(trial));
     }
     libtest_mimic::run(&Arguments::from_args(), trials).exit_code()
 }
@@ -42,8 +42,9 @@ fn compare(target: Target, number: u32) -> Result<(), Failed> {
     let scratch = tempfile::tempdir()?;
     let executable = scratch.path().join("program");
     let (source, expected) = reference(target, number, &executable)?;
-    for level in toolchain::optimization_levels() {
-        target.rcc().args(FLAGS).arg(&level).arg(&source).arg("-o").arg(&executable).run()?;
+    for level in target.levels(number.into()) {
+        let compiler = target.rcc().args(FLAGS).args(level.split(' '));
+        compiler.arg(&source).arg("-o").arg(&executable).run()?;
         let printed = target
             .program(&executable)
             .run()

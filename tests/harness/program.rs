@@ -23,10 +23,7 @@ pub fn trials(cases: Vec<Case>) -> Result<Vec<Trial>, Failed> {
     let mut trials = Vec::new();
     for case in cases {
         for target in case.targets()? {
-            for level in toolchain::optimization_levels()
-                .into_iter()
-                .filter(|level| case.allows("levels", level))
-            {
+            for level in levels(&case, target) {
                 let name = format!("{} {} {level}", case.name, target.name);
                 let build = Build { case: case.clone(), target, level };
                 trials.push(Trial::test(name, move || build.check()));
@@ -34,6 +31,16 @@ pub fn trials(cases: Vec<Case>) -> Result<Vec<Trial>, Failed> {
         }
     }
     Ok(trials)
+}
+
+/// The levels of the run that the case allows. `// levels: -O1` stands for every level that optimises.
+fn levels(case: &Case, target: Target) -> Vec<String> {
+    let mut levels = target.levels(case.name.bytes().map(u64::from).sum());
+    levels.retain(|level| {
+        let option = level.split(' ').next().unwrap_or_default();
+        case.allows("levels", option) || option != "-O0" && case.allows("levels", "-O1")
+    });
+    levels
 }
 
 /// One way of building a case.
@@ -63,7 +70,7 @@ impl Build {
 
     fn with_options(&self, compiler: Process) -> Process {
         let headers = toolchain::tests_directory().join("c");
-        compiler.arg(&self.level).arg("-I").arg(headers).args(self.case.flags())
+        compiler.args(self.level.split(' ')).arg("-I").arg(headers).args(self.case.flags())
     }
 
     fn build_and_run(&self, inputs: &[&Path], scratch: &Path) -> Result<(), Failed> {

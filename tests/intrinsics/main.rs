@@ -94,8 +94,8 @@ fn compare(group: Group, directory: &Path) -> Result<(), String> {
     } else {
         toolchain::note_not_run(&format!("intrinsics/{}", group.name))?;
     }
-    for level in toolchain::optimization_levels() {
-        build(target.rcc().args([&level, "-Werror"]), "ours")?;
+    for level in target.levels(group.name.len() as u64) {
+        build(target.rcc().args(level.split(' ')).arg("-Werror"), "ours")?;
         let Some(runner) = &runner else { continue };
         let objects = ["compare.o", "ours.o", "theirs.o", "-o", "compare"];
         target.gcc().args(objects).in_directory(directory).run()?;

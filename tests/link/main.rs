@@ -44,8 +44,8 @@ fn main() -> ExitCode {
     let (mut trials, mut totals) = (Vec::new(), Vec::new());
     for target in Target::selected().expect("RCC_TARGETS names targets") {
         let sets = match target {
-            Target::X86_64 => target.random_tests(QUICK_SETS, 5000),
-            Target::AARCH64 => target.random_tests(QUICK_SETS, 500),
+            Target::X86_64 => target.seeds(QUICK_SETS, 5000).end,
+            Target::AARCH64 => target.seeds(QUICK_SETS, 500).end,
             _ => continue,
         };
         let total = Arc::new(Mutex::new(Counts::default()));

@@ -4,6 +4,7 @@ use std::env;
 use std::ffi::OsString;
 use std::fs::File;
 use std::io::Write;
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use crate::process::Process;
@@ -34,10 +35,18 @@ pub fn rcc() -> Process {
     Process::new([program]).args(options.split_whitespace())
 }
 
-/// The options in the variable `RCC_LEVELS`; by default, each level that makes different code.
-pub fn optimization_levels() -> Vec<String> {
-    let levels = env::var("RCC_LEVELS").unwrap_or("-O0 -O1".into());
-    levels.split_whitespace().map(str::to_owned).collect()
+/// One test in this many is also built with each of [`RARE_LEVELS`].
+const RARE_PERIOD: u64 = 6;
+const RARE_LEVELS: [&str; 2] = ["-Os", "-O2 -g"];
+
+/// The seeds in the variable `RCC_SEEDS`, which is `FIRST+COUNT`.
+fn chosen_seeds() -> Option<Range<u32>> {
+    let text = env::var("RCC_SEEDS").ok()?;
+    let (first, count) = text
+        .split_once('+')
+        .and_then(|(first, count)| first.parse::<u32>().ok().zip(count.parse::<u32>().ok()))
+        .expect("RCC_SEEDS is FIRST+COUNT");
+    Some(first..first + count)
 }
 
 /// Whether the tests that take minutes are wanted, as the variable `RCC_LONG` says.
@@ -112,13 +121,27 @@ impl Target {
         Process::new([path]).under(self.emulation())
     }
 
-    /// How many random tests to run. A quick run has `quick` of them for the host, and a third as
-    /// many for a target that is emulated.
-    pub fn random_tests(self, quick: u32, long: u32) -> u32 {
-        match (wants_long_tests(), self.is_host()) {
-            (true, _) => long,
-            (false, true) => quick,
-            (false, false) => quick.div_ceil(3),
+    /// The optimisation options for the test with this number, each of one or more words. They are
+    /// those of the variable `RCC_LEVELS`, where commas join the words of one level.
+    pub fn levels(self, number: u64) -> Vec<String> {
+        if let Ok(levels) = env::var("RCC_LEVELS") {
+            return levels.split_whitespace().map(|level| level.replace(',', " ")).collect();
         }
+        let mut levels = vec!["-O0", "-O2"];
+        if self.is_host() || wants_long_tests() {
+            levels.insert(1, "-O1");
+        }
+        levels.extend(RARE_LEVELS.get((number % RARE_PERIOD) as usize));
+        levels.into_iter().map(str::to_owned).collect()
+    }
+
+    /// The seeds of random tests, unless `RCC_SEEDS` chooses them. A quick run has `quick` of them for
+    /// the host, and a third as many for a target that is emulated.
+    pub fn seeds(self, quick: u32, long: u32) -> Range<u32> {
+        chosen_seeds().unwrap_or(match (wants_long_tests(), self.is_host()) {
+            (true, _) => 0..long,
+            (false, true) => 0..quick,
+            (false, false) => 0..quick.div_ceil(3),
+        })
     }
 }
