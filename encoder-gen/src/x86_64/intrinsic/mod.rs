@@ -1,4 +1,4 @@
-//! The C intrinsics that a row's `c` names. `docs/vectors.md` explains the notation.
+//! The C intrinsics that a row's `c` names. `docs/tables.md` explains the notation.
 //!
 //! An item gives a name, and perhaps C types. The form's operands give the rest: the widths of the
 //! vectors, which parameter goes where, and the variants with a mask or a rounding mode.
