@@ -17,8 +17,8 @@ impl Context<'_, '_> {
 
     /// Whether a jump to the function needs no position-independent stub.
     pub(crate) fn is_near(&self, id: SymbolId) -> bool {
-        self.cx.options.relocation_model == RelocationModel::Static
-            || self.binds_locally(&self.cx.symbols[id]) && self.indirect_reach(id).is_none()
+        self.options.relocation_model == RelocationModel::Static
+            || self.binds_locally(&self.symbols[id]) && self.indirect_reach(id).is_none()
     }
 
     /// PowerPC's linkers make no stub for a relative reference to an `ifunc`, which would then give

@@ -130,7 +130,7 @@ impl Walker<'_, '_> {
         callee.address = self.emit.cx.object_symbol(id).into();
         callee.shape.returns_twice = symbol.is(SymbolFlags::RETURNS_TWICE);
         callee.shape.is_weak = symbol.is(SymbolFlags::WEAK);
-        callee.shape.is_near = self.emit.is_near(id);
+        callee.shape.is_near = self.emit.cx.is_near(id);
         callee.shape.avoids_plt = (!self.emit.cx.settings.uses_plt
             || details.marks.contains(Marks::NO_PLT))
             && !self.emit.cx.binds_locally(&symbol);
