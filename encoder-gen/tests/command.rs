@@ -49,6 +49,10 @@ fn each_mistake_in_a_row_has_its_place() {
             r#"(name: "a", enc: "90", needs: "sse9"),"#,
             "2:32: error: `sse9` is neither an option nor in any table's `features`",
         ),
+        (
+            r#"(name: "a", enc: "90", kin: "b:commutes"),"#,
+            "2:30: error: this names none of the row's mnemonics",
+        ),
         (r#"(name: "a{x}", enc: "90"),"#, "2:9: error: `{x}` has no value here"),
         (
             r#"(name: "a b", enc: "90"),"#,

@@ -154,6 +154,22 @@ fn padding_and_jump_tables_follow_the_final_layout() {
 }
 
 #[test]
+fn padding_that_is_too_long_is_left_out() {
+    let length_after = |before: usize| {
+        let code = assemble(|asm| {
+            let end = asm.label();
+            asm.jmp(end);
+            asm.bytes(&vec![FILLER; before - 2]);
+            asm.align_within(16, 10);
+            asm.bind(end);
+        });
+        assert_eq!(usize::from(code[1]), code.len() - 2);
+        code.len()
+    };
+    assert_eq!([5, 6, 15, 16, 17].map(length_after), [5, 16, 16, 16, 17]);
+}
+
+#[test]
 fn conditions_negate_and_swap() {
     assert_eq!([Cond::L, Cond::Ae, Cond::Np].map(Cond::negate), [Cond::Ge, Cond::B, Cond::P]);
     assert_eq!([Cond::L, Cond::Ae, Cond::E].map(Cond::swap), [Cond::G, Cond::Be, Cond::E]);

@@ -2,31 +2,26 @@
 //!
 //! A [`Convention`] is data and a classifier, which turns a value's [`Layout`] into a [`Plan`]. A
 //! [`Placer`] then hands out registers and stack offsets for the plans in order. Caller, callee and
-//! `va_start` run the same two steps, so they cannot disagree.
+//! `va_start` run the same two steps, so they cannot disagree. Each convention lies with its processor.
 
-mod aapcs64;
-mod amd64;
-mod go;
 mod layout;
 mod placer;
 mod plan;
-mod powerpc;
 
 pub(crate) use layout::{Form, Layout, Member, Members};
 pub(crate) use placer::{Location, Placer};
 pub(crate) use plan::{Bank, Passing, Piece, Plan};
 
 use crate::ir::{PhysReg, Stored, Type};
-use crate::target::Arch;
 
 /// How arguments and results cross a call.
 #[derive(Debug)]
 pub(crate) struct Convention {
-    classify: fn(&Layout, Role) -> Plan,
-    general: Registers,
-    float: Registers,
+    pub(crate) classify: fn(&Layout, Role) -> Plan,
+    pub(crate) general: Registers,
+    pub(crate) float: Registers,
     /// The offset of the first argument on the stack.
-    stack_start: u32,
+    pub(crate) stack_start: u32,
     /// Each argument on the stack takes a multiple of this many bytes.
     pub(crate) stack_unit: u32,
     pub(crate) overflow: Overflow,
@@ -47,9 +42,9 @@ pub(crate) enum Role {
 
 /// The registers of one bank, in the order of their use.
 #[derive(Debug)]
-struct Registers {
-    arguments: &'static [PhysReg],
-    results: &'static [PhysReg],
+pub(crate) struct Registers {
+    pub(crate) arguments: &'static [PhysReg],
+    pub(crate) results: &'static [PhysReg],
 }
 
 /// What becomes of the free registers of a bank when an argument needs more of them.
@@ -96,18 +91,6 @@ pub(crate) struct SavedBank {
 }
 
 impl Convention {
-    /// The convention of functions in Go assembly.
-    pub(crate) const GO_ABI0: &Self = &go::ABI0;
-
-    /// The convention of C functions.
-    pub(crate) fn of(arch: Arch) -> &'static Self {
-        match arch {
-            Arch::X86_64 => &amd64::SYSTEM_V,
-            Arch::Aarch64 => &aapcs64::AAPCS64,
-            Arch::PowerPc => &powerpc::SYSTEM_V,
-        }
-    }
-
     pub(crate) fn classify(&self, layout: &Layout, role: Role) -> Plan {
         (self.classify)(layout, role)
     }
@@ -140,7 +123,7 @@ impl SavedBank {
     }
 }
 
-const fn general<const N: usize>(numbers: [u8; N]) -> [PhysReg; N] {
+pub(crate) const fn general<const N: usize>(numbers: [u8; N]) -> [PhysReg; N] {
     let mut registers = [PhysReg::general(0); N];
     let mut index = 0;
     while index < N {
@@ -151,7 +134,7 @@ const fn general<const N: usize>(numbers: [u8; N]) -> [PhysReg; N] {
 }
 
 /// `N` float registers from the one numbered `first` on.
-const fn floats<const N: usize>(first: u8) -> [PhysReg; N] {
+pub(crate) const fn floats<const N: usize>(first: u8) -> [PhysReg; N] {
     let mut registers = [PhysReg::float(0); N];
     let mut index = 0;
     while index < N {

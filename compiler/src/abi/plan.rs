@@ -33,7 +33,7 @@ pub(crate) struct Piece {
 }
 
 impl Piece {
-    pub(super) fn new(bank: Bank, offset: u64, size: u64) -> Self {
+    pub(crate) fn new(bank: Bank, offset: u64, size: u64) -> Self {
         let ty = match (bank, size) {
             (Bank::General, ..=4) => Type::I32,
             (Bank::General, _) => Type::I64,
@@ -62,7 +62,7 @@ pub(crate) enum Passing {
 
 impl Passing {
     /// `size` bytes, cut into pieces of `step` bytes for one bank.
-    pub(super) fn cut(bank: Bank, size: u64, step: u64) -> Self {
+    pub(crate) fn cut(bank: Bank, size: u64, step: u64) -> Self {
         let offsets = (0..size).step_by(step as usize);
         Self::Pieces(
             offsets.map(|offset| Piece::new(bank, offset, step.min(size - offset))).collect(),

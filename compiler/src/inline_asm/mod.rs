@@ -2,40 +2,36 @@
 //!
 //! Lowering reads the [`constraint`]s and the [`template`], and [`solve`] decides how each operand
 //! reaches the text. Once values have homes, the code generator writes the operands out. All that
-//! differs between targets is a [`Dialect`].
+//! differs between targets is a [`Dialect`], which lies with its processor.
 
-mod aarch64;
 pub(crate) mod constraint;
-mod powerpc;
 pub(crate) mod solve;
 pub(crate) mod template;
-mod x86_64;
 
 use crate::ir::{Admits, PhysReg, RegSet, Syntax};
-use crate::target::Arch;
 
 pub(crate) struct Dialect {
     /// The meaning of the constraint at the start of the text, and its length.
-    letter: fn(&str) -> Option<(Letter, usize)>,
+    pub(crate) letter: fn(&str) -> Option<(Letter, usize)>,
     /// The meaning of a name in a list of clobbers or on a register variable.
     pub(crate) register: fn(&str) -> Option<Register>,
     /// Every register that an operand can be moved to. Those that cost least to give up come first.
-    order: &'static [PhysReg],
+    pub(crate) order: &'static [PhysReg],
     /// Those of them that the frame may turn out to need.
-    last_resort: RegSet,
+    pub(crate) last_resort: RegSet,
     /// The general registers that calls leave alone and that no frame needs.
     pub(crate) lasting: RegSet,
     pub(crate) stack_pointer: PhysReg,
     /// The way into a general register that is not in [`Self::order`].
-    general_bridge: Option<&'static Bridge>,
+    pub(crate) general_bridge: Option<&'static Bridge>,
     /// The bytes of a general register.
     pub(crate) word_size: u8,
     /// The bytes of the widest float register.
-    widest_float: u64,
+    pub(crate) widest_float: u64,
     /// Whether an operand can name any place in the frame and any near symbol, with an offset.
     pub(crate) has_rich_addresses: bool,
     /// Whether `{a|b}` in a template chooses by syntax.
-    has_choices: bool,
+    pub(crate) has_choices: bool,
     /// The mnemonic of a plain jump.
     pub(crate) jump: &'static str,
     /// Writes an operand, or says that the modifier does not suit it.
@@ -43,14 +39,6 @@ pub(crate) struct Dialect {
 }
 
 impl Dialect {
-    pub(crate) fn of(arch: Arch) -> &'static Self {
-        match arch {
-            Arch::X86_64 => &x86_64::DIALECT,
-            Arch::Aarch64 => &aarch64::DIALECT,
-            Arch::PowerPc => &powerpc::DIALECT,
-        }
-    }
-
     /// Looks up a name as the source has it, with or without a sigil.
     pub(crate) fn find_register(&self, name: &str) -> Result<Register, String> {
         (self.register)(name.trim_start_matches(['%', '#']))
@@ -60,7 +48,7 @@ impl Dialect {
 
 /// What a constraint admits.
 #[derive(Clone, Copy)]
-enum Letter {
+pub(crate) enum Letter {
     Registers(RegSet),
     Memory,
     Integers(Admits),
@@ -124,12 +112,12 @@ pub(crate) enum Base {
 }
 
 /// The number in a name such as `r12`, if it has this prefix and is below `count`.
-fn numbered(name: &str, prefix: &str, count: u8) -> Option<u8> {
+pub(crate) fn numbered(name: &str, prefix: &str, count: u8) -> Option<u8> {
     name.strip_prefix(prefix)?.parse().ok().filter(|&number| number < count)
 }
 
 /// Runs of registers, one after another: the first of each, and how many it has.
-const fn runs<const N: usize>(runs: &[(PhysReg, u8)]) -> [PhysReg; N] {
+pub(crate) const fn runs<const N: usize>(runs: &[(PhysReg, u8)]) -> [PhysReg; N] {
     let (mut all, mut filled, mut run) = ([runs[0].0; N], 0, 0);
     while run < runs.len() {
         let (members, mut next) = (PhysReg::run::<32>(runs[run].0), 0);

@@ -2,8 +2,6 @@
 
 use std::num::NonZeroU32;
 
-use rcc_isa::x86_64::dynamic::intrinsic::CType;
-
 macro_rules! index_type {
     ($(#[$doc:meta])* $name:ident) => {
         $(#[$doc])*
@@ -99,19 +97,6 @@ impl Type {
 
     pub(crate) fn is_wide_vector(self) -> bool {
         matches!(self, Self::V256 | Self::V512)
-    }
-
-    /// The type that holds a parameter or the result of an x86-64 intrinsic.
-    pub(crate) fn of_intrinsic(ty: CType) -> Self {
-        match ty {
-            CType::Signed(64) | CType::Unsigned(64) | CType::Pointer => Self::I64,
-            CType::Float(32) => Self::F32,
-            CType::Float(_) | CType::Vector(_, 64) => Self::F64,
-            CType::Vector(_, 128) => Self::V128,
-            CType::Vector(_, 256) => Self::V256,
-            CType::Vector(..) => Self::V512,
-            _ => Self::I32,
-        }
     }
 }
 

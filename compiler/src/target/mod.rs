@@ -4,13 +4,11 @@
 //! 8 bytes, `long` is as wide as a pointer, and a scalar is aligned to its size.
 
 mod features;
-mod operation;
 mod settings;
 mod traits;
 mod triple;
 
 pub(crate) use features::{Features, Request};
-pub(crate) use operation::{Operation, commutes, is_copy};
 pub(crate) use settings::{Hardening, Optimize, Settings, StackProtector, optimize_options};
 pub(crate) use traits::Trait;
 

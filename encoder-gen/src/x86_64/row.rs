@@ -48,6 +48,7 @@ pub(crate) struct Row<'a> {
     pub also: Option<&'a str>,
     pub shorthands: Option<&'a str>,
     pub c: Option<&'a str>,
+    pub kin: Option<&'a str>,
     pub method: Option<&'a str>,
     pub family: Option<&'a str>,
     #[serde(default)]
@@ -58,6 +59,11 @@ impl<'a> Row<'a> {
     /// The items of `c`.
     pub(super) fn intrinsics(&self) -> impl Iterator<Item = &'a str> + use<'a> {
         self.c.unwrap_or_default().split_whitespace()
+    }
+
+    /// The items of `kin`.
+    pub(super) fn kin(&self) -> impl Iterator<Item = &'a str> + use<'a> {
+        self.kin.unwrap_or_default().split_whitespace()
     }
 
     /// The strings whose variables decide which folds the row is repeated over.

@@ -5,7 +5,7 @@ use super::Table;
 use super::effects::{Flags, Implicit};
 use super::encoding::{Embedded, Encoding, Masking, Space};
 use super::form::{Form, Prefix};
-use super::intrinsic::Item;
+use super::intrinsic::{Item, Kin};
 use super::operand::{self, Access, Class, Field, Kind, Operand, Widths};
 use super::row::{File, Row};
 use crate::fold::{Bindings, check_identifier};
@@ -45,7 +45,7 @@ struct Unfolder<'a, 't> {
     table: &'t Table,
     sources: &'t Sources,
     row: &'t Row<'a>,
-    /// The items of `c` that no form has fitted yet.
+    /// The items of `c` and of `kin` that no form has fitted yet.
     unfitted: Vec<&'a str>,
 }
 
@@ -68,7 +68,8 @@ pub(super) fn unfold<'a>(
     } else {
         row.sizes.iter().copied().map(Some).collect()
     };
-    let mut unfolder = Unfolder { table, sources, row, unfitted: row.intrinsics().collect() };
+    let unfitted = row.intrinsics().chain(row.kin()).collect();
+    let mut unfolder = Unfolder { table, sources, row, unfitted };
     let mut forms = Vec::new();
     for (name, op) in names {
         for mut bindings in Bindings::default().unfold(&table.folds, &texts) {
@@ -103,6 +104,9 @@ pub(super) fn unfold<'a>(
         return Err("the row gives no form: check its `lengths`".into()).blame(anchor);
     }
     match unfolder.unfitted.first() {
+        Some(item) if row.kin().any(|it| it == *item) => {
+            Err("this names none of the row's mnemonics".into()).blame(item)
+        }
         Some(item) => Err("this intrinsic fits none of the row's forms".into()).blame(item),
         None => Ok(forms),
     }
@@ -202,6 +206,13 @@ impl<'a> Unfolder<'a, '_> {
             let declared = self.intrinsics(&choice, item, &form, &bare_name).blame(item)?;
             self.unfitted.retain(|&other| other != item || declared.is_empty());
             form.intrinsics.extend(declared);
+        }
+        for item in row.kin() {
+            let text = self.text(&choice, item).blame(item)?;
+            if let Some(kin) = Kin::parse(&text, [&bare_name, &form.name]).blame(item)? {
+                self.unfitted.retain(|&other| other != item);
+                form.intrinsics.iter_mut().for_each(|intrinsic| intrinsic.kin = kin.clone());
+            }
         }
         Ok(Some(form))
     }

@@ -129,11 +129,17 @@ impl Assembler {
     /// Pads with long `nop`s to a multiple of `boundary` bytes from the start of the vector that
     /// `finish` is given. A jump across the padding is short if it would reach across the longest.
     pub fn align(&mut self, boundary: u32) {
+        self.align_within(boundary, u32::MAX);
+    }
+
+    /// Like [`align`](Self::align), but adds nothing where it would take more than `longest` bytes.
+    pub fn align_within(&mut self, boundary: u32, longest: u32) {
+        let longest = longest.min(boundary.saturating_sub(1));
         if !boundary.is_power_of_two() || boundary > MAX_ALIGNMENT {
             self.fail(ErrorKind::InvalidAlignment);
-        } else if boundary > 1 {
-            self.links.align(self.position(), boundary);
-            self.extend(boundary as usize - 1);
+        } else if longest > 0 {
+            self.links.align(self.position(), boundary, longest);
+            self.extend(longest as usize);
         }
     }
 

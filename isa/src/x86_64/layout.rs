@@ -88,7 +88,11 @@ struct Stretch {
 #[derive(Clone, Copy)]
 enum StretchKind {
     Jump(Jump),
-    Padding { boundary: u32 },
+    /// To a multiple of `boundary`, unless that takes more than `longest` bytes.
+    Padding {
+        boundary: u32,
+        longest: u32,
+    },
 }
 
 #[derive(Clone, Copy)]
@@ -165,8 +169,8 @@ impl Links {
         self.stretches.push(Stretch { position, kind });
     }
 
-    pub(super) fn align(&mut self, position: u32, boundary: u32) {
-        self.stretches.push(Stretch { position, kind: StretchKind::Padding { boundary } });
+    pub(super) fn align(&mut self, position: u32, boundary: u32, longest: u32) {
+        self.stretches.push(Stretch { position, kind: StretchKind::Padding { boundary, longest } });
     }
 
     pub(super) fn refer(&mut self, instruction: u32, field: u32, reference: Reference) {
@@ -176,7 +180,7 @@ impl Links {
     /// The position after the last stretch.
     pub(super) fn fixed_since(&self) -> u32 {
         self.stretches.last().map_or(0, |stretch| match stretch.kind {
-            StretchKind::Padding { boundary } => stretch.position + boundary - 1,
+            StretchKind::Padding { longest, .. } => stretch.position + longest,
             _ => stretch.position.wrapping_add(SHORT_JUMP_LEN),
         })
     }
@@ -319,11 +323,11 @@ impl Links {
                     output.truncate(end);
                     copied = position + SHORT_JUMP_LEN as usize;
                 }
-                StretchKind::Padding { boundary } => {
+                StretchKind::Padding { boundary, longest } => {
                     output.extend_from_slice(&code[copied..position]);
-                    let boundary = boundary as usize;
-                    pad_with_nops(output, output.len().next_multiple_of(boundary) - output.len());
-                    copied = position + boundary - 1;
+                    let gap = output.len().next_multiple_of(boundary as usize) - output.len();
+                    pad_with_nops(output, if gap <= longest as usize { gap } else { 0 });
+                    copied = position + longest as usize;
                 }
             }
             self.shifts.push(output.len().wrapping_sub(copied) as u32);

@@ -7,6 +7,8 @@ mod arithmetic;
 mod atomic;
 mod branch;
 mod choice;
+pub(super) mod constraints;
+pub(super) mod convention;
 mod frame;
 mod fuse;
 mod hardening;

@@ -6,6 +6,8 @@
 mod atomic;
 mod branch;
 mod carry;
+pub(super) mod constraints;
+pub(super) mod convention;
 mod float;
 mod frame;
 mod integer;

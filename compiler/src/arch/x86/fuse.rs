@@ -10,7 +10,7 @@ use super::integer::{alu_op, shift_op, truncate};
 use super::intrinsic::Selection;
 use super::machine::{size, size_of_bytes};
 use super::operand::FoldedLoad;
-use crate::ir::{Access, Address, BinaryOp, Cond, Conversion, Inst, Operand, Reg, RegSet};
+use crate::ir::{Access, Address, Area, BinaryOp, Cond, Conversion, Inst, Operand, Reg, RegSet};
 use crate::ir::{Stored, Type, UnaryOp};
 use crate::regalloc::Home;
 
@@ -109,7 +109,8 @@ impl Emitter<'_> {
             | Inst::Convert { src, .. }
             | Inst::IndirectJump { target: src } => src == loaded,
             Inst::Machine { op, operands, .. } if operands.contains(&loaded) => {
-                Selection::new(self.function, op, operands).is_some_and(|it| it.folds(loaded))
+                Selection::new(self.function, op, operands)
+                    .is_some_and(|it| it.folds(loaded, self.alignment_of(load.address)))
             }
             _ => false,
         };
@@ -134,6 +135,15 @@ impl Emitter<'_> {
                 1
             })
         }))
+    }
+
+    /// What `address` is known to be a multiple of.
+    fn alignment_of(&self, address: Address) -> u32 {
+        let slot = address.base.slot().filter(|_| address.index.is_none());
+        let slot = slot.map(|slot| self.function.slots[slot.index()]);
+        let align =
+            slot.filter(|it| matches!(it.area, Area::Local { .. })).map_or(1, |it| it.align);
+        1 << (align.max(1) | address.offset as u32).trailing_zeros()
     }
 
     /// Lets `emit` read the loaded value from memory.

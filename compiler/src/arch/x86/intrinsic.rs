@@ -2,9 +2,9 @@
 //!
 //! Masks live in general registers, and visit a mask register only for one instruction.
 
-use rcc_isa::x86_64::dynamic::intrinsic::{CType, Intrinsic, Unselected};
-use rcc_isa::x86_64::dynamic::{self, Access, Embedded, Form, Instruction, Mnemonic, Modifiers};
-use rcc_isa::x86_64::dynamic::{OperandKind, OperandSpec, RegClass, Space, Syntax};
+use rcc_isa::x86_64::dynamic::intrinsic::{CType, Intrinsic, Kin, Unselected};
+use rcc_isa::x86_64::dynamic::{self, Access, Embedded, Form, Instruction, Modifiers};
+use rcc_isa::x86_64::dynamic::{OperandKind, OperandSpec, RegClass, Space};
 use rcc_isa::x86_64::regs::{K1, K2, K3, XMM0};
 use rcc_isa::x86_64::{Gpr, Kreg, Mem, Rounding, Size, Xmm};
 use smallvec::SmallVec;
@@ -12,10 +12,11 @@ use smallvec::SmallVec;
 use super::Emitter;
 use super::condition::Outcome;
 use super::machine::{ADDRESS, FLOAT_VALUE, SECOND_FLOAT, UPPER_FLOAT, VALUE, gpr, phys, xmm};
+use super::operation::{Operation, type_of};
 use super::vector::{is_upper, register};
 use crate::ir::{Function, MachineOp, Operand, PhysReg, Reg, RegSet, Type};
 use crate::regalloc::{Constraints, Home};
-use crate::target::{Features, Operation, commutes, is_copy};
+use crate::target::Features;
 
 pub(super) const WRITE_MASK: Kreg = K1;
 const FIRST_FLOAT: PhysReg = PhysReg::float(0);
@@ -49,11 +50,14 @@ impl Selection {
             let declared = intrinsic.inputs()[index].map(|it| intrinsic.parameters()[it as usize]);
             let ty = match value.reg() {
                 Some(reg) => function.regs[reg.index()],
-                None => declared.map_or(Type::V128, Type::of_intrinsic),
+                None => declared.map_or(Type::V128, type_of),
             };
             Input { value, ty, is_pointer: declared == Some(CType::Pointer) }
         });
-        Some(Self { intrinsic, form: function.features.form_of(intrinsic), inputs, is_embedded })
+        // Code with AVX avoids the legacy forms, since mixing the two is slow.
+        let has_avx = function.features.contains(Features::AVX);
+        let form = if has_avx { intrinsic.avx_form() } else { intrinsic.form() };
+        Some(Self { intrinsic, form, inputs, is_embedded })
     }
 
     fn kinds(&self) -> impl Iterator<Item = OperandKind> + use<> {
@@ -76,16 +80,8 @@ impl Selection {
         matches!(self.intrinsic.mask(), Some((_, Unselected::FirstInput)))
     }
 
-    /// The fused multiply and add that overwrites the addend instead of a factor. A scalar or a
-    /// masked one cannot change, since it keeps some lanes of what it overwrites.
-    fn accumulating_form(&self) -> Option<Form> {
-        let (verb, precision) =
-            self.form.name().split_once("132p").filter(|_| self.intrinsic.mask().is_none())?;
-        let mut forms =
-            Mnemonic::find(format!("{verb}231p{precision}").as_bytes(), Syntax::Intel)?.forms();
-        forms.find(|form| {
-            form.space() == self.form.space() && form.operands() == self.form.operands()
-        })
+    fn is(&self, kin: Kin) -> bool {
+        self.intrinsic.kin() == Some(kin)
     }
 
     /// Whether it needs `xmm0`, as an operand or as a third scratch register.
@@ -102,8 +98,8 @@ impl Selection {
             || matches!(self.intrinsic.result(), CType::Vector(..)) && !self.has_destination()
     }
 
-    /// Whether the instruction can read the vector `loaded` from memory of any alignment.
-    pub(super) fn folds(&self, loaded: Operand) -> bool {
+    /// Whether the instruction can read `loaded` from memory whose address is a multiple of `align`.
+    pub(super) fn folds(&self, loaded: Operand, align: u32) -> bool {
         let read = self.form.operands().iter().filter(|spec| {
             spec.access != Access::Write && !matches!(spec.kind, OperandKind::Imm(..))
         });
@@ -112,10 +108,15 @@ impl Selection {
             input.value == loaded
                 && matches!(spec.kind, OperandKind::RegMem(_, bits) if u32::from(bits) == input.ty.bits())
         };
-        self.form.space() != Space::Legacy
-            && !self.is_embedded
-            && !self.inputs.iter().any(|input| input.ty.is_integer())
-            && (inputs.any(is_its_place) || commutes(self.intrinsic))
+        // A legacy form faults unless a whole vector is aligned. Another integer could take the
+        // scratch register that the address is in.
+        let suits = |input: &Input| match input.value == loaded {
+            true => self.form.space() != Space::Legacy || !input.ty.is_vector() || align >= 16,
+            false => !input.ty.is_integer(),
+        };
+        !self.is_embedded
+            && self.inputs.iter().all(suits)
+            && (inputs.any(is_its_place) || self.is(Kin::Commutes))
     }
 }
 
@@ -201,17 +202,15 @@ impl Emitter<'_> {
     ) {
         match Selection::new(self.function, op, operands) {
             None => self.load_mask(WRITE_MASK, Type::I64, operands[0]),
-            Some(selection) if is_copy(selection.intrinsic) => {
-                self.resize(dst, selection.inputs[0])
-            }
+            Some(selection) if selection.is(Kin::Copies) => self.resize(dst, selection.inputs[0]),
             Some(selection) if selection.has_vector_index() => {
                 self.indexed(&selection, immediate, dst)
             }
             Some(mut selection) => {
-                if self.is_better_exchanged(&selection, dst) && commutes(selection.intrinsic) {
+                if self.is_better_exchanged(&selection, dst) && selection.is(Kin::Commutes) {
                     selection.inputs.swap(0, 1);
                 } else if self.is_in_place(selection.inputs[1], dst)
-                    && let Some(form) = selection.accumulating_form()
+                    && let Some(Kin::Accumulates(form)) = selection.intrinsic.kin()
                 {
                     selection.form = form;
                     selection.inputs.swap(0, 1);
@@ -229,11 +228,10 @@ impl Emitter<'_> {
     fn is_better_exchanged(&self, selection: &Selection, dst: Reg) -> bool {
         let [first, second] =
             [0, 1].map(|index| selection.inputs[index].value.reg().map(|it| self.memory_of(it)));
+        let is_legacy = selection.form.space() == Space::Legacy;
         match (first, second) {
-            (Some(Ok(_)), Some(Err(_))) if selection.form.space() != Space::Legacy => true,
-            (_, Some(Err(home))) => {
-                home == self.allocation.home(dst) && selection.form.space() == Space::Legacy
-            }
+            (_, Some(Err(home))) if is_legacy => home == self.allocation.home(dst),
+            (Some(Ok(_)), Some(Err(_))) => true,
             _ => false,
         }
     }

@@ -6,11 +6,14 @@
 mod asm;
 mod call;
 mod condition;
+pub(super) mod constraints;
+pub(super) mod convention;
 mod flags;
 mod float;
 mod frame;
 mod fuse;
 mod gather;
+pub(super) mod go_convention;
 mod hardening;
 mod idiom;
 mod integer;
@@ -19,6 +22,8 @@ mod long_jump;
 mod machine;
 mod memory;
 mod operand;
+mod operation;
+pub(crate) mod packed;
 mod scalar;
 mod switch;
 mod vector;
@@ -38,9 +43,12 @@ use crate::regalloc::{Allocation, Allocator, Machine};
 use crate::target::{Features, Hardening};
 use condition::Test;
 use frame::Frame;
+pub(crate) use operation::needed_by;
 
 /// A loop that starts at a multiple of this takes the fewest blocks to fetch.
 const LOOP_ALIGN: u32 = 16;
+/// Where that would take more bytes than this, half the alignment must do.
+const MAX_LOOP_PADDING: u32 = 10;
 
 /// The buffers that serve one function after another.
 pub(crate) struct Selector {
@@ -190,7 +198,10 @@ impl Emitter<'_> {
         }
         match *inst {
             Inst::Frequency(frequency) => self.frequency = frequency,
-            Inst::AlignLoop if self.aligns_loops => self.asm.align(LOOP_ALIGN),
+            Inst::AlignLoop if self.aligns_loops => {
+                self.asm.align_within(LOOP_ALIGN, MAX_LOOP_PADDING);
+                self.asm.align(LOOP_ALIGN / 2);
+            }
             Inst::AlignLoop
             | Inst::Nop
             | Inst::Cold

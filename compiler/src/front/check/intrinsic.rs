@@ -7,12 +7,13 @@ use rcc_isa::x86_64::dynamic::intrinsic::{CType, Intrinsic, Lanes};
 use smallvec::SmallVec;
 
 use super::{call, identifier, linkage};
+use crate::arch::x86::needed_by;
 use crate::front::ast::{Expr, ExprId, ExprKind};
 use crate::front::context::{Context, reject};
 use crate::front::symbols::{SymbolFlags, SymbolId};
 use crate::front::types::{Arity, IntKind, Qualifiers, Type};
 use crate::source::{Loc, Name};
-use crate::target::{Arch, Features};
+use crate::target::Arch;
 
 /// Every header of intrinsics declares this name. Without it, theirs are ordinary identifiers.
 const MARKER: &str = "__rcc_intrinsics";
@@ -87,7 +88,7 @@ pub(in crate::front) fn depends_on_caller(cx: &Context, function: SymbolId) -> b
             let is_open = |(ty, argument): (&CType, _)| {
                 matches!(ty, CType::Immediate | CType::Rounding) && is_variable(argument)
             };
-            return !features.contains(Features::needed_by(intrinsic))
+            return !features.contains(needed_by(intrinsic))
                 || intrinsic.parameters().iter().zip(arguments).any(is_open);
         }
         let mut integers =

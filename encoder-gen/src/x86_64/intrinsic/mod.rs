@@ -5,9 +5,11 @@
 
 mod c_type;
 mod emit;
+mod kin;
 mod variants;
 
 pub use emit::emit_intrinsics;
+pub(super) use kin::Kin;
 
 use super::{Access, Class, Form, Kind, Space};
 use c_type::{CType, Naming};
@@ -19,6 +21,13 @@ const MAX_INPUTS: usize = 3;
 pub struct Intrinsic {
     pub name: String,
     signature: Signature,
+    pub(super) kin: Kin,
+}
+
+impl Intrinsic {
+    fn new(name: String, signature: Signature) -> Self {
+        Self { name, signature, kin: Kin::None }
+    }
 }
 
 /// See `rcc_isa::x86_64::dynamic::intrinsic`, which has these same types.
@@ -99,7 +108,7 @@ impl<'a> Item<'a> {
         Ok(match self.signature(form, naming)? {
             None => Vec::new(),
             Some(signature) if name.starts_with('_') => {
-                vec![Intrinsic { name: name.into(), signature }]
+                vec![Intrinsic::new(name.into(), signature)]
             }
             Some(signature) => variants::of_stem(form, naming.length, name, signature),
         })

@@ -16,10 +16,10 @@ pub(super) fn of_stem(form: &Form, length: u16, stem: &str, plain: Signature) ->
         let name = format!("{prefix}_{masking}{stem}");
         if can_round {
             let rounded = signature.with_parameter(signature.parameters.len(), CType::Rounding);
-            intrinsics.push(Intrinsic { name: with_round(&name), signature: rounded });
+            intrinsics.push(Intrinsic::new(with_round(&name), rounded));
         }
         if !(is_masked_only && masking.is_empty()) {
-            intrinsics.push(Intrinsic { name, signature });
+            intrinsics.push(Intrinsic::new(name, signature));
         }
     }
     intrinsics

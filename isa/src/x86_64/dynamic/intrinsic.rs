@@ -1,11 +1,12 @@
 //! The C intrinsics that are one instruction, as the rows name them.
 //!
 //! ```
-//! use rcc_isa::x86_64::dynamic::intrinsic::{CType, Intrinsic, Lanes};
+//! use rcc_isa::x86_64::dynamic::intrinsic::{CType, Intrinsic, Kin, Lanes};
 //!
 //! let add = Intrinsic::find("_mm256_add_epi32").unwrap();
 //! assert_eq!(add.result(), CType::Vector(Lanes::Integers, 256));
 //! assert_eq!(add.form().to_string(), "vpaddd ymm, ymm, ymm/m256");
+//! assert_eq!(add.kin(), Some(Kin::Commutes));
 //! ```
 
 use super::{Form, entry};
@@ -71,6 +72,26 @@ pub enum Unselected {
     Zero,
 }
 
+/// What a compiler may do with an intrinsic, by the `kin` of its row.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Kin {
+    /// Its first two inputs may change places. With floats, that may choose the other of two NaNs.
+    Commutes,
+    /// It only copies, loads or stores a whole vector.
+    Copies,
+    /// Its memory is the low bytes of a vector, and a load clears the rest.
+    Low,
+    /// Its result does not follow from its inputs.
+    Volatile,
+    /// It shifts by an immediate, and this twin takes the count from a vector.
+    Counts(Intrinsic),
+    /// It overwrites a factor. This twin overwrites the addend, with the first two inputs exchanged.
+    Accumulates(Form),
+    /// It gathers too few lanes to fill more than half of its result, and clears the rest.
+    Halves,
+}
+
 struct Signature {
     result: CType,
     first_parameter: u16,
@@ -89,9 +110,11 @@ enum Column {
     LegacyForm,
     VexForm,
     Signature,
+    Kin,
+    Twin,
 }
 
-const COLUMNS: usize = Column::Signature as usize + 1;
+const COLUMNS: usize = Column::Twin as usize + 1;
 const COUNT: u16 = (data::INTRINSICS.len() / (2 * COLUMNS)) as u16;
 const NO_FORM: u16 = 0xFFFF;
 
@@ -169,6 +192,29 @@ impl Intrinsic {
     /// The parameter that is the write mask.
     pub fn mask(self) -> Option<(u8, Unselected)> {
         self.signature().mask
+    }
+
+    /// What a compiler may do with it. With a write mask, only `Counts` and `Halves` hold.
+    pub fn kin(self) -> Option<Kin> {
+        let twin = self.column(Column::Twin) as u16;
+        match self.column(Column::Kin) {
+            5 => Some(Kin::Counts(Self(twin))),
+            7 => Some(Kin::Halves),
+            _ if self.mask().is_some() => None,
+            1 => Some(Kin::Commutes),
+            2 => Some(Kin::Copies),
+            3 => Some(Kin::Low),
+            4 => Some(Kin::Volatile),
+            6 => Some(Kin::Accumulates(Form(twin))),
+            _ => None,
+        }
+    }
+
+    /// Whether it does nothing but compute its result from its arguments.
+    pub fn is_pure(self) -> bool {
+        self.result() != CType::Void
+            && !self.parameters().contains(&CType::Pointer)
+            && self.kin() != Some(Kin::Volatile)
     }
 
     /// The immediate, if the name implies it.

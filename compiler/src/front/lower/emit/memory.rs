@@ -83,16 +83,11 @@ fn with_padding(members: &Moves, size: u64, word: ir::Type) -> Moves {
     moves
 }
 
-impl Emitter<'_, '_> {
-    /// Memory for a value, until the slots of the full expression are released.
-    pub(crate) fn temporary(&mut self, ty: Type) -> Address {
-        self.ir.new_slot(self.types.size_of(ty), self.types.align_of(ty)).into()
-    }
-
+impl super::Shared {
     /// A constant with these bytes, which is aligned to its size.
-    pub(super) fn read_only(&mut self, bytes: &[u8]) -> ir::SymbolId {
-        let (unit, size) = (&mut *self.cx.unit, bytes.len() as u64);
-        *self.shared.constants.entry(bytes.into()).or_insert_with(|| {
+    pub(super) fn read_only(&mut self, unit: &mut ir::Unit<'_>, bytes: &[u8]) -> ir::SymbolId {
+        let size = bytes.len() as u64;
+        *self.constants.entry(bytes.into()).or_insert_with(|| {
             let (symbol, chunks) = (unit.anonymous_symbol(), vec![(0, bytes.to_vec())]);
             let data = ir::Data {
                 kind: ir::DataKind::ReadOnly,
@@ -105,6 +100,17 @@ impl Emitter<'_, '_> {
             unit.add(ir::Item::Data { symbol, placement, data });
             symbol
         })
+    }
+}
+
+impl Emitter<'_, '_> {
+    /// Memory for a value, until the slots of the full expression are released.
+    pub(crate) fn temporary(&mut self, ty: Type) -> Address {
+        self.ir.new_slot(self.types.size_of(ty), self.types.align_of(ty)).into()
+    }
+
+    pub(super) fn read_only(&mut self, bytes: &[u8]) -> ir::SymbolId {
+        self.shared.read_only(self.cx.unit, bytes)
     }
 
     #[inline]

@@ -16,6 +16,7 @@ mod float;
 mod float_query;
 mod go_call;
 mod integer;
+mod intrinsic;
 mod library;
 mod memory;
 mod overflow;
@@ -43,8 +44,8 @@ use super::runtime::Runtime;
 use crate::abi::{Convention, Plan, Role};
 use crate::front::ast::{BinaryOp, CompareOp, UnaryOp};
 use crate::front::symbols::SymbolId;
-use crate::front::types::{FloatFormat, IntKind, Integer, Kind, RecordId, Type, Types};
-use crate::ir::{self, Access, Builder, Operand};
+use crate::front::types::{IntKind, Integer, Kind, RecordId, Type, Types};
+use crate::ir::{self, Builder, Operand};
 use crate::source::Loc;
 use crate::target::{Endian, Features, StackProtector};
 

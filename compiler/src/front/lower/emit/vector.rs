@@ -17,9 +17,7 @@ impl Emitter<'_, '_> {
     /// One lane of a vector. A scalar stands for itself in every lane.
     pub(crate) fn lane(&mut self, operand: Typed, index: u64) -> Typed {
         let Kind::Vector { element, .. } = self.types.kind(operand.ty) else { return operand };
-        if let Some(shape) = self.shape(operand.ty)
-            && let Some(lane) = self.extract_lane(shape, operand.value.scalar(), index as usize)
-        {
+        if let Some(lane) = self.extract_lane(operand, index as usize) {
             return lane.typed(element);
         }
         let whole = self.in_memory(operand);
@@ -37,7 +35,8 @@ impl Emitter<'_, '_> {
         if let Some(shape) = self.shape(ty) {
             let lanes: Vec<_> =
                 (0..lanes).map(|index| compute(self, element, index).scalar()).collect();
-            return self.vector_of_lanes(shape, &lanes).expect("SSE2 can build any vector").into();
+            let vector = self.pack(|it| it.vector_of_lanes(shape, &lanes));
+            return vector.expect("SSE2 can build any vector").into();
         }
         let address = self.temporary(ty);
         for index in 0..lanes {

@@ -5,7 +5,11 @@
 
 use smallvec::{SmallVec, smallvec};
 
-use super::*;
+use crate::abi::{
+    Bank, Convention, Form, Layout, Overflow, Passing, Piece, Plan, Registers, ResultAddress, Role,
+    SavedBank, VaList, floats, general,
+};
+use crate::ir::{PhysReg, Stored, Type};
 
 const RAX: u8 = 0;
 const RCX: u8 = 1;
@@ -14,7 +18,7 @@ const RSI: u8 = 6;
 const RDI: u8 = 7;
 const EIGHTBYTE: u64 = 8;
 
-pub(super) static SYSTEM_V: Convention = Convention {
+pub(crate) static SYSTEM_V: Convention = Convention {
     classify,
     general: Registers {
         arguments: &general([RDI, RSI, RDX, RCX, 8, 9]),

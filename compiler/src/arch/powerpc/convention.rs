@@ -3,13 +3,17 @@
 //! Structures, unions and large vectors are passed by reference and returned in memory. Complex numbers,
 //! like wide integers, travel in general registers, where a pair starts at `r3`, `r5`, `r7` or `r9`.
 
-use super::*;
+use crate::abi::{
+    Bank, Convention, Form, Layout, Overflow, Passing, Plan, Registers, ResultAddress, Role,
+    SavedBank, VaList, floats, general,
+};
+use crate::ir::{PhysReg, Stored, Type};
 
 const WORD: u64 = 4;
 const DOUBLE: u64 = 8;
 const R3_TO_R10: [PhysReg; 8] = general([3, 4, 5, 6, 7, 8, 9, 10]);
 
-pub(super) static SYSTEM_V: Convention = Convention {
+pub(crate) static SYSTEM_V: Convention = Convention {
     classify,
     general: Registers { arguments: &R3_TO_R10, results: &R3_TO_R10 },
     float: Registers { arguments: &floats::<8>(1), results: &floats::<2>(1) },

@@ -3,18 +3,18 @@
 //! The arguments lie on the stack like the fields of a structure. The results follow at the next
 //! multiple of 8, and the callee preserves no register.
 
-use super::*;
+use crate::abi::{Convention, Layout, Passing, Plan, Registers, Role};
 
 const MAX_ALIGN: u32 = 8;
 const NO_REGISTERS: Registers = Registers { arguments: &[], results: &[] };
 
 /// No variadic function has this convention, so what System V says of those is never read.
-pub(super) static ABI0: Convention = Convention {
+pub(crate) static ABI0: Convention = Convention {
     classify,
     general: NO_REGISTERS,
     float: NO_REGISTERS,
     stack_unit: 1,
-    ..amd64::SYSTEM_V
+    ..super::convention::SYSTEM_V
 };
 
 fn classify(layout: &Layout, role: Role) -> Plan {

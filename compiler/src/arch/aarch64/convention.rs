@@ -3,12 +3,16 @@
 //! Up to four floats or short vectors of one kind take a float register each. Anything else of at
 //! most 16 bytes takes general registers, and what is larger is passed by reference.
 
-use super::*;
+use crate::abi::{
+    Bank, Convention, Form, Layout, Overflow, Passing, Plan, Registers, ResultAddress, Role,
+    SavedBank, VaList, floats, general,
+};
+use crate::ir::{PhysReg, Stored, Type};
 
 const WORD: u64 = 8;
 const MAX_HOMOGENEOUS: u64 = 4;
 
-pub(super) static AAPCS64: Convention = Convention {
+pub(crate) static AAPCS64: Convention = Convention {
     classify,
     general: Registers { arguments: &general([0, 1, 2, 3, 4, 5, 6, 7]), results: &general([0, 1]) },
     float: Registers { arguments: &floats::<8>(0), results: &floats::<4>(0) },

@@ -1,9 +1,11 @@
 //! The constraints, register names and operand modifiers of 32-bit PowerPC.
 
-use super::{Base, Bridge, Crossing, Dialect, Letter, Located, Register, numbered, runs};
+use crate::inline_asm::{
+    Base, Bridge, Crossing, Dialect, Letter, Located, Register, numbered, runs,
+};
 use crate::ir::{PhysReg, RegSet, Syntax};
 
-pub(super) static DIALECT: Dialect = Dialect {
+pub(crate) static DIALECT: Dialect = Dialect {
     letter,
     register,
     order: &ORDER,

@@ -3,10 +3,12 @@
 use rcc_isa::x86_64::Gpr;
 use rcc_isa::x86_64::dynamic::Reg;
 
-use super::{Base, Bridge, Crossing, Dialect, Letter, Located, Register, numbered, runs};
+use crate::inline_asm::{
+    Base, Bridge, Crossing, Dialect, Letter, Located, Register, numbered, runs,
+};
 use crate::ir::{PhysReg, RegSet, Syntax};
 
-pub(super) static DIALECT: Dialect = Dialect {
+pub(crate) static DIALECT: Dialect = Dialect {
     letter,
     register,
     order: &ORDER,

@@ -2,10 +2,12 @@
 
 use rcc_isa::aarch64::{self, Size};
 
-use super::{Base, Bridge, Crossing, Dialect, Letter, Located, Register, numbered, runs};
+use crate::inline_asm::{
+    Base, Bridge, Crossing, Dialect, Letter, Located, Register, numbered, runs,
+};
 use crate::ir::{PhysReg, RegSet, Syntax};
 
-pub(super) static DIALECT: Dialect = Dialect {
+pub(crate) static DIALECT: Dialect = Dialect {
     letter,
     register,
     order: &ORDER,
