@@ -6,7 +6,7 @@
 
 use super::gnu::{self, Embedding, Origin};
 use super::{Assembler, Gap};
-use crate::object::{Binding, Definition, SectionId, SectionKind, SymbolId};
+use crate::object::{Binding, CfaOp, Definition, DwarfRegister, SectionId, SectionKind, SymbolId};
 use crate::source::Loc;
 
 /// The largest alignment within a function.
@@ -19,6 +19,26 @@ pub(crate) struct Piece {
     /// What its address must be a multiple of.
     pub(crate) boundary: u32,
     pub(crate) length: u64,
+}
+
+/// What a `.cfi` directive in a statement says of its function's frame.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum FrameChange {
+    Plain(CfaOp),
+    /// Adds to the CFA's offset, which the statement does not know.
+    MovesCfa(i32),
+    /// The register is saved this far from the one that the CFA is found by.
+    SavesAtCfaRegister(DwarfRegister, i32),
+}
+
+/// A change, after the number of its piece and its offset in that.
+pub(crate) type PlacedChange = (usize, u32, FrameChange);
+
+/// What a function must know of a statement.
+#[derive(Default)]
+pub(crate) struct Measured {
+    pub(crate) pieces: Vec<Piece>,
+    pub(crate) frame_changes: Vec<PlacedChange>,
 }
 
 /// Where a piece goes.
@@ -60,22 +80,22 @@ impl Assembler {
         }
     }
 
-    /// The pieces of a statement. An assembler that measures is never finished.
-    pub(crate) fn measure(&mut self, text: &[u8]) -> Vec<Piece> {
+    /// An assembler that measures is never finished.
+    pub(crate) fn measure(&mut self, text: &[u8]) -> Measured {
         self.program.forget_errors();
         let section = self.program.object.section(b".text", SectionKind::TEXT);
         let known = self.program.symbol_count();
-        let pieces = self.embed(text, Loc::NONE, section, Vec::new());
+        let measured = self.embed(text, Loc::NONE, section, Vec::new());
         // A function that is inlined is measured more often than it is kept.
         self.program.forget_labels(known);
-        pieces
+        measured
     }
 
     /// Fills the room in `section` that was left for the statement at `loc`.
     fn statement(&mut self, text: &[u8], loc: Loc, section: SectionId, rooms: &[Room]) {
         let errors = self.program.error_count();
         let offsets = rooms.iter().rev().map(|room| room.offset).collect();
-        let pieces = self.embed(text, loc, section, offsets);
+        let pieces = self.embed(text, loc, section, offsets).pieces;
         let fits = pieces.len() == rooms.len()
             && pieces.iter().zip(rooms).all(|(piece, room)| self.pad(*piece, section, room));
         if !fits && self.program.error_count() == errors {
@@ -94,17 +114,12 @@ impl Assembler {
         piece.boundary == room.piece.boundary
     }
 
-    fn embed(
-        &mut self,
-        text: &[u8],
-        loc: Loc,
-        section: SectionId,
-        offsets: Vec<u64>,
-    ) -> Vec<Piece> {
+    fn embed(&mut self, text: &[u8], loc: Loc, section: SectionId, offsets: Vec<u64>) -> Measured {
         let Self { program, state, .. } = self;
         let mut embedding = Embedding { section, offsets, pieces: Vec::new() };
         embedding.start_piece(1, program);
         state.sections.embedding = Some(embedding);
+        program.enter_function();
         let errors = program.error_count();
         gnu::read(text, Origin::Indirect(loc), program, state);
         let pieces = state.sections.embedding.take().map(|it| it.pieces).unwrap_or_default();
@@ -113,7 +128,7 @@ impl Assembler {
             program
                 .report(loc, "an 'asm' statement must end in the section of its function".into());
         }
-        let seal = |(boundary, stream): (u64, _)| {
+        let seal = |&(boundary, stream): &(u64, _)| {
             if boundary > MAX_BOUNDARY {
                 program.report(loc, "an alignment within a function is at most 4096".into());
             }
@@ -123,6 +138,8 @@ impl Assembler {
             }
             Piece { boundary: boundary.min(MAX_BOUNDARY) as u32, length: length.min(MAX_LENGTH) }
         };
-        pieces.into_iter().map(seal).collect()
+        let sealed = pieces.iter().map(seal).collect();
+        let streams: Vec<_> = pieces.iter().map(|&(_, stream)| stream).collect();
+        Measured { pieces: sealed, frame_changes: program.leave_function(&streams, loc) }
     }
 }

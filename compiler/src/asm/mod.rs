@@ -17,7 +17,7 @@ mod x86_64;
 
 use std::path::PathBuf;
 
-pub(crate) use embedded::{Embedded, Piece, Room};
+pub(crate) use embedded::{Embedded, FrameChange, Measured, Piece, PlacedChange, Room};
 pub(crate) use gnu::is_word_byte;
 pub(crate) use in_order::{Gap, Share};
 pub(crate) use spelling::{Spelling, spelling};

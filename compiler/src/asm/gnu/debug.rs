@@ -4,6 +4,7 @@ use gimli::constants as dw;
 use gimli::leb128::write::Leb128;
 
 use super::Parser;
+use crate::asm::FrameChange;
 use crate::asm::fault::{Parsed, quoted};
 use crate::asm::program::{Expr, Row, RowFlags};
 use crate::object::{CfaOp, DwarfRegister, FrameStyle, FrameTable};
@@ -72,11 +73,10 @@ impl Parser<'_, '_> {
 
     /// The directive `.cfi_NAME`.
     pub(super) fn frame_directive(&mut self, name: &[u8]) -> Option<Parsed<()>> {
-        let is_in_function = self.state.sections.embedding.is_some();
-        if is_in_function && name != b"startproc" && self.program.frame().is_err() {
-            let message = "an 'asm' cannot describe its function's frame; \
-                put its .cfi directives under '#ifdef __GCC_HAVE_DWARF2_CFI_ASM'";
-            return Some(Err(message.into()));
+        if self.program.is_in_compiled_frame()
+            && let Some(change) = self.frame_change(name).transpose()
+        {
+            return Some(change.map(|change| self.program.change_compiled_frame(change)));
         }
         Some(match name {
             b"startproc" => {
@@ -111,6 +111,27 @@ impl Parser<'_, '_> {
         })
     }
 
+    /// The directives that need to know the CFA's offset, in a frame that the compiler describes.
+    fn frame_change(&mut self, name: &[u8]) -> Parsed<Option<FrameChange>> {
+        Ok(Some(match name {
+            b"adjust_cfa_offset" => FrameChange::MovesCfa(self.constant()?),
+            b"rel_offset" => FrameChange::SavesAtCfaRegister(
+                self.register_and_comma()?,
+                self.saved_offset_from(0)?,
+            ),
+            b"def_cfa_offset" => FrameChange::Plain(CfaOp::DefCfaOffset(self.constant()?)),
+            b"def_cfa" => {
+                FrameChange::Plain(CfaOp::DefCfa(self.register_and_comma()?, self.constant()?))
+            }
+            b"remember_state" => FrameChange::Plain(CfaOp::RememberState),
+            b"restore_state" => FrameChange::Plain(CfaOp::RestoreState),
+            b"endproc" | b"signal_frame" | b"return_column" | b"personality" | b"lsda" => {
+                return Err("an 'asm' cannot end its function's frame, nor change its kind".into());
+            }
+            _ => return Ok(None),
+        }))
+    }
+
     /// Once a frame is described, tables can only be added.
     fn frame_tables(&mut self) -> Parsed<()> {
         let mut tables = self.program.frames.tables_in_use();
@@ -129,19 +150,19 @@ impl Parser<'_, '_> {
     }
 
     fn frame_operation(&mut self, name: &[u8]) -> Parsed<Option<CfaOp>> {
-        let cfa_offset = self.program.frame()?.cfa_offset;
+        let cfa_offset = self.program.frame().map(|frame| frame.cfa_offset);
         Ok(Some(match name {
             b"def_cfa_offset" => CfaOp::DefCfaOffset(self.cfa_offset_from(0)?),
-            b"adjust_cfa_offset" => CfaOp::DefCfaOffset(self.cfa_offset_from(cfa_offset)?),
+            b"adjust_cfa_offset" => CfaOp::DefCfaOffset(self.cfa_offset_from(cfa_offset?)?),
             b"def_cfa" => CfaOp::DefCfa(self.register_and_comma()?, self.cfa_offset_from(0)?),
             b"def_cfa_register" => CfaOp::DefCfaRegister(self.register()?),
             b"offset" => CfaOp::Offset(self.register_and_comma()?, self.saved_offset_from(0)?),
             b"rel_offset" => {
-                CfaOp::Offset(self.register_and_comma()?, self.saved_offset_from(-cfa_offset)?)
+                CfaOp::Offset(self.register_and_comma()?, self.saved_offset_from(-cfa_offset?)?)
             }
             b"register" => CfaOp::Register(self.register_and_comma()?, self.register()?),
             b"remember_state" => {
-                self.program.frame()?.remembered.push(cfa_offset);
+                self.program.frame()?.remembered.push(cfa_offset?);
                 CfaOp::RememberState
             }
             b"restore_state" => {

@@ -3,8 +3,9 @@
 use std::ops::Range;
 
 use super::expression::Value;
-use super::{Expr, Mark, Program};
+use super::{Expr, Mark, Program, StreamId};
 use crate::asm::fault::Parsed;
+use crate::asm::{FrameChange, PlacedChange};
 use crate::object::{CfaOp, EncodedPointer, FrameStyle, FrameTable};
 use crate::source::Loc;
 
@@ -27,6 +28,8 @@ pub(in crate::asm) struct Frames {
     /// Each with its end and its run of `operations`.
     closed: Vec<(Frame, Mark, Range<usize>)>,
     operations: Vec<(Mark, CfaOp)>,
+    /// While an `asm` statement is read: what it has said of its function's frame.
+    changes: Option<Vec<(Mark, FrameChange)>>,
     /// What `.cfi_sections` has chosen in place of `.eh_frame` alone.
     pub(in crate::asm) tables: Option<Vec<FrameTable>>,
 }
@@ -72,9 +75,45 @@ impl Program {
     }
 
     pub(in crate::asm) fn describe_frame(&mut self, operation: CfaOp) -> Parsed<()> {
+        if self.is_in_compiled_frame() {
+            self.change_compiled_frame(FrameChange::Plain(operation));
+            return Ok(());
+        }
         self.frame()?;
         self.frames.operations.push((self.here(), operation));
         Ok(())
+    }
+
+    /// Whether `.cfi` directives are about the function around an `asm` statement.
+    pub(in crate::asm) fn is_in_compiled_frame(&self) -> bool {
+        self.frames.changes.is_some() && self.frames.open.is_none()
+    }
+
+    pub(in crate::asm) fn change_compiled_frame(&mut self, change: FrameChange) {
+        let here = self.here();
+        self.frames.changes.get_or_insert_default().push((here, change));
+    }
+
+    pub(in crate::asm) fn enter_function(&mut self) {
+        self.frames.changes = Some(Vec::new());
+    }
+
+    /// Ends the statement at `loc`, whose `pieces` are sealed, and gives what it has said of the frame.
+    pub(in crate::asm) fn leave_function(
+        &mut self,
+        pieces: &[StreamId],
+        loc: Loc,
+    ) -> Vec<PlacedChange> {
+        let changes = self.frames.changes.take().unwrap_or_default();
+        let place = |(mark, change): (Mark, _)| {
+            let piece = pieces.binary_search_by_key(&mark.stream.index(), |it| it.index()).ok()?;
+            let start = self.offset(Mark { stretches: 0, position: 0, ..mark });
+            Some((piece, (self.offset(mark) - start) as u32, change))
+        };
+        changes.into_iter().map(place).collect::<Option<_>>().unwrap_or_else(|| {
+            self.report(loc, "a .cfi directive lies in another section than its function".into());
+            Vec::new()
+        })
     }
 
     pub(in crate::asm) fn close_frame(&mut self) -> Parsed<()> {

@@ -7,7 +7,7 @@ mod moves;
 mod text;
 
 use super::transfer::{self, Mover, Side};
-use crate::asm::{Assembler, Piece, Share};
+use crate::asm::{Assembler, Measured, Piece, PlacedChange, Share};
 use crate::inline_asm::Dialect;
 use crate::ir::{Asm, Function, Label, PhysReg, RegSet, SlotId, SymbolId};
 use crate::object::Object;
@@ -35,6 +35,7 @@ pub(crate) struct Statement<At> {
     pub(crate) text: Result<Vec<u8>, String>,
     pub(crate) loc: Loc,
     pub(crate) rooms: Vec<(At, Piece)>,
+    pub(crate) frame_changes: Vec<PlacedChange>,
     /// What the text means by [`symbol_name`] and [`label_name`] of each index.
     pub(crate) symbols: Vec<SymbolId>,
     pub(crate) labels: Vec<At>,
@@ -88,15 +89,16 @@ impl Embedder {
         &mut self,
         offset_of: impl Fn(Label) -> u32,
     ) -> impl Iterator<Item = Statement<u32>> {
-        self.waiting.drain(..).map(move |Statement { text, loc, rooms, symbols, labels }| {
-            Statement {
+        self.waiting.drain(..).map(
+            move |Statement { text, loc, rooms, frame_changes, symbols, labels }| Statement {
                 text,
                 loc,
                 rooms: rooms.into_iter().map(|(label, piece)| (offset_of(label), piece)).collect(),
+                frame_changes,
                 symbols,
                 labels: labels.into_iter().map(&offset_of).collect(),
-            }
-        })
+            },
+        )
     }
 }
 
@@ -126,13 +128,14 @@ pub(crate) fn statement(
     let (text, symbols) = (writer.text(unique), writer.symbols);
 
     moves::send(host, function, allocation, &registers.inputs());
-    let pieces = match &text {
+    let Measured { pieces, frame_changes } = match &text {
         Ok(text) if !text.trim_ascii().is_empty() => host.embedder().measurer(target).measure(text),
-        _ => Vec::new(),
+        _ => Measured::default(),
     };
     let rooms: Vec<_> = pieces.into_iter().map(|piece| (host.reserve(piece), piece)).collect();
     if text.is_err() || !rooms.is_empty() {
-        host.embedder().waiting.push(Statement { text, loc: asm.loc, rooms, symbols, labels });
+        let statement = Statement { text, loc: asm.loc, rooms, frame_changes, symbols, labels };
+        host.embedder().waiting.push(statement);
     }
     transfer::receive(host, allocation, &outputs, Side::Caller);
 

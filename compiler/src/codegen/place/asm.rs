@@ -31,7 +31,7 @@ impl Placer<'_> {
 
     /// The statement's function begins at `start` in `section`.
     pub(super) fn statement(&mut self, statement: &Statement<u32>, section: SectionId, start: u64) {
-        let Statement { text, loc, rooms, symbols, labels } = statement;
+        let Statement { text, loc, rooms, symbols, labels, .. } = statement;
         let text = match text.clone() {
             Ok(text) => text,
             Err(message) => return self.errors.push(Error { loc: *loc, message }),

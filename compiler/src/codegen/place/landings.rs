@@ -5,7 +5,7 @@ use std::ops::Range;
 use gimli::constants as dw;
 use gimli::leb128::write::Leb128;
 
-use super::Placer;
+use super::{Placer, frame_changes};
 use crate::codegen::code::Code;
 use crate::object::{
     EncodedPointer, FrameStyle, FrameTable, Relocation, SectionId, SectionKind, SymbolId,
@@ -17,16 +17,20 @@ const RELATIVE: u8 = dw::DW_EH_PE_pcrel.0 | dw::DW_EH_PE_sdata4.0;
 impl Placer<'_> {
     /// Describes the frames of a function that lies at `range` in `text`.
     pub(super) fn add_unwind_info(&mut self, text: SectionId, range: Range<u64>, code: &Code) {
+        let operations = match frame_changes::operations(code, self.object.cfa_offset_on_entry()) {
+            Ok(operations) => operations,
+            Err(error) => return self.errors.push(error),
+        };
         if !code.settings.has_unwind_table(&self.unit.options.target) {
             // A debugger still wants to find the caller.
             if code.frame.is_some() {
                 let style = FrameStyle { table: FrameTable::Debugger, ..FrameStyle::default() };
-                self.object.add_styled_unwind_info(text, range, code.unwind, style, None);
+                self.object.add_styled_unwind_info(text, range, &operations, style, None);
             }
             return;
         }
         if code.landings.is_empty() {
-            return self.object.add_unwind_info(text, range, code.unwind);
+            return self.object.add_unwind_info(text, range, &operations);
         }
         let kind = self.unit.machine.relative_relocation;
         let pointer = |encoding, symbol| {
@@ -37,7 +41,7 @@ impl Placer<'_> {
         let offset = self.object[section].append(&call_site_table(code.landings), 1);
         let table = pointer(RELATIVE, self.object.label(section, offset));
         let style = FrameStyle { personality, ..FrameStyle::default() };
-        self.object.add_styled_unwind_info(text, range, code.unwind, style, table);
+        self.object.add_styled_unwind_info(text, range, &operations, style, table);
     }
 
     /// A word that holds the routine's address, since the unwind table is read-only.

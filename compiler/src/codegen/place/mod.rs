@@ -2,6 +2,7 @@
 
 mod asm;
 mod data;
+mod frame_changes;
 mod keep;
 mod landings;
 mod named;
