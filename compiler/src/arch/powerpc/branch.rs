@@ -25,6 +25,20 @@ pub(super) struct Outcome {
 }
 
 impl Outcome {
+    /// For one of the first ten conditions, after comparing integers.
+    pub(super) fn of(cond: Cond) -> Self {
+        let (bit, is_set) = match cond {
+            Cond::Eq => (Bit::Equal, true),
+            Cond::Ne => (Bit::Equal, false),
+            Cond::Lt | Cond::ULt => (Bit::Less, true),
+            Cond::Ge | Cond::UGe => (Bit::Less, false),
+            Cond::Gt | Cond::UGt => (Bit::Greater, true),
+            Cond::Le | Cond::ULe => (Bit::Greater, false),
+            _ => unreachable!("integers have no {cond:?}"),
+        };
+        Self { bit, is_set }
+    }
+
     fn flag(self) -> Flag {
         match (self.bit, self.is_set) {
             (Bit::Less, true) => Flag::Lt,
@@ -41,15 +55,7 @@ impl Emitter<'_> {
     #[inline]
     pub(super) fn test(&mut self, cond: Cond, ty: Type, lhs: PhysReg, rhs: Source) -> Outcome {
         let (cond, raises) = if ty.is_integer() { (cond, Raises::ForAnyNan) } else { cond.split() };
-        let (bit, is_set) = match cond {
-            Cond::Eq => (Bit::Equal, true),
-            Cond::Ne => (Bit::Equal, false),
-            Cond::Lt | Cond::ULt => (Bit::Less, true),
-            Cond::Ge | Cond::UGe => (Bit::Less, false),
-            Cond::Gt | Cond::UGt => (Bit::Greater, true),
-            Cond::Le | Cond::ULe => (Bit::Greater, false),
-            _ => unreachable!("integers have no {cond:?}"),
-        };
+        let Outcome { bit, is_set } = Outcome::of(cond);
         let (false, Source::Reg(rhs)) = (ty.is_integer(), rhs) else {
             self.compare_integers(cond, lhs, rhs);
             return Outcome { bit, is_set };

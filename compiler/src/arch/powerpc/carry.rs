@@ -151,7 +151,7 @@ impl Emitter<'_> {
         });
     }
 
-    fn inputs(&mut self, [lhs, rhs]: [Operand; 2]) -> [PhysReg; 2] {
+    pub(super) fn inputs(&mut self, [lhs, rhs]: [Operand; 2]) -> [PhysReg; 2] {
         [self.input(Type::I32, lhs, First), self.input(Type::I32, rhs, Second)]
     }
 }

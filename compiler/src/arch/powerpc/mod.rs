@@ -10,6 +10,7 @@ pub(super) mod constraints;
 pub(super) mod convention;
 mod float;
 mod frame;
+mod fuse;
 mod integer;
 mod machine;
 mod memory;
@@ -79,7 +80,7 @@ impl Select for Emitter<'_> {
 
     #[inline]
     fn fuse(&mut self, insts: &[Inst]) -> Option<usize> {
-        match insts[0] {
+        let fused = match insts[0] {
             Inst::Load { address, .. } | Inst::Store { address, .. } => {
                 address.base.symbol().and_then(|symbol| self.access_symbol(symbol, &insts[0]))
             }
@@ -88,7 +89,8 @@ impl Select for Emitter<'_> {
             | Inst::AddressOf { .. }
             | Inst::Compare { .. } => self.carry_chain(insts),
             _ => None,
-        }
+        };
+        fused.or_else(|| self.function.settings.optimizes().then(|| self.fuse_run(insts))?)
     }
 
     fn unary(&mut self, op: UnaryOp, ty: Type, dst: PhysReg, src: PhysReg) {
@@ -222,7 +224,7 @@ impl Select for Emitter<'_> {
 
     /// The epilogue restores the register that a position-independent stub needs.
     fn jumps_by_name(&self, call: &Call) -> bool {
-        call.shape.is_near && !call.shape.avoids_plt
+        symbol::is_direct(call)
     }
 
     fn call(&mut self, callee: Callee) {

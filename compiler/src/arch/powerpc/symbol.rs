@@ -7,6 +7,7 @@
 use rcc_isa::powerpc::GprOrZero;
 
 use super::Emitter;
+use super::frame::Shape;
 use super::machine::{ANCHOR, FIRST_ARGUMENT, OFFSET_TABLE, R0, TEMPORARIES, THREAD_POINTER};
 use super::machine::{base, gpr};
 use super::memory::Mode;
@@ -25,6 +26,8 @@ pub(super) enum Bases {
     /// For code at a fixed place, which needs absolute addresses: only those make the linker copy
     /// a library's variable into the program.
     Table,
+    /// For position-independent code that reaches nothing but through the table.
+    MovableTable,
     AnchorAndTable,
 }
 
@@ -35,34 +38,41 @@ impl Bases {
             Inst::SymbolAddress { reach: Reach::TlsLocalExec, .. } => false,
             Inst::SymbolAddress { reach, .. } => is_movable || reach != Reach::Got,
             Inst::Call(id) => {
-                let Call { callee, shape, .. } = function.call(id);
-                is_movable && callee.symbol().is_some() && !(shape.is_tail && shape.is_near)
+                let call = function.call(id);
+                is_movable && call.callee.symbol().is_some() && !is_direct(call)
             }
             // Its text may call through the PLT.
             Inst::Asm(_) => is_movable,
             _ => false,
         };
-        if function.insts.iter().any(needs_table) {
-            if is_movable { Self::AnchorAndTable } else { Self::Table }
-        } else if is_movable && refers_to_its_module(function) {
-            Self::Anchor
-        } else {
-            Self::None
+        let needs_anchor = is_movable && refers_to_its_module(function);
+        match (needs_anchor, function.insts.iter().any(needs_table)) {
+            (true, true) => Self::AnchorAndTable,
+            (true, false) => Self::Anchor,
+            (false, true) if is_movable => Self::MovableTable,
+            (false, true) => Self::Table,
+            (false, false) => Self::None,
         }
     }
 
+    /// Whether the prologue finds its own address, which changes the link register.
     pub(super) fn has_anchor(self) -> bool {
-        matches!(self, Self::Anchor | Self::AnchorAndTable)
+        matches!(self, Self::Anchor | Self::MovableTable | Self::AnchorAndTable)
     }
 
     pub(super) fn registers(self) -> RegSet {
         RegSet::of(match self {
             Self::None => &[],
             Self::Anchor => &[ANCHOR],
-            Self::Table => &[OFFSET_TABLE],
+            Self::Table | Self::MovableTable => &[OFFSET_TABLE],
             Self::AnchorAndTable => &[ANCHOR, OFFSET_TABLE],
         })
     }
+}
+
+/// Whether a call by name is sure to go to its callee without a stub.
+pub(super) fn is_direct(Call { shape, .. }: &Call) -> bool {
+    shape.is_near && !shape.is_weak && !shape.avoids_plt
 }
 
 /// Whether the function may need the address of a symbol, a label, a jump table or a float constant.
@@ -107,8 +117,8 @@ enum Half {
 
 impl Emitter<'_> {
     pub(super) fn set_bases_up(&mut self, bases: Bases) {
-        if bases.has_anchor() {
-            let here = self.anchor_here();
+        if bases.registers().contains(ANCHOR) {
+            let here = self.point_here(ANCHOR);
             self.frame.shape.iter_mut().for_each(|shape| shape.anchor = here);
         }
         self.set_table_up(bases);
@@ -117,32 +127,40 @@ impl Emitter<'_> {
     /// Gives the registers again what the prologue gave them.
     pub(super) fn recover_bases(&mut self) {
         let Some(shape) = self.frame.shape else { return };
-        if shape.bases.has_anchor() {
-            let here = self.anchor_here();
+        if shape.bases.registers().contains(ANCHOR) {
+            let here = self.point_here(ANCHOR);
             self.address_of(ANCHOR, Memory::at(ANCHOR, i64::from(shape.anchor) - i64::from(here)));
         }
         self.set_table_up(shape.bases);
     }
 
-    /// Points [`ANCHOR`] to the code at hand, and gives that place's offset in the function.
-    fn anchor_here(&mut self) -> u32 {
+    /// Points `reg` to the code at hand, and gives that place's offset in the function.
+    fn point_here(&mut self, reg: PhysReg) -> u32 {
         // Processors know this form of a call to the next instruction, and predict no return from it.
         const ALWAYS: (i64, i64) = (20, 31);
         self.asm.bcl(ALWAYS.0, ALWAYS.1, rcc_isa::fixed::WIDTH as i64);
         let here = self.asm.position();
-        self.asm.mflr(gpr(ANCHOR));
+        self.asm.mflr(gpr(reg));
         here
     }
 
     fn set_table_up(&mut self, bases: Bases) {
-        if bases.registers().contains(OFFSET_TABLE) {
-            self.near_address(OFFSET_TABLE, Referent::OffsetTable.into());
+        let table = Reference::from(Referent::OffsetTable);
+        if bases == Bases::MovableTable {
+            let here = self.point_here(OFFSET_TABLE);
+            self.relocate_from(here, Half::High, table);
+            self.asm.addis(gpr(OFFSET_TABLE), base(OFFSET_TABLE), 0);
+            self.relocate_from(here, Half::Low, table);
+            self.asm.addi(gpr(OFFSET_TABLE), base(OFFSET_TABLE), 0);
+        } else if bases.registers().contains(OFFSET_TABLE) {
+            self.near_address(OFFSET_TABLE, table);
         }
     }
 
     /// Where in the function the anchor points, if it has one.
     fn anchor(&self) -> Option<u32> {
-        let anchor = self.frame.shape.filter(|it| it.bases.has_anchor()).map(|it| it.anchor);
+        let anchor =
+            self.frame.shape.filter(|it| it.bases.registers().contains(ANCHOR)).map(|it| it.anchor);
         debug_assert!(anchor.is_some() || self.options.relocation_model == RelocationModel::Static);
         anchor
     }
@@ -153,8 +171,15 @@ impl Emitter<'_> {
     }
 
     /// Has the linker put a half of the way from the [origin](Self::origin) in the next instruction.
-    fn relocate_half(&mut self, half: Half, mut to: Reference) {
-        let Some(anchor) = self.anchor() else { return self.relocate(ABSOLUTE[half as usize], to) };
+    fn relocate_half(&mut self, half: Half, to: Reference) {
+        match self.anchor() {
+            Some(anchor) => self.relocate_from(anchor, half, to),
+            None => self.relocate(ABSOLUTE[half as usize], to),
+        }
+    }
+
+    /// The same, for the way from the offset `anchor` in the function.
+    fn relocate_from(&mut self, anchor: u32, half: Half, mut to: Reference) {
         let kind = RELATIVE[half as usize];
         let field = self.asm.position() + rcc_isa::powerpc::PowerPc::field_offset(kind);
         to.addend += (field - anchor) as i32;
@@ -201,7 +226,9 @@ impl Emitter<'_> {
     }
 
     pub(super) fn call_by_name(&mut self, callee: Referent) {
-        let is_fixed = self.options.relocation_model == RelocationModel::Static;
+        // A function that calls through no stub has not set up what a stub needs.
+        let has_stubs = |it: Shape| matches!(it.bases, Bases::MovableTable | Bases::AnchorAndTable);
+        let is_fixed = !self.frame.shape.is_some_and(has_stubs);
         self.relocate(if is_fixed { elf::R_PPC_REL24 } else { elf::R_PPC_PLTREL24 }, callee);
         self.asm.bl(0);
     }
