@@ -21,7 +21,7 @@ pub(crate) trait Selector: Send {
     /// Appends the function's code to `store`; an error is a message about the function.
     fn emit(
         &mut self,
-        function: &Function,
+        function: &mut Function,
         allocator: &mut Allocator,
         store: &mut Store,
     ) -> Result<(), String>;
@@ -47,11 +47,16 @@ impl<'a> Backend<'a> {
             Arch::PowerPc => Box::new(powerpc::Selector::new(options)),
             Arch::X86_64 => Box::new(x86::Selector::new(options)),
         };
+        let mut allocator = Allocator::new(selector.machine());
+        // Go's assembler follows the stack pointer down the text.
+        if options.is_for_go {
+            allocator.pin_prologues();
+        }
         Self {
             options,
             names: SymbolNames::default(),
             optimiser: Optimiser::new(options.target),
-            allocator: Allocator::new(selector.machine()),
+            allocator,
             selector,
             store: Store::default(),
             definitions: Vec::new(),
@@ -104,7 +109,7 @@ impl<'a> Backend<'a> {
             self.ir += &Printer { symbol, function: &function, names: &self.names }.to_string();
         }
         self.store.embedder.waiting.clear();
-        match self.selector.emit(&function, &mut self.allocator, &mut self.store) {
+        match self.selector.emit(&mut function, &mut self.allocator, &mut self.store) {
             Ok(()) => Some(self.store.len() - 1),
             Err(message) => {
                 self.errors.push(Error { loc: function.loc, message });

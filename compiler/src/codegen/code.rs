@@ -10,7 +10,7 @@ use rustc_hash::FxHashMap;
 use super::asm::{Embedder, Statement};
 use super::frame::Layout;
 use super::map::DescribedFrame;
-use crate::ir::{Function, Label, Site, SymbolId};
+use crate::ir::{Function, Label, Note, Site, SymbolId};
 use crate::object::{CfaOp, DwarfRegister};
 use crate::target::Settings;
 
@@ -73,7 +73,13 @@ pub(crate) struct Annex {
     constant_offsets: FxHashMap<(u128, u8), u32>,
     table_entries: Vec<TableEntry<Label>>,
     pub(crate) unwind: Vec<(Label, CfaOp)>,
+    /// The run of `unwind` that describes a prologue, if that is not at the function's start.
+    pub(crate) prologue: Range<usize>,
+    /// Each place where code with a frame follows code without one, with its index in `unwind`.
+    framed_places: Vec<(usize, Label)>,
     pub(crate) lines: Vec<(Label, Site)>,
+    /// The number of the function's notes that have been looked at.
+    notes_passed: usize,
     /// The return address of each call that has a landing pad, and that pad.
     pub(crate) landings: Vec<(Label, Label)>,
 }
@@ -106,7 +112,48 @@ impl Annex {
         table as u32
     }
 
+    /// Tells the unwinder that the code from `here` on has no frame, unlike the code before.
+    pub(crate) fn lose_frame(&mut self, here: Label) {
+        if !self.unwind.is_empty() {
+            self.unwind.push((here, CfaOp::RestoreState));
+        }
+        self.unwind.push((here, CfaOp::RememberState));
+    }
+
+    /// The opposite, where no prologue comes between.
+    pub(crate) fn regain_frame(&mut self, here: Label) {
+        self.framed_places.push((self.unwind.len(), here));
+    }
+
+    /// All that the unwinder is told, in order.
+    fn all_unwind(&self) -> impl Iterator<Item = (Label, CfaOp)> {
+        let mut done = 0;
+        let runs = self.framed_places.iter().flat_map(move |&(index, here)| {
+            let before = &self.unwind[std::mem::replace(&mut done, index)..index];
+            let again = self.unwind[self.prologue.clone()].iter().map(move |it| (here, it.1));
+            before.iter().copied().chain(again)
+        });
+        runs.chain(self.unwind[self.framed_places.last().map_or(0, |it| it.0)..].iter().copied())
+    }
+
+    /// The line that optimised code comes from, if that changes before the instruction at `position`.
+    #[inline]
+    pub(crate) fn new_line(&mut self, function: &Function, position: usize) -> Option<Site> {
+        let mut line = None;
+        while let Some((_, note)) =
+            function.notes.get(self.notes_passed).filter(|note| note.0 as usize <= position)
+        {
+            self.notes_passed += 1;
+            if let Note::Line(site) = *note {
+                line = Some(site);
+            }
+        }
+        line
+    }
+
     pub(crate) fn clear(&mut self) {
+        (self.prologue, self.notes_passed) = (0..0, 0);
+        self.framed_places.clear();
         self.constants.clear();
         self.constant_offsets.clear();
         self.table_entries.clear();
@@ -196,7 +243,7 @@ impl Store {
         let entries = annex.table_entries.iter().map(|&TableEntry { offset, table, target }| {
             TableEntry { offset, table, target: offset_of(target) }
         });
-        let unwind = annex.unwind.iter().map(|&(label, op)| (offset_of(label), op));
+        let unwind = annex.all_unwind().map(|(label, op)| (offset_of(label), op));
         let lines = annex.lines.iter().map(|&(label, loc)| (offset_of(label), loc));
         let landings = annex.landings.iter().map(|&(call, pad)| (offset_of(call), offset_of(pad)));
         let labels = function.addressed_labels.iter();

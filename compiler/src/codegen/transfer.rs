@@ -6,7 +6,7 @@
 use smallvec::SmallVec;
 
 use crate::ir::{Operand, PhysReg, Place, Transfer, Type};
-use crate::regalloc::{Allocation, Home, Save};
+use crate::regalloc::{Allocation, Home};
 
 /// The single moves, which a target supplies. None may change a register that holds a value,
 /// apart from its destination.
@@ -17,7 +17,6 @@ pub(crate) trait Mover {
     fn move_register(&mut self, ty: Type, dst: PhysReg, src: PhysReg);
     fn load_operand(&mut self, ty: Type, dst: PhysReg, src: Operand);
     fn store_spill(&mut self, ty: Type, offset: u32, src: PhysReg);
-    fn load_spill(&mut self, ty: Type, dst: PhysReg, offset: u32);
     /// Sends a value whose place is not a register.
     fn send_indirectly(&mut self, transfer: &Transfer);
     /// Receives a value whose place is not a register.
@@ -105,15 +104,6 @@ pub(crate) fn receive(
     for transfer in transfers.iter().filter(|transfer| !matches!(transfer.place, Place::Reg(_))) {
         mover.receive_indirectly(transfer, side);
     }
-}
-
-/// Keeps values from a call that would destroy them.
-pub(crate) fn save(mover: &mut impl Mover, saves: &[Save]) {
-    saves.iter().for_each(|save| mover.store_spill(save.ty, save.spill, save.reg));
-}
-
-pub(crate) fn restore(mover: &mut impl Mover, saves: &[Save]) {
-    saves.iter().for_each(|save| mover.load_spill(save.ty, save.reg, save.spill));
 }
 
 fn move_in_parallel<M: Mover>(mover: &mut M, moves: &mut SmallVec<[Move; 8]>) {

@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::{
     Asm, AsmId, CallId, ConstantId, Inst, Label, Operand, PhysReg, Reg, RegSet, SlotId, SwitchId,
 };
-use super::{SymbolId, Type, Value};
+use super::{Framing, SymbolId, Type, Value};
 use crate::source::Loc;
 use crate::target::{Features, Settings, Target, Trait};
 
@@ -372,9 +372,27 @@ impl Function {
         }
     }
 
-    /// The position of the last instruction that [returns](Self::returns_at).
+    /// The position of the last instruction that [returns](Self::returns_at) through the epilogue.
     pub(crate) fn last_return(&self) -> Option<usize> {
-        (0..self.insts.len()).rfind(|&position| self.returns_at(position))
+        let (is_wrapped, mut last) = (self.starts_without_frame(), None);
+        for (position, inst) in self.insts.iter().enumerate().rev() {
+            match inst {
+                Inst::Return(_) if last.is_none() && self.returns_at(position) => {
+                    last = Some(position);
+                    if !is_wrapped {
+                        break;
+                    }
+                }
+                Inst::Frame(Framing::Absent) => last = None,
+                Inst::Frame(_) if last.is_some() => break,
+                _ => {}
+            }
+        }
+        last
+    }
+
+    pub(crate) fn starts_without_frame(&self) -> bool {
+        self.insts.first() == Some(&Inst::Frame(Framing::Absent))
     }
 
     pub(crate) fn has_code_after(&self, position: usize) -> bool {

@@ -16,6 +16,8 @@ pub(crate) enum Inst {
     Frequency(u32),
     /// In optimised code: the label that follows is the top of a hot loop.
     AlignLoop,
+    /// From the allocator, in a function that builds its frame only on some paths.
+    Frame(Framing),
 
     Copy { ty: Type, dst: Reg, src: Operand },
     Unary { op: UnaryOp, ty: Type, dst: Reg, src: Operand },
@@ -96,6 +98,17 @@ pub(crate) const MAX_BLOCK: u32 = 256;
 pub(crate) enum Half {
     Lower,
     Upper,
+}
+
+/// What an [`Inst::Frame`] says of the code that follows it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Framing {
+    /// It is reached without a frame.
+    Absent,
+    /// It needs the prologue first.
+    Build,
+    /// It is reached with a frame.
+    Present,
 }
 
 const _: () = assert!(size_of::<Inst>() == 20);

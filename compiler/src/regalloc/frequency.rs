@@ -1,9 +1,7 @@
 //! Guesses how often each basic block runs.
 
-use crate::ir::{Function, Graph, Inst};
+use crate::ir::{Function, Graph, Inst, ONCE};
 
-/// The frequency of a block that runs once in each call.
-pub(super) const ONCE: u32 = 256;
 /// Even code that never runs takes room, so no block is quite free.
 const RAREST: f32 = 1.0 / 32.0;
 const LOOP_TURNS: u32 = 8;
@@ -21,8 +19,30 @@ struct Block {
     chance: f32,
 }
 
+/// Gives an optimised function its [`Inst::Frequency`] markers, unless it has them.
+pub(super) fn annotate(function: &mut Function) {
+    let is_marked = function.insts.iter().any(|inst| matches!(inst, Inst::Frequency(_)));
+    if is_marked || !function.settings.optimizes() || !function.notes.is_empty() {
+        return;
+    }
+    let (mut graph, mut frequencies) = (Graph::default(), Frequencies::default());
+    graph.build(function);
+    frequencies.estimate(function, &graph);
+    let old = std::mem::take(&mut function.insts);
+    let mut current = ONCE;
+    for block in 0..graph.blocks.len() {
+        let (insts, frequency) = (&old[graph.indices(block)], frequencies.of(block as u32));
+        let label = usize::from(matches!(insts.first(), Some(Inst::Label(_))));
+        function.insts.extend(&insts[..label]);
+        if !insts.is_empty() && std::mem::replace(&mut current, frequency) != frequency {
+            function.insts.push(Inst::Frequency(frequency));
+        }
+        function.insts.extend(&insts[label..]);
+    }
+}
+
 #[derive(Default)]
-pub(super) struct Frequencies {
+struct Frequencies {
     blocks: Vec<Block>,
 }
 

@@ -1,15 +1,22 @@
-//! Gives each virtual register a home for its whole life.
+//! Gives each virtual register a home: a machine register or a place in the frame.
 //!
 //! There are two policies: [`temporaries`] for code whose variables stay in their slots, and
-//! [`priority`] for optimised code. Both know a target only through its [`Machine`], and the selectors do not know which ran.
+//! [`splitting`] for optimised code, which first cuts each value into as many virtual registers as it
+//! has places. Both know a target only through its [`Machine`], and the selectors do not know which ran.
 
+mod check;
+mod flow;
 mod frequency;
-mod lifetime;
+mod lives;
+mod mentions;
+mod names;
 mod pairs;
-mod priority;
+mod plan;
+mod rewrite;
+mod scan;
+mod splitting;
 mod temporaries;
-
-pub(crate) use priority::UPPER_VECTORS;
+mod wrap;
 
 use crate::ir::{
     Function, Inst, Operand, PhysReg, Place, Reg, RegSet, SlotId, Traits, Type, refill,
@@ -24,6 +31,16 @@ pub(crate) struct Machine {
     /// The general and the float registers that a call preserves. A preserved float register holds
     /// no more than a `double`.
     pub(crate) preserved: [&'static [PhysReg]; 2],
+    /// The selector's scratch registers that can hold values between the instructions that
+    /// [need](Needs::scratch) them. A call may change them.
+    pub(crate) scratch: RegSet,
+    /// A type, and further volatile registers that only its values can have.
+    pub(crate) extra: Option<(Type, RegSet)>,
+    /// The type of an address.
+    pub(crate) word: Type,
+    /// The selector understands [`Inst::Frame`].
+    pub(crate) moves_prologue: bool,
+    pub(crate) needs: fn(&Function, &Inst) -> Needs,
     /// Says which registers an instruction other than a call is tied to.
     pub(crate) constraints: fn(&Function, &Inst) -> Constraints,
     pub(crate) instruction_align: u32,
@@ -45,6 +62,76 @@ pub(crate) struct Constraints {
     pub(crate) result_wish: Option<PhysReg>,
 }
 
+/// What the selector must have, and what it can do without, to emit an instruction of optimised code.
+/// Unless it says otherwise here, each operand and result gets a register.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Needs {
+    /// Registers that hold no operand or result, and keep no value across the instruction.
+    pub(crate) scratch: RegSet,
+    /// Operands of which one may be in memory.
+    pub(crate) reads_memory: [Option<Reg>; 2],
+    /// That one may as well be a constant, if it is a float.
+    pub(crate) takes_float_constant: bool,
+    /// The result may be in memory. If it is an operand too, it is then the only one there.
+    pub(crate) writes_memory: bool,
+    /// Operands of which one must be where the result goes, or else be copied there first.
+    pub(crate) overwrites: [Option<Reg>; 2],
+    /// Operands that are still read after the result's register has changed.
+    pub(crate) apart: [Option<Reg>; 2],
+    /// A register that is still read then, whichever operand it holds.
+    pub(crate) counter: Option<PhysReg>,
+    /// The result needs no place if nothing reads it.
+    pub(crate) discards_result: bool,
+    pub(crate) second_result_wish: Option<PhysReg>,
+}
+
+/// The registers that one function's values can have.
+struct Registers {
+    machine: &'static Machine,
+    banks: [RegSet; 2],
+    /// All that a call may change, and the rest.
+    volatile: RegSet,
+    preserved: RegSet,
+    /// The first choices of short lives, which long ones leave to them if they can.
+    for_temporaries: RegSet,
+}
+
+impl Registers {
+    fn new(machine: &'static Machine) -> Self {
+        const FOR_TEMPORARIES: usize = 3;
+        let both = |lists: [&[PhysReg]; 2]| RegSet::of(lists[0]).union(RegSet::of(lists[1]));
+        let (volatile, preserved) =
+            (both(machine.volatile).union(machine.scratch), both(machine.preserved));
+        let (all, general) =
+            (volatile.union(preserved), RegSet::range(PhysReg::general(0), PhysReg::general(31)));
+        Self {
+            machine,
+            banks: [all.intersection(general), all.minus(general)],
+            volatile: volatile.union(machine.extra.map_or(RegSet::EMPTY, |it| it.1)),
+            preserved,
+            for_temporaries: both(machine.volatile.map(|list| &list[..FOR_TEMPORARIES])),
+        }
+    }
+
+    fn without(&self, reserved: RegSet) -> Self {
+        Self { banks: self.banks.map(|bank| bank.minus(reserved)), ..*self }
+    }
+
+    #[inline]
+    fn class(&self, ty: Type) -> RegSet {
+        match ty {
+            Type::I32 | Type::I64 => self.banks[0],
+            Type::F32 | Type::F64 => self.banks[1],
+            Type::F80 => RegSet::EMPTY,
+            Type::V128 | Type::V256 | Type::V512 => {
+                let extra =
+                    self.machine.extra.filter(|it| it.0 == ty).map_or(RegSet::EMPTY, |it| it.1);
+                self.banks[1].minus(self.preserved).union(extra)
+            }
+        }
+    }
+}
+
 /// Where a virtual register lives.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) enum Home {
@@ -58,24 +145,16 @@ pub(crate) enum Home {
     Slot(SlotId, i16),
 }
 
-/// A value that a call would destroy, and that waits in the spill area meanwhile.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Save {
-    /// The call's position among the instructions.
-    pub(crate) position: u32,
-    pub(crate) ty: Type,
-    pub(crate) reg: PhysReg,
-    pub(crate) spill: u32,
-}
-
 #[derive(Default)]
 pub(crate) struct Allocation {
     homes: Vec<Home>,
     /// How many operands read each register.
     use_counts: Vec<u32>,
-    /// Sorted by position.
-    saves: Vec<Save>,
+    /// The register that each of the last ones is a piece of.
+    origins: Vec<Reg>,
     pub(crate) spill_size: u32,
+    /// The selector has only the scratch registers that each instruction [needs](Needs).
+    pub(crate) uses_scratch: bool,
     /// Every register that the function may change.
     pub(crate) written: RegSet,
 }
@@ -111,17 +190,18 @@ impl Allocation {
             && inst.is_pure()
     }
 
-    pub(crate) fn saves_at(&self, position: usize) -> &[Save] {
-        let first = self.saves.partition_point(|save| (save.position as usize) < position);
-        let rest = &self.saves[first..];
-        &rest[..rest.iter().take_while(|save| save.position as usize == position).count()]
+    /// The register, of those that the function had before, whose value `reg` holds.
+    pub(crate) fn origin(&self, reg: Reg) -> Reg {
+        let piece = reg.index().checked_sub(self.homes.len() - self.origins.len());
+        piece.map_or(reg, |piece| self.origins[piece])
     }
 
     fn reset(&mut self, function: &Function) {
         refill(&mut self.homes, function.regs.len(), Home::Nowhere);
         refill(&mut self.use_counts, function.regs.len(), 0);
-        self.saves.clear();
+        self.origins.clear();
         self.spill_size = 0;
+        self.uses_scratch = false;
         self.written = RegSet::EMPTY;
     }
 
@@ -135,33 +215,36 @@ impl Allocation {
 
 /// The allocators' buffers, which serve one function after another.
 pub(crate) struct Allocator {
-    machine: &'static Machine,
+    registers: Registers,
     allocation: Allocation,
     temporaries: temporaries::Buffers,
-    priority: priority::Buffers,
+    splitting: splitting::Buffers,
 }
 
 impl Allocator {
     pub(crate) fn new(machine: &'static Machine) -> Self {
-        Self {
-            machine,
-            allocation: Allocation::default(),
-            temporaries: Default::default(),
-            priority: Default::default(),
-        }
+        let mut splitting = splitting::Buffers::default();
+        splitting.wrap.is_possible = machine.moves_prologue;
+        let (allocation, temporaries) = Default::default();
+        Self { registers: Registers::new(machine), allocation, temporaries, splitting }
+    }
+
+    /// Has every frame built at its function's start.
+    pub(crate) fn pin_prologues(&mut self) {
+        self.splitting.wrap.is_possible = false;
     }
 
     /// Allocates from all of the machine's registers but the `reserved` preserved ones.
-    pub(crate) fn allocate(&mut self, function: &Function, reserved: RegSet) -> &Allocation {
-        self.allocation.reset(function);
-        let reserved = reserved.union(function.reserved);
-        let Self { machine, allocation, .. } = self;
-        let has_variables =
-            function.settings.optimizes() || function.traits.contains(Traits::REGISTER_VARIABLES);
-        if has_variables && !function.traits.contains(Traits::CALLS_RETURNS_TWICE) {
-            priority::allocate(machine, function, reserved, &mut self.priority, allocation);
+    pub(crate) fn allocate(&mut self, function: &mut Function, reserved: RegSet) -> &Allocation {
+        let Self { registers, allocation, .. } = self;
+        let has_register_variables = function.traits.contains(Traits::REGISTER_VARIABLES)
+            && !function.traits.contains(Traits::CALLS_RETURNS_TWICE);
+        if function.settings.optimizes() || has_register_variables {
+            let registers = registers.without(reserved.union(function.reserved));
+            splitting::allocate(&registers, function, &mut self.splitting, allocation);
         } else {
-            temporaries::allocate(machine, function, &mut self.temporaries, allocation);
+            allocation.reset(function);
+            temporaries::allocate(registers.machine, function, &mut self.temporaries, allocation);
         }
         if function.traits.contains(Traits::SAVES_ALL) {
             allocation.written = RegSet::ALL;

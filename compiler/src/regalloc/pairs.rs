@@ -19,10 +19,10 @@ pub(super) struct Partner {
 
 impl Partners {
     /// A register that several pairs share stays with the first.
-    pub(super) fn collect(&mut self, function: &Function, use_counts: &[u32]) {
+    pub(super) fn collect(&mut self, function: &Function, is_read: impl Fn(Reg) -> bool) {
         refill(&mut self.0, if function.pairs.is_empty() { 0 } else { function.regs.len() }, None);
         for &[high, low] in &function.pairs {
-            let is_free = |it: Reg| use_counts[it.index()] > 0 && self.0[it.index()].is_none();
+            let is_free = |it: Reg| is_read(it) && self.0[it.index()].is_none();
             if high != low && is_free(high) && is_free(low) {
                 self.0[high.index()] = Some(Partner { reg: low, is_high: false });
                 self.0[low.index()] = Some(Partner { reg: high, is_high: true });
@@ -47,9 +47,9 @@ impl Partner {
         twos.map(move |&[high, low]| if self.is_high { (low, high) } else { (high, low) })
     }
 
-    /// The machine registers that the other half may have, if this one cannot have those `taken`.
-    pub(super) fn leaves(self, machine: &Machine, taken: RegSet) -> RegSet {
-        let open = self.places(machine).filter(|&(_, own)| !taken.contains(own));
+    /// The machine registers that the other half may have, if this one is `here`.
+    pub(super) fn leaves(self, machine: &Machine, here: Option<PhysReg>) -> RegSet {
+        let open = self.places(machine).filter(|&(_, own)| here.is_none_or(|it| it == own));
         open.fold(RegSet::EMPTY, |all, (other, _)| all.with(other))
     }
 }

@@ -41,7 +41,7 @@ pub(super) fn allocate(
 ) {
     find_first_mentions(function, &mut buffers.lives, &mut allocation.use_counts);
     buffers.free_spills.clear();
-    buffers.partners.collect(function, &allocation.use_counts);
+    buffers.partners.collect(function, |reg| allocation.use_counts[reg.index()] > 0);
     let mut pass = Pass {
         machine,
         function,

@@ -8,7 +8,7 @@ use crate::codegen::frame::Layout;
 use crate::codegen::load_store::{Frame, Isa};
 use crate::ir::{Function, Inst, PhysReg, Reach, RegSet, Type};
 use crate::object::{DwarfRegister, elf};
-use crate::regalloc::{Allocation, Constraints, Machine};
+use crate::regalloc::{Allocation, Constraints, Machine, Needs};
 
 /// Holds a constant or an address that does not fit in an instruction.
 pub(super) const SPARE: PhysReg = PhysReg::general(14);
@@ -42,6 +42,11 @@ impl Isa for Aarch64 {
     const MACHINE: &'static Machine = &Machine {
         volatile: [&VOLATILE_GENERAL, &VOLATILE_FLOAT],
         preserved: [&PRESERVED_GENERAL, &PRESERVED_FLOAT],
+        scratch: RegSet::EMPTY,
+        extra: None,
+        word: Self::WORD,
+        moves_prologue: true,
+        needs: |_, _| Needs::default(),
         constraints,
         instruction_align: 4,
         code_filler: 0,

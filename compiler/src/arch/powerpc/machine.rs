@@ -9,7 +9,7 @@ use crate::codegen::frame::Layout;
 use crate::codegen::load_store::{Frame, Isa};
 use crate::ir::{Function, Inst, PhysReg, Reach, RegSet, Type};
 use crate::object::{DwarfRegister, elf};
-use crate::regalloc::{Allocation, Constraints, Machine};
+use crate::regalloc::{Allocation, Constraints, Machine, Needs};
 use crate::target::RelocationModel;
 
 /// Holds a constant or an index that does not fit in an instruction. As a base it reads as zero.
@@ -46,6 +46,12 @@ impl Isa for PowerPc {
     const MACHINE: &'static Machine = &Machine {
         volatile: [&ARGUMENTS, &VOLATILE_FLOAT],
         preserved: [&SAVED, &SAVED_FLOAT],
+        scratch: RegSet::EMPTY,
+        extra: None,
+        word: Self::WORD,
+        // The prologue also sets up the registers through which data is reached.
+        moves_prologue: false,
+        needs: |_, _| Needs::default(),
         constraints,
         instruction_align: 4,
         code_filler: 0,

@@ -16,10 +16,7 @@ use crate::target::Optimize;
 impl Emitter<'_> {
     pub(super) fn call(&mut self, call: &Call, position: usize) {
         let (function, allocation) = (self.function, self.allocation);
-        let (arguments, saves) =
-            (function.transfers(call.arguments), allocation.saves_at(position));
-        transfer::save(self, saves);
-
+        let arguments = function.transfers(call.arguments);
         let callee_home = allocation.register_of(call.callee);
         let is_in_the_way = match callee_home {
             Some(home) if arguments.iter().any(|it| it.place == Place::Reg(home)) => true,
@@ -72,7 +69,6 @@ impl Emitter<'_> {
             self.asm.mov(register, shelter);
         }
         transfer::receive(self, allocation, function.transfers(call.results), Side::Caller);
-        transfer::restore(self, saves);
     }
 
     /// Returns share the last one's epilogue, unless it is short or they are likely.
@@ -82,7 +78,7 @@ impl Emitter<'_> {
         if Some(position) == last_return {
             self.asm.bind(self.epilogue);
             self.function.exit_site().inspect(|&site| self.inst(&Inst::Line(site)));
-        } else if !self.frame.is_empty() && !self.repeats_epilogue() {
+        } else if self.has_epilogue() && !self.repeats_epilogue() {
             return self.asm.jmp(self.epilogue);
         }
         self.epilogue(Exit::Return, position);
@@ -158,15 +154,6 @@ impl Mover for Emitter<'_> {
             self.asm.sized(size(ty)).mov(spill, gpr(src));
         } else {
             self.write_float(ty, spill, xmm(src));
-        }
-    }
-
-    fn load_spill(&mut self, ty: Type, dst: PhysReg, offset: u32) {
-        let spill = self.frame.spill(offset);
-        if ty.is_integer() {
-            self.asm.sized(size(ty)).mov(gpr(dst), spill);
-        } else {
-            self.read_float(ty, xmm(dst), spill);
         }
     }
 

@@ -165,12 +165,11 @@ impl Emitter<'_> {
     }
 
     fn compare_floats(&mut self, cond: Cond, ty: Type, lhs: Operand, rhs: Operand) -> Outcome {
-        // Unordered operands count as "below", so each ordering has a direction that suits it.
+        if is_reversed(cond) {
+            return self.compare_floats(cond.swapped(), ty, rhs, lhs);
+        }
         let (plain, raises) = cond.split();
         let outcome = match plain {
-            Cond::Lt | Cond::Le | Cond::UGt | Cond::UGe => {
-                return self.compare_floats(cond.swapped(), ty, rhs, lhs);
-            }
             Cond::Eq => Outcome::FloatsEqual,
             Cond::Ne => Outcome::FloatsDiffer,
             Cond::Gt => Outcome::Single(Flag::A),
@@ -215,7 +214,7 @@ impl Emitter<'_> {
         // Clearing first takes the extension out of the chain of dependent instructions.
         let clears_first = self.optimizes
             && known.is_none()
-            && target != VALUE
+            && ![VALUE, ADDRESS].contains(&target)
             && !inputs.iter().any(|&input| self.reads(input, target));
         if clears_first {
             self.load(Type::I32, target, Operand::ZERO);
@@ -285,6 +284,11 @@ impl Emitter<'_> {
         if !is_sum || !tested.is_integer() || !self.allocation.is_used_once(truth) {
             return None;
         }
+        let is_comparable =
+            lesser.reg().is_some() && (greater.reg().is_some() || self.is_direct(tested, greater));
+        if !(self.has_scratch() || is_comparable && self.is_at_hand(dst.into())) {
+            return None;
+        }
         if !matches!(known, Some(Outcome::Single(Flag::B | Flag::Ae))) {
             self.subtract_for_flags(tested, lesser, greater);
         }
@@ -320,6 +324,12 @@ impl Emitter<'_> {
         }
         self.commit(dst, target);
     }
+}
+
+/// Whether floats are compared the other way round. Unordered ones count as "below", so each ordering
+/// has a direction that suits it.
+pub(super) fn is_reversed(cond: Cond) -> bool {
+    matches!(cond.split().0, Cond::Lt | Cond::Le | Cond::UGt | Cond::UGe)
 }
 
 /// The flag for comparing with zero a bit that is in the carry.

@@ -34,7 +34,8 @@ impl Emitter<'_> {
             let is_in_memory = lhs.reg().is_none_or(|reg| self.memory_of(reg).is_ok());
             let (lhs, rhs) = if commutes && is_in_memory { (rhs, lhs) } else { (lhs, rhs) };
             let right = self.float_source(ty, rhs);
-            let left = self.in_float_register(ty, lhs, FLOAT_VALUE);
+            let holder = if right == XmmMem::Reg(target) { FLOAT_VALUE } else { target };
+            let left = self.in_float_register(ty, lhs, holder);
             self.float_op_apart(ty, op, target, left, right);
             return self.commit_float(dst, target);
         }

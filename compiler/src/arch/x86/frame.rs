@@ -12,7 +12,7 @@ use super::memory::thread_pointer;
 use crate::codegen::Options;
 use crate::codegen::frame::{Growth, Layout, SlotPlace};
 use crate::ir::{
-    Function, Inst, Operand, Reach, Reg, RegSet, SlotId, Special, Stored, Traits, Type,
+    Framing, Function, Inst, Operand, Reach, Reg, RegSet, SlotId, Special, Stored, Traits, Type,
 };
 use crate::object::{CfaOp, DwarfRegister};
 use crate::regalloc::Allocation;
@@ -191,6 +191,19 @@ impl Emitter<'_> {
         self.annex.unwind.extend(operations.iter().map(|&operation| (here, operation)));
     }
 
+    pub(super) fn change_frame(&mut self, framing: Framing) {
+        let (here, start) = (self.mark(), self.annex.unwind.len());
+        self.has_frame = framing != Framing::Absent;
+        match framing {
+            Framing::Absent => self.annex.lose_frame(here),
+            Framing::Present => self.annex.regain_frame(here),
+            Framing::Build => {
+                self.prologue();
+                self.annex.prologue = start..self.annex.unwind.len();
+            }
+        }
+    }
+
     pub(super) fn prologue(&mut self) {
         let Frame { style, saved, reserved, .. } = self.frame;
         let mut depth = WORD;
@@ -260,13 +273,19 @@ impl Emitter<'_> {
         }
     }
 
+    pub(super) fn has_epilogue(&self) -> bool {
+        self.has_frame && !self.frame.is_empty()
+    }
+
     /// Leaves the function from the instruction at `position`.
     pub(super) fn epilogue(&mut self, exit: Exit, position: usize) {
-        let has_code_after = !self.frame.is_empty() && self.function.has_code_after(position);
+        let has_code_after = self.has_epilogue() && self.function.has_code_after(position);
         if has_code_after {
             self.describe(&[CfaOp::RememberState]);
         }
-        self.take_frame_down();
+        if self.has_frame {
+            self.take_frame_down();
+        }
         match exit {
             Exit::Return => self.asm.ret(),
             Exit::Jump(symbol) => self.asm.jmp(symbol),

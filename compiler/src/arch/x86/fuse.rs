@@ -9,6 +9,7 @@ use super::condition::Test;
 use super::integer::{alu_op, shift_op, truncate};
 use super::intrinsic::Selection;
 use super::machine::{size, size_of_bytes};
+use super::needs;
 use super::operand::FoldedLoad;
 use crate::ir::{Access, Address, Area, BinaryOp, Cond, Conversion, Inst, Operand, Reg, RegSet};
 use crate::ir::{Stored, Type, UnaryOp};
@@ -129,6 +130,9 @@ impl Emitter<'_> {
         if is_overwritten || self.function.regs[load.dst.index()] != load.stored.ty() {
             return None;
         }
+        if !self.has_scratch() && !self.folds_without_scratch(load, &insts[0]) {
+            return None;
+        }
         Some(self.with_folded(load, |it| {
             it.fuse_values(insts).unwrap_or_else(|| {
                 it.inst(&insts[0]);
@@ -146,13 +150,42 @@ impl Emitter<'_> {
         1 << (align.max(1) | address.offset as u32).trailing_zeros()
     }
 
+    /// The registers that the memory at `address` is found through.
+    #[inline]
+    fn registers_of(&self, address: Address) -> RegSet {
+        let parts = [Some(address.base), address.index.map(|index| index.reg().into())];
+        let homes =
+            parts.into_iter().flatten().filter_map(|part| self.allocation.register_of(part));
+        homes.fold(needs::to_reach(address), RegSet::with)
+    }
+
+    /// Whether `reader` can take the loaded value from memory with no more than it [needs] anyway.
+    fn folds_without_scratch(&self, load: Load, reader: &Inst) -> bool {
+        let (needs, parts) = (needs::of(self.function, reader), self.registers_of(load.address));
+        let loaded = Operand::from(load.dst);
+        let mut fits = needs.scratch.intersection(parts).is_empty()
+            && (needs.reads_memory.contains(&Some(load.dst))
+                || matches!(*reader, Inst::CopyIf { src, .. } if src == loaded));
+        self.function.for_each_use(reader, |reg| fits &= self.is_at_hand(reg.into()));
+        let (Inst::Binary { op, dst, lhs, rhs, .. } | Inst::Carry { op, dst, lhs, rhs, .. }) =
+            *reader
+        else {
+            return fits;
+        };
+        // The first operand goes to the result's register while the second is still to be read.
+        let home = |operand: Operand| self.allocation.register_of(operand);
+        let target = home(dst.into()).filter(|&it| parts.contains(it));
+        let is_in_order = match loaded == lhs {
+            true => home(rhs) != target,
+            false => home(lhs) == target || op.commutes(),
+        };
+        fits && (target.is_none() || is_in_order)
+    }
+
     /// Lets `emit` read the loaded value from memory.
     #[inline]
     fn with_folded(&mut self, load: Load, emit: impl FnOnce(&mut Self) -> usize) -> usize {
-        let parts = [Some(load.address.base), load.address.index.map(|index| index.reg().into())];
-        let homes =
-            parts.into_iter().flatten().filter_map(|part| self.allocation.register_of(part));
-        let reads = homes.fold(RegSet::EMPTY, RegSet::with);
+        let reads = self.registers_of(load.address);
         self.forget_flags_of(load.dst);
         self.folded = Some(FoldedLoad { reg: load.dst, memory: self.address(load.address), reads });
         let count = emit(self);
@@ -183,6 +216,9 @@ impl Emitter<'_> {
                     _ if op.commutes() => lhs,
                     _ => return None,
                 };
+                if !self.is_direct(if size == Size::Qword { Type::I64 } else { Type::I32 }, other) {
+                    return None;
+                }
                 if let Some(op) = alu_op(op) {
                     let memory = self.address(address);
                     self.update_memory(op, size, memory, other);
@@ -272,6 +308,10 @@ impl Emitter<'_> {
             return None;
         };
         let size = size(if tested == Type::I32 { tested } else { ty });
+        // That `and` is a move, for which no scratch register has been set aside.
+        if size == Size::Qword && self.function.constant_value(ty, rhs) == Some(u32::MAX.into()) {
+            return None;
+        }
         Some(Decision { cond, test: Test::Mask(size, lhs.reg()?, rhs), before: 1 })
     }
 
@@ -288,7 +328,8 @@ impl Emitter<'_> {
         };
         // A folded load's address may be in the scratch register that the number would take.
         let test = Test::Bit(ty, [value, number]);
-        self.folded.is_none().then_some(Decision { test, before: 2, ..decision })
+        (self.folded.is_none() && self.is_at_hand(value) && self.is_at_hand(number))
+            .then_some(Decision { test, before: 2, ..decision })
     }
 
     /// The other of two operands, if one is the only reader of `reg`.

@@ -30,7 +30,7 @@ impl Emitter<'_> {
         let second = Step::of(insts.get(1)?)?;
         let result = match insts[0] {
             // These may need both scratch registers, of which a folded load's address may have one.
-            _ if self.folded.is_some() => None,
+            _ if self.folded.is_some() || !self.is_at_hand(second.dst.into()) => None,
             Inst::Unary { op, ty, dst, src } => self.after_unary(op, ty, dst, src, second),
             ref first if second.op.is_division() => {
                 return self.divide_once(Step::of(first)?, second);
@@ -53,7 +53,7 @@ impl Emitter<'_> {
         let is_second = next.operands[1] == between.into();
         match (op, next.op) {
             (UnaryOp::Neg, BinaryOp::RotateRight) if is_second => {
-                return Some(self.shift(ShiftOp::Rol, next.ty, target, other, src));
+                return self.shift_directly(ShiftOp::Rol, next.ty, target, [other, src]);
             }
             _ if ty != next.ty => return None,
             (UnaryOp::ByteSwap, BinaryOp::Shr) if !is_second && ty == Type::I32 => {
@@ -62,7 +62,9 @@ impl Emitter<'_> {
                 self.asm.sized(Size::Word).rol(target, 8);
                 self.widen(Stored::U16, Size::Dword, target, RegMem::Reg(target));
             }
-            (UnaryOp::Not, BinaryOp::And) if self.has(Features::BMI) => {
+            (UnaryOp::Not, BinaryOp::And)
+                if self.has(Features::BMI) && self.is_at_hand(src) && other.reg().is_some() =>
+            {
                 let inverted = self.in_register(ty, src, VALUE);
                 let other = self.reg_mem(ty, other, ADDRESS);
                 self.asm.sized(size(ty)).andn(target, inverted, other);
@@ -88,20 +90,25 @@ impl Emitter<'_> {
         match (first.op, next.op) {
             // The processor reads no more of a count than this mask leaves.
             (BinaryOp::And, _) if is_count && constant(rhs)? & top == top => {
-                Some(self.shift(shift_op(next.op)?, ty, target, other, lhs))
+                self.shift_directly(shift_op(next.op)?, ty, target, [other, lhs])
             }
             (BinaryOp::Sub, BinaryOp::RotateRight) if is_count && constant(lhs)? & top == 0 => {
-                Some(self.shift(ShiftOp::Rol, ty, target, other, rhs))
+                self.shift_directly(ShiftOp::Rol, ty, target, [other, rhs])
             }
             _ if first.ty != ty => None,
             (BinaryOp::Add, BinaryOp::And)
-                if self.has(Features::BMI) && other == lhs && constant(rhs)? == -1 =>
+                if self.has(Features::BMI)
+                    && other == lhs
+                    && lhs.reg().is_some()
+                    && constant(rhs)? == -1 =>
             {
                 let src = self.reg_mem(ty, lhs, VALUE);
                 self.asm.sized(size(ty)).blsr(target, src);
                 Some(target)
             }
-            (BinaryOp::Shl, BinaryOp::Or | BinaryOp::Xor) if lhs == Operand::ONE => {
+            (BinaryOp::Shl, BinaryOp::Or | BinaryOp::Xor)
+                if lhs == Operand::ONE && self.can_count(target, [other, rhs]) =>
+            {
                 let result = self.accumulator(ty, target, other, rhs);
                 let (number, asm) =
                     (self.in_register(Type::I32, rhs, ADDRESS), self.asm.sized(size(ty)));
@@ -113,6 +120,27 @@ impl Emitter<'_> {
             }
             _ => None,
         }
+    }
+
+    /// Whether `value` can go to `target` with `count` still in a register.
+    fn can_count(&self, target: Gpr, [value, count]: [Operand; 2]) -> bool {
+        self.has_scratch()
+            || self.is_at_hand(count) && (value == count || !self.reads(count, target))
+    }
+
+    /// A shift by what another instruction would have made its count of.
+    fn shift_directly(
+        &mut self,
+        op: ShiftOp,
+        ty: Type,
+        target: Gpr,
+        [value, count]: [Operand; 2],
+    ) -> Option<Gpr> {
+        let has_three_operands =
+            self.has(Features::BMI2) && !matches!(op, ShiftOp::Rol | ShiftOp::Ror);
+        let fits = self.can_count(target, [value, count])
+            || has_three_operands && self.is_at_hand(count) && value.reg().is_some();
+        fits.then(|| self.shift(op, ty, target, value, count))
     }
 
     /// A quotient and the remainder of the same operands, in either order.

@@ -43,7 +43,8 @@ fn times(reg: Gpr, factor: i64) -> Mem {
 impl Emitter<'_> {
     pub(super) fn binary(&mut self, op: BinaryOp, ty: Type, dst: Reg, lhs: Operand, rhs: Operand) {
         let target = self.target(dst);
-        let (lhs, rhs) = self.in_better_order(op, target, lhs, rhs);
+        let (lhs, rhs) =
+            if lhs == dst.into() { (lhs, rhs) } else { self.in_better_order(op, target, lhs, rhs) };
         let result = match (alu_op(op), shift_op(op)) {
             (Some(op), _) => {
                 let setter = Setter { op, ty, result: Some(dst), operands: [lhs, rhs] };
@@ -193,6 +194,8 @@ impl Emitter<'_> {
         } else if let Some((first, second)) = split(factor, |it| LEA_FACTORS.contains(&it)) {
             self.asm.sized(size(ty)).lea(target, times(src, first));
             self.asm.sized(size(ty)).lea(target, times(target, second));
+        } else if src == target && !self.has_scratch() {
+            return None;
         } else if let Some((first, scale)) = split(factor - 1, |it| matches!(it, 2 | 4 | 8)) {
             self.asm.sized(size(ty)).lea(between, times(src, first));
             self.asm.sized(size(ty)).lea(target, Mem::at(src, 0).index(between, scale as u8));
@@ -226,7 +229,8 @@ impl Emitter<'_> {
         }
         if self.has(Features::BMI2) && !matches!(op, ShiftOp::Rol | ShiftOp::Ror) {
             let count = self.in_register(Type::I32, rhs, VALUE);
-            let (src, asm) = (self.reg_mem(ty, lhs, ADDRESS), self.asm.sized(size(ty)));
+            let holder = if count == target { ADDRESS } else { target };
+            let (src, asm) = (self.reg_mem(ty, lhs, holder), self.asm.sized(size(ty)));
             match op {
                 ShiftOp::Shl => asm.shlx(target, src, count),
                 ShiftOp::Shr => asm.shrx(target, src, count),

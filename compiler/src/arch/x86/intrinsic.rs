@@ -12,10 +12,11 @@ use smallvec::SmallVec;
 use super::Emitter;
 use super::condition::Outcome;
 use super::machine::{ADDRESS, FLOAT_VALUE, SECOND_FLOAT, UPPER_FLOAT, VALUE, gpr, phys, xmm};
+use super::machine::{FLOAT_SCRATCH, SCRATCH};
 use super::operation::{Operation, type_of};
 use super::vector::{is_upper, register};
 use crate::ir::{Function, MachineOp, Operand, PhysReg, Reg, RegSet, Type};
-use crate::regalloc::{Constraints, Home};
+use crate::regalloc::{Constraints, Home, Needs};
 use crate::target::Features;
 
 pub(super) const WRITE_MASK: Kreg = K1;
@@ -139,6 +140,56 @@ pub(super) fn constraints(
         clobbers = clobbers.with(FIRST_FLOAT);
     }
     Constraints { clobbers, ..Constraints::default() }
+}
+
+/// An instruction whose operands are all in registers that it can name needs no others.
+pub(super) fn needs(function: &Function, op: MachineOp, dst: Reg, operands: [Operand; 3]) -> Needs {
+    let mut needs = Needs { scratch: SCRATCH, ..Needs::default() };
+    let Some(selection) = Selection::new(function, op, operands) else {
+        return if operands[0].reg().is_some() { Needs::default() } else { needs };
+    };
+    let (form, intrinsic) = (selection.form, selection.intrinsic);
+    if selection.is(Kin::Copies) {
+        let is_narrow = function.regs[dst.index()] != Type::V512;
+        needs.overwrites[0] = operands[0].reg();
+        return Needs { scratch: if is_narrow { RegSet::EMPTY } else { FLOAT_SCRATCH }, ..needs };
+    }
+    if selection.has_vector_index() {
+        return needs;
+    }
+    let mut inputs = &selection.inputs[..intrinsic.inputs().iter().flatten().count()];
+    if form.effects().registers_read == 0 && !selection.takes_first_float() {
+        let scratch_for = |it: &Input| match it.value.reg() {
+            Some(_) if it.ty != Type::V512 || form.space() == Space::Evex => RegSet::EMPTY,
+            _ if it.ty.is_integer() => SCRATCH,
+            _ => FLOAT_SCRATCH,
+        };
+        needs.scratch = inputs.iter().map(scratch_for).fold(RegSet::EMPTY, RegSet::union);
+    }
+    let mut specs = form.operands();
+    if selection.has_destination() {
+        if specs[0].access == Access::ReadWrite || selection.is_merging() {
+            let can_exchange = form.space() == Space::Legacy && selection.is(Kin::Commutes)
+                || matches!(intrinsic.kin(), Some(Kin::Accumulates(_)));
+            let other =
+                |index: usize| operands[index].reg().filter(|_| operands[index] != operands[0]);
+            needs.overwrites = [operands[0].reg(), other(1).filter(|_| can_exchange)];
+            needs.apart = [other(1).filter(|_| !can_exchange), other(2)];
+            inputs = &inputs[1..];
+        }
+        specs = &specs[1..];
+    }
+    let specs = specs.iter().filter(|spec| !matches!(spec.kind, OperandKind::Imm(..)));
+    let can_be_memory = |(input, spec): &(&Input, &OperandSpec)| {
+        matches!(spec.kind, OperandKind::RegMem(_, bits) if u32::from(bits) == input.ty.bits())
+            && !(input.is_pointer || selection.is_embedded)
+    };
+    if let Some(reg) = inputs.iter().zip(specs).find(can_be_memory).and_then(|it| it.0.value.reg())
+    {
+        let commutes = selection.is(Kin::Commutes) && operands[1] == reg.into();
+        needs.reads_memory = [Some(reg), operands[0].reg().filter(|_| commutes)];
+    }
+    needs
 }
 
 /// The scratch registers that one instruction has not used yet, last first.
@@ -305,7 +356,8 @@ impl Emitter<'_> {
         };
         let is_free = |home: &PhysReg| {
             let is_there = |it: &Input| {
-                it.value != tied.value && self.allocation.register_of(it.value) == Some(*home)
+                let place = it.value.reg().map(|reg| self.memory_of(reg));
+                it.value != tied.value && place == Some(Err(Home::Reg(*home)))
             };
             !scratch.unsafe_homes.contains(*home) && !selection.inputs.iter().any(is_there)
         };

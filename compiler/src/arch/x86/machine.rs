@@ -6,7 +6,7 @@ use rcc_isa::x86_64::{Gpr, Precision, Size, Symbol, Xmm};
 use crate::codegen::code::Referent;
 use crate::ir::{AtomicOp, BinaryOp, Function, Inst, PhysReg, Reach, RegSet, Type};
 use crate::object::{DwarfRegister, elf};
-use crate::regalloc::{Constraints, Machine, UPPER_VECTORS};
+use crate::regalloc::{Constraints, Machine};
 use crate::target::Features;
 
 /// The scratch register for a value. Computing an address may use it on the way, so that comes first.
@@ -16,6 +16,12 @@ pub(super) const ADDRESS: Gpr = Gpr::R11;
 pub(super) const FLOAT_VALUE: Xmm = XMM15;
 pub(super) const SECOND_FLOAT: Xmm = XMM14;
 
+pub(super) const GENERAL_SCRATCH: RegSet = RegSet::of(&phys_all([VALUE, ADDRESS]));
+pub(super) const FLOAT_SCRATCH: RegSet =
+    RegSet::range(PhysReg::float(SECOND_FLOAT.number()), PhysReg::float(FLOAT_VALUE.number()));
+/// Optimised code keeps values in these too, between the instructions that [need](super::needs) them.
+pub(super) const SCRATCH: RegSet = GENERAL_SCRATCH.union(FLOAT_SCRATCH);
+
 const VOLATILE_GENERAL: [PhysReg; 7] =
     phys_all([Gpr::RAX, Gpr::RCX, Gpr::RDX, Gpr::RSI, Gpr::RDI, Gpr::R8, Gpr::R9]);
 const PRESERVED_GENERAL: [PhysReg; 6] =
@@ -24,13 +30,21 @@ const VOLATILE_FLOAT: [PhysReg; 14] = PhysReg::run(PhysReg::float(0));
 
 pub(super) const PRESERVED: RegSet = RegSet::of(&PRESERVED_GENERAL);
 /// Only an instruction with an EVEX prefix can name these.
-pub(super) const UPPER_FLOAT: RegSet = RegSet::of(&UPPER_VECTORS);
-const VOLATILE: RegSet =
-    RegSet::of(&VOLATILE_GENERAL).union(RegSet::of(&VOLATILE_FLOAT)).union(UPPER_FLOAT);
+pub(super) const UPPER_FLOAT: RegSet = RegSet::range(PhysReg::float(16), PhysReg::float(31));
+const VOLATILE: RegSet = RegSet::of(&VOLATILE_GENERAL)
+    .union(RegSet::of(&VOLATILE_FLOAT))
+    .union(UPPER_FLOAT)
+    .union(SCRATCH);
 
 pub(super) static MACHINE: Machine = Machine {
     volatile: [&VOLATILE_GENERAL, &VOLATILE_FLOAT],
     preserved: [&PRESERVED_GENERAL, &[]],
+    scratch: SCRATCH,
+    // Not every instruction on a narrower vector reaches these.
+    extra: Some((Type::V512, UPPER_FLOAT)),
+    word: Type::I64,
+    moves_prologue: true,
+    needs: super::needs::of,
     constraints,
     instruction_align: 1,
     code_filler: rcc_isa::x86_64::FILLER,

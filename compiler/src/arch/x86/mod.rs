@@ -4,6 +4,7 @@
 //! directly where they can, and through the scratch registers where they cannot.
 
 mod asm;
+mod audit;
 mod call;
 mod condition;
 pub(super) mod constraints;
@@ -21,6 +22,7 @@ mod intrinsic;
 mod long_jump;
 mod machine;
 mod memory;
+mod needs;
 mod operand;
 mod operation;
 pub(crate) mod packed;
@@ -78,7 +80,7 @@ impl backend::Selector for Selector {
 
     fn emit(
         &mut self,
-        function: &Function,
+        function: &mut Function,
         allocator: &mut Allocator,
         store: &mut Store,
     ) -> Result<(), String> {
@@ -89,6 +91,7 @@ impl backend::Selector for Selector {
         );
         let mut style = frame::Style::choose(function, &self.options, alignment(function));
         let allocation = allocator.allocate(function, style.reserved().union(for_go));
+        let function = &*function;
         if has_wide_vectors && allocation.spill_size == 0 {
             style =
                 frame::Style::choose(function, &self.options, alignment_without_spills(function));
@@ -108,8 +111,10 @@ impl backend::Selector for Selector {
             allocation,
             frame,
             folded: None,
+            runs: Vec::new(),
             flags: None,
             has_carry: false,
+            has_frame: !function.starts_without_frame(),
             frequency: 0,
             dead_ends: DeadEnds::default(),
             optimizes: function.settings.optimizes(),
@@ -120,6 +125,7 @@ impl backend::Selector for Selector {
             branch_targets: function.settings.hardening.marked_labels(function),
         };
         emitter.function();
+        let runs = emitter.runs;
 
         let (text, start) = store.begin_text();
         let code = self.asm.finish(text).map_err(|error| format!("cannot encode: {error}"))?;
@@ -132,6 +138,12 @@ impl backend::Selector for Selector {
         let offset_of =
             |label: Label| code.offset(self.labels[label.index()]).map_or(0, |at| at - start);
         store.commit(start, function, &self.annex, fixups, offset_of);
+        if !runs.is_empty() {
+            let run =
+                |&(label, position)| (code.offset(label).map_or(0, |at| at - start), position);
+            let runs: Vec<_> = runs.iter().map(run).collect();
+            audit::check(function, allocation, store.get(store.len() - 1).text, &runs);
+        }
         store.describe_frame(function, &self.layout, bottom);
         Ok(())
     }
@@ -149,9 +161,13 @@ struct Emitter<'a> {
     frame: Frame<'a>,
     epilogue: isa::Label,
     folded: Option<operand::FoldedLoad>,
+    /// For the [`audit`]: where each run of instructions starts, in the code and in the function.
+    runs: Vec<(isa::Label, usize)>,
     flags: Option<flags::KnownFlags>,
     /// The lower half of a sum has left a carry for the upper one.
     has_carry: bool,
+    /// The prologue has run before the code at hand.
+    has_frame: bool,
     /// The last [`Inst::Frequency`].
     frequency: u32,
     dead_ends: DeadEnds,
@@ -169,12 +185,18 @@ impl Emitter<'_> {
         if !function.traits.contains(Traits::UNTRACKED) {
             self.mark_branch_target();
         }
-        self.prologue();
+        if self.has_frame {
+            self.prologue();
+        }
         let parameters = function.transfers(function.parameters);
         transfer::receive(self, self.allocation, parameters, transfer::Side::Callee);
         let last_return = function.last_return();
         let mut position = 0;
         while let rest @ [inst, ..] = &function.insts[position..] {
+            self.annex.new_line(function, position).inspect(|&site| self.inst(&Inst::Line(site)));
+            if cfg!(debug_assertions) && !self.has_scratch() {
+                self.runs.push((self.asm.here(), position));
+            }
             let count = self.fuse(rest).unwrap_or_else(|| {
                 match *inst {
                     Inst::Call(id) => self.call(function.call(id), position),
@@ -198,6 +220,7 @@ impl Emitter<'_> {
         }
         match *inst {
             Inst::Frequency(frequency) => self.frequency = frequency,
+            Inst::Frame(framing) => self.change_frame(framing),
             Inst::AlignLoop if self.aligns_loops => {
                 self.asm.align_within(LOOP_ALIGN, MAX_LOOP_PADDING);
                 self.asm.align(LOOP_ALIGN / 2);

@@ -50,6 +50,11 @@ impl Emitter<'_> {
         }
     }
 
+    #[inline]
+    pub(super) fn is_in(&self, operand: Operand, reg: Gpr) -> bool {
+        operand.reg().is_some_and(|it| self.memory_of(it) == Err(Home::Reg(phys(reg))))
+    }
+
     /// Whether reading `operand` needs the value in `reg`.
     #[inline]
     pub(super) fn reads(&self, operand: Operand, reg: Gpr) -> bool {
@@ -73,6 +78,25 @@ impl Emitter<'_> {
                 Source::Reg(scratch)
             }),
         }
+    }
+
+    /// Whether the scratch registers are free for any instruction, as in unoptimised code.
+    #[inline]
+    pub(super) fn has_scratch(&self) -> bool {
+        !self.allocation.uses_scratch
+    }
+
+    /// Whether `operand` is in a register, or can be given a scratch register.
+    #[inline]
+    pub(super) fn is_at_hand(&self, operand: Operand) -> bool {
+        self.has_scratch()
+            || operand.reg().is_some_and(|reg| matches!(self.memory_of(reg), Err(Home::Reg(_))))
+    }
+
+    /// The same for an operand that may also be an immediate.
+    #[inline]
+    pub(super) fn is_direct(&self, ty: Type, operand: Operand) -> bool {
+        self.is_at_hand(operand) || self.immediate(ty, operand).is_some()
     }
 
     /// The operand's value, if it is a constant that fits in an instruction.
@@ -166,7 +190,7 @@ impl Emitter<'_> {
         let scratch = if holder == Some(ADDRESS) { VALUE } else { ADDRESS };
         let index_reg = self.address_part(index.reg().into(), scratch);
         let memory = memory.index(index_reg, 1 << index.shift());
-        if index_reg != VALUE {
+        if index_reg != VALUE || self.allocation.register_of(index.reg().into()).is_some() {
             return memory;
         }
         self.asm.lea(ADDRESS.qword(), memory);

@@ -14,10 +14,15 @@ impl Emitter<'_> {
         let operand = if op.is_division() && self.reads(rhs, Gpr::RDX) {
             self.load(ty, VALUE, rhs);
             RegMem::Reg(VALUE)
+        } else if op.commutes() && rhs.is_constant() {
+            RegMem::Reg(Gpr::RDX)
         } else {
             self.apart_from(Gpr::RAX, ty, lhs, rhs)
         };
         self.load(ty, Gpr::RAX, lhs);
+        if op.commutes() && rhs.is_constant() {
+            self.load(ty, Gpr::RDX, rhs);
+        }
         match op {
             BinaryOp::MulHigh => self.asm.sized(size(ty)).imul_wide(operand),
             BinaryOp::UMulHigh => self.asm.sized(size(ty)).mul(operand),
@@ -35,14 +40,14 @@ impl Emitter<'_> {
 
     /// Orders operands that commute so that the first is the better one to load into `reg`.
     fn first_for(&self, reg: Gpr, lhs: Operand, rhs: Operand) -> (Operand, Operand) {
-        let is_in_place = |it: Operand| it.reg().is_some_and(|it| self.locate(it) == reg.into());
-        let swaps = is_in_place(rhs) || rhs.is_constant() && !self.reads(lhs, reg);
+        let swaps = self.is_in(rhs, reg)
+            || (rhs.is_constant() || self.reads(rhs, reg)) && !self.reads(lhs, reg);
         if swaps { (rhs, lhs) } else { (lhs, rhs) }
     }
 
     /// Where `rhs` can be read once `lhs` is in `reg`.
     fn apart_from(&mut self, reg: Gpr, ty: Type, lhs: Operand, rhs: Operand) -> RegMem {
-        if lhs != rhs && self.reads(rhs, reg) {
+        if !self.is_in(lhs, reg) && self.reads(rhs, reg) {
             self.load(ty, VALUE, rhs);
             return RegMem::Reg(VALUE);
         }
@@ -65,7 +70,8 @@ impl Emitter<'_> {
         let factor = self.apart_from(Gpr::RDX, ty, lhs, rhs);
         self.load(ty, Gpr::RDX, lhs);
         let [low, high] = results.map(|it| self.target(it));
-        let high = if high == VALUE { ADDRESS } else { high };
+        let high =
+            if self.allocation.register_of(results[1].into()).is_some() { high } else { ADDRESS };
         self.asm.sized(size(ty)).mulx(high, low, factor);
         self.commit(results[0], low);
         self.commit(results[1], high);

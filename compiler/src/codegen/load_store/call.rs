@@ -11,8 +11,6 @@ where
 {
     pub(super) fn make_call(&mut self, call: &Call, position: usize) {
         let (function, allocation) = (self.function, self.allocation);
-        let saves = allocation.saves_at(position);
-        transfer::save(self, saves);
         let holder = Self::scratch(A::WORD, Scratch::Second);
         let address = Transfer { ty: A::WORD, place: Place::Reg(holder), value: call.callee };
         let is_by_name =
@@ -45,25 +43,31 @@ where
             self.mark_branch_target(Arrival::Jump);
         }
         transfer::receive(self, allocation, function.transfers(call.results), Side::Caller);
-        transfer::restore(self, saves);
     }
 
     /// All returns share the last one's epilogue, if there is one to share.
-    pub(super) fn return_with(&mut self, results: Span, position: usize, last: (usize, Label)) {
+    pub(super) fn return_with(
+        &mut self,
+        results: Span,
+        position: usize,
+        last: Option<(usize, Label)>,
+    ) {
         transfer::send(self, self.allocation, self.function.transfers(results).iter());
-        if position == last.0 {
-            self.place(last.1);
-            let exit = self.function.exit_site();
-            self.annex().lines.extend(exit.map(|site| (last.1, site)));
-        } else if self.frame.shape.is_some() {
-            return self.jump(last.1);
+        match last {
+            Some((last, epilogue)) if position == last => {
+                self.place(epilogue);
+                let exit = self.function.exit_site();
+                self.annex().lines.extend(exit.map(|site| (epilogue, site)));
+            }
+            Some((_, epilogue)) if self.notes.has_frame => return self.jump(epilogue),
+            _ => {}
         }
         self.leave(position, Self::ret);
     }
 
     /// Takes the frame down at the instruction at `position`, and then lets `exit` jump away.
     fn leave(&mut self, position: usize, exit: impl FnOnce(&mut Self)) {
-        if self.frame.shape.is_none() {
+        if !self.notes.has_frame {
             return exit(self);
         }
         let has_code_after = self.function.has_code_after(position);
@@ -107,10 +111,6 @@ where
 
     fn store_spill(&mut self, ty: Type, offset: u32, src: PhysReg) {
         self.write(ty.into(), src, self.spill(offset));
-    }
-
-    fn load_spill(&mut self, ty: Type, dst: PhysReg, offset: u32) {
-        self.read(ty.into(), dst, self.spill(offset));
     }
 
     fn send_indirectly(&mut self, &Transfer { ty, place, value }: &Transfer) {

@@ -47,6 +47,8 @@ struct Notes {
     marked_labels: FxHashSet<Label>,
     dead_ends: DeadEnds,
     draft: Option<branch::Draft>,
+    /// A prologue has run before the code at hand.
+    has_frame: bool,
 }
 
 /// Emits one function.
@@ -78,12 +80,13 @@ where
 
     fn emit(
         &mut self,
-        function: &Function,
+        function: &mut Function,
         allocator: &mut Allocator,
         store: &mut Store,
     ) -> Result<(), String> {
         let Self { options, asm, layout, notes } = self;
-        let allocation = allocator.allocate(function, A::reserved(function, options));
+        let reserved = A::reserved(function, options);
+        let (allocation, function) = (allocator.allocate(function, reserved), &*function);
         let frame = A::frame(function, options, allocation, layout)?;
         notes.draft = None;
         let start = loop {

@@ -3,7 +3,7 @@
 use super::Scratch::{First, Second};
 use super::{Arrival, Callee, Emitter, Isa, Reference, Select, Source};
 use crate::codegen::{asm, transfer};
-use crate::ir::{BinaryOp, Cond, Conversion, Inst, Label, Operand, PhysReg, Reg, Type};
+use crate::ir::{BinaryOp, Cond, Conversion, Framing, Inst, Label, Operand, PhysReg, Reg, Type};
 use crate::regalloc::Home;
 
 impl<A: Isa> Emitter<'_, A>
@@ -16,7 +16,8 @@ where
             self.find_marked_labels();
             self.mark_branch_target(Arrival::Call);
         }
-        if self.frame.shape.is_some() {
+        self.notes.has_frame = self.frame.shape.is_some() && !function.starts_without_frame();
+        if self.notes.has_frame {
             self.prologue();
         }
         let parameters = function.transfers(function.parameters);
@@ -24,6 +25,9 @@ where
         let epilogue = function.last_return().map(|position| (position, self.new_label()));
         let mut position = 0;
         while let rest @ [inst, ..] = &function.insts[position..] {
+            if let Some(site) = self.annex().new_line(function, position) {
+                self.inst(&Inst::Line(site), position, epilogue);
+            }
             position += if self.allocation.is_needless(inst) {
                 1
             } else {
@@ -40,6 +44,7 @@ where
     fn inst(&mut self, inst: &Inst, position: usize, epilogue: Option<(usize, Label)>) {
         match *inst {
             Inst::Frequency(_) | Inst::AlignLoop | Inst::Nop | Inst::Cold | Inst::Unreachable => {}
+            Inst::Frame(framing) => self.change_frame(framing),
             Inst::Asm(id) => {
                 asm::statement(self, self.function, self.allocation, self.function.asm(id))
             }
@@ -143,7 +148,7 @@ where
                 self.jump_to(Callee::At(target));
             }
             Inst::Return(results) => {
-                if let Some(epilogue) = epilogue.filter(|_| self.function.returns_at(position)) {
+                if self.function.returns_at(position) {
                     self.return_with(results, position, epilogue);
                 }
             }
@@ -155,6 +160,22 @@ where
             | Inst::IsConstant { .. }
             | Inst::ObjectSize { .. } => unreachable!("the optimiser leaves no {inst:?}"),
             Inst::Trap => self.trap(),
+        }
+    }
+
+    fn change_frame(&mut self, framing: Framing) {
+        if self.frame.shape.is_none() {
+            return;
+        }
+        let (here, start) = (self.mark(), self.annex().unwind.len());
+        self.notes.has_frame = framing != Framing::Absent;
+        match framing {
+            Framing::Absent => self.annex().lose_frame(here),
+            Framing::Present => self.annex().regain_frame(here),
+            Framing::Build => {
+                self.prologue();
+                self.annex().prologue = start..self.annex().unwind.len();
+            }
         }
     }
 
