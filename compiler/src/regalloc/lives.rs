@@ -85,7 +85,7 @@ impl Lives {
         let all = (0..).map(Reg).zip(&mentions.values);
         lasting.extend(all.filter(|it| it.1.extent != Extent::Local).map(|it| it.0));
         let mut effort = EFFORT * (mentions.steps.len() + flow.edges.len());
-        if lasting.len() * flow.edges.len() > 8 * effort {
+        if lasting.len() * flow.edges.len() > 2 * effort {
             lasting.sort_by_cached_key(|&value| std::cmp::Reverse(merit(flow, mentions, value)));
         } else {
             effort = usize::MAX;

@@ -205,9 +205,9 @@ impl Mentions {
     /// Leaves on the stack the parameters that come there and never change.
     fn find_incoming(&mut self, function: &mut Function) {
         // A tail call's arguments take their place.
-        let is_overwritten = |function: &Function| {
-            function.calls.iter().any(|call| call.shape.is_tail && call.shape.stack_size > 0)
-        };
+        if function.calls.iter().any(|call| call.shape.is_tail && call.shape.stack_size > 0) {
+            return;
+        }
         for index in function.parameters.range() {
             let transfer = function.transfers[index];
             if let (Place::Stack(offset), Some(reg)) = (transfer.place, transfer.value.reg())
@@ -215,7 +215,6 @@ impl Mentions {
                 && function.regs[reg.index()] == transfer.ty
                 && !transfer.ty.is_vector()
                 && bank_of(transfer.ty).is_some()
-                && !is_overwritten(function)
             {
                 let slot = SlotId(function.slots.len() as u32);
                 self.values[reg.index()].backing = Backing::Incoming(slot);

@@ -125,6 +125,9 @@ impl Planner<'_> {
         let flow = self.flow;
         self.prepare();
         wrap.find(self.function, flow, self.mentions, |block| self.needs_preserved(block));
+        if self.lives.segments.is_empty() {
+            return;
+        }
         let mut part = Part {
             round: 0,
             entries: 1.0,

@@ -173,7 +173,7 @@ fn integer(function: &Function, op: BinaryOp, ty: Type, [lhs, rhs]: [Operand; 2]
     }
     let constant = function.constant_value(ty, rhs);
     let is_extension = op == BinaryOp::And && matches!(constant, Some(0xff | 0xffff | 0xffff_ffff));
-    if !is_extension && !(fits(function, ty, lhs) && fits(function, ty, rhs)) {
+    if !(is_extension || fits(function, ty, lhs) && fits(function, ty, rhs)) {
         needs.scratch = GENERAL_SCRATCH;
     }
     match op {
@@ -199,7 +199,7 @@ fn float(function: &Function, op: BinaryOp, [lhs, rhs]: [Operand; 2]) -> Needs {
     if !has_avx {
         needs.overwrites = [lhs.reg(), other.filter(|_| commutes)];
     }
-    if !commutes && !(has_avx && is_reg(lhs)) {
+    if !(commutes || has_avx && is_reg(lhs)) {
         needs.apart[0] = other;
     }
     needs

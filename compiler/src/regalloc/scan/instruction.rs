@@ -16,6 +16,8 @@ struct Operands {
     overwritten: RegSet,
     replaceable: RegSet,
     apart: RegSet,
+    /// An operand is in no register.
+    lacks_one: bool,
 }
 
 /// When a result can be stored.
@@ -40,17 +42,20 @@ impl Scanner<'_> {
         let mut inst = self.cx.function.insts[self.position as usize];
         let result = self.cx.mentions.writes(self.step).next().map(|it| *self.cx.mentions.at(it));
         if let Some(result) = result.filter(|it| self.is_needless(it, &inst)) {
-            self.pass_reads();
+            (step.first_read..step.first_write).for_each(|index| self.pass_read(index));
             self.pass(&result);
             self.cx.function.insts[self.position as usize] = Inst::Nop;
             return;
         }
         let to_memory = result.filter(|it| self.goes_to_memory(it, &step, &inst));
-        let operands = self.read_all(&step, to_memory.map(|it| it.value));
-        self.rename_reads(&mut inst);
-        let held = self.cx.mentions.writes(self.step).next().filter(|_| step.kind == Kind::InPlace);
-        let held = held.and_then(|it| self.status(self.cx.mentions.at(it).value).reg);
-        self.pass_reads();
+        let mut operands = self.operands(&step);
+        if operands.lacks_one || !operands.all.intersection(step.scratch).is_empty() {
+            self.load_all(&step, &operands, to_memory.map(|it| it.value));
+            operands = self.operands(&step);
+        }
+        let held =
+            result.filter(|_| step.kind == Kind::InPlace).and_then(|it| self.status(it.value).reg);
+        self.name_reads(&step, &mut inst);
         if !step.clobbers.is_empty() {
             self.cx.allocation.written = self.cx.allocation.written.union(step.clobbers);
             for reg in self.occupied.intersection(step.clobbers).iter() {
@@ -106,19 +111,14 @@ impl Scanner<'_> {
     }
 
     /// Loads the operands that cannot stay in memory, or that are worth a register.
-    #[inline]
-    fn read_all(&mut self, step: &Step, updated: Option<Reg>) -> Operands {
+    #[inline(never)]
+    fn load_all(&mut self, step: &Step, operands: &Operands, updated: Option<Reg>) {
         let reads = step.first_read..step.first_write;
-        let mut operands = self.operands(step);
-        for reg in operands.all.intersection(step.scratch).iter() {
-            self.displace(reg, step.scratch);
-            operands = self.operands(step);
-        }
-        let is_missing =
-            |it: &Self, index: u32| it.status(it.cx.mentions.at(index).value).reg.is_none();
-        if !reads.clone().any(|index| is_missing(self, index)) {
-            return operands;
-        }
+        operands
+            .all
+            .intersection(step.scratch)
+            .iter()
+            .for_each(|reg| self.displace(reg, step.scratch));
         // Only a constant that no operand can be is sure to be in a register for a call.
         let must_stay = |it: &Self, value: Reg| {
             step.kind != Kind::Transfers || matches!(it.backing(value), Backing::Recipe(_))
@@ -127,24 +127,23 @@ impl Scanner<'_> {
         // The last operand is the one that most instructions can take from memory.
         for index in reads.clone().rev() {
             let read = *self.cx.mentions.at(index);
-            if !is_missing(self, index)
+            if self.status(read.value).reg.is_some()
                 || Some(read.value) == updated
                 || self.class(read.value).is_empty()
             {
+                continue;
+            }
+            let can_stay_out = self.can_stay_out(&read);
+            if can_stay_out && step.kind == Kind::Transfers {
                 continue;
             }
             let values = reads.clone().map(|index| self.cx.mentions.at(index).value);
             let locked =
                 values.filter(|&it| must_stay(self, it)).map(|it| only(self.status(it).reg));
             let forbidden = locked.fold(step.scratch, RegSet::union);
-            if self.can_stay_out(&read) {
-                if step.kind == Kind::Transfers {
-                    continue;
-                }
-                if may_use_memory && !self.is_worth_loading(&read, forbidden) {
-                    may_use_memory = false;
-                    continue;
-                }
+            if can_stay_out && may_use_memory && !self.is_worth_loading(&read, forbidden) {
+                may_use_memory = false;
+                continue;
             }
             let reg = self.choose(&Request {
                 value: read.value,
@@ -156,7 +155,6 @@ impl Scanner<'_> {
             });
             self.bring(read.value, reg);
         }
-        self.operands(step)
     }
 
     #[inline]
@@ -166,6 +164,7 @@ impl Scanner<'_> {
             let reg = only(self.status(read.value).reg);
             let if_it = |role: Role| if read.role.contains(role) { reg } else { RegSet::EMPTY };
             operands.all = operands.all.union(reg);
+            operands.lacks_one |= reg.is_empty();
             operands.overwritten = operands.overwritten.union(if_it(Role::OVERWRITTEN));
             operands.replaceable = operands.replaceable.union(if_it(Role::REPLACEABLE));
             operands.apart = operands.apart.union(if_it(Role::APART));
@@ -201,19 +200,17 @@ impl Scanner<'_> {
             && self.deserves_register(self.class(read.value).minus(forbidden), read.until)
     }
 
+    /// Names the operands for where they are, and frees the registers of those that die.
     #[inline]
-    fn rename_reads(&mut self, inst: &mut Inst) {
+    fn name_reads(&mut self, step: &Step, inst: &mut Inst) {
         let mut changes = SmallVec::<[(Reg, Operand); 4]>::new();
-        for index in self.cx.mentions.reads(self.step) {
+        for index in step.first_read..step.first_write {
             let value = self.cx.mentions.at(index).value;
             let name = match self.status(value).reg {
-                Some(reg) => self
-                    .cx
-                    .names
-                    .in_register(self.cx.function, self.cx.allocation, value, reg)
-                    .into(),
+                Some(reg) => self.in_register(value, reg).into(),
                 None => self.constant(value).unwrap_or_else(|| self.in_memory(value).into()),
             };
+            self.pass_read(index);
             if name != value.into() {
                 changes.push((value, name));
             }
@@ -235,13 +232,16 @@ impl Scanner<'_> {
     }
 
     #[inline]
-    fn pass_reads(&mut self) {
-        for index in self.cx.mentions.reads(self.step) {
-            let read = *self.cx.mentions.at(index);
-            let status = self.status_mut(read.value);
-            (status.until, status.cursor) = (read.until, read.next);
-            self.release_if_dead(&read);
-        }
+    fn in_register(&mut self, value: Reg, reg: PhysReg) -> Reg {
+        self.cx.names.in_register(self.cx.function, self.cx.allocation, value, reg)
+    }
+
+    #[inline]
+    fn pass_read(&mut self, index: u32) {
+        let read = *self.cx.mentions.at(index);
+        let status = self.status_mut(read.value);
+        (status.until, status.cursor) = (read.until, read.next);
+        self.release_if_dead(&read);
     }
 
     #[inline]
@@ -330,6 +330,7 @@ impl Scanner<'_> {
         };
         let reg = match (info.extent, afterwards) {
             (Extent::Unknown, Afterwards::OnEdges) => None,
+            _ if is_transfer && self.is_passed_on(result, forbidden) => result.wish,
             _ if is_transfer => self.choose_free(&request, self.allowed(value).minus(forbidden)),
             _ if self.class(value).is_empty() => None,
             _ => Some(self.choose(&request)),
@@ -340,7 +341,28 @@ impl Scanner<'_> {
         if is_stored {
             self.note_early_store(value, reg, info.extent, afterwards);
         }
-        self.cx.names.in_register(self.cx.function, self.cx.allocation, value, reg)
+        self.in_register(value, reg)
+    }
+
+    /// Whether the next call wants the result where it arrives. It then goes to its planned register only
+    /// at that call, which saves the move back.
+    fn is_passed_on(&self, result: &Mention, forbidden: RegSet) -> bool {
+        const LOOKED_AT: usize = 4;
+        let mentions = &*self.cx.mentions;
+        let is_open = |it: PhysReg| {
+            self.allowed(result.value).minus(self.occupied).minus(forbidden).contains(it)
+        };
+        let reads = std::iter::successors(Some(result), |it| {
+            (it.until != DEAD && it.until < self.span.end).then(|| mentions.at(it.next))
+        });
+        let mut reads = reads
+            .skip(1)
+            .take(LOOKED_AT)
+            .take_while(|it| !mentions.has_call_between(self.step, it.step));
+        result.role.contains(Role::PLANNED)
+            && result.wish.is_some_and(is_open)
+            && reads
+                .any(|it| it.wish == result.wish && mentions.step(it.step).kind == Kind::Transfers)
     }
 
     #[inline]
