@@ -19,8 +19,12 @@ pub(crate) fn verify(function: &Function, pass: &str) {
         last.is_some_and(|inst| !inst.falls_through()),
         "after {pass}, control falls off the end"
     );
+    let mut has_computed_jump = false;
     for inst in &function.insts {
-        function.for_each_target(inst, |label| {
+        // All computed jumps have the same targets.
+        let is_repeated = matches!(inst, Inst::IndirectJump { .. })
+            && std::mem::replace(&mut has_computed_jump, true);
+        function.for_each_target(if is_repeated { &Inst::Nop } else { inst }, |label| {
             assert!(is_placed[label.index()], "after {pass}, {inst:?} has no target");
         });
         assert!(is_well_typed(function, inst), "after {pass}, {inst:?} is ill-typed");

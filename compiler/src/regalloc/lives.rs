@@ -4,6 +4,8 @@
 //! would not stay linear, as in generated code with thousands of variables, the least used values
 //! are not followed at all.
 
+use std::ops::Range;
+
 use super::flow::{Flow, NONE};
 use super::mentions::{DEAD, Extent, Mentions, Role};
 use crate::ir::{PhysReg, Reg, refill};
@@ -29,7 +31,6 @@ pub(super) struct Segment {
     pub(super) reloads: f32,
     pub(super) is_live_out: bool,
     pub(super) planned: Option<PhysReg>,
-    next_in_block: u32,
 }
 
 /// Where a value would save a move.
@@ -57,9 +58,12 @@ struct Marks {
 
 #[derive(Default)]
 pub(super) struct Lives {
+    /// Sorted by block.
     pub(super) segments: Vec<Segment>,
+    unsorted: Vec<Segment>,
     /// For each value, steps between which lies all of its life.
     pub(super) bounds: Vec<(u32, u32)>,
+    /// Where each block's run of `segments` starts.
     first_in_block: Vec<u32>,
     affinities: Vec<Affinity>,
     first_affinity: Vec<u32>,
@@ -74,10 +78,10 @@ impl Lives {
         let unmarked =
             Marks { is_mentioned: none, is_written: none, is_live_in: none, is_live_out: none };
         refill(&mut self.marks, flow.blocks.len(), unmarked);
-        refill(&mut self.first_in_block, flow.blocks.len(), NONE);
+        refill(&mut self.first_in_block, flow.blocks.len() + 1, 0);
         refill(&mut self.first_affinity, mentions.values.len(), NONE);
         refill(&mut self.bounds, mentions.values.len(), (NONE, 0));
-        self.segments.clear();
+        self.unsorted.clear();
         self.affinities.clear();
 
         let mut lasting = std::mem::take(&mut self.lasting);
@@ -102,21 +106,40 @@ impl Lives {
         }
         lasting.iter().for_each(|&value| self.find_affinities(mentions, value));
         self.lasting = lasting;
+        self.sort();
+    }
+
+    /// Until now, `first_in_block` has counted each block's segments.
+    fn sort(&mut self) {
+        let mut end = 0;
+        for count in &mut self.first_in_block {
+            end += *count;
+            *count = end;
+        }
+        self.segments.clone_from(&self.unsorted);
+        for segment in &self.unsorted {
+            let first = &mut self.first_in_block[segment.block as usize];
+            *first -= 1;
+            self.segments[*first as usize] = *segment;
+        }
     }
 
     /// The indices of the segments of `block`.
     #[inline]
-    pub(super) fn in_block(&self, block: u32) -> impl Iterator<Item = usize> {
-        let known = |index: u32| (index != NONE).then_some(index as usize);
-        std::iter::successors(known(self.first_in_block[block as usize]), move |&index| {
-            known(self.segments[index].next_in_block)
-        })
+    pub(super) fn indices(&self, block: u32) -> Range<usize> {
+        self.first_in_block[block as usize] as usize
+            ..self.first_in_block[block as usize + 1] as usize
+    }
+
+    #[inline]
+    pub(super) fn in_block(&self, block: u32) -> &[Segment] {
+        &self.segments[self.indices(block)]
     }
 
     /// The segments of the values that come into `block`.
     #[inline]
     pub(super) fn entering(&self, block: u32) -> impl Iterator<Item = &Segment> {
-        self.in_block(block).map(|index| &self.segments[index]).filter(|it| it.write == NONE)
+        self.in_block(block).iter().filter(|it| it.write == NONE)
     }
 
     /// Each liking of `value`, with the block in which it would save the move.
@@ -208,9 +231,8 @@ impl Lives {
         }
         let bounds = &mut self.bounds[segment.value.index()];
         *bounds = (bounds.0.min(segment.start), bounds.1.max(segment.end));
-        let first = &mut self.first_in_block[segment.block as usize];
-        let next_in_block = std::mem::replace(first, self.segments.len() as u32);
-        self.segments.push(Segment { is_live_out, next_in_block, ..segment });
+        self.first_in_block[segment.block as usize] += 1;
+        self.unsorted.push(Segment { is_live_out, ..segment });
     }
 
     fn give_up(&mut self, mentions: &mut Mentions, value: Reg) {
@@ -264,7 +286,6 @@ fn passing(mentions: &Mentions, value: Reg, block: u32) -> Segment {
         reloads: 0.0,
         is_live_out: true,
         planned: None,
-        next_in_block: NONE,
     }
 }
 

@@ -21,8 +21,9 @@ const MOVE: f32 = 0.3;
 /// Later values may use a preserved register too, so the first pays only part of its push and pop.
 const OPENING: f32 = 0.75;
 const REMAKING: f32 = 0.6;
-/// The segments and steps that may be examined for each step of the function.
+/// The steps that may be examined for each step of the function, and what a segment counts for.
 const EFFORT: usize = 256;
+const PER_SEGMENT: usize = 4;
 
 /// What the plan has put in a step, or in all steps of a block.
 #[derive(Clone, Copy, Default)]
@@ -193,7 +194,7 @@ impl Planner<'_> {
         let counts = &self.plan.temporaries[steps.start as usize..steps.end as usize];
         let mut most =
             [0, 1].map(|bank| counts.iter().map(|it| u32::from(it[bank])).max().unwrap_or(0));
-        for segment in self.lives.in_block(block).map(|index| &self.lives.segments[index]) {
+        for segment in self.lives.in_block(block) {
             let bank = bank_of(self.function.regs[segment.value.index()]);
             if let Some(bank) = bank.filter(|_| segment.is_live_out) {
                 most[bank] += 1;
@@ -246,17 +247,11 @@ impl Planner<'_> {
 
     /// Takes the registers from the segments of `block`, and queues their values.
     fn gather(&mut self, part: &mut Part, block: u32, is_header: bool) {
-        let Plan { rooms, candidates, links, queue, obstacles, .. } = &mut *self.plan;
+        let Plan { rooms, candidates, links, queue, .. } = &mut *self.plan;
         let weight = rooms[block as usize].weight;
-        obstacles.clear();
-        let (claimed, is_crowded) = (RegSet::EMPTY, false);
-        obstacles.extend(self.lives.in_block(block).map(|segment| Obstacles {
-            segment,
-            claimed,
-            is_crowded,
-        }));
-        part.effort = part.effort.saturating_sub(obstacles.len());
-        for &Obstacles { segment: index, .. } in obstacles.iter() {
+        let indices = self.lives.indices(block);
+        part.effort = part.effort.saturating_sub(PER_SEGMENT * indices.len());
+        for index in indices {
             let segment = &mut self.lives.segments[index];
             let it = &mut candidates[segment.value.index()];
             if it.round != part.round {

@@ -211,7 +211,7 @@ impl Scanner<'_> {
     fn look_ahead(&mut self, block: u32) {
         let Range { start, end } = self.span;
         let Mentions { all, steps, .. } = &mut *self.cx.mentions;
-        for segment in self.cx.lives.in_block(block).map(|index| &self.cx.lives.segments[index]) {
+        for segment in self.cx.lives.in_block(block) {
             if let Some(write) = all.get_mut(segment.write as usize)
                 && segment.planned.is_some()
                 && (segment.is_live_out || segment.reloads > 0.0)
