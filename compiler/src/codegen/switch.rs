@@ -30,6 +30,8 @@ pub(crate) trait Dispatcher {
 pub(crate) struct Fallback {
     label: Label,
     is_reachable: bool,
+    /// The label that comes right after the tests, and so needs no jump.
+    next: Option<Label>,
 }
 
 /// The labels of one function that are never reached, once they are asked for.
@@ -37,10 +39,20 @@ pub(crate) struct Fallback {
 pub(crate) struct DeadEnds(Option<FxHashSet<Label>>);
 
 impl DeadEnds {
-    pub(crate) fn default_of(&mut self, function: &Function, switch: &Switch) -> Fallback {
+    /// For the `switch` at `position`.
+    pub(crate) fn default_of(
+        &mut self,
+        function: &Function,
+        switch: &Switch,
+        position: usize,
+    ) -> Fallback {
+        let next = match function.insts[position + 1..] {
+            [Inst::Label(label), ..] if function.settings.optimizes() => Some(label),
+            _ => None,
+        };
         let is_dead = function.settings.optimizes()
             && self.0.get_or_insert_with(|| dead_ends(function)).contains(&switch.default);
-        Fallback { label: switch.default, is_reachable: !is_dead }
+        Fallback { label: switch.default, is_reachable: !is_dead, next }
     }
 }
 
@@ -79,7 +91,7 @@ pub(crate) fn dispatch<D: Dispatcher>(
             target.index(low, last.high - low + 1, outside);
             let rest = outside.or_else(|| Some(sets.pop()?.1)).unwrap_or(default.label);
             sets.into_iter().for_each(|(set, label)| target.branch_in_set(set, label));
-            return target.jump(rest);
+            return finish(target, rest, default);
         }
     }
     if cases.len() < MIN_TABLE_CASES {
@@ -96,7 +108,7 @@ pub(crate) fn dispatch<D: Dispatcher>(
     let (lower, upper) = cases.split_at(split_point(cases));
     let upper_label = target.new_label();
     target.branch(Cond::Ge, upper[0].low, upper_label);
-    dispatch(target, settings, lower, default);
+    dispatch(target, settings, lower, Fallback { next: None, ..default });
     target.place(upper_label);
     dispatch(target, settings, upper, default);
 }
@@ -129,7 +141,10 @@ fn test_each(target: &mut impl Dispatcher, cases: &[Case], default: Fallback) {
         [tested @ .., last] if !default.is_reachable => (tested, last.target),
         _ => (cases, default.label),
     };
-    for case in tested {
+    let is_next = |case: &&Case| Some(case.target) == default.next && case.low == case.high;
+    // The test for a range sends smaller values to the default, so then the order must stay.
+    let last = tested.iter().find(is_next).filter(|_| tested.iter().all(|it| it.low == it.high));
+    for case in tested.iter().filter(|case| last.is_none_or(|last| last.low != case.low)) {
         if case.low == case.high {
             target.branch(Cond::Eq, case.low, case.target);
         } else {
@@ -138,5 +153,14 @@ fn test_each(target: &mut impl Dispatcher, cases: &[Case], default: Fallback) {
             target.branch(Cond::Le, case.high, case.target);
         }
     }
-    target.jump(rest);
+    match last {
+        Some(last) => target.branch(Cond::Ne, last.low, rest),
+        None => finish(target, rest, default),
+    }
+}
+
+fn finish(target: &mut impl Dispatcher, rest: Label, default: Fallback) {
+    if default.next != Some(rest) {
+        target.jump(rest);
+    }
 }

@@ -57,6 +57,8 @@ struct Candidate {
     length: u32,
     /// Its register outside the loop.
     outside: Option<PhysReg>,
+    /// The register that it arrives in, as a parameter.
+    arrival: Option<PhysReg>,
     chosen: Option<PhysReg>,
 }
 
@@ -105,6 +107,8 @@ struct Part {
     usable: RegSet,
     /// The registers that values come in with, which are yet to choose.
     promised: RegSet,
+    /// The same for parameters, which may well be dead before another value is born.
+    arrivals: RegSet,
     effort: usize,
 }
 
@@ -135,6 +139,7 @@ impl Planner<'_> {
             opening: OPENING * wrap.prologue_frequency(flow),
             usable: RegSet::ALL,
             promised: RegSet::EMPTY,
+            arrivals: RegSet::EMPTY,
             effort: EFFORT * self.mentions.steps.len(),
         };
         self.plan_part(&mut part, &flow.order, None);
@@ -205,7 +210,7 @@ impl Planner<'_> {
     }
 
     fn plan_part(&mut self, part: &mut Part, blocks: &[u32], within: Option<&Loop>) {
-        (part.round, part.promised) = (part.round + 1, RegSet::EMPTY);
+        (part.round, part.promised, part.arrivals) = (part.round + 1, RegSet::EMPTY, RegSet::EMPTY);
         self.plan.queue.clear();
         // The rank at which the inner loop ends, and the most that its blocks count for.
         let mut inner = (0, 0.0);
@@ -259,6 +264,10 @@ impl Planner<'_> {
                 queue.push((0, segment.value));
             }
             links[index] = std::mem::replace(&mut it.first_segment, index as u32);
+            if block == 0 && segment.start == self.mentions.span(0).start && segment.write != NONE {
+                it.arrival = self.mentions.at(segment.write).wish;
+                it.arrival.inspect(|&it| part.arrivals = part.arrivals.with(it));
+            }
             it.length += segment.end - segment.start;
             it.loads += weight * segment.demand;
             if segment.write != NONE && (segment.is_live_out || segment.reloads > 0.0) {
@@ -305,6 +314,7 @@ impl Planner<'_> {
             index = self.plan.links[index] as usize;
         }
         candidate.outside.inspect(|&it| part.promised = part.promised.without(it));
+        candidate.arrival.inspect(|&it| part.arrivals = part.arrivals.without(it));
         let biases = self.biases(part, value, class, claimed);
         let (load, stores) = match self.mentions.values[value.index()].backing {
             Backing::Cell => (1.0, candidate.stores),
@@ -394,6 +404,7 @@ impl Planner<'_> {
         add(self.registers.for_temporaries, 2.0 * SLIGHT);
         add(self.registers.machine.scratch, SLIGHT);
         add(self.registers.preserved, 3.0 * SLIGHT);
+        add(part.arrivals, 2.5 * SLIGHT);
         add(part.promised, part.entries * MOVE);
         if let Some(partner) = self.partners.of(value) {
             let places = partner.places(self.registers.machine);

@@ -200,6 +200,9 @@ impl Emitter<'_> {
             let count = self.fuse(rest).unwrap_or_else(|| {
                 match *inst {
                     Inst::Call(id) => self.call(function.call(id), position),
+                    Inst::Switch { ty, value, switch } => {
+                        self.switch(ty, value, function.switch(switch), position)
+                    }
                     Inst::Return(results) if function.returns_at(position) => {
                         self.ret(results, position, last_return)
                     }
@@ -229,6 +232,7 @@ impl Emitter<'_> {
             | Inst::Nop
             | Inst::Cold
             | Inst::Unreachable
+            | Inst::Switch { .. }
             | Inst::Call(_)
             | Inst::Return(_) => {}
             Inst::Asm(id) => crate::codegen::asm::statement(
@@ -299,9 +303,6 @@ impl Emitter<'_> {
             Inst::Special { which, dst } => self.special(which, dst),
             Inst::SetStack { src } => self.load(Type::I64, isa::Gpr::RSP, src),
             Inst::Jump(target) => self.asm.jmp(self.label(target)),
-            Inst::Switch { ty, value, switch } => {
-                self.switch(ty, value, self.function.switch(switch))
-            }
             Inst::IndirectJump { target } => {
                 let target = self.reg_mem(Type::I64, target, machine::VALUE);
                 self.asm.jmp(target.qword());

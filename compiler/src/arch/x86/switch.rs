@@ -10,9 +10,9 @@ use crate::codegen::switch::{Dispatcher, dispatch};
 use crate::ir::{Cond, Label, Operand, Switch, Type};
 
 impl Emitter<'_> {
-    pub(super) fn switch(&mut self, ty: Type, value: Operand, switch: &Switch) {
+    pub(super) fn switch(&mut self, ty: Type, value: Operand, switch: &Switch, position: usize) {
         let (value, function) = (self.in_register(ty, value, VALUE), self.function);
-        let default = self.dead_ends.default_of(function, switch);
+        let default = self.dead_ends.default_of(function, switch, position);
         let mut value = SwitchValue { emitter: self, ty, value };
         dispatch(&mut value, &function.settings, &switch.cases, default);
     }

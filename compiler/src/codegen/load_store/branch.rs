@@ -64,10 +64,10 @@ where
         self.jump(target);
     }
 
-    pub(super) fn switch(&mut self, ty: Type, value: Operand, switch: SwitchId) {
+    pub(super) fn switch(&mut self, ty: Type, value: Operand, switch: SwitchId, position: usize) {
         let (value, switch) = (self.input(ty, value, Scratch::First), self.function.switch(switch));
         let function = self.function;
-        let default = self.notes.dead_ends.default_of(function, switch);
+        let default = self.notes.dead_ends.default_of(function, switch, position);
         let mut value = SwitchValue { emitter: self, ty, value };
         dispatch(&mut value, &function.settings, &switch.cases, default);
     }

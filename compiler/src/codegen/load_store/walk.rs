@@ -142,7 +142,7 @@ where
                 self.branch_on(cond, ty, lhs, rhs, target)
             }
             Inst::Jump(target) => self.jump(target),
-            Inst::Switch { ty, value, switch } => self.switch(ty, value, switch),
+            Inst::Switch { ty, value, switch } => self.switch(ty, value, switch, position),
             Inst::IndirectJump { target } => {
                 let target = self.input(A::WORD, target, First);
                 self.jump_to(Callee::At(target));
