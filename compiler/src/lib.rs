@@ -4,6 +4,7 @@
 //! command within another program.
 
 mod abi;
+mod analysis;
 mod arch;
 mod asm;
 mod codegen;
@@ -19,10 +20,13 @@ mod link;
 mod object;
 mod opt;
 mod output;
+mod pipeline;
 mod preprocess;
 mod regalloc;
+mod select;
 mod session;
 mod source;
+mod ssa;
 mod target;
 
 pub use driver::{Failure, Heap, run};

@@ -6,10 +6,12 @@ use super::code::Store;
 use super::place::{self, Definition};
 use super::{Error, Options, Output, canary};
 use crate::arch::{aarch64, powerpc, x86};
-use crate::ir::{self, Batch, Function, Item, Printer, Symbol, SymbolId, SymbolNames};
-use crate::opt::{self, Optimiser};
+use crate::ir::{self, Batch, Function, Item, Placement, Printer, Symbol, SymbolId, SymbolNames};
+use crate::opt;
+use crate::pipeline::unit::Optimiser;
 use crate::regalloc::{Allocator, Machine};
-use crate::target::Arch;
+use crate::source::Loc;
+use crate::target::{Arch, Optimize};
 
 /// The alignment of optimised functions.
 const FETCH_BLOCK: u32 = 16;
@@ -27,10 +29,28 @@ pub(crate) trait Selector: Send {
     ) -> Result<(), String>;
 }
 
+enum Waiting {
+    Item(Item),
+    /// Its body is with the optimiser.
+    Optimised {
+        symbol: SymbolId,
+        placement: Placement,
+        loc: Loc,
+    },
+}
+
+impl Waiting {
+    fn item(&self) -> Option<&Item> {
+        if let Self::Item(item) = self { Some(item) } else { None }
+    }
+}
+
 pub(crate) struct Backend<'a> {
     options: &'a Options,
     names: SymbolNames,
-    optimiser: Optimiser,
+    /// Made for the first function that is optimised. From then on, all items wait for the unit's end.
+    optimiser: Option<Optimiser<'a>>,
+    waiting: Vec<Waiting>,
     allocator: Allocator,
     selector: Box<dyn Selector>,
     store: Store,
@@ -55,7 +75,8 @@ impl<'a> Backend<'a> {
         Self {
             options,
             names: SymbolNames::default(),
-            optimiser: Optimiser::new(options.target),
+            optimiser: None,
+            waiting: Vec::new(),
             allocator,
             selector,
             store: Store::default(),
@@ -70,56 +91,91 @@ impl<'a> Backend<'a> {
         let start = Instant::now();
         self.names.extend_from(&batch.names, 0);
         for item in batch.items {
-            if let Item::Data { symbol, data, .. } = &item
-                && self.options.optimizes
-            {
-                self.optimiser.note_data(*symbol, data);
+            match item {
+                Item::Function { symbol, placement, body } if body.settings.optimizes() => {
+                    ir::verify(&body, "lowering");
+                    self.waiting.push(Waiting::Optimised { symbol, placement, loc: body.loc });
+                    let optimiser =
+                        self.optimiser.get_or_insert_with(|| Optimiser::new(self.options));
+                    optimiser.add(symbol, *body, &self.names);
+                }
+                _ if self.options.optimizes || self.optimiser.is_some() => {
+                    self.waiting.push(Waiting::Item(item))
+                }
+                _ => self.define(item),
             }
-            let definition = match item {
-                Item::Function { symbol, mut placement, body } => {
-                    let settings = body.settings;
-                    let Some(code) = self.function(symbol, *body) else { continue };
-                    let by_default = if settings.optimizes() { FETCH_BLOCK } else { 1 };
-                    placement.align =
-                        placement.align.max(settings.function_align.unwrap_or(by_default));
-                    Definition::Code { symbol, placement, code }
-                }
-                Item::Assembly { text, loc, position } => {
-                    let shares =
-                        self.store.embedder.declaration(&text, position, self.options.target);
-                    Definition::Assembly { text, loc, position: position.unwrap_or(0), shares }
-                }
-                other => Definition::Other(other),
-            };
-            self.definitions.push(definition);
         }
         self.elapsed += start.elapsed();
     }
 
-    /// Returns the index of the function's code in the store.
-    fn function(&mut self, symbol: SymbolId, mut function: Function) -> Option<usize> {
-        ir::verify(&function, "lowering");
-        if function.settings.optimizes() {
-            self.optimiser.optimise(symbol, &mut function);
-        } else {
-            opt::promote_register_variables(&mut function, self.options.target);
-        }
+    fn define(&mut self, item: Item) {
+        let definition = match item {
+            Item::Function { symbol, placement, mut body } => {
+                ir::verify(&body, "lowering");
+                opt::register::run(&mut body);
+                return self.function(symbol, placement, *body);
+            }
+            Item::Assembly { text, loc, position } => {
+                let shares = self.store.embedder.declaration(&text, position, self.options.target);
+                Definition::Assembly { text, loc, position: position.unwrap_or(0), shares }
+            }
+            other => Definition::Other(other),
+        };
+        self.definitions.push(definition);
+    }
+
+    fn function(&mut self, symbol: SymbolId, mut placement: Placement, mut function: Function) {
         canary::add(&mut function, self.options.target);
-        if self.options.print_ir {
+        if self.options.print_ir && !self.options.print_ssa {
             self.ir += &Printer { symbol, function: &function, names: &self.names }.to_string();
         }
         self.store.embedder.waiting.clear();
-        match self.selector.emit(&mut function, &mut self.allocator, &mut self.store) {
-            Ok(()) => Some(self.store.len() - 1),
-            Err(message) => {
-                self.errors.push(Error { loc: function.loc, message });
-                None
-            }
+        if let Err(message) =
+            self.selector.emit(&mut function, &mut self.allocator, &mut self.store)
+        {
+            return self.errors.push(Error { loc: function.loc, message });
         }
+        let settings = function.settings;
+        let is_padded = settings.optimizes() && settings.optimize != Optimize::Size;
+        let by_default = if is_padded { FETCH_BLOCK } else { 1 };
+        placement.align = placement.align.max(settings.function_align.unwrap_or(by_default));
+        self.definitions.push(Definition::Code { symbol, placement, code: self.store.len() - 1 });
+    }
+
+    /// Defines all that has waited for the end of the unit, in the order of the source.
+    fn catch_up(&mut self, symbols: &[Symbol]) {
+        let mut waiting = std::mem::take(&mut self.waiting).into_iter();
+        if let Some(mut optimiser) = self.optimiser.take() {
+            let (names, others) =
+                (self.names.clone(), waiting.as_slice().iter().filter_map(Waiting::item));
+            let known = optimiser.combine(&others.collect::<Vec<_>>(), symbols, &names);
+            let dumps = optimiser.finish(&known, &names, |finished| {
+                let Some((symbol, placement, loc)) = waiting.find_map(|it| self.pass(it)) else {
+                    return;
+                };
+                match finished {
+                    Some(Ok(function)) => self.function(symbol, placement, function),
+                    Some(Err(message)) => self.errors.push(Error { loc, message: message.into() }),
+                    None => {}
+                }
+            });
+            self.ir += &dumps;
+        }
+        waiting.for_each(|it| _ = self.pass(it));
+    }
+
+    /// Defines an item, or tells which optimised function comes next.
+    fn pass(&mut self, waiting: Waiting) -> Option<(SymbolId, Placement, Loc)> {
+        match waiting {
+            Waiting::Item(item) => self.define(item),
+            Waiting::Optimised { symbol, placement, loc } => return Some((symbol, placement, loc)),
+        }
+        None
     }
 
     pub(crate) fn finish(mut self, symbols: &[Symbol]) -> Output {
         let start = Instant::now();
+        self.catch_up(symbols);
         let unit = place::Unit {
             options: self.options,
             machine: self.selector.machine(),

@@ -68,7 +68,7 @@ impl Builder {
             addressed_labels: std::mem::take(&mut built.addressed_labels),
             traits: std::mem::take(&mut built.traits) | traits,
             reserved: RegSet::EMPTY,
-            has_expansions: std::mem::take(&mut built.has_expansions),
+            result_bits: std::mem::take(&mut built.result_bits),
             features,
             settings: built.settings,
             canary: None,
@@ -88,8 +88,8 @@ impl Builder {
         self.function.settings = settings;
     }
 
-    pub(crate) fn note_expansion(&mut self) {
-        self.function.has_expansions = true;
+    pub(crate) fn set_result_bits(&mut self, bits: u8) {
+        self.function.result_bits = bits;
     }
 
     pub(crate) fn word(&self) -> Type {

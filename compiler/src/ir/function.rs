@@ -30,8 +30,8 @@ pub(crate) struct Function {
     pub(crate) traits: Traits,
     /// The registers of global variables, which are neither allocated nor saved.
     pub(crate) reserved: RegSet,
-    /// Lowering has inlined a call, whose arguments may be addresses of variables.
-    pub(crate) has_expansions: bool,
+    /// The width of a result that is an integer of less than 32 bits, else 0.
+    pub(crate) result_bits: u8,
     /// The processor features that its code may use.
     pub(crate) features: Features,
     pub(crate) settings: Settings,
@@ -277,6 +277,27 @@ pub(crate) struct Case {
 }
 
 impl Function {
+    /// A function with the same frame and settings, and no instructions yet.
+    pub(crate) fn without_code(&self) -> Self {
+        let Self { traits, reserved, features, settings, canary, loc, .. } = *self;
+        let (slots, addressed_labels) = (self.slots.clone(), self.addressed_labels.clone());
+        let label_count = if addressed_labels.is_empty() { 0 } else { self.label_count };
+        let outline = self.outline.clone();
+        Self {
+            slots,
+            label_count,
+            addressed_labels,
+            traits,
+            reserved,
+            features,
+            settings,
+            canary,
+            loc,
+            outline,
+            ..Self::default()
+        }
+    }
+
     pub(crate) fn new_reg(&mut self, ty: Type) -> Reg {
         self.regs.push(ty);
         Reg(self.regs.len() as u32 - 1)

@@ -290,7 +290,8 @@ pub(crate) enum BinaryOp {
     And,
     Or,
     Xor,
-    /// Shifts and rotations read their count as an `I32`, which must be below the width.
+    /// Shifts and rotations read their count as an `I32`, which must be below the width,
+    /// unless the target has `Trait::MASKS_SHIFT_COUNTS`.
     Shl,
     /// Shifts zeros in.
     Shr,

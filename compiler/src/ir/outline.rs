@@ -68,9 +68,14 @@ pub(crate) enum VariableStorage {
 }
 
 impl Outline {
-    /// Takes in the outline of a function without slots that is inlined at `call`, and returns what
-    /// must be added to the scopes of its sites.
-    pub(crate) fn inline(&mut self, callee: &Self, call: Site) -> u32 {
+    /// Takes in the outline of a function that is inlined at `call`, given the `copy` of each of its
+    /// slots. Returns what must be added to the scopes of its sites.
+    pub(crate) fn inline(
+        &mut self,
+        callee: &Self,
+        call: Site,
+        copy: impl Fn(SlotId) -> Option<SlotId>,
+    ) -> u32 {
         let first = self.scopes.len() as u32;
         self.scopes.extend(callee.scopes.iter().enumerate().map(|(index, scope)| {
             let from = if index == 0 {
@@ -80,10 +85,19 @@ impl Outline {
             };
             Scope { from, ..*scope }
         }));
-        self.variables.extend(callee.variables.iter().map(|variable| Variable {
-            scope: first + variable.scope,
-            storage: VariableStorage::Elsewhere,
-            ..*variable
+        self.variables.extend(callee.variables.iter().map(|variable| {
+            Variable {
+                scope: first + variable.scope,
+                storage: match variable.storage {
+                    VariableStorage::Slot(slot) => copy(slot).map(VariableStorage::Slot),
+                    VariableStorage::BehindSlot(slot) => {
+                        copy(slot).map(VariableStorage::BehindSlot)
+                    }
+                    VariableStorage::Elsewhere => None,
+                }
+                .unwrap_or(VariableStorage::Elsewhere),
+                ..*variable
+            }
         }));
         first
     }

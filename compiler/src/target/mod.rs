@@ -100,6 +100,7 @@ impl Target {
             .union(Trait::MULTIPLIES_WIDE)
             .union(Trait::HAS_FUNNEL_SHIFT)
             .union(Trait::CLEARS_UPPER_HALF)
+            .union(Trait::MASKS_SHIFT_COUNTS)
             .union(Trait::RICH_ADDRESSES)
             .union(Trait::HAS_CARRY),
     };
@@ -123,6 +124,7 @@ impl Target {
             .union(Trait::SELECTS_FLOATS)
             .union(Trait::HAS_FUNNEL_SHIFT)
             .union(Trait::CLEARS_UPPER_HALF)
+            .union(Trait::MASKS_SHIFT_COUNTS)
             .union(Trait::HAS_CARRY),
     };
 
@@ -138,6 +140,7 @@ impl Target {
         traits: Trait::LINKS_IN_CALLERS_FRAME
             .union(Trait::CANONICAL_STUBS)
             .union(Trait::STUBS_NEED_REGISTER)
+            .union(Trait::EXTENDS_RESULTS)
             .union(Trait::HAS_TAIL_CALLS)
             .union(Trait::HAS_FUNNEL_SHIFT)
             .union(Trait::HAS_CARRY),

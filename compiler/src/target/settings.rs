@@ -123,7 +123,7 @@ impl Settings {
 }
 
 /// What the code is optimised for.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Optimize {
     #[default]
     Nothing,

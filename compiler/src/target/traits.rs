@@ -47,6 +47,10 @@ bitflags::bitflags! {
         const HAS_CARRY = 1 << 22;
         /// A stub for another module's function expects a value in a preserved register.
         const STUBS_NEED_REGISTER = 1 << 23;
+        /// A shift reads its count modulo the width.
+        const MASKS_SHIFT_COUNTS = 1 << 24;
+        /// A caller may rely on the callee to extend a narrow result.
+        const EXTENDS_RESULTS = 1 << 25;
         /// `-funwind-tables` is the default, even without `-fasynchronous-unwind-tables`.
         const ALWAYS_UNWINDS = 1 << 15;
     }

@@ -43,6 +43,11 @@ impl Emitter<'_, '_> {
     /// Starts on the parameters of a function that returns `result`.
     pub(crate) fn begin_parameters(&mut self, result: Type) {
         let repr = self.repr(result);
+        if let Repr::Integer(integer) = repr
+            && integer.bits < 32
+        {
+            self.ir.set_result_bits(integer.bits);
+        }
         if repr != Repr::Void
             && repr.register().is_none()
             && self.plan(result, Role::Result).passing == Passing::Memory

@@ -84,7 +84,6 @@ impl<'a> Walker<'a, '_> {
                 argument.value = Value::Memory(self.emit.spill(*argument));
             }
         }
-        self.emit.ir.note_expansion();
         let landing = self.landing();
         let frame = self.stacks.push_frame(
             symbol,

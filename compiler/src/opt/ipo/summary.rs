@@ -1,0 +1,133 @@
+//! What a body does with the unit's symbols, and how large it is.
+
+use smallvec::SmallVec;
+
+use crate::analysis::{Aliases, Context, Known, Reach, alias};
+use crate::ir::{AsmOperand, Promises, SymbolId};
+use crate::ssa::{Body, Op, Value};
+
+bitflags::bitflags! {
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+    pub(crate) struct Uses: u8 {
+        /// Its address is used for anything but a call.
+        const ADDRESSED = 1;
+        /// The address goes where the analysis cannot follow it.
+        const ESCAPES = 1 << 1;
+        const WRITTEN = 1 << 2;
+    }
+}
+
+#[derive(Default)]
+pub(crate) struct Summary {
+    /// Each call by name, with its callee.
+    pub(super) calls: Vec<(SymbolId, Value)>,
+    pub(super) uses: Vec<(SymbolId, Uses)>,
+    /// Roughly the number of machine instructions, and of those that are not in rare code.
+    pub(crate) size: usize,
+    pub(super) hot_size: usize,
+    /// It asks whether something is a constant, or has an `asm` that needs one.
+    pub(super) wants_constants: bool,
+    /// It has an `asm` that may define a name, which a second copy would define again.
+    pub(super) has_names: bool,
+    /// Some of its parameters have been replaced.
+    pub(super) has_new_constants: bool,
+}
+
+impl Summary {
+    pub(crate) fn of(body: &mut Body) -> Self {
+        let mut it = Self::default();
+        for &block in &body.flow().order {
+            let cost = body.block_cost(block);
+            let is_rare = body[block].is_cold
+                || body[block].succs.is_empty() && body.return_of(block).is_none();
+            (it.size, it.hot_size) =
+                (it.size + cost, it.hot_size + if is_rare { cost / 2 } else { cost });
+            body[block].phis.iter().for_each(|&phi| it.note_addresses(body, body.args(phi)));
+            body[block].values.iter().for_each(|&value| it.note(body, value));
+            if body[block].control != Value::NONE {
+                it.note_addresses(body, &[body[block].control]);
+            }
+        }
+        it
+    }
+
+    #[inline]
+    fn note(&mut self, body: &Body, value: Value) {
+        let mut args = body.args(value);
+        match body[value].op {
+            Op::Call(_) if let Op::Symbol(callee) = body[args[0]].op => {
+                self.calls.push((callee, value));
+                args = &args[1..];
+            }
+            Op::SymbolAddress(_, symbol) => self.uses.push((symbol, Uses::all())),
+            Op::IsConstant | Op::ObjectSize { .. } => self.wants_constants = true,
+            Op::Asm(id) => {
+                let asm = body.shell.asm(id);
+                self.wants_constants |= asm
+                    .operands
+                    .iter()
+                    .any(|it| matches!(it, AsmOperand::Constant { register: None, .. }));
+                self.has_names |= defines_name(&asm.text().collect::<Vec<_>>());
+            }
+            _ => {}
+        }
+        self.note_addresses(body, args);
+    }
+
+    #[inline]
+    fn note_addresses(&mut self, body: &Body, values: &[Value]) {
+        for &value in values {
+            if let Op::Symbol(symbol) = body[value].op {
+                self.uses.push((symbol, Uses::ADDRESSED));
+            }
+        }
+    }
+
+    /// Finds out which of the symbols that it has the addresses of are written, and which escape.
+    pub(crate) fn trace_addresses(&mut self, body: &mut Body, cx: Context) {
+        if self.uses.is_empty() {
+            return;
+        }
+        let flow = body.flow();
+        let mut aliases = Aliases::of(body, cx, &flow.order);
+        for &value in flow.order.iter().flat_map(|&block| &body[block].values) {
+            if let Reach::At(at) = aliases.writes(body, value) {
+                let written =
+                    (at.object != Value::NONE).then(|| alias::symbol(body, at.object)).flatten();
+                self.uses.extend(written.map(|symbol| (symbol, Uses::WRITTEN)));
+            }
+        }
+        let escaped: SmallVec<[_; 8]> =
+            aliases.escaped().filter_map(|it| alias::symbol(body, it)).collect();
+        self.uses.extend(escaped.into_iter().map(|symbol| (symbol, Uses::all())));
+    }
+
+    /// Whether what is known of the unit now may simplify the body.
+    pub(crate) fn learns_from(&self, cx: Context) -> bool {
+        let is_telling = |known: &Known| {
+            known.contents.is_some() || !(known.promises - Promises::COLD).is_empty()
+        };
+        self.has_new_constants || self.symbols().filter_map(|symbol| cx.of(symbol)).any(is_telling)
+    }
+
+    pub(crate) fn calls_itself(&self, symbol: SymbolId) -> bool {
+        self.calls.iter().any(|call| call.0 == symbol)
+    }
+
+    /// The symbols that it refers to, some of them many times.
+    pub(super) fn symbols(&self) -> impl Iterator<Item = SymbolId> {
+        self.calls.iter().map(|it| it.0).chain(self.uses.iter().map(|it| it.0))
+    }
+}
+
+/// Whether assembly has a label that is no mere number.
+fn defines_name(text: &[u8]) -> bool {
+    let is_part = |byte: &&u8| byte.is_ascii_alphanumeric() || b"_.$".contains(byte);
+    let mut before_colons =
+        text.split_inclusive(|&byte| byte == b':').filter_map(|it| it.strip_suffix(b":"));
+    before_colons.any(|before| {
+        let (rest, word) =
+            before.split_at(before.len() - before.iter().rev().take_while(is_part).count());
+        !word.iter().all(u8::is_ascii_digit) && !rest.ends_with(b"%")
+    })
+}

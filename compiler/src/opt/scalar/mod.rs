@@ -1,0 +1,15 @@
+//! The passes that need to know neither loops nor other functions' bodies.
+
+mod available;
+pub(crate) mod choose;
+pub(crate) mod dead;
+mod library;
+pub(crate) mod merge_bytes;
+mod object_size;
+pub(crate) mod simplify;
+pub(crate) mod sink;
+pub(crate) mod split;
+pub(crate) mod stores;
+pub(crate) mod tail;
+pub(crate) mod thread;
+pub(crate) mod tidy;

@@ -1,0 +1,72 @@
+//! Leads out of SSA: turns a body into a list of the target's operations on virtual registers.
+//!
+//! [`legalise`] first rewrites what no processor has. Then the [`values`] of each block become
+//! instructions, the [`phis`] become copies where their values cannot share a register, and
+//! [`layout`] puts the blocks in order.
+
+mod address;
+mod emit;
+mod layout;
+pub(crate) mod legalise;
+mod pairs;
+mod phis;
+pub(crate) mod schedule;
+mod values;
+
+use std::ops::Range;
+
+use crate::analysis::{Context, Frequencies, Loops};
+use crate::ir::{Function, Inst, Operand, Part, Reg, Site};
+use crate::ssa::{Body, Edge, Exit};
+
+/// An instruction, and for a debugger, the position among its block's values that it stands for.
+#[derive(Clone, Copy)]
+struct Step {
+    inst: Inst,
+    site: Site,
+    position: u32,
+}
+
+/// A block's instructions. The last is a branch, a switch or an `asm` if the block ends with one; their
+/// labels are filled in by the layout.
+#[derive(Clone, Default)]
+struct Code {
+    steps: Range<usize>,
+    /// The register of each phi, and where its arguments start in [`Draft::arguments`].
+    phis: Vec<(Reg, usize)>,
+    /// The moves on the way to its only successor.
+    copies: Vec<Inst>,
+    bindings: Vec<(u32, Part, Option<Operand>)>,
+}
+
+/// A function whose blocks are still apart.
+struct Draft {
+    function: Function,
+    /// By block.
+    code: Vec<Code>,
+    steps: Vec<Step>,
+    arguments: Vec<Operand>,
+}
+
+pub(crate) fn run(mut body: Body, cx: Context) -> Function {
+    split_critical_edges(&mut body);
+    let flow = body.flow();
+    let loops = Loops::of(&body, &flow);
+    let frequencies = Frequencies::of(&body, &cx, &flow, &loops);
+    let mut draft = values::select(&body, cx.target, &flow, &loops);
+    phis::eliminate(&mut draft, &body, &loops, &frequencies);
+    let order = layout::order(&draft, &body, &loops, &frequencies);
+    emit::run(draft, &body, &order, &loops, &frequencies)
+}
+
+/// Gives the copies for each edge into a block with phis a place of their own.
+fn split_critical_edges(body: &mut Body) {
+    for &block in &body.flow().order {
+        for index in 0..body[block].succs.len() as u32 {
+            let from = Edge { block, index };
+            if body[block].exit != Exit::Jump && !body[body.target(from).block].phis.is_empty() {
+                body.split_edge(from);
+            }
+        }
+    }
+}
