@@ -185,6 +185,10 @@ impl<'a> Aliases<'a> {
                     (left, right) => self.lose(left, right),
                 }
             }
+            Op::Extent(_) => {
+                self.release_all(body, &args[1..]);
+                self.origin(body, args[0])
+            }
             Op::Select => self.merge(body, &args[1..]),
             Op::SymbolAddress(..) => Object(value),
             Op::Parameter(index) if body.restricted.contains(&index) => Object(value),

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use crate::ir::{Data, Promises, Reach, SymbolId};
+use crate::ir::{Data, Library, Promises, Reach, SymbolId};
 use crate::ssa::{Body, Op, Value};
 use crate::target::Target;
 
@@ -16,6 +16,10 @@ pub(crate) struct Known {
     pub(crate) contents: Option<Arc<Data>>,
     /// Its size, if the unit's definition is the one that counts.
     pub(crate) size: Option<u64>,
+    /// Its size as it is declared, which the program is held to.
+    pub(crate) declared_size: Option<u64>,
+    /// See [`crate::ir::Symbol::without_newline`].
+    pub(crate) without_newline: Option<SymbolId>,
     /// No other symbol names the same memory.
     pub(crate) is_distinct: bool,
     /// Its address is used for nothing but loads and stores, so no other pointer leads to it.
@@ -42,6 +46,8 @@ pub(crate) struct Context<'a> {
     pub(crate) target: &'a Target,
     /// By symbol, and shorter than that while the unit is being read.
     pub(crate) known: &'a [Known],
+    /// The functions that may be called unasked. There are none until the unit has ended.
+    pub(crate) substitutes: &'a [(Library, SymbolId)],
     pub(crate) fuel: &'a Fuel,
 }
 
@@ -59,6 +65,10 @@ impl Context<'_> {
     #[inline]
     pub(crate) fn of(&self, symbol: SymbolId) -> Option<&Known> {
         self.known.get(symbol.index())
+    }
+
+    pub(crate) fn substitute(&self, function: Library) -> Option<SymbolId> {
+        self.substitutes.iter().find(|it| it.0 == function).map(|it| it.1)
     }
 
     /// What is known of the callee of `call`.

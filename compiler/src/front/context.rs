@@ -12,6 +12,7 @@ use super::check::linkage::Linker;
 use super::check::settings::Overrides;
 use super::constant::Bits;
 use super::initializer::{Budget, Choices, Image};
+use super::lower::Measuring;
 use super::program::Subjects;
 use super::scopes::{Binding, Entity, Scopes};
 use super::symbols::{SymbolId, Symbols};
@@ -83,8 +84,8 @@ pub(super) struct Context<'a, 'unit> {
     pub(super) designated_records: FxHashSet<RecordId>,
     /// The unqualified types with the attribute `warn_if_not_aligned`, and its number.
     pub(super) wanted_alignments: FxHashMap<Type, u32>,
-    /// Some function so far asks for the size of an object.
-    pub(super) has_object_sizes: bool,
+    /// What the functions so far call for, skipped ones included.
+    pub(super) measuring: Measuring,
     pub(super) va_list: Type,
     /// These two are filled only for debug information.
     pub(super) subjects: Subjects,
@@ -123,7 +124,7 @@ impl<'a, 'unit> Context<'a, 'unit> {
             in_extension: false,
             designated_records: FxHashSet::default(),
             wanted_alignments: FxHashMap::default(),
-            has_object_sizes: false,
+            measuring: Measuring::Never,
             va_list: Type::ERROR,
             subjects: Subjects::default(),
             cast_types: Vec::new(),

@@ -8,10 +8,10 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::ast::Function;
-use super::check::{intrinsic, linkage, measure, settings};
+use super::check::{intrinsic, linkage, settings};
 use super::context::Context;
-use super::lower::{self, Lowerer};
-use super::symbols::{Linkage, Marks, SymbolFlags, SymbolId};
+use super::lower::{self, Lowerer, Measuring};
+use super::symbols::{Linkage, SymbolFlags, SymbolId};
 use crate::ir::Item;
 use crate::target::{Optimize, Settings, Target};
 
@@ -69,12 +69,7 @@ impl Emitter {
         {
             cx.symbols[id].flags |= SymbolFlags::NEEDS_CALLER;
         }
-        if cx.has_object_sizes {
-            measure::mark(cx, id, |callee| self.always_inline.contains_key(&callee));
-        }
-        if cx.symbols[id].is(SymbolFlags::ALWAYS_INLINE | SymbolFlags::NEEDS_CALLER)
-            || cx.symbols.details(id).marks.contains(Marks::WRAPS_CHECK)
-        {
+        if cx.symbols[id].is(SymbolFlags::ALWAYS_INLINE | SymbolFlags::NEEDS_CALLER) {
             self.always_inline.insert(id, cx.tree.clone());
         } else if !needs_code(cx, id) {
             self.other_inline.insert(id, (self.waiting.len(), cx.tree.clone()));
@@ -173,7 +168,12 @@ fn lower_function(
             ..settings
         };
     }
-    lowerer.function(id, tree, lower::Context { settings, ..lowering_context(cx, inline_bodies) })
+    let measuring = if settings.optimizes() { cx.measuring } else { Measuring::Never };
+    lowerer.function(
+        id,
+        tree,
+        lower::Context { settings, measuring, ..lowering_context(cx, inline_bodies) },
+    )
 }
 
 fn add_function(cx: &mut Context, id: SymbolId, body: crate::ir::Function) {
@@ -196,6 +196,7 @@ fn lowering_context<'a, 'unit>(
         unit: cx.unit,
         options: cx.options,
         settings: cx.options.settings,
+        measuring: Measuring::Never,
         inline_bodies,
         constant_objects: &cx.constant_objects,
     }

@@ -92,24 +92,18 @@ bitflags! {
         const EXTERNALLY_VISIBLE = 1 << 2;
         /// A block's static object that stays in the object though nothing uses it.
         const LASTING = 1 << 3;
-        /// Its body, or one that it inlines, asks for the size of an object.
-        const MEASURES = 1 << 4;
-        /// It does so with `__builtin_dynamic_object_size`.
-        const MEASURES_AT_RUN_TIME = 1 << 5;
-        /// It is small and measures, so it is inlined where more is known of its arguments.
-        const WRAPS_CHECK = 1 << 6;
         /// Its address comes from the global offset table, so that the linker makes no copy of it.
-        const NO_DIRECT_ACCESS = 1 << 7;
+        const NO_DIRECT_ACCESS = 1 << 4;
         /// A block's static object that becomes `LASTING` if its function gets code.
-        const LASTS_WITH_FUNCTION = 1 << 8;
+        const LASTS_WITH_FUNCTION = 1 << 5;
         /// The attribute `flatten`.
-        const FLATTENS = 1 << 9;
+        const FLATTENS = 1 << 6;
         /// The attribute `noipa`: callers learn nothing from its body.
-        const OPAQUE = 1 << 10;
+        const OPAQUE = 1 << 7;
         /// It stands for a function of the C library that was called by its `__builtin_` name.
-        const SPELLED_BUILTIN = 1 << 11;
+        const SPELLED_BUILTIN = 1 << 8;
         /// The unit defines it, so it is not the C library's, whatever its name.
-        const OWN = 1 << 12;
+        const OWN = 1 << 9;
     }
 }
 
@@ -322,6 +316,20 @@ impl Symbols {
         });
         literal.get().symbol
     }
+
+    /// Gives each literal that is a line without conversions its [`ir::Symbol::without_newline`].
+    pub(super) fn add_literals_without_newlines(&mut self, unit: &mut ir::Unit) {
+        let line = |literal: &Literal| {
+            let text = self.literal_bytes[literal.start..][..literal.len].strip_suffix(b"\n\0")?;
+            let is_plain = literal.align == 1 && memchr::memchr2(0, b'%', text).is_none();
+            is_plain.then(|| (literal.symbol, [text, b"\0"].concat()))
+        };
+        let mut lines = Vec::from_iter(self.literals.iter().filter_map(line));
+        lines.sort_unstable();
+        for (literal, text) in lines {
+            unit.symbol_mut(literal).without_newline = Some(self.string_symbol(&text, 1, unit));
+        }
+    }
 }
 
 fn define_string(bytes: &[u8], align: u32, unit: &mut ir::Unit) -> ir::SymbolId {
@@ -335,6 +343,7 @@ fn define_string(bytes: &[u8], align: u32, unit: &mut ir::Unit) -> ir::SymbolId 
         is_settled: true,
     };
     let symbol = unit.anonymous_symbol();
+    unit.symbol_mut(symbol).size = Some(data.size);
     unit.add(ir::Item::Data {
         symbol,
         placement: ir::Placement { align, ..Default::default() },

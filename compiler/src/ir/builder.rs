@@ -6,9 +6,9 @@
 use super::fold::Reduced;
 use super::{
     Access, Address, Area, Asm, AsmId, AtomicOp, BinaryOp, Call, CallId, CallShape, Case, Cond,
-    Conversion, Exposure, Function, Index, Inst, Label, MachineOp, Operand, Reach, Reg, RegSet,
-    Slot, SlotId, Span, Special, Stored, Switch, SwitchId, SymbolId, Traits, Transfer, Type,
-    UnaryOp, fold,
+    Conversion, Exposure, Extent, Function, Index, Inst, Label, MachineOp, Operand, Reach, Reg,
+    RegSet, Slot, SlotId, Span, Special, Stored, Switch, SwitchId, SymbolId, Traits, Transfer,
+    Type, UnaryOp, fold,
 };
 use crate::source::Loc;
 use crate::target::{Features, Settings};
@@ -20,7 +20,6 @@ pub(crate) struct Builder {
     is_reachable: bool,
     /// For each label, whether anything jumps to it yet.
     is_targeted: Vec<bool>,
-    labels_placed: u32,
     /// The youngest slot that is still alive.
     top_slot: Option<SlotId>,
 }
@@ -36,7 +35,6 @@ impl Builder {
             word,
             is_reachable: true,
             is_targeted: Vec::new(),
-            labels_placed: 0,
             top_slot: None,
         }
     }
@@ -382,6 +380,21 @@ impl Builder {
     }
 }
 
+/// What only the optimiser can answer.
+impl Builder {
+    pub(crate) fn is_constant(&mut self, ty: Type, src: Operand) -> Operand {
+        self.define(Type::I32, |dst| Inst::IsConstant { ty, dst, src })
+    }
+
+    pub(crate) fn object_size(&mut self, mode: u8, is_dynamic: bool, pointer: Operand) -> Operand {
+        self.define(self.word, |dst| Inst::ObjectSize { mode, is_dynamic, dst, pointer })
+    }
+
+    pub(crate) fn extent(&mut self, of: Extent, pointer: Operand, size: Operand) -> Operand {
+        self.define(self.word, |dst| Inst::Extent { of, dst, pointer, size })
+    }
+}
+
 /// Control flow.
 impl Builder {
     pub(crate) fn new_label(&mut self) -> Label {
@@ -403,13 +416,7 @@ impl Builder {
             self.function.insts.pop();
         }
         self.is_reachable = true;
-        self.labels_placed = self.labels_placed.wrapping_add(1);
         self.push(Inst::Label(label));
-    }
-
-    /// While this stays the same, control comes only from the instruction before, and none was taken back.
-    pub(crate) fn labels_placed(&self) -> u32 {
-        self.labels_placed
     }
 
     /// Places a label that only earlier instructions jump to. If none does, it revives no dead code.
@@ -580,7 +587,6 @@ impl Builder {
 
     /// Forgets the code that was added since `checkpoint`.
     pub(crate) fn roll_back(&mut self, checkpoint: Checkpoint) {
-        self.labels_placed = self.labels_placed.wrapping_add(1);
         self.function.insts.truncate(checkpoint.insts);
         self.function.calls.truncate(checkpoint.calls);
         self.function.switches.truncate(checkpoint.switches);

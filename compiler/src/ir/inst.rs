@@ -53,8 +53,10 @@ pub(crate) enum Inst {
     FillBytes { size: u32, to: Operand, byte: Operand },
     /// For the optimiser: sets the `I32` `dst` to whether `src` comes to a constant in the end.
     IsConstant { ty: Type, dst: Reg, src: Operand },
-    /// For the optimiser: `__builtin_object_size`, given the `bound` that the source's types tell.
-    ObjectSize { mode: u8, is_dynamic: bool, dst: Reg, pointer: Operand, bound: Operand },
+    /// For the optimiser: `__builtin_object_size`.
+    ObjectSize { mode: u8, is_dynamic: bool, dst: Reg, pointer: Operand },
+    /// For the optimiser: copies `pointer`, and tells [`Inst::ObjectSize`] what starts there.
+    Extent { of: Extent, dst: Reg, pointer: Operand, size: Operand },
     /// An atomic operation on an integer; `dst` gets the old value.
     Atomic { op: AtomicOp, stored: Stored, dst: Reg, pointer: Operand, value: Operand, expected: Operand },
     /// Keeps the compiler and the processor from moving memory accesses across it.
@@ -111,6 +113,15 @@ pub(crate) enum Framing {
     Present,
 }
 
+/// What has the size of an [`Inst::Extent`]. The largest size says that there is no limit.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Extent {
+    Object,
+    Member,
+    /// Nothing: the value is a number now, though it was made from pointers.
+    Lost,
+}
+
 const _: () = assert!(size_of::<Inst>() == 20);
 
 impl Inst {
@@ -142,6 +153,7 @@ impl Inst {
             | Self::Carry { dst, .. }
             | Self::IsConstant { dst, .. }
             | Self::ObjectSize { dst, .. }
+            | Self::Extent { dst, .. }
             | Self::Machine { dst, .. }
             | Self::AddressOf { dst, .. }
             | Self::SymbolAddress { dst, .. }
@@ -179,6 +191,7 @@ impl Inst {
             | Self::Convert { src, .. }
             | Self::Store { src, .. }
             | Self::IsConstant { src, .. }
+            | Self::ObjectSize { pointer: src, .. }
             | Self::SetStack { src }
             | Self::KeepFrame { buffer: src }
             | Self::LongJump { buffer: src }
@@ -192,7 +205,7 @@ impl Inst {
             | Self::Carry { lhs, rhs, .. }
             | Self::CopyBytes { to: lhs, from: rhs, .. }
             | Self::FillBytes { to: lhs, byte: rhs, .. }
-            | Self::ObjectSize { pointer: lhs, bound: rhs, .. }
+            | Self::Extent { pointer: lhs, size: rhs, .. }
             | Self::Branch { lhs, rhs, .. } => {
                 visit(lhs);
                 visit(rhs);

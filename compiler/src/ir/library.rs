@@ -32,11 +32,10 @@ functions! {
     Strchr "strchr", Strrchr "strrchr",
     Strcpy "strcpy", Stpcpy "stpcpy", Strncpy "strncpy", Stpncpy "stpncpy",
     Strcat "strcat", Strncat "strncat",
-    Malloc "malloc", Calloc "calloc", Realloc "realloc", AlignedAlloc "aligned_alloc", Free "free",
-    Strdup "strdup", Strndup "strndup",
+    Malloc "malloc", Calloc "calloc", Realloc "realloc", AlignedAlloc "aligned_alloc",
     Printf "printf", Fprintf "fprintf", Vprintf "vprintf", Vfprintf "vfprintf",
-    Sprintf "sprintf", Snprintf "snprintf",
-    Puts "puts", Putchar "putchar", Fputs "fputs", Fputc "fputc", Fwrite "fwrite",
+    Sprintf "sprintf",
+    Puts "puts", Putchar "putchar", Fputs "fputs", Fputc "fputc",
     Pow "pow", Powf "powf",
     MemcpyChk "__memcpy_chk", MemmoveChk "__memmove_chk", MempcpyChk "__mempcpy_chk",
     MemsetChk "__memset_chk",
@@ -48,13 +47,11 @@ functions! {
 
 impl Library {
     /// Those that optimised code may call although the source does not.
-    pub(crate) const SUBSTITUTES: [Self; 17] = [
+    pub(crate) const SUBSTITUTES: [Self; 14] = [
         Self::Memcpy,
         Self::Memmove,
         Self::Mempcpy,
         Self::Memset,
-        Self::Memcmp,
-        Self::Strlen,
         Self::Strcpy,
         Self::Stpcpy,
         Self::Strncpy,
@@ -65,6 +62,35 @@ impl Library {
         Self::Putchar,
         Self::Fputs,
         Self::Fputc,
-        Self::Fwrite,
     ];
+
+    /// For a function of `_FORTIFY_SOURCE` whose last argument is the room at its first, the one
+    /// that does the same without that.
+    pub(crate) fn unchecked(self) -> Option<Self> {
+        Some(match self {
+            Self::MemcpyChk => Self::Memcpy,
+            Self::MemmoveChk => Self::Memmove,
+            Self::MempcpyChk => Self::Mempcpy,
+            Self::MemsetChk => Self::Memset,
+            Self::StrcpyChk => Self::Strcpy,
+            Self::StpcpyChk => Self::Stpcpy,
+            Self::StrncpyChk => Self::Strncpy,
+            Self::StpncpyChk => Self::Stpncpy,
+            Self::StrcatChk => Self::Strcat,
+            Self::StrncatChk => Self::Strncat,
+            _ => return None,
+        })
+    }
+
+    /// Whether its result is its first argument.
+    pub(crate) fn returns_destination(self) -> bool {
+        use Library::{Memcpy, Memmove, Memset, Strcat, Strcpy, Strncat, Strncpy};
+        let plain = self.unchecked().unwrap_or(self);
+        matches!(plain, Memcpy | Memmove | Memset | Strcpy | Strncpy | Strcat | Strncat)
+    }
+
+    /// Whether this substitute writes to a stream, rather than to memory.
+    pub(crate) fn is_output(self) -> bool {
+        matches!(self, Self::Puts | Self::Putchar | Self::Fputs | Self::Fputc)
+    }
 }

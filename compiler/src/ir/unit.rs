@@ -16,6 +16,10 @@ pub(crate) struct Symbol {
     /// Matters for a symbol that stays undefined.
     pub(crate) is_thread_local: bool,
     pub(crate) retention: Retention,
+    /// The size of an object, if its declaration settles that.
+    pub(crate) size: Option<u64>,
+    /// For a literal that ends a line and may be given to `printf`, one that `puts` prints the same for.
+    pub(crate) without_newline: Option<SymbolId>,
     /// It is one of [`Library::SUBSTITUTES`], and optimised code may call it unasked. One that no
     /// symbol stands for must not be called so.
     pub(crate) substitute: Option<Library>,

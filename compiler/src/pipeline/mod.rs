@@ -13,7 +13,7 @@ use crate::opt::ipo::inline::{Inliner, Round};
 use crate::opt::ipo::{Routine, Summary};
 use crate::opt::loops::{self, hoist, induction, promote, rotate, unroll};
 use crate::opt::scalar::{
-    choose, dead, merge_bytes, simplify, sink, split, stores, tail, thread, tidy,
+    choose, dead, merge_bytes, object_size, simplify, sink, split, stores, tail, thread, tidy,
 };
 use crate::select::{self, legalise, schedule};
 use crate::ssa::{self, Body, Op, Printer, Stage};
@@ -70,6 +70,10 @@ impl Passes<'_> {
     pub(crate) fn finish(&mut self, mut body: Body) -> Result<Function, &'static str> {
         let (cx, it) = (self.cx, &mut body);
         let is_full = it.shell.settings.optimize > Optimize::Quick;
+        // A size may be what `__builtin_constant_p` asks about.
+        if self.run("object sizes", it, |it| object_size::settle(it, cx)) {
+            self.clean(it, Stage::Open);
+        }
         if is_full {
             self.clean(it, Stage::Settled);
         }

@@ -3,7 +3,7 @@
 use super::{Dump, Passes, parallel};
 use crate::analysis::{Context, Fuel, Known};
 use crate::codegen::Options;
-use crate::ir::{Function, Item, Retention, Symbol, SymbolId, SymbolNames};
+use crate::ir::{Function, Item, Library, Retention, Symbol, SymbolId, SymbolNames};
 use crate::opt::ipo::inline::Inliner;
 use crate::opt::ipo::{Routine, Survey, promises};
 
@@ -13,6 +13,7 @@ const WORTH_A_THREAD: usize = 1500;
 pub(crate) struct Optimiser<'a> {
     options: &'a Options,
     fuel: Fuel,
+    substitutes: Vec<(Library, SymbolId)>,
     routines: Vec<Option<Routine>>,
     /// The dumps so far.
     text: String,
@@ -26,6 +27,7 @@ impl<'a> Optimiser<'a> {
         Self {
             options,
             fuel: Fuel::new(options.change_limit),
+            substitutes: Vec::new(),
             routines: Vec::new(),
             text: String::new(),
         }
@@ -49,7 +51,12 @@ impl<'a> Optimiser<'a> {
             (true, false) => Dump::Final,
             (true, true) => Dump::EveryPass,
         };
-        let cx = Context { target: &self.options.target, known, fuel: &self.fuel };
+        let cx = Context {
+            target: &self.options.target,
+            known,
+            substitutes: &self.substitutes,
+            fuel: &self.fuel,
+        };
         Passes { cx, symbol, names, dump, text: String::new() }
     }
 
@@ -65,6 +72,9 @@ impl<'a> Optimiser<'a> {
         symbols: &[Symbol],
         names: &SymbolNames,
     ) -> Vec<Known> {
+        let substitute =
+            |(index, symbol): (u32, &Symbol)| Some((symbol.substitute?, SymbolId(index)));
+        self.substitutes.extend((0..).zip(symbols).filter_map(substitute));
         let mut waiting = std::mem::take(&mut self.routines);
         let survey = Survey::of(&waiting, others, symbols, self.options.optimizes);
         let mut known = survey.known(others, symbols);

@@ -409,7 +409,7 @@ impl Body {
     /// Roughly the number of machine instructions that `value` takes.
     pub(crate) fn cost(&self, value: Value) -> usize {
         match self[value].op {
-            Op::Parameter(_) | Op::Result(_) | Op::Truncate | Op::Label(_) => 0,
+            Op::Parameter(_) | Op::Result(_) | Op::Truncate | Op::Label(_) | Op::Extent(_) => 0,
             Op::IsConstant | Op::ObjectSize { .. } | Op::Return(_) | Op::Forward | Op::Removed => 0,
             Op::Convert(Conversion::ZeroExtend32) => 0,
             Op::Call(_) => 1 + self.args(value).len(),

@@ -134,6 +134,14 @@ impl<'a> Builder<'a> {
         self.fold(&mut node).unwrap_or_else(|| self.number(node, None))
     }
 
+    /// Like [`Self::make`], for an operation that is neither folded nor reused, such as a call.
+    pub(crate) fn put(&mut self, op: Op, ty: Type, args: &[Value]) -> Value {
+        let node = self.body.node(op, ty, args);
+        let value = self.body.add(self.block, node);
+        self.values.push(value);
+        value
+    }
+
     /// The value for `node`, which takes the place of `old` if there is no equal one.
     fn number(&mut self, node: Node, old: Option<Value>) -> Value {
         let facts =

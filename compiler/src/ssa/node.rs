@@ -1,7 +1,7 @@
 //! Values and the operations that compute them.
 
 use crate::ir::{Access, AsmId, AtomicOp, BinaryOp, CallId, Cond, Conversion, MachineOp, Ordering};
-use crate::ir::{Reach, SlotId, Special, Stored, SymbolId, Type, UnaryOp};
+use crate::ir::{Extent, Reach, SlotId, Special, Stored, SymbolId, Type, UnaryOp};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct Value(pub(crate) u32);
@@ -54,6 +54,8 @@ pub(crate) enum Op {
         mode: u8,
         is_dynamic: bool,
     },
+    /// Its first argument, where something starts that has the size of the second.
+    Extent(Extent),
 
     /// Reads at its argument plus the offset.
     Load(Stored, Access, i32),
@@ -100,6 +102,7 @@ impl Op {
             | Self::SymbolAddress(..)
             | Self::LabelAddress(_)
             | Self::IsConstant
+            | Self::Extent(_)
             | Self::ObjectSize { .. } => true,
             Self::Machine(op, _) => op.is_pure(),
             _ => false,

@@ -1,4 +1,4 @@
-// levels: -O1
+// levels: -O1 -O2
 #include <stdio.h>
 #include "check.h"
 

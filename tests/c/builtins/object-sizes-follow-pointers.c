@@ -1,4 +1,4 @@
-// levels: -O1
+// levels: -O1 -O2
 // flags: -w
 #include <stdlib.h>
 #include "check.h"

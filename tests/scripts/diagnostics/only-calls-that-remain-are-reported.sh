@@ -3,7 +3,7 @@ cat >calls.c <<'END'
 #include <string.h>
 #include <unistd.h>
 void warns(void) __attribute__((warning("do not"), noinline)), forbidden(void) __attribute__((error("never")));
-void warns(void) {}
+void warns(void) { sync(); }
 static void unused(void) { warns(), forbidden(); }
 static inline void large(int size) { if (size > 3) warns(), forbidden(); }
 static int create(char *path, int flags, int mode) { *strcpy(path, "x") = 'y'; return mode ? open(path, flags, mode) : open(path, flags); }

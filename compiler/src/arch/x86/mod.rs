@@ -313,7 +313,8 @@ impl Emitter<'_> {
             Inst::CopyBytes { .. }
             | Inst::FillBytes { .. }
             | Inst::IsConstant { .. }
-            | Inst::ObjectSize { .. } => unreachable!("the optimiser leaves no {inst:?}"),
+            | Inst::ObjectSize { .. }
+            | Inst::Extent { .. } => unreachable!("the optimiser leaves no {inst:?}"),
             Inst::Trap => self.asm.ud2(),
         }
     }

@@ -158,7 +158,8 @@ where
             Inst::CopyBytes { .. }
             | Inst::FillBytes { .. }
             | Inst::IsConstant { .. }
-            | Inst::ObjectSize { .. } => unreachable!("the optimiser leaves no {inst:?}"),
+            | Inst::ObjectSize { .. }
+            | Inst::Extent { .. } => unreachable!("the optimiser leaves no {inst:?}"),
             Inst::Trap => self.trap(),
         }
     }

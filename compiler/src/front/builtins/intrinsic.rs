@@ -69,6 +69,19 @@ pub(crate) enum Builtin {
     ConvertLanes,
 }
 
+impl Builtin {
+    /// Whether it is known to do nothing but give a result that follows from its arguments.
+    pub(crate) fn only_computes(self) -> bool {
+        use Builtin::{Bits, ByteSwap, Classify, CopySign, Expect, FloatAbs, FpClassify, Identity};
+        use Builtin::{IntegerAbs, OverflowP, QuietCompare, VaArgPackLen};
+        matches!(self, Identity | Expect | VaArgPackLen | Bits(_) | ByteSwap | IntegerAbs)
+            || matches!(
+                self,
+                OverflowP(_) | FloatAbs | CopySign | Classify(_) | FpClassify | QuietCompare(_)
+            )
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum CpuQuery {
     Init,

@@ -9,6 +9,7 @@ use crate::front::builtins::{self, Atomic, Builtin, Code, Entry, Passing, Scalar
 use crate::front::constant::evaluate::{self, Base, Value};
 use crate::front::constant::{self, Bits};
 use crate::front::context::{Context, reject};
+use crate::front::lower::Measuring;
 use crate::front::symbols::SymbolId;
 use crate::front::types::{Arity, FloatKind, IntKind, Kind, Qualifiers, Type};
 use crate::source::{Loc, Name};
@@ -167,7 +168,11 @@ pub(in crate::front) fn intrinsic(
     if let Some(bits) = fold(cx, builtin, arguments) {
         return cx.constant_node(bits, ty, loc);
     }
-    cx.has_object_sizes |= matches!(builtin, Builtin::ObjectSize | Builtin::DynamicObjectSize);
+    match builtin {
+        Builtin::ObjectSize => cx.measuring = cx.measuring.max(Measuring::Statically),
+        Builtin::DynamicObjectSize => cx.measuring = Measuring::AtRunTime,
+        _ => {}
+    }
     let arguments = cx.tree.add_list(arguments);
     cx.node(ExprKind::Builtin { builtin, arguments }, ty, loc)
 }

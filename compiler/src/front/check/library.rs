@@ -12,6 +12,8 @@ pub(super) fn recognise(cx: &mut Context, id: SymbolId) {
     let name = cx.text(cx.symbols[id].name);
     let (conduct, library) = (Conduct::of(name.as_bytes()), Library::named(name));
     if (conduct.is_some() || library.is_some()) && is_genuine(cx, id) {
+        use Library::{Printf, PrintfChk, Vprintf, VprintfChk};
+        cx.linker.prints |= matches!(library, Some(Printf | PrintfChk | Vprintf | VprintfChk));
         let details = cx.symbols.details_mut(id);
         (details.conduct, details.library) = (conduct, library);
     }
@@ -20,12 +22,18 @@ pub(super) fn recognise(cx: &mut Context, id: SymbolId) {
 /// Takes that back from a function that the unit turns out to define.
 pub(super) fn disown(cx: &mut Context, id: SymbolId) {
     let details = cx.symbols.details(id);
-    if details.conduct.is_some() || details.library.is_some() {
+    let is_known = details.conduct.is_some() || details.library.is_some();
+    if is_known && !is_reserved(cx.text(cx.symbols[id].name)) {
         let details = cx.symbols.details_mut(id);
         (details.conduct, details.library) = (None, None);
         details.marks |= Marks::OWN;
         cx.linker.revised.push(id);
     }
+}
+
+/// Whoever defines `__printf_chk` or one of its relatives is the library.
+fn is_reserved(name: &str) -> bool {
+    name.starts_with("__") && name.ends_with("printf_chk")
 }
 
 fn is_genuine(cx: &mut Context, id: SymbolId) -> bool {
@@ -36,6 +44,7 @@ fn is_genuine(cx: &mut Context, id: SymbolId) -> bool {
     let name = cx.text(symbol.name);
     let is_own = marks.contains(Marks::OWN)
         || symbol.is(SymbolFlags::DEFINED) && !symbol.is(SymbolFlags::INLINE_ONLY);
+    let is_own = is_own && !is_reserved(name);
     let signature = builtins::library_signature(name.as_bytes())
         .filter(|_| symbol.linkage == Linkage::External && !is_own && cx.options.is_builtin(name));
     signature.is_some_and(|signature| {
@@ -61,6 +70,9 @@ fn is_called_alike(cx: &Context, declared: Type, expected: Type) -> bool {
 
 /// Tells the unit which functions the optimiser may call in place of others.
 pub(super) fn offer_substitutes(cx: &mut Context) {
+    if cx.linker.prints {
+        cx.symbols.add_literals_without_newlines(cx.unit);
+    }
     for function in Library::SUBSTITUTES {
         let name = cx.pp.names.intern(function.name());
         let symbol = match linkage::find(cx, name) {

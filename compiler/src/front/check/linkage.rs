@@ -38,6 +38,8 @@ pub(in crate::front) struct Linker {
     pub(in crate::front) hindsight: Hindsight,
     /// The `always_inline` functions that were used before their definitions.
     pub(in crate::front) awaited: Vec<SymbolId>,
+    /// Optimised code uses `printf` or a relative that writes to standard output.
+    pub(super) prints: bool,
     /// Under `-pedantic`, the inline functions that use something static, and where.
     pub(super) static_in_inline: Vec<(SymbolId, Loc)>,
 }
@@ -545,6 +547,8 @@ pub(in crate::front) fn settle(cx: &mut Context, id: SymbolId) -> ir::SymbolId {
             false if is_local && !stays_unused(cx, id) => Retention::IfReferenced,
             false => Retention::Always,
         },
+        size: cx.types.size_of_static(symbol.ty),
+        without_newline: None,
         substitute: None,
     };
     object

@@ -29,7 +29,6 @@ pub(super) mod late;
 mod library;
 pub(super) mod linkage;
 pub(super) mod lint;
-pub(super) mod measure;
 mod mode;
 pub(super) mod operator;
 pub(super) mod pedantic;

@@ -37,10 +37,19 @@ pub(crate) struct Context<'a, 'unit> {
     pub(crate) options: &'a Options,
     /// Those of the function that is lowered.
     pub(crate) settings: Settings,
+    pub(crate) measuring: Measuring,
     /// The trees of the `always_inline` functions.
     pub(crate) inline_bodies: &'a FxHashMap<SymbolId, ast::Function>,
     /// The contents of small constant objects.
     pub(super) constant_objects: &'a FxHashMap<SymbolId, Image>,
+}
+
+/// How a unit asks for the sizes of objects, and so what its optimised code must keep track of.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Measuring {
+    Never,
+    Statically,
+    AtRunTime,
 }
 
 /// The whole front end, which adds a source to a unit.

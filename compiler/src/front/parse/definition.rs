@@ -16,6 +16,7 @@ use crate::front::check::declare::Declaration;
 use crate::front::check::{function, pedantic};
 use crate::front::context::{error, warning};
 use crate::front::emit;
+use crate::front::lower::Measuring;
 use crate::front::scopes::Entity;
 use crate::front::symbols::{SymbolFlags, SymbolId};
 use crate::ir::Visibility;
@@ -168,6 +169,9 @@ fn skip_body(p: &mut Parser, symbol: SymbolId) -> bool {
         }
         p.skipped.tokens.push(token);
     }
+    if p.cx.options.settings.optimizes() {
+        foresee_measuring(p, first_token);
+    }
     let (pragmas, skipped) = (PragmaState::of(p), &mut p.skipped);
     skipped.parameters.extend(p.cx.tree.parameters.iter().map(|&local| p.cx.tree[local]));
     skipped.functions.insert(
@@ -177,6 +181,21 @@ fn skip_body(p: &mut Parser, symbol: SymbolId) -> bool {
     p.cx.symbols[symbol].flags |= SymbolFlags::DEFERRED;
     p.advance();
     true
+}
+
+/// The checks of `_FORTIFY_SOURCE` lie in skipped bodies, and need the help of code before their first use.
+fn foresee_measuring(p: &mut Parser, first_token: usize) {
+    for (name, measuring) in [
+        ("__builtin_object_size", Measuring::Statically),
+        ("__builtin_dynamic_object_size", Measuring::AtRunTime),
+    ] {
+        let name = p.cx.pp.names.intern(name);
+        let is_builtin =
+            |token: &Token| token.kind == TokenKind::Identifier && token.name() == name;
+        if p.cx.measuring < measuring && p.skipped.tokens[first_token..].iter().any(is_builtin) {
+            p.cx.measuring = measuring;
+        }
+    }
 }
 
 fn read_wanted_bodies(p: &mut Parser) {

@@ -236,3 +236,17 @@ fn round_up(bit: u128, align: u32) -> u128 {
     let mask = u128::from(align) * 8 - 1;
     (bit + mask) & !mask
 }
+
+impl Types {
+    /// Whether an initializer or an allocation may have made an object larger than its type.
+    pub(crate) fn is_open_ended(&self, ty: Type) -> bool {
+        let last = self.as_record(ty).and_then(|record| self.fields(record).last());
+        last.is_some_and(|field| self.size_of(field.ty) == 0 || self.is_open_ended(field.ty))
+    }
+
+    /// The size of a static object, if its declared type settles that.
+    pub(crate) fn size_of_static(&self, ty: Type) -> Option<u64> {
+        let is_sized = !(self.is_void(ty) || self.is_function(ty) || self.is_open_ended(ty));
+        Some(self.size_of(ty)).filter(|&size| is_sized && size != 0)
+    }
+}

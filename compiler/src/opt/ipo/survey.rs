@@ -143,6 +143,8 @@ impl Survey {
         let known = self.entries.iter().zip(symbols).map(|(entry, symbol)| Known {
             is_distinct: !entry.has_alias && symbol.binding != Binding::Weak,
             is_local: symbol.binding == Binding::Local,
+            declared_size: symbol.size,
+            without_newline: symbol.without_newline,
             ..Known::default()
         });
         let mut known: Vec<_> = known.collect();

@@ -5,7 +5,7 @@ pub(crate) mod choose;
 pub(crate) mod dead;
 mod library;
 pub(crate) mod merge_bytes;
-mod object_size;
+pub(crate) mod object_size;
 pub(crate) mod simplify;
 pub(crate) mod sink;
 pub(crate) mod split;

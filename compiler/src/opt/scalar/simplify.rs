@@ -112,8 +112,9 @@ fn current(b: &mut Builder, value: Value) -> Value {
 
 /// Returns whether the block has turned out never to end.
 fn values(b: &mut Builder, memory: &mut Available, block: Block) -> bool {
-    let mut has_ended = false;
+    let (mut has_ended, mut next) = (false, 0);
     b.rewrite(block, |b, value| {
+        next += 1;
         if has_ended || matches!(b[value].op, Op::Forward | Op::Removed) {
             return;
         }
@@ -126,7 +127,7 @@ fn values(b: &mut Builder, memory: &mut Available, block: Block) -> bool {
         }
         let start = b.position();
         match b[value].op {
-            Op::Call(_) => has_ended = call(b, value),
+            Op::Call(_) => has_ended = call(b, value, b[block].values.get(next).copied()),
             op => {
                 let better = match op {
                     Op::ObjectSize { .. } => object_size::answer(b, value),
@@ -139,8 +140,13 @@ fn values(b: &mut Builder, memory: &mut Available, block: Block) -> bool {
                 }
             }
         }
-        for position in start..b.position() {
-            memory.pass(b, b.value_at(position));
+        let end = b.position();
+        for position in start..end {
+            // What stands in for a load is made after the last value, too late for any of these.
+            let value = b.value_at(position);
+            if position + 1 == end || b[value].op.has_effects() {
+                memory.pass(b, value);
+            }
         }
     });
     let had_successors = has_ended && !b[block].succs.is_empty();
@@ -150,14 +156,16 @@ fn values(b: &mut Builder, memory: &mut Available, block: Block) -> bool {
     had_successors
 }
 
-/// Returns whether the callee never returns.
-fn call(b: &mut Builder, call: Value) -> bool {
+/// Returns whether the callee never returns. `next` is the value that follows the call.
+fn call(b: &mut Builder, call: Value, next: Option<Value>) -> bool {
     let Op::Call(id) = b[call].op else { return false };
     let (callee, shape) = (b.args(call)[0], b.shell.call(id).shape);
     if let Some(symbol) = symbol_of(b, callee).filter(|_| b.shell.settings.uses_plt) {
         b.args_mut(call)[0] = b.address(Op::Symbol(symbol));
     }
-    if shape.library.is_some() && library::fold(b, call) {
+    if shape.library.is_some()
+        && library::fold(b, call, next.filter(|&it| b[it].op == Op::Result(0)))
+    {
         return false;
     }
     b.keep(call);

@@ -376,8 +376,11 @@ impl Translator {
                 (Op::Fill(size), &[self.word(to), self.read(Type::I32, byte)])
             }
             Inst::IsConstant { ty, src, .. } => (Op::IsConstant, &[self.read(ty, src)]),
-            Inst::ObjectSize { mode, is_dynamic, pointer, bound, .. } => {
-                (Op::ObjectSize { mode, is_dynamic }, &[self.word(pointer), self.word(bound)])
+            Inst::ObjectSize { mode, is_dynamic, pointer, .. } => {
+                (Op::ObjectSize { mode, is_dynamic }, &[self.word(pointer)])
+            }
+            Inst::Extent { of, pointer, size, .. } => {
+                (Op::Extent(of), &[self.word(pointer), self.word(size)])
             }
             Inst::Atomic { op, stored, pointer, value, expected, .. } => {
                 let [value, expected] = [value, expected].map(|it| self.read(stored.ty(), it));

@@ -100,6 +100,17 @@ impl Builder<'_> {
             {
                 by_condition(self, first, [then, otherwise])?
             }
+            (.., Op::Select)
+                if let [Some(then), Some(otherwise)] =
+                    [second, third].map(|lhs| self.outcome(Test { lhs, ..test }))
+                    && then != otherwise =>
+            {
+                if then {
+                    self.test(first)
+                } else {
+                    self.test(first).negated()
+                }
+            }
             (Cond::ULt, 1, _) | (Cond::ULe, 0, _) => with_zero(self, Cond::Eq),
             (Cond::UGe, 1, _) | (Cond::UGt, 0, _) => with_zero(self, Cond::Ne),
             (Cond::Lt, 1, _) => with_zero(self, Cond::Le),

@@ -39,6 +39,7 @@ impl Builder<'_> {
             Op::Select => self.fold_selection(ty, first, second, third),
             Op::IsConstant if self.bits(first).is_some() => Some(self.constant(Type::I32, 1)),
             Op::IsConstant if self.stage > Stage::Open => Some(Value::ZERO),
+            Op::Extent(_) => self.bits(first).map(|_| first),
             Op::Load(stored, access, _) => {
                 self.fold_address(node);
                 (access == Access::Plain).then(|| self.load_constant(stored, node))?

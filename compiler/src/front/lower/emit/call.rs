@@ -3,7 +3,7 @@
 use smallvec::SmallVec;
 
 use super::{Emitter, Pair, Repr, Typed, Value, integer};
-use crate::abi::{Bank, Location, Passing, Piece, Placer, Plan, Role};
+use crate::abi::{Bank, Location, Passing, Piece, Placer, Plan, ResultAddress, Role};
 use crate::front::lower::runtime::Library;
 use crate::front::types::{Calling, FloatFormat, Type};
 use crate::ir::{self, Access, Address, CallShape, Operand, Promises, SlotId, Stored, Transfer};
@@ -54,7 +54,12 @@ impl Emitter<'_, '_> {
             if let Some(slot) = address.base.slot() {
                 self.expose(slot, callee.result, ir::Exposure::Addressed);
             }
-            self.transfer_control(callee, Some(address), arguments, &[]);
+            let is_handed_on = callee.shape.must_be_tail
+                && self.convention.result_address == ResultAddress::FirstArgument;
+            let (ty, place) = (self.word, self.convention.result_place(self.word));
+            let returned =
+                is_handed_on.then(|| Transfer { ty, place, value: self.ir.new_reg(ty).into() });
+            self.transfer_control(callee, Some(address), arguments, returned.as_slice());
             return Value::Memory(address);
         }
         let places = self.convention.result_places(plan.pieces().iter().map(|piece| piece.ty));
@@ -184,10 +189,8 @@ impl Emitter<'_, '_> {
             ..callee.shape
         };
         self.ir.call(callee.address, &transfers, results, shape);
-        match result {
-            _ if !shape.must_be_tail => {}
-            Some(_) => self.leave(),
-            None => self.ir.ret(results),
+        if shape.must_be_tail {
+            self.ir.ret(results);
         }
     }
 

@@ -24,9 +24,6 @@ impl Emitter<'_, '_> {
             ("sqrt" | "sqrtf", &[operand]) if self.cx.options.is_builtin(name) => {
                 self.square_root(name, operand, result)
             }
-            (_, [unchecked @ .., room]) if name.ends_with("_chk") => {
-                self.fortified(name, unchecked, *room, result)
-            }
             _ => None,
         }
     }
@@ -86,31 +83,5 @@ impl Emitter<'_, '_> {
         self.call_named(name, &[operand], result);
         self.ir.join(end);
         Some(root)
-    }
-
-    /// Drops the check from a function behind `_FORTIFY_SOURCE` if it cannot fail.
-    fn fortified(
-        &mut self,
-        name: &str,
-        arguments: &[Typed],
-        room: Typed,
-        result: Type,
-    ) -> Option<Value> {
-        let name = name.strip_prefix("__")?.strip_suffix("_chk")?;
-        let length = match (name, arguments) {
-            (
-                "memcpy" | "memmove" | "mempcpy" | "memset" | "strncpy" | "stpncpy",
-                &[_, _, length],
-            ) => self.constant_size(length),
-            ("strcpy" | "stpcpy" | "strcat", [_, _]) | ("strncat", [_, _, _]) => None,
-            _ => return None,
-        };
-        let unlimited = ir::fold::unsigned(self.word, -1);
-        if length.unwrap_or(unlimited) > self.constant_size(room)? {
-            return None;
-        }
-        let function = ir::Library::named(name)?;
-        let expanded = self.library_call(name, arguments, result);
-        Some(expanded.unwrap_or_else(|| self.call_copying(function, arguments, result)))
     }
 }

@@ -3,8 +3,8 @@
 use smallvec::SmallVec;
 
 use super::{Emitter, Order, Pair, Repr, Typed, Value, integer, pair};
-use crate::front::types::{BitField, Integer, Kind, Length, RecordKind, Type};
-use crate::ir::{self, Access, Address, BinaryOp as Op, Cond, Operand, Stored};
+use crate::front::types::{BitField, Integer, Kind, Type};
+use crate::ir::{self, Access, Address, BinaryOp as Op, Cond, Inst, Operand, Stored};
 use crate::target::Endian;
 
 /// The most loads or stores that a copy or a fill is unrolled into.
@@ -52,35 +52,6 @@ pub(super) fn stored_of_size(size: u64) -> Stored {
     } else {
         integer::stored(integer::unsigned_of_size(size))
     }
-}
-
-fn is_dense(moves: &Moves, size: u64) -> bool {
-    moves.iter().map(|(_, stored)| u64::from(stored.size())).sum::<u64>() == size
-}
-
-/// Accesses that cover `members` and the gaps that they leave in `size` bytes.
-fn with_padding(members: &Moves, size: u64, word: ir::Type) -> Moves {
-    let end = |&(offset, stored): &(u64, Stored)| offset + u64::from(stored.size());
-    let starts = members.iter().map(|&(offset, _)| offset).chain([size]);
-    let (word, mut moves) = (u64::from(word.size()), members.clone());
-    for (from, to) in std::iter::once(0).chain(members.iter().map(end)).zip(starts) {
-        let first = from - from % word;
-        let is_within = |it: &(u64, Stored)| first <= it.0 && end(it) <= to;
-        // An odd gap would take several accesses, so the word that it ends goes as one.
-        if to - from > 2
-            && !(to - from).is_power_of_two()
-            && to == first + word
-            && moves.iter().all(|it| is_within(it) || end(it) <= first || it.0 >= to)
-        {
-            moves.retain(|it| !is_within(it));
-            moves.push((first, stored_of_size(word)));
-        } else {
-            moves.extend(
-                chunks(to - from, word).map(|(at, size)| (from + at, stored_of_size(size))),
-            );
-        }
-    }
-    moves
 }
 
 impl super::Shared {
@@ -275,19 +246,14 @@ impl Emitter<'_, '_> {
         if to == from && access == Access::Plain {
             return;
         }
-        let size = self.types.size_of(ty);
-        let has_slot = to.base.slot().is_some() || from.base.slot().is_some();
-        match self.member_moves(ty) {
-            Some(moves) if is_dense(&moves, size) => self.copy_moves(to, from, &moves, access),
-            // Programs compare and hash whole structures, so the padding is copied too.
-            Some(moves) if has_slot => {
-                self.copy_moves(to, from, &with_padding(&moves, size, self.word), access)
-            }
-            _ => self.copy_bytes(to, from, size, access),
-        }
+        self.copy_bytes(to, from, self.types.size_of(ty), access);
     }
 
     pub(crate) fn copy_bytes(&mut self, to: Address, from: Address, size: u64, access: Access) {
+        if let Some(size) = self.block_size(size).filter(|_| access == Access::Plain) {
+            let [to, from] = [to, from].map(|address| self.ir.address_of(address));
+            return self.ir.push(Inst::CopyBytes { size, to, from });
+        }
         match self.block_moves(size) {
             Some(moves) => self.copy_moves(to, from, &moves, access),
             None => {
@@ -299,7 +265,14 @@ impl Emitter<'_, '_> {
 
     /// Whether copying or filling `size` bytes needs no call.
     pub(crate) fn is_unrolled(&self, size: u64) -> bool {
-        self.block_moves(size).is_some()
+        self.block_size(size).is_some() || self.block_moves(size).is_some()
+    }
+
+    /// `size`, if a block of that size is the optimiser's to copy or fill.
+    #[inline]
+    fn block_size(&self, size: u64) -> Option<u32> {
+        let fits = (1..=ir::MAX_BLOCK.into()).contains(&size);
+        (fits && self.cx.settings.optimizes()).then_some(size as u32)
     }
 
     fn copy_moves(&mut self, to: Address, from: Address, moves: &[(u64, Stored)], access: Access) {
@@ -310,16 +283,11 @@ impl Emitter<'_, '_> {
         }
     }
 
-    /// Clears an object of type `ty`, padding included.
-    pub(crate) fn zero(&mut self, address: Address, ty: Type) {
-        let size = self.types.size_of(ty);
-        match self.member_moves(ty).filter(|moves| is_dense(moves, size)) {
-            Some(moves) => self.zero_moves(address, &moves),
-            None => self.zero_bytes(address, size),
-        }
-    }
-
     pub(crate) fn zero_bytes(&mut self, address: Address, size: u64) {
+        if let Some(size) = self.block_size(size) {
+            let to = self.ir.address_of(address);
+            return self.ir.push(Inst::FillBytes { size, to, byte: Operand::ZERO });
+        }
         match self.block_moves(size) {
             Some(moves) => self.zero_moves(address, &moves),
             None => self.call_on_bytes(
@@ -387,53 +355,5 @@ impl Emitter<'_, '_> {
         let largest = if self.word == ir::Type::I64 { 16 } else { 4 };
         let moves = chunks(size, largest).map(|(offset, length)| (offset, stored_of_size(length)));
         (size <= MAX_UNROLLED * largest).then(|| moves.collect())
-    }
-
-    /// One access for each scalar of a small object. An object that is only ever accessed in this
-    /// way can live in registers.
-    fn member_moves(&self, ty: Type) -> Option<Moves> {
-        let mut moves = Moves::new();
-        let widest = || u64::from(self.word.size().max(self.types.align_of(ty)));
-        let is_worthwhile = self.cx.settings.optimizes() && self.types.size_of(ty) <= 4 * widest();
-        (is_worthwhile && self.add_moves(&mut moves, ty, 0)).then_some(moves)
-    }
-
-    fn add_moves(&self, moves: &mut Moves, ty: Type, offset: u64) -> bool {
-        const MAX_MEMBERS: usize = 4;
-        match self.types.kind(ty) {
-            _ if self.types.size_of(ty) == 0 => true,
-            Kind::Record(id) => {
-                let record = self.types.record(id);
-                let mut fields = self.types.fields(record).iter();
-                if record.kind == RecordKind::Struct && fields.clone().all(|it| it.bits.is_none()) {
-                    return fields.all(|it| self.add_moves(moves, it.ty, offset + it.offset));
-                }
-                // Members that share their bytes go as words, unless one may be a vector.
-                let (word, align) = (self.word.size(), self.types.align_of(ty));
-                let words = chunks(self.types.size_of(ty), word.into());
-                moves.extend(words.map(|(at, size)| (offset + at, stored_of_size(size))));
-                align <= word && moves.len() <= MAX_MEMBERS
-            }
-            Kind::Complex(part) => {
-                self.add_moves(moves, part, offset)
-                    && self.add_moves(moves, part, offset + self.types.size_of(part))
-            }
-            Kind::Array(_) => self.types.array(ty).is_some_and(|array| {
-                let Length::Fixed(length @ ..=4) = array.length else { return false };
-                (0..length).all(|index| {
-                    self.add_moves(
-                        moves,
-                        array.element,
-                        offset + index * self.types.size_of(array.element),
-                    )
-                })
-            }),
-            _ => {
-                // The x87 would not copy a `long double` bit for bit.
-                let stored = self.stored(ty).filter(|stored| stored.ty() != ir::Type::F80);
-                moves.extend(stored.map(|stored| (offset, stored)));
-                stored.is_some() && moves.len() <= MAX_MEMBERS
-            }
-        }
     }
 }

@@ -15,10 +15,7 @@ impl<'a> Walker<'a, '_> {
     pub(super) fn builtin(&mut self, call: ExprId, builtin: Builtin, written: &[ExprId]) -> Value {
         let Expr { ty, loc, .. } = self.tree[call];
         match builtin {
-            Builtin::ConstantP => {
-                let is_constant = self.is_constant(written[0]);
-                self.emit.constant(ty, is_constant.into())
-            }
+            Builtin::ConstantP => self.constant_p(written[0]).into(),
             Builtin::ObjectSize | Builtin::DynamicObjectSize => {
                 let mode = self.value(written[1]).scalar();
                 let mode = self.immediate(
@@ -27,12 +24,7 @@ impl<'a> Walker<'a, '_> {
                     "the second argument of '__builtin_object_size'",
                     loc,
                 );
-                let (size, is_exact) = self.object_size(written[0], mode);
-                let size = self.emit.constant(ty, size.into());
-                if builtin == Builtin::ObjectSize || is_exact {
-                    return size;
-                }
-                self.dynamic_size(written[0], mode, size.scalar()).map_or(size, Value::from)
+                self.object_size(builtin, written[0], mode as u8).into()
             }
             Builtin::Cpu(query) => {
                 let name = written.first().and_then(|&name| self.literal_text(name));
@@ -47,11 +39,7 @@ impl<'a> Walker<'a, '_> {
             _ => {
                 let arguments: smallvec::SmallVec<[Typed; 6]> =
                     written.iter().map(|&argument| self.typed(argument)).collect();
-                let value = self.expand(builtin, &arguments, ty, loc);
-                if let (true, Value::Scalar(start)) = (self.traces_ends(), value) {
-                    self.trace_block(call, written, &arguments, start);
-                }
-                value
+                self.expand(builtin, &arguments, ty, loc)
             }
         }
     }

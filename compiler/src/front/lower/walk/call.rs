@@ -3,6 +3,7 @@
 use super::Walker;
 use crate::front::ast::{Expr, ExprId, ExprKind};
 use crate::front::builtins::Builtin;
+use crate::front::lower::Measuring;
 use crate::front::lower::emit::{Callee, Value};
 use crate::front::symbols::{Linkage, Marks, SymbolFlags, SymbolId};
 use crate::front::types::{Arity, Calling, Type};
@@ -47,10 +48,10 @@ impl Walker<'_, '_> {
             Some(symbol) => self.call_symbol(symbol, callee, arguments, first, loc),
             None => self.emit.call(callee, &self.stacks.arguments[first..]),
         };
-        if let (true, Value::Scalar(start)) = (self.traces_ends(), value) {
-            let values = self.stacks.arguments[first..].to_vec();
-            self.trace_block(expr, arguments, &values, start);
-        }
+        let value = match symbol.filter(|_| self.emit.cx.measuring != Measuring::Never) {
+            Some(symbol) => self.bound_block(symbol, first, value.typed(result)),
+            None => value,
+        };
         self.stacks.arguments.truncate(first);
         value
     }
@@ -106,8 +107,7 @@ impl Walker<'_, '_> {
         let symbol = self.emit.cx.symbols[id];
         let details = self.emit.cx.symbols.details(id);
         let is_expanded = symbol
-            .is(SymbolFlags::INSTRUCTION | SymbolFlags::ALWAYS_INLINE | SymbolFlags::NEEDS_CALLER)
-            || details.marks.contains(Marks::WRAPS_CHECK) && self.may_inline_wrapper(written);
+            .is(SymbolFlags::INSTRUCTION | SymbolFlags::ALWAYS_INLINE | SymbolFlags::NEEDS_CALLER);
         if is_expanded && let Some(value) = self.in_place(id, written, first, callee, loc) {
             return value;
         }
@@ -121,8 +121,7 @@ impl Walker<'_, '_> {
         {
             return value;
         }
-        // rcc may keep a dead call in a wrapper that gcc would drop, or would not have inlined.
-        if details.call_error.is_some() || details.call_warning.is_some() && !self.is_in_wrapper() {
+        if details.call_error.is_some() || details.call_warning.is_some() {
             let watched = &mut self.emit.cx.symbols.watched_calls;
             callee.shape.watch = Some(watched.len() as u32);
             watched.push((id, loc));
@@ -146,7 +145,7 @@ impl Walker<'_, '_> {
     }
 
     /// What the declarations and the name of a function promise of a call with this shape.
-    fn promises(&self, id: SymbolId, shape: ir::CallShape) -> Promises {
+    pub(super) fn promises(&self, id: SymbolId, shape: ir::CallShape) -> Promises {
         let (cx, types) = (&self.emit.cx, self.emit.types);
         let (symbol, mut promises) = (&cx.symbols[id], cx.symbols[id].promises);
         let result = types.signature(symbol.ty).map_or(Type::VOID, |signature| signature.result);
@@ -163,7 +162,7 @@ impl Walker<'_, '_> {
         if symbol.is(SymbolFlags::NORETURN) {
             promises = (promises - Promises::CONST) | Promises::NEVER_RETURNS;
         }
-        if shape.landing.is_some() || shape.watch.is_some() {
+        if shape.landing.is_some() {
             promises -= Promises::RETURNS;
         }
         promises

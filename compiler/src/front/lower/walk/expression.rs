@@ -4,7 +4,8 @@ use super::Walker;
 use super::condition::When;
 use crate::front::ast::{self, BinaryOp, Expr, ExprId, ExprKind, StmtId, StmtKind, Update};
 use crate::front::constant::evaluate;
-use crate::front::lower::emit::{Place, Repr, Typed, Value};
+use crate::front::lower::Measuring;
+use crate::front::lower::emit::{Repr, Typed, Value};
 use crate::front::types::Type;
 
 impl Walker<'_, '_> {
@@ -26,15 +27,21 @@ impl Walker<'_, '_> {
     #[inline(never)]
     fn operation(&mut self, expr: ExprId) -> Value {
         let base = self.stacks.spine.len();
-        let mut next = expr;
-        while let ExprKind::Convert(left)
-        | ExprKind::Binary { left, .. }
-        | ExprKind::Compare { left, .. } = self.tree[next].kind
-        {
-            self.stacks.spine.push(next);
-            next = left;
-        }
-        let mut left = self.typed(next);
+        let (mut next, is_measuring) = (expr, self.emit.cx.measuring != Measuring::Never);
+        let mut left = loop {
+            match self.tree[next].kind {
+                _ if is_measuring && let Some(value) = self.measured_conversion(next) => {
+                    break value.typed(self.tree[next].ty);
+                }
+                ExprKind::Convert(left)
+                | ExprKind::Binary { left, .. }
+                | ExprKind::Compare { left, .. } => {
+                    self.stacks.spine.push(next);
+                    next = left;
+                }
+                _ => break self.typed(next),
+            }
+        };
         while let Some(outer) = self.pop_spine(base) {
             left = self.apply(outer, left).typed(self.tree[outer].ty);
         }
@@ -85,7 +92,10 @@ impl Walker<'_, '_> {
         match kind {
             ExprKind::Wide(wide) => self.emit.constant(ty, self.tree[wide].0),
             ExprKind::Address(_) | ExprKind::Offset { .. } => {
-                let address = self.pointee(expr);
+                let address = match self.emit.cx.measuring {
+                    Measuring::Never => self.pointee(expr),
+                    _ => self.measured_pointer(expr),
+                };
                 self.emit.ir.address_of(address).into()
             }
             ExprKind::LabelAddress(label) => {
@@ -110,7 +120,8 @@ impl Walker<'_, '_> {
             }
             ExprKind::Distance { left, right, scale } => {
                 let (left, right) = (self.value(left).scalar(), self.value(right).scalar());
-                self.emit.distance(left, right, scale).into()
+                let distance = self.emit.distance(left, right, scale);
+                self.number(distance).into()
             }
             ExprKind::Not(_) | ExprKind::And { .. } | ExprKind::Or { .. } => {
                 self.truth_value(expr).into()
@@ -121,7 +132,7 @@ impl Walker<'_, '_> {
                 self.value(right)
             }
             ExprKind::Assign { place, value } => {
-                let (value, place) = (self.value(value), self.assigned_place(place, value));
+                let (value, place) = (self.value(value), self.place(place));
                 self.emit.store(place, value);
                 self.emit.stored_value(place, value)
             }
@@ -196,7 +207,11 @@ impl Walker<'_, '_> {
 
     /// A value that is only stored, so bits beyond the size of its type do not matter.
     pub(super) fn value_to_store(&mut self, expr: ExprId) -> Value {
-        let ExprKind::Convert(operand) = self.tree[expr].kind else { return self.value(expr) };
+        let (ExprKind::Convert(operand), Measuring::Never) =
+            (self.tree[expr].kind, self.emit.cx.measuring)
+        else {
+            return self.value(expr);
+        };
         let operand = self.typed(operand);
         self.emit.convert_for_store(operand, self.tree[expr].ty)
     }
@@ -226,8 +241,7 @@ impl Walker<'_, '_> {
         }
         match self.tree[expr].kind {
             ExprKind::Assign { place, value } => {
-                let (value, place) =
-                    (self.value_to_store(value), self.assigned_place(place, value));
+                let (value, place) = (self.value_to_store(value), self.place(place));
                 self.emit.store(place, value);
             }
             ExprKind::Update { op, place, operand, operation, .. } => {
@@ -252,15 +266,6 @@ impl Walker<'_, '_> {
         }
     }
 
-    /// The place that `value`, which is evaluated, is about to be stored in.
-    #[inline]
-    fn assigned_place(&mut self, place: ExprId, value: ExprId) -> Place {
-        if let ExprKind::Local(local) = self.tree[place].kind {
-            self.note_assignment(local, value);
-        }
-        self.place(place)
-    }
-
     /// `place op= operand`, whose value is needed if `yields` says which.
     fn update(
         &mut self,
@@ -270,10 +275,7 @@ impl Walker<'_, '_> {
         operand: ExprId,
         yields: Option<Update>,
     ) -> Value {
-        let (written, operand) = (operand, self.typed(operand));
-        if let (Some(_), ExprKind::Local(local)) = (&self.frame.sizes, self.tree[place].kind) {
-            self.note_step(local, op, written);
-        }
+        let operand = self.typed(operand);
         let place = self.place(place);
         let ty = place.ty.unqualified();
         if place.ty.is_atomic() {

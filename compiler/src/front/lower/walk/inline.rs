@@ -3,16 +3,14 @@
 //! A parameter that the body never changes stands for its argument if that is a constant, so the
 //! body's `__builtin_constant_p`, its branches and its immediate operands all see through it.
 
-use super::object_end::Ends;
-use super::object_size::Extent;
 use super::scope::Origin;
 use super::{Inlined, Walker, uses};
 use crate::front::ast::{self, Expr, ExprId, ExprKind, LocalId, StmtKind};
 use crate::front::builtins::Builtin;
 use crate::front::lower::emit::{Callee, Repr, Typed, Value};
-use crate::front::symbols::{Marks, SymbolFlags, SymbolId};
+use crate::front::symbols::{SymbolFlags, SymbolId};
 use crate::front::types::Arity;
-use crate::ir::{self, Inst};
+use crate::ir::{self};
 use crate::source::Loc;
 use crate::target::Features;
 
@@ -49,7 +47,7 @@ impl<'a> Walker<'a, '_> {
             .features
             .map_or(Features::NONE, |it| it.needed_beyond(given));
         if self.emit.features.contains(needed) {
-            return self.inline(id, written, first, callee, name.starts_with('_').then_some(site));
+            return self.inline(id, first, callee, name.starts_with('_').then_some(site));
         }
         symbol.is(SymbolFlags::ALWAYS_INLINE).then(|| {
             self.emit.require(needed, name, site);
@@ -60,7 +58,6 @@ impl<'a> Walker<'a, '_> {
     fn inline(
         &mut self,
         symbol: SymbolId,
-        written: &[ExprId],
         first: usize,
         callee: Callee,
         site: Option<Loc>,
@@ -73,8 +70,6 @@ impl<'a> Walker<'a, '_> {
         if !self.may_expand() {
             return Some(self.emit.new_merged(result));
         }
-        let marks = self.emit.cx.symbols.details(symbol).marks;
-        let (extents, ends) = self.measure_arguments(written, marks);
         let pack = first + body.parameters.len()..self.stacks.arguments.len();
         let (merged, end) = (self.emit.new_merged(result), self.emit.ir.new_label());
         let mark = self.emit.ir.mark_slots();
@@ -95,10 +90,8 @@ impl<'a> Walker<'a, '_> {
             std::mem::replace(&mut self.frame, frame),
             self.emit.loc,
         );
-        self.find_pointers(marks, &extents);
         for (index, &parameter) in body.parameters.iter().enumerate() {
-            self.pass(parameter, self.stacks.arguments[first + index], marks);
-            self.set_ends(parameter, ends.get(index).copied().flatten());
+            self.pass(parameter, self.stacks.arguments[first + index]);
         }
         let call = self.site;
         self.outline_function(symbol);
@@ -109,51 +102,6 @@ impl<'a> Walker<'a, '_> {
         (self.tree, self.frame, self.emit.loc) = caller;
         self.emit.ir.release_slots(mark);
         Some(value)
-    }
-
-    /// Whether a call that wraps a check learns anything from being inlined with these arguments.
-    pub(super) fn may_inline_wrapper(&mut self, written: &[ExprId]) -> bool {
-        /// For one call in the source, since wrappers that call each other would multiply.
-        const MAX_WRAPPERS: u32 = 8;
-        if self.frame.inlined.is_none() {
-            self.wrappers = 0;
-        }
-        self.wrappers += 1;
-        let settings = self.emit.cx.settings;
-        (settings.optimizes() && settings.inlines && self.wrappers <= MAX_WRAPPERS)
-            && written.iter().any(|&argument| self.extent(argument).is_traceable)
-    }
-
-    /// Whether the code at hand is inlined only for the sake of its checks.
-    pub(super) fn is_in_wrapper(&self) -> bool {
-        let marks = |&function: &SymbolId| self.emit.cx.symbols.details(function).marks;
-        self.stacks.functions[1..].iter().any(|it| marks(it).contains(Marks::WRAPS_CHECK))
-    }
-
-    /// What a callee with these `marks` wants to know about its evaluated arguments.
-    fn measure_arguments(
-        &mut self,
-        written: &[ExprId],
-        marks: Marks,
-    ) -> (Vec<Extent>, Vec<Option<Ends>>) {
-        let written = if marks.contains(Marks::MEASURES) { written } else { &[] };
-        let extents = Vec::from_iter(written.iter().map(|&argument| self.extent(argument)));
-        let traces = marks.contains(Marks::MEASURES_AT_RUN_TIME);
-        let ends = written.iter().zip(&extents).map(|(&argument, extent)| {
-            (traces && extent.is_traceable).then(|| self.ends_of(argument)).flatten()
-        });
-        let ends = ends.collect();
-        (extents, ends)
-    }
-
-    /// The value of a size that comes to a constant through variables that never change.
-    pub(super) fn known_size(&mut self, size: ExprId) -> Option<u64> {
-        let known = self.known_integer(size, &mut { MAX_REVEALED })?;
-        let known = self.emit.convert(known, self.emit.types.size_t()).scalar();
-        Some(ir::fold::unsigned(
-            self.emit.word,
-            self.emit.ir.constant_value(self.emit.word, known)?,
-        ))
     }
 
     /// Replaces each argument that comes to a constant through variables that never change.
@@ -213,11 +161,9 @@ impl<'a> Walker<'a, '_> {
             && !(is_variadic && uses(body, Builtin::VaStart))
     }
 
-    fn pass(&mut self, parameter: LocalId, argument: Typed, callee: Marks) {
+    fn pass(&mut self, parameter: LocalId, argument: Typed) {
         self.give_storage(parameter);
         let constant = match argument.value {
-            // Its body was written to be compiled without knowing them.
-            _ if callee.contains(Marks::WRAPS_CHECK) => None,
             Value::Scalar(operand) if operand.reg().is_none() => Some(operand),
             _ => None,
         };
@@ -254,24 +200,5 @@ impl<'a> Walker<'a, '_> {
         }
         self.emit.ir.join(end);
         merged.value
-    }
-
-    /// Whether `expr` comes to a constant without any effect, given the constants that were passed.
-    pub(super) fn is_constant(&mut self, expr: ExprId) -> bool {
-        if self.frame.inlined.is_none() || !self.emit.ir.is_reachable() {
-            return false;
-        }
-        let checkpoint = self.emit.ir.checkpoint();
-        let is_constant = match self.value(expr) {
-            Value::Scalar(operand) => operand.is_constant(),
-            Value::Pair(pair) => pair.low.is_constant() && pair.high.is_constant(),
-            Value::Memory(_) | Value::Void => false,
-        };
-        let is_harmless = |inst: &Inst| {
-            inst.is_pure() || matches!(inst, Inst::Label(_) | Inst::Jump(_) | Inst::Line(_))
-        };
-        let is_constant = is_constant && self.emit.ir.since(&checkpoint).iter().all(is_harmless);
-        self.emit.ir.roll_back(checkpoint);
-        is_constant
     }
 }

@@ -8,11 +8,11 @@ mod atomic;
 mod builtin;
 mod call;
 mod condition;
+mod constant_p;
 mod expression;
 mod guard;
 mod inline;
 mod long_jump;
-mod object_end;
 mod object_size;
 mod outline;
 mod place;
@@ -23,6 +23,7 @@ mod vector;
 
 use std::ops::Range;
 
+use super::Measuring;
 use super::emit::{Emitter, Typed, Value};
 use crate::front::ast::{self, Expr, ExprId, ExprKind, LocalId};
 use crate::front::builtins::Builtin;
@@ -62,7 +63,8 @@ struct Frame {
     guards: guard::Guards,
     /// Whether the [`Variable::origin`] of each local is filled in.
     has_origins: bool,
-    sizes: Option<Box<object_size::Sizes>>,
+    /// Whether the tree names an intrinsic, once that has been asked.
+    has_intrinsics: Option<bool>,
     inlined: Option<Inlined>,
 }
 
@@ -91,8 +93,8 @@ struct Walker<'a, 'unit> {
     addressed_temporaries: u32,
     /// How many inlined calls have been expanded.
     expansions: u32,
-    /// How many wrappers of checks the outermost call at hand has met.
-    wrappers: u32,
+    /// The member whose address is about to be taken, and is to carry its bounds.
+    measured_member: Option<ExprId>,
     /// With debug information, what there is to tell so far, and the place that was marked last.
     outline: Option<Box<ir::Outline>>,
     site: ir::Site,
@@ -118,7 +120,7 @@ pub(super) fn function<'a>(
         frame,
         addressed_temporaries: 0,
         expansions: 0,
-        wrappers: 0,
+        measured_member: None,
     };
     let loc = walker.emit.cx.symbols[symbol].loc;
     walker.emit.loc = loc;
@@ -126,7 +128,9 @@ pub(super) fn function<'a>(
         walker.emit.cx.symbols.details(symbol).features.unwrap_or(walker.emit.features);
     let traits = walker.traits(symbol);
     walker.parameters(symbol, traits);
-    walker.measure_parameters(symbol);
+    if walker.emit.cx.measuring != Measuring::Never {
+        walker.bound_parameters(symbol);
+    }
     walker.realign_stack(symbol);
     walker.outline_function(symbol);
     walker.keep_statics();
@@ -163,7 +167,7 @@ impl Stacks {
             guard: None,
             guards: Default::default(),
             has_origins: false,
-            sizes: None,
+            has_intrinsics: None,
             inlined,
         }
     }
@@ -235,20 +239,6 @@ impl Walker<'_, '_> {
         if self.emit.cx.symbols[symbol].is(SymbolFlags::REALIGNS_STACK) {
             let slot = self.emit.ir.new_slot(4, 2 * crate::target::Target::MAX_ALIGN);
             self.emit.ir.store(ir::Type::I32, ir::Access::Volatile, slot.into(), Operand::ZERO);
-        }
-    }
-
-    fn measure_parameters(&mut self, symbol: SymbolId) {
-        let marks = self.emit.cx.symbols.details(symbol).marks;
-        if marks.contains(Marks::MEASURES) {
-            self.find_pointers(marks, &self.declared_extents(symbol));
-        }
-        if self.traces_ends() {
-            for &parameter in &self.tree.parameters {
-                self.prepare_ends(parameter);
-                self.set_ends(parameter, None);
-            }
-            self.trace_parameters(symbol);
         }
     }
 

@@ -19,6 +19,10 @@ impl Walker<'_, '_> {
         let Expr { kind, ty, .. } = self.tree[expr];
         let address = match kind {
             ExprKind::Member { base, field } => {
+                if self.measured_member.take_if(|member| *member == expr).is_some() {
+                    let place = self.other_place(expr);
+                    return Place { address: self.bound_member(expr, place.address), ..place };
+                }
                 let record = self.object(base);
                 if ty.is_volatile()
                     && let Some(place) =

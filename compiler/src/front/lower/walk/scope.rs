@@ -78,9 +78,6 @@ impl Walker<'_, '_> {
             Storage::Direct(self.emit.ir.new_slot(size, self.align_of(local).max(least)))
         };
         self.bind(local, storage);
-        if self.traces_ends() {
-            self.prepare_ends(local);
-        }
         if self.tree[local].cleanup.is_some() || matches!(storage, Storage::Indirect(_)) {
             self.prepare_guard(local);
         }
@@ -107,22 +104,15 @@ impl Walker<'_, '_> {
         self.emit.ir.store(self.emit.word, ir::Access::Plain, saved.into(), stack);
         let memory = self.emit.ir.alloca(size, self.align_of(local));
         self.emit.ir.store(self.emit.word, ir::Access::Plain, pointer.into(), memory);
-        if self.traces_ends() {
-            self.trace_array(local, memory, size);
-        }
     }
 
     /// Initializes a whole local with one value.
     pub(super) fn initialize_with(&mut self, local: LocalId, value: ExprId) {
         let (address, declared) = (self.local_address(local), self.tree[local]);
-        let (written, value) = (
-            value,
-            match self.tree[value].kind {
-                ExprKind::Call { .. } if !declared.address_taken => self.call(value, Some(address)),
-                _ => self.value_to_store(value),
-            },
-        );
-        self.note_assignment(local, written);
+        let value = match self.tree[value].kind {
+            ExprKind::Call { .. } if !declared.address_taken => self.call(value, Some(address)),
+            _ => self.value_to_store(value),
+        };
         self.emit.store(
             Place::new(address, declared.ty.without(crate::front::types::Qualifiers::ATOMIC)),
             value,
@@ -152,9 +142,6 @@ impl Walker<'_, '_> {
                     self.emit.store(place, value);
                 }
                 StoreKind::Bytes(bytes) => self.emit.store_bytes(address, &self.tree[bytes]),
-                StoreKind::Zero { size } if size == self.emit.types.size_of(ty) => {
-                    self.emit.zero(address, ty)
-                }
                 StoreKind::Zero { size } => self.emit.zero_bytes(address, size),
                 StoreKind::Repeat { size, stride, copies } => {
                     self.emit.repeat(address, size, stride, copies);
