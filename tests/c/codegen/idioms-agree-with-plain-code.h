@@ -37,6 +37,10 @@
     X(leading_zeros, __builtin_clzll(a | 1)) X(field, a >> 5 & 0x3f) X(top_field, (S)a >> (BITS - 3) & 0xf) \
     X(placed_field, (a & 0xfff) << (BITS - 8)) X(signed_field, (S)(a << 9) >> 13)                  \
     X(raised_field, a << 13 >> 9) X(extended_sum, a + (signed char)b - (unsigned short)c)          \
+    X(extended_shift, ((long long)(int)a << 5) + ((0ull + (unsigned)b) << 32))                     \
+    X(extended_product, (long long)(int)a * 1000 ^ (unsigned)b * 2000000011ull)                    \
+    X(from_constant, 1000 - a) X(swapped_load, __builtin_bswap32(*(unsigned *)p))                  \
+    X(swapped_store, (((unsigned *)p)[1] = __builtin_bswap32(a), 0))                               \
     X(indexed, p[(int)(a & 1)] + p[(unsigned)b % 2]) X(neighbours, ({ U u = p[1], v = p[0]; p[0] = u; p[1] = v; u - v; })) \
     X(quotient_first, ({ b |= 1; U q = a / b, r = a % b; q * 3 + r; }))                            \
     X(remainder_first, ({ S d = (b & 0xffff) + 1, r = (S)a % d, q = (S)a / d; (U)q * 3 + r; }))    \

@@ -2,11 +2,11 @@
 //!
 //! A value that passes from one instruction of a run to the next must have no other reader.
 
-use rcc_isa::aarch64::{Access, Extend, GprOrZero, Shift, is_bitmask};
+use rcc_isa::aarch64::{Access, Extend, GprOrZero, Shift, Size, is_bitmask};
 
 use super::Emitter;
 use super::arithmetic::{logic, shift};
-use super::machine::{gpr, size};
+use super::machine::{SPARE, gpr, size};
 use crate::codegen::load_store::Scratch::{First, Second};
 use crate::ir::{
     Address, BinaryOp, Cond, Conversion, Inst, Operand, Reg, Stored, Type, UnaryOp, fold,
@@ -90,6 +90,9 @@ impl Emitter<'_> {
                 dst,
                 address: Address { base, index: Some(index), offset: 0 },
             } if index.reg() == between => (BinaryOp::Add, ty, dst, base, index.shift().into()),
+            Inst::Binary { op, ty: Type::I64, dst, lhs, rhs } if lhs == between.into() => {
+                return self.scale_extended(how, op, dst, [src, rhs]);
+            }
             _ => return self.access_extended(how, between, src, next),
         };
         if ty != to || other.is_constant() {
@@ -100,6 +103,36 @@ impl Emitter<'_> {
         self.define(dst, |it, dst| match op {
             BinaryOp::Add => it.asm.add_extended(size(ty), gpr(dst), other, src, how, shift),
             _ => it.asm.sub_extended(size(ty), gpr(dst), other, src, how, shift),
+        });
+        Some(())
+    }
+
+    /// Shifts or multiplies by a constant the 32 bits of `src`, as if they were extended first.
+    fn scale_extended(
+        &mut self,
+        how: Extend,
+        op: BinaryOp,
+        dst: Reg,
+        [src, by]: [Operand; 2],
+    ) -> Option<()> {
+        let by = self.function.constant_value(Type::I64, by)?;
+        let fits = match op {
+            BinaryOp::Shl => (1..=32).contains(&by),
+            BinaryOp::Mul => (0..=i32::MAX.into()).contains(&by),
+            _ => false,
+        };
+        if !fits || !matches!(how, Extend::Sxtw | Extend::Uxtw) {
+            return None;
+        }
+        let src = gpr(self.input(Type::I32, src, First));
+        if op == BinaryOp::Mul {
+            self.integer_constant(Type::I32, gpr(SPARE), by);
+        }
+        self.define(dst, |it, dst| match (op, how) {
+            (BinaryOp::Mul, Extend::Sxtw) => it.asm.smull(gpr(dst), src, gpr(SPARE)),
+            (BinaryOp::Mul, _) => it.asm.umull(gpr(dst), src, gpr(SPARE)),
+            (_, Extend::Sxtw) => it.asm.sbfm(Size::X, gpr(dst), src, 64 - by, 31),
+            _ => it.asm.ubfm(Size::X, gpr(dst), src, 64 - by, 31),
         });
         Some(())
     }

@@ -18,6 +18,8 @@ pub(super) enum Test {
     Mask(Size, Reg, Operand),
     /// Compares with zero the bit of the first operand that the second one numbers.
     Bit(Type, [Operand; 2]),
+    /// Compares with zero whether this flag, which is already set, holds.
+    Flag(Flag),
 }
 
 /// The state of the flags in which a test holds.
@@ -53,6 +55,7 @@ impl Emitter<'_> {
     pub(super) fn decide(&mut self, cond: Cond, test: Test, insts: &[Inst]) -> usize {
         let known = match test {
             Test::Compare(ty, operands) => self.reuse_flags(cond, ty, operands),
+            Test::Flag(flag) => Some(if cond == Cond::Ne { flag } else { flag.negate() }),
             _ => None,
         };
         let known = known.map(Outcome::Single);
@@ -84,6 +87,7 @@ impl Emitter<'_> {
                 self.compare_integers(cond, ty, lhs, rhs)
             }
             Test::Compare(ty, [lhs, rhs]) => return self.compare_floats(cond, ty, lhs, rhs),
+            Test::Flag(_) => unreachable!("the flags are set"),
             Test::Narrow(size, value, constant) => {
                 self.compare_with_constant(size, self.locate(value), constant);
                 flag(cond)
@@ -210,6 +214,7 @@ impl Emitter<'_> {
             Test::Compare(_, operands) | Test::Bit(_, operands) => operands,
             Test::Narrow(_, value, _) => [value.into(); 2],
             Test::Mask(_, value, mask) => [value.into(), mask],
+            Test::Flag(_) => [Operand::ZERO; 2],
         };
         // Clearing first takes the extension out of the chain of dependent instructions.
         let clears_first = self.optimizes

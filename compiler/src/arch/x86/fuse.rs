@@ -67,6 +67,14 @@ impl Emitter<'_> {
             Inst::Binary { op: BinaryOp::And, .. } if let Some(it) = self.mask_test(insts) => {
                 Some(self.carry_out(it, insts))
             }
+            Inst::Machine { op, immediate, dst, operands } => {
+                let (cond @ (Cond::Eq | Cond::Ne), _, 0) = self.compared(dst, &insts[1..])? else {
+                    return None;
+                };
+                let selection = Selection::new(self.function, op, operands)?;
+                let test = Test::Flag(self.test_by_machine(selection, immediate, dst)?);
+                Some(self.carry_out(Decision { cond, test, before: 1 }, insts))
+            }
             Inst::Binary { .. } | Inst::Unary { .. } | Inst::Convert { .. } if self.optimizes => {
                 match self.bit_test(insts).or_else(|| self.extension_test(insts)) {
                     Some(decision) => Some(self.carry_out(decision, insts)),
@@ -110,6 +118,9 @@ impl Emitter<'_> {
             | Inst::Convert { src, .. }
             | Inst::IndirectJump { target: src } => src == loaded,
             Inst::Machine { op, operands, .. } if operands.contains(&loaded) => {
+                if self.read_low_lanes(load, insts).is_some() {
+                    return Some(2);
+                }
                 Selection::new(self.function, op, operands)
                     .is_some_and(|it| it.folds(loaded, self.alignment_of(load.address)))
             }
@@ -139,6 +150,32 @@ impl Emitter<'_> {
                 1
             })
         }))
+    }
+
+    /// A scalar that becomes the start of a vector, of which the next instruction reads no more.
+    fn read_low_lanes(&mut self, load: Load, insts: &[Inst]) -> Option<()> {
+        let [
+            Inst::Machine { op: first, dst: vector, operands: sources, .. },
+            ref reader @ Inst::Machine { op, dst, operands, .. },
+            ..,
+        ] = *insts
+        else {
+            return None;
+        };
+        let is_in_reach = needs::to_reach(load.address).is_empty()
+            && self.function.regs[vector.index()] == Type::V128
+            && self.allocation.is_used_once(vector)
+            && dst != vector;
+        let entry = Selection::new(self.function, first, sources).filter(|_| is_in_reach)?;
+        let selection = Selection::new(self.function, op, operands)?;
+        if !selection.reads_only(vector.into(), entry.scalar_bits()?.min(8 * load.stored.size())) {
+            return None;
+        }
+        self.with_folded(Load { dst: vector, ..load }, |it| {
+            it.inst(reader);
+            1
+        });
+        Some(())
     }
 
     /// What `address` is known to be a multiple of.
@@ -187,7 +224,10 @@ impl Emitter<'_> {
     fn with_folded(&mut self, load: Load, emit: impl FnOnce(&mut Self) -> usize) -> usize {
         let reads = self.registers_of(load.address);
         self.forget_flags_of(load.dst);
-        self.folded = Some(FoldedLoad { reg: load.dst, memory: self.address(load.address), reads });
+        let is_partial =
+            self.function.regs[load.dst.index()].is_vector() && !load.stored.ty().is_vector();
+        let memory = self.address(load.address);
+        self.folded = Some(FoldedLoad { reg: load.dst, memory, reads, is_partial });
         let count = emit(self);
         self.folded = None;
         count

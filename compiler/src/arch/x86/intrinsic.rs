@@ -6,7 +6,7 @@ use rcc_isa::x86_64::dynamic::intrinsic::{CType, Intrinsic, Kin, Unselected};
 use rcc_isa::x86_64::dynamic::{self, Access, Embedded, Form, Instruction, Modifiers};
 use rcc_isa::x86_64::dynamic::{OperandKind, OperandSpec, RegClass, Space};
 use rcc_isa::x86_64::regs::{K1, K2, K3, XMM0};
-use rcc_isa::x86_64::{Gpr, Kreg, Mem, Rounding, Size, Xmm};
+use rcc_isa::x86_64::{Cond, Gpr, Kreg, Mem, Rounding, Size, Xmm};
 use smallvec::SmallVec;
 
 use super::Emitter;
@@ -97,6 +97,28 @@ impl Selection {
             || self.has_vector_index() && self.form.space() == Space::Vex
             || has_three_vectors && !can_read_memory
             || matches!(self.intrinsic.result(), CType::Vector(..)) && !self.has_destination()
+    }
+
+    /// The width of the one scalar input, if the result is a vector that starts with it.
+    pub(super) fn scalar_bits(&self) -> Option<u32> {
+        let [CType::Signed(bits) | CType::Float(bits)] = *self.intrinsic.parameters() else {
+            return None;
+        };
+        (self.is(Kin::Copies) || self.is(Kin::Low)).then_some(bits.into())
+    }
+
+    /// Whether the instruction reads at most `bits` of `vector`, its last input, and can take them from memory.
+    pub(super) fn reads_only(&self, vector: Operand, bits: u32) -> bool {
+        let inputs = &self.inputs[..self.intrinsic.inputs().iter().flatten().count()];
+        let is_narrow = |kind| match kind {
+            OperandKind::RegMem(RegClass::Xmm, read) => u32::from(read) <= bits,
+            _ => false,
+        };
+        // An immediate would come last, and might choose among the lanes of a register.
+        self.kinds().last().is_some_and(is_narrow)
+            && inputs.last().is_some_and(|last| last.value == vector)
+            && inputs.iter().all(|input| !input.ty.is_integer())
+            && !self.is_embedded
     }
 
     /// Whether the instruction can read `loaded` from memory whose address is a multiple of `align`.
@@ -296,7 +318,32 @@ impl Emitter<'_> {
         self.commit_float(dst, target);
     }
 
+    /// Emits an intrinsic whose result is a condition of the flags, and leaves it there.
+    pub(super) fn test_by_machine(
+        &mut self,
+        selection: Selection,
+        immediate: u8,
+        dst: Reg,
+    ) -> Option<Cond> {
+        let CType::Flag(flag) = selection.intrinsic.result() else { return None };
+        self.emit_selection(&selection, immediate, dst);
+        Some(flag)
+    }
+
     fn operate(&mut self, selection: &Selection, immediate: u8, dst: Reg) {
+        match self.emit_selection(selection, immediate, dst) {
+            Some((class, number)) => self.commit_from(dst, class, number),
+            None => self.implicit_result(selection, dst),
+        }
+    }
+
+    /// Returns the register that has the result, if that is an operand.
+    fn emit_selection(
+        &mut self,
+        selection: &Selection,
+        immediate: u8,
+        dst: Reg,
+    ) -> Option<(RegClass, u8)> {
         let (mut scratch, mut inputs) = (Scratch::new(selection), selection.inputs.into_iter());
         let mut next = || inputs.next().expect("the generator allows three inputs");
         let mut operands = SmallVec::<[dynamic::Operand; 4]>::new();
@@ -320,10 +367,7 @@ impl Emitter<'_> {
             self.implicit_input(selection.form, next());
         }
         self.emit_form(selection.form, &operands, modifiers(selection, immediate));
-        match result {
-            Some((class, number)) => self.commit_from(dst, class, number),
-            None => self.implicit_result(selection, dst),
-        }
+        result
     }
 
     pub(super) fn emit_form(
@@ -382,6 +426,8 @@ impl Emitter<'_> {
             return Mem::at(ADDRESS, 0).into();
         }
         let class = class_of(kind);
+        let is_partial =
+            self.folded.is_some_and(|it| it.is_partial && input.value == it.reg.into());
         let number = match (kind, input.value.reg().map(|reg| self.memory_of(reg))) {
             (OperandKind::Fixed(_, number), _) => number,
             _ if class == RegClass::Kreg => scratch.take(class),
@@ -391,7 +437,9 @@ impl Emitter<'_> {
             // A form that reads less of memory than of a register may read it differently.
             (OperandKind::RegMem(_, bits), Some(Ok(memory)))
                 if !selection.is_embedded
-                    && (u32::from(bits) == input.ty.bits() || scratch.float.is_empty()) =>
+                    && (u32::from(bits) == input.ty.bits()
+                        || scratch.float.is_empty()
+                        || is_partial) =>
             {
                 return memory.into();
             }

@@ -26,6 +26,8 @@ pub(super) struct FoldedLoad {
     pub(super) memory: Mem,
     /// The homes of the address's parts.
     pub(super) reads: RegSet,
+    /// The memory holds only the start of the vector `reg`.
+    pub(super) is_partial: bool,
 }
 
 impl Emitter<'_> {
