@@ -48,6 +48,8 @@ pub(crate) enum Reach {
     At(Location),
     /// Any symbol, and whatever has escaped.
     Shared,
+    /// The same, and what `restrict` parameters point to, which the caller sees after a `longjmp`.
+    Outside,
 }
 
 pub(crate) struct Aliases<'a> {
@@ -176,6 +178,11 @@ impl<'a> Aliases<'a> {
                 self.release_all(body, &args[1..]);
                 Number
             }
+            // What is left is an offset, which may be added to another object's address.
+            Op::Binary(BinaryOp::And) if matches!(body.bits(args[1]), Some(0..=0x7fff_ffff)) => {
+                self.release_all(body, args);
+                Number
+            }
             Op::Binary(op @ (BinaryOp::Add | BinaryOp::Sub | BinaryOp::And)) => {
                 match (self.origin(body, args[0]), self.origin(body, args[1])) {
                     (left, Nothing) => left,
@@ -188,6 +195,11 @@ impl<'a> Aliases<'a> {
             Op::Extent(_) => {
                 self.release_all(body, &args[1..]);
                 self.origin(body, args[0])
+            }
+            // To call a function by its name is no use of its address.
+            Op::Call(_) if matches!(body[args[0]].op, Op::Symbol(_)) => {
+                self.release_all(body, &args[1..]);
+                Number
             }
             Op::Select => self.merge(body, &args[1..]),
             Op::SymbolAddress(..) => Object(value),
@@ -265,6 +277,9 @@ impl<'a> Aliases<'a> {
                     arguments.iter().any(|it| matches!(it.place, Place::StackBytes { .. }));
                 if copies { Reach::Shared } else { Reach::Nothing }
             }
+            Op::Call(_) if !self.cx.promises(body, value).contains(Promises::RETURNS) => {
+                Reach::Outside
+            }
             Op::Store(..) | Op::Fill(_) | Op::Prefetch | Op::Label(_) => Reach::Nothing,
             op if op.has_effects() => Reach::Shared,
             _ => Reach::Nothing,
@@ -312,6 +327,10 @@ impl<'a> Aliases<'a> {
             Reach::Nothing => false,
             Reach::At(other) => self.may_overlap(body, other, location),
             Reach::Shared => self.is_shared(body, location),
+            Reach::Outside => {
+                self.is_shared(body, location)
+                    || matches!(body[location.object].op, Op::Parameter(_))
+            }
         }
     }
 

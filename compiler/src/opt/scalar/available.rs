@@ -7,8 +7,8 @@ use std::ops::Range;
 
 use smallvec::SmallVec;
 
-use crate::analysis::{Aliases, Facts, Location, Reach};
-use crate::ir::{Access, Conversion, Stored};
+use crate::analysis::{Aliases, Facts, Location, Reach, alias};
+use crate::ir::{Access, Conversion, Stored, Type};
 use crate::ssa::{Block, Body, Builder, Node, Op, Value};
 
 const MAX_ENTRIES: usize = 32;
@@ -147,7 +147,24 @@ impl<'a> Available<'a> {
             Reach::Shared if body.is_reentered() => self.entries.clear(),
             _ => self.entries.retain(|entry| !self.aliases.touches(body, written, &entry.at)),
         }
-        if self.entries.len() != count {
+        let mut is_changed = self.entries.len() != count;
+        // A slot whose scope has ended lends its memory to others, so it cannot be read again.
+        let may_be_slot =
+            |at: &Location| at.object == Value::NONE || alias::slot(body, at).is_some();
+        let may_reuse = |old: &Location| match written {
+            Reach::Nothing => false,
+            Reach::At(new) => new.base != old.base && may_be_slot(new) && may_be_slot(old),
+            _ => may_be_slot(old),
+        };
+        for entry in &mut self.entries {
+            if let (Content::Loaded(value), Stored::Whole(Type::F64)) =
+                (entry.content, entry.stored)
+                && may_reuse(&entry.at)
+            {
+                (entry.content, is_changed) = (Content::Stored(value), true);
+            }
+        }
+        if is_changed {
             self.source = None;
         }
     }

@@ -152,6 +152,11 @@ impl Walker<'_, '_> {
                 self.emit.ir.release_slots(mark);
             }
         }
+        // The stores were plain ones, which the optimiser keeps only for an object that is read.
+        if ty.is_volatile() && self.emit.cx.settings.optimizes() && self.emit.types.size_of(ty) > 0
+        {
+            self.emit.ir.load(ir::Stored::U8, ir::Access::Volatile, start);
+        }
         start
     }
 
