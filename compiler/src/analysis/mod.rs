@@ -1,6 +1,7 @@
 //! What can be found out about a body without changing it.
 
 pub(crate) mod alias;
+mod constants;
 mod counter;
 mod facts;
 mod flow;
@@ -9,6 +10,7 @@ mod loops;
 mod program;
 
 pub(crate) use alias::{Aliases, Location, Reach};
+pub(crate) use constants::{Constant, Constants};
 pub(crate) use counter::Counter;
 pub(crate) use facts::{Facts, Relation};
 pub(crate) use flow::Flow;

@@ -26,6 +26,11 @@ pub(crate) struct Asm {
 }
 
 impl Asm {
+    /// Whether some operand has to be a constant.
+    pub(crate) fn needs_constants(&self) -> bool {
+        self.operands.iter().any(|it| it.constant_input().is_some())
+    }
+
     /// The template without its references to operands.
     pub(crate) fn text(&self) -> impl Iterator<Item = u8> {
         let runs = self.template.iter().flatten().map(|fragment| match fragment {
@@ -90,6 +95,13 @@ pub(crate) enum AsmOperand {
     Memory { input: usize, offset: i32, size: u64, register: Option<usize> },
     /// One of [`Asm::labels`].
     Label(usize),
+}
+
+impl AsmOperand {
+    /// The input that has to be a constant.
+    pub(crate) fn constant_input(&self) -> Option<usize> {
+        if let Self::Constant { input, register: None, .. } = *self { Some(input) } else { None }
+    }
 }
 
 /// A register that carries an input into the statement, an output out of it, or both.

@@ -30,6 +30,7 @@ functions! {
     Memcmp "memcmp", Memchr "memchr",
     Strlen "strlen", Strnlen "strnlen", Strcmp "strcmp", Strncmp "strncmp",
     Strchr "strchr", Strrchr "strrchr",
+    Strstr "strstr", Strpbrk "strpbrk", Strspn "strspn", Strcspn "strcspn",
     Strcpy "strcpy", Stpcpy "stpcpy", Strncpy "strncpy", Stpncpy "stpncpy",
     Strcat "strcat", Strncat "strncat",
     Malloc "malloc", Calloc "calloc", Realloc "realloc", AlignedAlloc "aligned_alloc",

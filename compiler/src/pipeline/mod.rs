@@ -13,7 +13,8 @@ use crate::opt::ipo::inline::{Inliner, Round};
 use crate::opt::ipo::{Routine, Summary};
 use crate::opt::loops::{self, hoist, induction, promote, rotate, unroll};
 use crate::opt::scalar::{
-    choose, dead, merge_bytes, object_size, simplify, sink, split, stores, tail, thread, tidy,
+    choose, dead, merge_bytes, object_size, propagate, simplify, sink, split, stores, tail, thread,
+    tidy,
 };
 use crate::select::{self, legalise, schedule};
 use crate::ssa::{self, Body, Op, Printer, Stage};
@@ -52,12 +53,10 @@ impl Passes<'_> {
         for round in [Round::All, Round::Uncovered, Round::Uncovered] {
             let has_inlined = inliner.run(routine, round);
             self.check("inlining", &mut routine.body);
-            if has_inlined || round == Round::All && routine.summary.learns_from(cx) {
-                self.clean(&mut routine.body, Stage::Open);
-            }
-            if !has_inlined {
+            if !(has_inlined || round == Round::All && routine.summary.learns_from(cx)) {
                 break;
             }
+            self.clean(&mut routine.body, Stage::Open);
         }
         let body = &mut routine.body;
         if routine.summary.calls_itself(symbol) {
@@ -71,7 +70,9 @@ impl Passes<'_> {
         let (cx, it) = (self.cx, &mut body);
         let is_full = it.shell.settings.optimize > Optimize::Quick;
         // A size may be what `__builtin_constant_p` asks about.
-        if self.run("object sizes", it, |it| object_size::settle(it, cx)) {
+        if self.run("object sizes", it, |it| object_size::settle(it, cx))
+            | self.run("propagating", it, |it| propagate::run(it, cx))
+        {
             self.clean(it, Stage::Open);
         }
         if is_full {
@@ -100,6 +101,7 @@ impl Passes<'_> {
             self.run("sinking", it, |it| sink::run(it, cx));
         }
         self.run("scheduling", it, |it| {
+            legalise::name_operands(it);
             schedule::run(it);
             legalise::widen_phis(it, cx);
             dead::run(it, cx);
@@ -116,11 +118,13 @@ impl Passes<'_> {
 
     fn loops(&mut self, it: &mut Body, is_full: bool) {
         let cx = self.cx;
-        if self.run("rotation", it, |it| rotate::run(it, cx)) && is_full {
+        // A counter may be what an `asm` needs as a constant.
+        let unrolls = is_full || it.shell.asms.iter().any(ir::Asm::needs_constants);
+        if self.run("rotation", it, |it| rotate::run(it, cx)) && unrolls {
             self.clean(it, Stage::Settled);
         }
         // An outer loop becomes an inner one when that is unrolled.
-        for _ in 0..3 * usize::from(is_full) {
+        for _ in 0..3 * usize::from(unrolls) {
             if !self.run("unrolling", it, |it| unroll::run(it, cx)) {
                 break;
             }

@@ -1,7 +1,7 @@
 //! The last changes to a body, which leave only what the targets can select.
 
-use crate::analysis::Context;
-use crate::ir::{Access, CallId, Conversion, Type};
+use crate::analysis::{Constant, Context};
+use crate::ir::{Access, Asm, AsmId, AsmOperand, CallId, Conversion, Type};
 use crate::opt::scalar::tail::{self, Tail};
 use crate::ssa::{Body, Builder, Edge, Exit, Node, Op, Stage, Value, chunks};
 use crate::target::{Optimize, Trait};
@@ -57,6 +57,33 @@ pub(crate) fn drop_assumptions(body: &mut Body) -> bool {
         }
     }
     is_changed
+}
+
+/// Lets each `asm` operand that has to be a constant, and has become an address, name its symbol.
+pub(crate) fn name_operands(body: &mut Body) {
+    if !body.shell.asms.iter().any(Asm::needs_constants) {
+        return;
+    }
+    let flow = body.flow();
+    for value in Vec::from_iter(flow.order.iter().flat_map(|&block| &body[block].values).copied()) {
+        let Op::Asm(id) = body[value].op else { continue };
+        // Copies of a statement share its description.
+        let (mut asm, mut is_changed) = (body.shell.asm(id).clone(), false);
+        for operand in &mut asm.operands {
+            if let Some(input) = operand.constant_input()
+                && let Some(Constant { symbol: Some(symbol), bits }) =
+                    Constant::of(body, body.args(value)[input])
+                && let Ok(offset) = bits.try_into()
+            {
+                body.args_mut(value)[input] = body.address(Op::Symbol(symbol));
+                (*operand, is_changed) = (AsmOperand::Symbol { input, offset }, true);
+            }
+        }
+        if is_changed {
+            body[value].op = Op::Asm(AsmId(body.shell.asms.len() as u32));
+            body.shell.asms.push(asm);
+        }
+    }
 }
 
 /// Makes an `I64` of each `I32` phi that is zero-extended. What comes into it is then extended for

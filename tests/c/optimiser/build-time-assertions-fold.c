@@ -1,15 +1,9 @@
 // levels: -O1 -O2
 // flags: -w
-// The ways in which the Linux kernel asks the optimiser for proofs. A call that remains is an error.
+// The ways in which the Linux kernel asks the optimiser for proofs.
 #include "check.h"
+#include "proof.h"
 
-#define ASSERT_AT(condition, line)                                                                 \
-    do {                                                                                           \
-        __attribute__((noreturn, error("not proven"))) extern void unproven_##line(void);          \
-        if (!(condition)) unproven_##line();                                                       \
-    } while (0)
-#define EXPANDED(condition, line) ASSERT_AT(condition, line)
-#define PROVE(condition) EXPANDED(condition, __LINE__)
 #define ALWAYS static inline __attribute__((always_inline))
 
 typedef struct { unsigned long bits; } entry;

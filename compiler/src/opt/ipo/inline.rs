@@ -2,7 +2,7 @@
 
 use super::expand::Expansion;
 use super::{Routine, Survey};
-use crate::analysis::{Context, Frequencies, Loops};
+use crate::analysis::{Constant, Constants, Context, Frequencies, Loops};
 use crate::ir::{Area, Place, Traits, Transfer};
 use crate::ssa::{Block, Body, Op, Value};
 use crate::target::Optimize;
@@ -14,6 +14,8 @@ const MAX_QUICK_GROWTH: [usize; 2] = [12, 60];
 const SAVED_PER_KNOWN_ARGUMENT: usize = 6;
 /// The largest function that is inlined because it has only one call.
 const MAX_SINGLE_SIZE: usize = 1500;
+/// The largest one that is run on a call's constant arguments, to see what they leave of it.
+const MAX_EVALUATED_SIZE: usize = 500;
 /// A caller grows to no more than this, or than twice its size.
 const LARGE_FUNCTION: usize = 3000;
 /// Even what the source asks for stops at this size.
@@ -159,7 +161,25 @@ impl Inliner<'_> {
             limit => limit,
         };
         // If all calls are inlined, the function itself goes.
-        growth <= limit || calls.is_some_and(|calls| growth * calls as usize <= summary.size)
+        growth <= limit
+            || calls.is_some_and(|calls| growth * calls as usize <= summary.size)
+            || is_hinted
+                && known > 0
+                && self
+                    .remains(body, site.call, callee)
+                    .is_some_and(|rest| rest <= body.cost(site.call) + 1 + limit.min(MAX_GROWTH[0]))
+    }
+
+    /// The size that the constant arguments of `call` leave of its callee.
+    fn remains(&self, body: &Body, call: Value, callee: &Routine) -> Option<usize> {
+        let (inner, arguments) = (&callee.body, body.transfers_of(body[call].op).0);
+        let argument = |index: u32| {
+            let place = inner.shell.transfers(inner.shell.parameters)[index as usize].place;
+            let position = arguments.iter().position(|it| it.place == place)?;
+            Constant::of(body, body.args(call)[1 + position])
+        };
+        let is_small = callee.summary.size <= MAX_EVALUATED_SIZE;
+        Some(is_small.then(|| Constants::of(inner, self.cx, argument))??.cost(inner))
     }
 }
 

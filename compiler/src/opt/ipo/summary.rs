@@ -3,7 +3,7 @@
 use smallvec::SmallVec;
 
 use crate::analysis::{Aliases, Context, Known, Reach, alias};
-use crate::ir::{AsmOperand, Promises, SymbolId};
+use crate::ir::{Promises, SymbolId};
 use crate::ssa::{Body, Op, Value};
 
 bitflags::bitflags! {
@@ -63,10 +63,7 @@ impl Summary {
             Op::IsConstant | Op::ObjectSize { .. } => self.wants_constants = true,
             Op::Asm(id) => {
                 let asm = body.shell.asm(id);
-                self.wants_constants |= asm
-                    .operands
-                    .iter()
-                    .any(|it| matches!(it, AsmOperand::Constant { register: None, .. }));
+                self.wants_constants |= asm.needs_constants();
                 self.has_names |= defines_name(&asm.text().collect::<Vec<_>>());
             }
             _ => {}

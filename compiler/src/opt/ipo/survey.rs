@@ -116,15 +116,60 @@ impl Survey {
     /// The needed routines in groups, so that a routine's callees are in the groups before its own.
     pub(crate) fn waves(&self, routines: &[Option<Routine>]) -> Vec<Vec<usize>> {
         let (mut depths, mut waves) = (vec![None; routines.len()], Vec::<Vec<usize>>::new());
-        for index in self.needed(routines) {
+        // Where routines refer to each other, what is likelier to be inlined comes first.
+        let order = [Traits::empty(), Traits::INLINE_HINT, Traits::ALWAYS_INLINE]
+            .into_iter()
+            .fold(self.needed(routines), |order, traits| {
+                self.callees_first(routines, &order, traits)
+            });
+        // A table stands for the functions in it, whose calls may turn out to be direct.
+        let mut of_tables = vec![None; self.entries.len()];
+        for index in order {
+            let own = |symbol| depths[self.routine_of(symbol)?];
+            let depth_of = |symbol: SymbolId| {
+                let referents = self.entries[symbol.index()].referents.iter();
+                own(symbol).or_else(|| {
+                    *of_tables[symbol.index()]
+                        .get_or_insert_with(|| referents.filter_map(|&it| own(it)).max())
+                })
+            };
             let callees = routines[index].iter().flat_map(|it| it.summary.symbols());
-            let below = callees.filter_map(|callee| depths[self.routine_of(callee)?]).max();
+            let below = callees.filter_map(depth_of).max();
             let depth = below.map_or(0, |depth: usize| depth + 1);
             depths[index] = Some(depth);
             waves.resize_with(waves.len().max(depth + 1), Vec::new);
             waves[depth].push(index);
         }
         waves
+    }
+
+    /// The same `order`, but with the callees that have these `traits` moved before their callers.
+    fn callees_first(
+        &self,
+        routines: &[Option<Routine>],
+        order: &[usize],
+        traits: Traits,
+    ) -> Vec<usize> {
+        let has_traits = |&index: &usize| {
+            routines[index].as_ref().is_some_and(|it| it.body.shell.traits.contains(traits))
+        };
+        let (mut is_seen, mut sorted) = (vec![false; routines.len()], Vec::new());
+        // An `Err` comes up when the routine's callees are done.
+        let mut work = Vec::from_iter(order.iter().rev().copied().map(Ok));
+        while let Some(next) = work.pop() {
+            match next {
+                Err(index) => sorted.push(index),
+                Ok(index) if std::mem::replace(&mut is_seen[index], true) => {}
+                Ok(index) => {
+                    let calls = routines[index].iter().flat_map(|it| &it.summary.calls);
+                    work.push(Err(index));
+                    work.extend(
+                        calls.filter_map(|it| self.routine_of(it.0)).filter(has_traits).map(Ok),
+                    );
+                }
+            }
+        }
+        sorted
     }
 
     #[inline]

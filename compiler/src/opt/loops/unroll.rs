@@ -90,6 +90,14 @@ fn pays(
                 {
                     known.insert(value);
                 }
+                // The statement could not be assembled otherwise.
+                (Op::Asm(asm), args)
+                    if (body.shell.asm(asm).operands.iter()).any(|it| {
+                        it.constant_input().is_some_and(|it| known.contains(&args[it]))
+                    }) =>
+                {
+                    return true;
+                }
                 (op, _) => {
                     rest += body.cost(value);
                     hindrances += usize::from(matches!(op, Op::Call(_) | Op::Asm(_)));
@@ -102,7 +110,7 @@ fn pays(
         }
     }
     let limit = match body.shell.settings.optimize {
-        Optimize::Size => whole,
+        Optimize::Size | Optimize::Quick => whole,
         _ if hindrances > 1 => whole + whole / 2,
         _ if indexes_array && hindrances == 0 => MAX_COST_FOR_ARRAYS,
         _ if turns > 16 || hindrances > 0 => MAX_COST / 3,

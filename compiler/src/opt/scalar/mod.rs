@@ -1,11 +1,13 @@
 //! The passes that need to know neither loops nor other functions' bodies.
 
 mod available;
+mod cases;
 pub(crate) mod choose;
 pub(crate) mod dead;
 mod library;
 pub(crate) mod merge_bytes;
 pub(crate) mod object_size;
+pub(crate) mod propagate;
 pub(crate) mod simplify;
 pub(crate) mod sink;
 pub(crate) mod split;

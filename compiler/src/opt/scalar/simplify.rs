@@ -4,7 +4,7 @@
 //! what is [available](super::available). So one change leads to the next without another sweep.
 
 use super::available::Available;
-use super::{dead, library, object_size};
+use super::{cases, dead, library, object_size};
 use crate::analysis::{Aliases, Context, Counter, Facts, symbol_of};
 use crate::ir::Promises;
 use crate::ssa::{Block, Body, Builder, Edge, Exit, Op, Stage, Value};
@@ -191,7 +191,10 @@ fn exit(b: &mut Builder, block: Block) -> bool {
             let next = switch.cases.get(switch.cases.partition_point(|case| case.high < min));
             let is_one =
                 next.is_none_or(|case| case.low > max || case.low <= min && max <= case.high);
-            is_one.then(|| switch.target_for(min).0)
+            if !is_one {
+                return cases::prune(b, block, id);
+            }
+            Some(switch.target_for(min).0)
         }
         _ => None,
     };

@@ -4,6 +4,7 @@
 //! edges of all loads and stores, and each piece becomes a variable. Copies and fills have no edges of
 //! their own: they pass the pieces on from slot to slot, and then become loads and stores of those.
 
+use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use crate::analysis::Context;
@@ -269,12 +270,15 @@ impl Survey {
 }
 
 pub(crate) fn run(body: &mut Body, cx: Context, stage: Stage) -> bool {
-    if body.is_reentered() || body.shell.slots.iter().all(|slot| slot.size == 0) {
+    if body.shell.slots.iter().all(|slot| slot.size == 0) {
         return false;
     }
     let mut survey = Survey::of(body);
     if !survey.slots.iter().any(|slot| slot.qualifies) || !cx.may_change() {
         return false;
+    }
+    if body.is_reentered() {
+        return forward_constants(&mut Builder::new(body, cx, stage), survey);
     }
     let flow = body.flow();
     if !survey.blocks.is_empty() {
@@ -301,6 +305,44 @@ pub(crate) fn run(body: &mut Body, cx: Context, stage: Stage) -> bool {
         {
             (slot.size, slot.align) = (0, 1);
         }
+    }
+    is_changed
+}
+
+/// Where variables have to stay in memory, one that is only ever given one constant need not be read.
+fn forward_constants(b: &mut Builder, mut survey: Survey) -> bool {
+    for &value in &survey.blocks {
+        slot_at(b, b.args(value)[0]).inspect(|it| survey.slots[it.0.index()].qualifies = false);
+    }
+    survey.cut(b);
+    let (flow, mut contents, mut is_changed) = (b.flow.clone(), FxHashMap::default(), false);
+    for &value in flow.order.iter().flat_map(|&block| &b[block].values) {
+        if let (Op::Store(..), Some((slot, _, stored, pieces))) =
+            (b[value].op, survey.access(b, value))
+        {
+            let given = b[value].args[1];
+            let content = (b[given].op.is_leaf() && pieces.len() == 1).then_some((given, stored));
+            for piece in pieces {
+                let known = contents.entry((slot, piece.offset)).or_insert(content);
+                *known = content.filter(|_| content == *known);
+            }
+        }
+    }
+    for &block in &flow.order {
+        b.rewrite(block, |b, value| {
+            let known = match (b[value].op, survey.access(b, value)) {
+                (Op::Load(..), Some((slot, offset, wanted, [_]))) => {
+                    let content = contents.get(&(slot, offset)).copied().flatten();
+                    content.and_then(|(given, stored)| b.extract(given, stored, 0, wanted))
+                }
+                _ => None,
+            };
+            is_changed |= known.is_some();
+            match known {
+                Some(known) => b.forward(value, known),
+                None => b.keep(value),
+            }
+        });
     }
     is_changed
 }

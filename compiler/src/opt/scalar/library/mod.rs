@@ -60,6 +60,9 @@ impl Site<'_, '_> {
             (Library::Strncmp, &[a, b, most]) => self.compare_strings(a, b, self.size(most)?),
             (Library::Strchr, &[text, byte]) => self.find_in_string(text, byte, memchr::memchr),
             (Library::Strrchr, &[text, byte]) => self.find_in_string(text, byte, memchr::memrchr),
+            (Library::Strstr | Library::Strpbrk | Library::Strspn | Library::Strcspn, &[a, b]) => {
+                self.search(function, a, b)
+            }
             (Strcpy, &[to, from]) => self.copy_string(to, from).map(|_| to),
             (Stpcpy, &[to, from]) => {
                 self.copy_string(to, from).map(|length| self.after(to, length))

@@ -66,6 +66,17 @@ impl Site<'_, '_> {
         Some(self.found(text, find(byte, &bytes)))
     }
 
+    /// The functions that look in `text` for another string, or for its characters.
+    pub(super) fn search(&mut self, function: Library, text: Value, other: Value) -> Option<Value> {
+        let (bytes, other) = (self.string(text)?, self.string(other)?);
+        let stops = |byte: &u8| other.contains(byte) != (function == Library::Strspn);
+        Some(match function {
+            Library::Strstr => self.found(text, memchr::memmem::find(&bytes, &other)),
+            Library::Strpbrk => self.found(text, bytes.iter().position(stops)),
+            _ => self.word(bytes.iter().position(stops).unwrap_or(bytes.len()) as u64),
+        })
+    }
+
     /// Copies a constant string, and gives its length.
     pub(super) fn copy_string(&mut self, to: Value, from: Value) -> Option<u64> {
         let length = self.string(from)?.len() as u64;
