@@ -4,6 +4,8 @@
 //! [`unit`] takes the functions through [`Passes::combine`], callees first, and then through
 //! [`Passes::finish`]. `-O1` leaves out what is marked `is_full`.
 
+#[cfg(test)]
+mod golden;
 mod parallel;
 pub(crate) mod unit;
 

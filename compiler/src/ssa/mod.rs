@@ -13,6 +13,8 @@ mod duplicate;
 mod edit;
 mod knowledge;
 mod node;
+#[cfg(test)]
+mod parse;
 mod print;
 mod rules;
 mod variables;
@@ -24,6 +26,8 @@ pub(crate) use builder::{Builder, Stage};
 pub(crate) use bytes::{chunks, integer_of_size};
 pub(crate) use duplicate::Duplicator;
 pub(crate) use node::{Node, Op, Test, Value};
+#[cfg(test)]
+pub(crate) use parse::parse;
 pub(crate) use print::Printer;
 pub(crate) use variables::{Variable, Variables};
 pub(crate) use verify::verify;
