@@ -83,7 +83,8 @@ impl Facts {
     /// The bounds as unsigned numbers. Sign extension keeps that order.
     fn unsigned_bounds(self) -> (u64, u64) {
         let has_one_sign = self.min ^ self.max >= 0;
-        if has_one_sign { (self.min as u64, self.max as u64) } else { (0, u64::MAX) }
+        let (min, max) = if has_one_sign { (self.min, self.max) } else { (self.ones, !self.zeros) };
+        (min as u64, max as u64)
     }
 
     /// The outcome of `self cond other`, if it is always the same.
@@ -159,7 +160,12 @@ impl Facts {
             Op::Unary(UnaryOp::Neg) => {
                 Self::binary(BinaryOp::Sub, ty, Self::exactly(0), known(first))
             }
-            Op::Unary(UnaryOp::LeadingZeros | UnaryOp::TrailingZeros | UnaryOp::PopCount) => {
+            Op::Unary(UnaryOp::PopCount) => {
+                let Self { zeros, ones, .. } = known(first);
+                let [least, most] = [ones, !zeros].map(|bits| unsigned(ty, bits).count_ones());
+                Self::between(least.into(), most.into())
+            }
+            Op::Unary(UnaryOp::LeadingZeros | UnaryOp::TrailingZeros) => {
                 Self::between(0, ty.bits().into())
             }
             _ => Self::any(ty),
@@ -252,7 +258,15 @@ impl Facts {
                 Self::between(a.min / b.max, a.max / b.min)
             }
             BinaryOp::UDiv if b.min > 1 => Self::between(0, (all / b.min as u64) as i64),
-            BinaryOp::Shr | BinaryOp::Sar | BinaryOp::UDiv if a.min >= 0 => Self::between(0, a.max),
+            BinaryOp::Shr | BinaryOp::UDiv if a.min >= 0 => Self::between(0, a.max),
+            BinaryOp::Sar => Self::between(a.min.min(0), a.max.max(-1)),
+            BinaryOp::Rem
+                if b.constant().is_some_and(|it| {
+                    it.count_ones() == 1 && it.wrapping_sub(1) & !a.zeros == 0
+                }) =>
+            {
+                Self::exactly(0)
+            }
             BinaryOp::URem if b.min > 0 => Self::between(0, b.max - 1),
             BinaryOp::Rem if b.min > 0 => {
                 Self::between(if a.min < 0 { 1 - b.max } else { 0 }, b.max - 1)

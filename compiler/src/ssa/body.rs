@@ -253,7 +253,10 @@ impl Body {
         self.sites.get(value.index()).copied().unwrap_or_default()
     }
 
+    #[cfg_attr(test, track_caller)]
     pub(crate) fn leaf(&mut self, node: Node) -> Value {
+        #[cfg(test)]
+        super::tests::sites::note();
         let next = Value(self.nodes.len() as u32);
         let value = *self.leaves.entry(node).or_insert(next);
         if value == next {
@@ -263,15 +266,18 @@ impl Body {
     }
 
     /// The integer `bits`, cut to `ty`, or the float with these bits.
+    #[cfg_attr(test, track_caller)]
     pub(crate) fn constant(&mut self, ty: Type, bits: i64) -> Value {
         self.leaf(Node::constant(ty, ir::fold::wrap(ty, bits)))
     }
 
+    #[cfg_attr(test, track_caller)]
     pub(crate) fn undefined(&mut self, ty: Type) -> Value {
         self.leaf(Node::new(Op::Undefined, ty, &[]))
     }
 
     /// The leaf for a slot or a symbol.
+    #[cfg_attr(test, track_caller)]
     pub(crate) fn address(&mut self, op: Op) -> Value {
         self.leaf(Node::new(op, self.word, &[]))
     }

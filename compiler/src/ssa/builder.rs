@@ -129,7 +129,10 @@ impl<'a> Builder<'a> {
     }
 
     #[inline]
+    #[cfg_attr(test, track_caller)]
     pub(crate) fn make(&mut self, op: Op, ty: Type, args: &[Value]) -> Value {
+        #[cfg(test)]
+        super::tests::sites::note();
         let mut node = Node::new(op, ty, args);
         self.fold(&mut node).unwrap_or_else(|| self.number(node, None))
     }
@@ -184,27 +187,34 @@ impl<'a> Builder<'a> {
     }
 
     #[inline]
+    #[cfg_attr(test, track_caller)]
     pub(crate) fn binary(&mut self, op: BinaryOp, lhs: Value, rhs: Value) -> Value {
         self.make(Op::Binary(op), self.body[lhs].ty, &[lhs, rhs])
     }
 
     /// `lhs op rhs`, for a constant on the right.
+    #[cfg_attr(test, track_caller)]
     pub(crate) fn by(&mut self, op: BinaryOp, lhs: Value, rhs: i64) -> Value {
         let ty = if op.is_shift() { Type::I32 } else { self.body[lhs].ty };
         let rhs = self.body.constant(ty, rhs);
         self.binary(op, lhs, rhs)
     }
 
+    #[cfg_attr(test, track_caller)]
     pub(crate) fn unary(&mut self, op: UnaryOp, value: Value) -> Value {
         self.make(Op::Unary(op), self.body[value].ty, &[value])
     }
 
+    #[cfg_attr(test, track_caller)]
     pub(crate) fn convert(&mut self, op: Conversion, to: Type, value: Value) -> Value {
         self.make(Op::Convert(op), to, &[value])
     }
 
     /// The low bits of an integer, or the integer with zeros above it.
+    #[cfg_attr(test, track_caller)]
     pub(crate) fn resize(&mut self, to: Type, value: Value) -> Value {
+        #[cfg(test)]
+        super::tests::sites::note();
         match to {
             _ if to == self.body[value].ty => value,
             Type::I32 => self.make(Op::Truncate, to, &[value]),
@@ -212,10 +222,12 @@ impl<'a> Builder<'a> {
         }
     }
 
+    #[cfg_attr(test, track_caller)]
     pub(crate) fn compare(&mut self, test: Test) -> Value {
         self.make(Op::Compare(test.cond), Type::I32, &[test.lhs, test.rhs])
     }
 
+    #[cfg_attr(test, track_caller)]
     pub(crate) fn select(&mut self, condition: Value, then: Value, otherwise: Value) -> Value {
         self.make(Op::Select, self.body[then].ty, &[condition, then, otherwise])
     }

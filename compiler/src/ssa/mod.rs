@@ -17,6 +17,8 @@ mod node;
 mod parse;
 mod print;
 mod rules;
+#[cfg(test)]
+mod tests;
 mod variables;
 mod verify;
 

@@ -1,10 +1,12 @@
-//! Addresses: their constant parts become offsets, and loads from constants become values.
+//! Addresses: their constant parts become offsets, loads from constants become values, and those of
+//! different objects differ.
 
-use crate::analysis::{Facts, read_contents};
+use super::found;
+use crate::analysis::{Facts, read_contents, symbol_of};
 use crate::ir::BinaryOp::{Add, Mul, Shl};
 use crate::ir::Conversion::{SignExtend32, ZeroExtend32};
-use crate::ir::{Address, Reach, Stored, Type};
-use crate::ssa::{Builder, Node, Op, Value};
+use crate::ir::{Address, Area, Cond, DataKind, Reach, SlotId, Stored, SymbolId, Type, fold};
+use crate::ssa::{Builder, Node, Op, Test, Value};
 use crate::target::Endian;
 
 impl Builder<'_> {
@@ -95,5 +97,69 @@ impl Builder<'_> {
         let bits = bytes.iter().fold(0, |bits, &byte| bits << 8 | i64::from(byte));
         let value = self.constant(stored.ty(), bits);
         Some(self.as_loaded(stored, value))
+    }
+
+    /// The outcome of a test of two addresses, or of one and null, if the objects settle it.
+    pub(super) fn compare_addresses(&self, test: Test) -> Option<bool> {
+        let [(left, left_offset), (right, right_offset)] =
+            [test.lhs, test.rhs].map(|it| self.base_and_offset(it));
+        let size = |base: Value| match self[base].op {
+            Op::Slot(slot) => Some(self.shell.slots[slot.index()].size),
+            Op::Symbol(symbol) => self.cx.of(symbol)?.size,
+            _ => None,
+        };
+        let is_inside = |base, offset: i64| size(base).is_some_and(|size| (offset as u64) < size);
+        if left == right {
+            let is_ordered = test.cond.is_unsigned()
+                && size(left)
+                    .is_some_and(|size| (left_offset as u64).max(right_offset as u64) <= size);
+            return (test.cond.is_equality() || is_ordered)
+                .then(|| fold::compare(test.cond, left_offset, right_offset));
+        }
+        let differs = match self.bits(test.rhs) {
+            _ if !test.cond.is_equality() => false,
+            Some(0) => self.is_object(left) && (left_offset == 0 || is_inside(left, left_offset)),
+            _ => {
+                is_inside(left, left_offset)
+                    && is_inside(right, right_offset)
+                    && self.are_apart(self[left].op, self[right].op)
+            }
+        };
+        if differs { found(test.cond == Cond::Ne) } else { None }
+    }
+
+    /// Whether something lies at `address`, which is therefore not null. A weak symbol may be missing.
+    fn is_object(&self, address: Value) -> bool {
+        let is_defined = |symbol| self.cx.of(symbol).is_some_and(|known| known.is_distinct);
+        match self[address].op {
+            Op::Slot(_) => true,
+            _ if !self.shell.settings.nothing_at_null => false,
+            Op::Symbol(_) => true,
+            _ => symbol_of(self, address).is_some_and(is_defined),
+        }
+    }
+
+    /// Whether two different objects never share memory, as literals may, and slots that take turns.
+    fn are_apart(&self, a: Op, b: Op) -> bool {
+        /// How far down the frame a search goes.
+        const DEPTH: usize = 32;
+        let is_own = |symbol: SymbolId| {
+            self.cx.of(symbol).is_some_and(|known| {
+                known.is_distinct
+                    && known.contents.as_ref().is_none_or(|it| it.kind != DataKind::String)
+            })
+        };
+        let below = |slot: &SlotId| match self.shell.slots[slot.index()].area {
+            Area::Local { below } => below,
+            Area::Incoming(_) => None,
+        };
+        let lies_on = |upper, lower| {
+            std::iter::successors(Some(upper), below).take(DEPTH).any(|it| it == lower)
+        };
+        match (a, b) {
+            (Op::Symbol(a), Op::Symbol(b)) => is_own(a) && is_own(b),
+            (Op::Slot(a), Op::Slot(b)) => lies_on(a, b) || lies_on(b, a),
+            _ => true,
+        }
     }
 }

@@ -1,5 +1,6 @@
 //! Sums, differences and products of integers.
 
+use super::found;
 use crate::ir::BinaryOp::{Add, Mul, MulHigh, Sar, Shl, Sub, UMulHigh};
 use crate::ir::{Type, UnaryOp};
 use crate::ssa::{Builder, Op, Value};
@@ -29,8 +30,8 @@ impl Builder<'_> {
             let op = self[b].op;
             match op {
                 NEG => return Some(self.binary(Sub, a, first)),
-                Op::Binary(Sub) if second == a => return Some(first),
-                Op::Binary(Mul) if let Some(high) = self.signed_high(a, b) => return Some(high),
+                Op::Binary(Sub) if second == a => return found(first),
+                Op::Binary(Mul) if let Some(high) = self.signed_high(a, b) => return found(high),
                 _ => {}
             }
         }

@@ -1,5 +1,6 @@
 //! Logic, shifts and rotations.
 
+use super::found;
 use crate::ir::BinaryOp::{self, Add, And, Mul, Or, RotateRight, Sar, Shl, Shr, Sub, Xor};
 use crate::ir::fold::{self, unsigned, wrap};
 use crate::ir::{Conversion, Type, UnaryOp};
@@ -13,15 +14,17 @@ impl Builder<'_> {
         for _ in 0..DEPTH {
             let [first, second, _] = self[value].args;
             let is_clear = |value, mask: i64| mask & !self.facts(value).zeros == 0;
-            value = match self[value].op {
-                Op::Binary(And) if is_clear(first, mask & !self.facts(second).ones) => first,
-                Op::Binary(Or | Xor) if is_clear(second, mask) => first,
-                Op::Binary(Or | Xor) if is_clear(first, mask) => second,
-                Op::Binary(Add) if is_clear(second, below_top) => first,
-                Op::Convert(Conversion::SignExtend8) if mask >> 8 == 0 => first,
-                Op::Convert(Conversion::SignExtend16) if mask >> 16 == 0 => first,
-                _ => break,
+            let earlier = match self[value].op {
+                Op::Binary(And) if is_clear(first, mask & !self.facts(second).ones) => found(first),
+                Op::Binary(Or | Xor) if is_clear(second, mask) => found(first),
+                Op::Binary(Or | Xor) if is_clear(first, mask) => found(second),
+                Op::Binary(Add) if is_clear(second, below_top) => found(first),
+                Op::Convert(Conversion::SignExtend8) if mask >> 8 == 0 => found(first),
+                Op::Convert(Conversion::SignExtend16) if mask >> 16 == 0 => found(first),
+                _ => None,
             };
+            let Some(earlier) = earlier else { break };
+            value = earlier;
         }
         value
     }
@@ -31,10 +34,18 @@ impl Builder<'_> {
         Some(self.bits(self[shift].args[1])? & i64::from(self[shift].ty.bits() - 1))
     }
 
+    fn are_complements(&self, a: Value, b: Value) -> bool {
+        let inverts = |a, b| self.operand_of(Op::Unary(UnaryOp::Not), a) == Some(b);
+        inverts(a, b) || inverts(b, a)
+    }
+
     pub(super) fn fold_and(&mut self, ty: Type, lhs: Value, rhs: Value) -> Option<Value> {
         let (left, right) = (self.facts(lhs), self.facts(rhs));
         if lhs == rhs || !left.zeros & !right.ones == 0 {
-            return Some(lhs);
+            return found(lhs);
+        }
+        if self.are_complements(lhs, rhs) {
+            return Some(self.constant(ty, 0));
         }
         let mask = self.bits(rhs)?;
         let (stripped, [first, second, _]) = (self.strip(lhs, mask), self[lhs].args);
@@ -65,6 +76,9 @@ impl Builder<'_> {
         if lhs == rhs {
             return Some(if op == Or { lhs } else { self.constant(ty, 0) });
         }
+        if self.are_complements(lhs, rhs) {
+            return Some(self.constant(ty, -1));
+        }
         let Some(right) = self.bits(rhs) else {
             return match [(lhs, rhs), (rhs, lhs)].map(|(a, b)| (self.as_binary(op, a), b)) {
                 [(Some((a, b) | (b, a)), c), _] | [_, (Some((a, b) | (b, a)), c)] if a == c => {
@@ -83,7 +97,7 @@ impl Builder<'_> {
             {
                 Some(self.by(op, first, fold::binary(op, ty, left, right)?))
             }
-            (Or, _) if right & !self.facts(lhs).ones == 0 => Some(lhs),
+            (Or, _) if right & !self.facts(lhs).ones == 0 => found(lhs),
             (Or, _) => Some(self.strip(lhs, !right))
                 .filter(|&it| it != lhs)
                 .map(|it| self.binary(Or, it, rhs)),
@@ -151,7 +165,7 @@ impl Builder<'_> {
     ) -> Option<Value> {
         let (width, all) = (i64::from(ty.bits()), unsigned(ty, -1));
         if self.bits(lhs) == Some(0) {
-            return Some(lhs);
+            return found(lhs);
         }
         if op == Sar && self.facts(lhs).min >= 0 {
             return Some(self.binary(Shr, lhs, rhs));
@@ -196,7 +210,7 @@ impl Builder<'_> {
     fn sign_extension(&mut self, ty: Type, value: Value, bits: i64) -> Option<Value> {
         match (ty, bits) {
             _ if self.facts(value).lies_within(-1 << (bits - 1), !(-1 << (bits - 1))) => {
-                Some(value)
+                found(value)
             }
             (Type::I32, 8) => Some(self.convert(Conversion::SignExtend8, ty, value)),
             (Type::I32, 16) => Some(self.convert(Conversion::SignExtend16, ty, value)),

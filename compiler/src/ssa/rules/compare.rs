@@ -11,42 +11,10 @@ impl Builder<'_> {
     pub(crate) fn outcome(&self, test: Test) -> Option<bool> {
         if !test.ty.is_integer() {
             let operands = [test.lhs, test.rhs].map(|it| self.bits(it));
-            return fold::compare_floats(test.cond, test.ty, operands);
+            return fold::compare_floats(test.cond, test.ty, operands)
+                .or_else(|| self.compare_with_limit(test));
         }
         self.knowledge.decide(self, test).or_else(|| self.compare_addresses(test))
-    }
-
-    fn compare_addresses(&self, test: Test) -> Option<bool> {
-        let ((left, left_offset), (right, right_offset)) =
-            (self.base_and_offset(test.lhs), self.base_and_offset(test.rhs));
-        let size = |base: Value| match self[base].op {
-            Op::Slot(slot) => Some(self.shell.slots[slot.index()].size),
-            Op::Symbol(symbol) => self.cx.of(symbol)?.size,
-            _ => None,
-        };
-        let is_inside = |base, offset: i64| size(base).is_some_and(|size| (offset as u64) < size);
-        if left == right {
-            let is_ordered =
-                [left_offset, right_offset].iter().all(|&it| it == 0 || is_inside(left, it - 1));
-            return (test.cond.is_equality()
-                || test.cond.is_unsigned() && is_ordered && size(left).is_some())
-            .then(|| fold::compare(test.cond, left_offset, right_offset));
-        }
-        let is_object = match self[left].op {
-            Op::Slot(_) => true,
-            Op::Symbol(_) => self.shell.settings.nothing_at_null,
-            _ => return None,
-        };
-        let differs = match (self[left].op, self[right].op) {
-            _ if self.bits(test.rhs) == Some(0) => {
-                is_object && (left_offset == 0 || is_inside(left, left_offset))
-            }
-            (Op::Slot(_), Op::Symbol(_)) | (Op::Symbol(_), Op::Slot(_)) => {
-                is_inside(left, left_offset) && is_inside(right, right_offset)
-            }
-            _ => false,
-        };
-        (differs && test.cond.is_equality()).then_some(test.cond == Cond::Ne)
     }
 
     pub(super) fn fold_comparison(&mut self, test: Test) -> Option<Value> {

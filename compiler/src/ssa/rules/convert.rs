@@ -1,5 +1,6 @@
 //! Changes of an integer's width.
 
+use super::found;
 use crate::analysis::Facts;
 use crate::ir::BinaryOp::{Add, And, Mul, Or, Shl, Sub, Xor};
 use crate::ir::Conversion::{self, SignExtend8, SignExtend16, SignExtend32, ZeroExtend32};
@@ -23,7 +24,7 @@ impl Builder<'_> {
                 let Facts { min, max, .. } =
                     Facts::loaded(if op == SignExtend8 { Stored::S8 } else { Stored::S16 });
                 if fits(value, min, max) {
-                    return Some(value);
+                    return found(value);
                 }
                 let stripped = self.strip(value, max - min);
                 (stripped != value).then(|| self.convert(op, to, stripped))
@@ -39,7 +40,7 @@ impl Builder<'_> {
 
     pub(super) fn fold_truncation(&mut self, value: Value) -> Option<Value> {
         if let Some(narrow) = self.low_half(value) {
-            return Some(narrow);
+            return found(narrow);
         }
         let (stripped, [first, second, _]) = (self.strip(value, u32::MAX.into()), self[value].args);
         match self[value].op {

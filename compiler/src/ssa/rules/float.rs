@@ -1,10 +1,12 @@
-//! Floats. No rule changes a result, and none drops an exception other than "inexact".
+//! Floats. No rule changes a result, and none drops an exception other than "inexact", or what
+//! a comparison raises for a NaN.
 
+use super::found;
 use crate::ir::BinaryOp::{self, Add, Div, Mul, PairSingles, Sub};
 use crate::ir::Conversion::{self, Bitcast, FloatToFloat, HighSingle, LowSingle};
 use crate::ir::Conversion::{FloatToSigned, FloatToUnsigned, SignedToFloat, UnsignedToFloat};
-use crate::ir::{Type, UnaryOp, fold};
-use crate::ssa::{Builder, Op, Value};
+use crate::ir::{Cond, Type, UnaryOp, fold};
+use crate::ssa::{Builder, Op, Test, Value};
 
 /// Whether a float is as ordinary as the operands and the result of a folded operation must be.
 fn is_plain(number: f64, ty: Type) -> bool {
@@ -73,8 +75,8 @@ impl Builder<'_> {
                 self.float(ty, result).filter(|_| !underflows)
             }
             (Add | Mul, Some(_), None) => Some(self.binary(op, rhs, lhs)),
-            (Mul | Div, _, Some(1.0)) if !settings.signaling_nans => Some(lhs),
-            (Sub, ..) if self.bits(rhs) == Some(0) && !settings.signaling_nans => Some(lhs),
+            (Mul | Div, _, Some(1.0)) if !settings.signaling_nans => found(lhs),
+            (Sub, ..) if self.bits(rhs) == Some(0) && !settings.signaling_nans => found(lhs),
             (Mul, _, Some(2.0)) => Some(self.binary(Add, lhs, lhs)),
             (Div, _, Some(right)) if right != 0.0 && right.to_bits() << 12 == 0 => {
                 let reciprocal = self.float(ty, right.recip())?;
@@ -82,6 +84,33 @@ impl Builder<'_> {
             }
             (Add, ..) => negated.map(|it| self.binary(Sub, lhs, it)),
             (Sub, ..) => negated.map(|it| self.binary(Add, lhs, it)),
+            _ => None,
+        }
+    }
+
+    pub(super) fn fold_root(&mut self, ty: Type, value: Value) -> Option<Value> {
+        let number = self.number_of(value).filter(|_| !self.shell.settings.rounding_math)?;
+        self.float(ty, number.sqrt())
+    }
+
+    /// The outcome of asking whether a float lies beyond an infinity, or a magnitude below zero.
+    pub(super) fn compare_with_limit(&self, test: Test) -> Option<bool> {
+        let settings = self.shell.settings;
+        let is_impossible = |test: Test| {
+            let limit = self.bits(test.rhs).map(|bits| match test.ty {
+                Type::F32 => f32::from_bits(bits as u32).into(),
+                _ => f64::from_bits(bits as u64),
+            });
+            match (test.cond.split().0, limit) {
+                (Cond::Gt, Some(f64::INFINITY)) | (Cond::Lt, Some(f64::NEG_INFINITY)) => true,
+                (Cond::Lt, Some(0.0)) => self[test.lhs].op == Op::Unary(UnaryOp::Abs),
+                _ => false,
+            }
+        };
+        match test {
+            _ if settings.rounding_math || settings.signaling_nans => None,
+            _ if is_impossible(test) => found(false),
+            _ if is_impossible(test.negated()) => found(true),
             _ => None,
         }
     }
@@ -105,8 +134,8 @@ impl Builder<'_> {
         match (op, self[value].op) {
             (LowSingle, Op::Constant) => Some(self.constant(to, first.0.into())),
             (HighSingle, Op::Constant) => Some(self.constant(to, second.0.into())),
-            (LowSingle, Op::Binary(PairSingles)) | (Bitcast, Op::Convert(Bitcast)) => Some(first),
-            (HighSingle, Op::Binary(PairSingles)) => Some(second),
+            (LowSingle, Op::Binary(PairSingles)) | (Bitcast, Op::Convert(Bitcast)) => found(first),
+            (HighSingle, Op::Binary(PairSingles)) => found(second),
             (LowSingle | HighSingle | Bitcast, Op::Undefined) => Some(self.undefined(to)),
             (FloatToFloat, Op::Constant) => self.float(to, self.number_of(value)?),
             (FloatToFloat, Op::Convert(FloatToFloat)) if !settings.signaling_nans => {
@@ -138,10 +167,9 @@ impl Builder<'_> {
             }
             (FloatToSigned | FloatToUnsigned, Op::Constant) => {
                 let number = self.number_of(value)?;
-                let least = if op == FloatToSigned { i32::MIN.into() } else { 0.0 };
-                (least..=i32::MAX.into())
-                    .contains(&number)
-                    .then(|| self.constant(to, number as i64))
+                let (whole, count) = (number as i128, 1 << to.bits());
+                let least = if op == FloatToSigned { -count / 2 } else { 0 };
+                (least..least + count).contains(&whole).then(|| self.constant(to, whole as i64))
             }
             _ => None,
         }

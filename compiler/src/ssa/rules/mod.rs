@@ -14,6 +14,15 @@ mod float;
 use super::{Builder, Node, Op, Stage, Test, Value};
 use crate::ir::{Access, BinaryOp, Stored, Type, UnaryOp, fold};
 
+/// A rule's result that was there already. The property test checks that each such place is reached.
+#[inline]
+#[cfg_attr(test, track_caller)]
+fn found<T>(result: T) -> Option<T> {
+    #[cfg(test)]
+    super::tests::sites::note();
+    result.into()
+}
+
 impl Builder<'_> {
     /// A value that can stand for `node`. Failing that, `node` is brought into its usual form.
     #[inline]
@@ -68,7 +77,7 @@ impl Builder<'_> {
                 return fold::binary(op, ty, left, right).map(|bits| self.constant(ty, bits));
             }
             match fold::reduce(op, right) {
-                Some(fold::Reduced::Lhs) => return Some(lhs),
+                Some(fold::Reduced::Lhs) => return found(lhs),
                 Some(fold::Reduced::Zero) => return Some(self.constant(ty, 0)),
                 Some(fold::Reduced::Cheaper(op, right)) => return Some(self.by(op, lhs, right)),
                 None => {}
@@ -93,8 +102,9 @@ impl Builder<'_> {
         let [first, second, _] = self[value].args;
         match (op, self[value].op) {
             (UnaryOp::Neg | UnaryOp::Not | UnaryOp::ByteSwap, Op::Unary(inner)) if inner == op => {
-                Some(first)
+                found(first)
             }
+            (UnaryOp::Sqrt, Op::Constant) => self.fold_root(ty, value),
             (UnaryOp::Abs, Op::Unary(UnaryOp::Abs | UnaryOp::Neg)) => Some(self.unary(op, first)),
             (UnaryOp::Neg, Op::Binary(BinaryOp::Sub)) if ty.is_integer() => {
                 Some(self.binary(BinaryOp::Sub, second, first))
