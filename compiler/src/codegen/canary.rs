@@ -1,4 +1,5 @@
-//! `-fstack-protector`: a secret word above a function's locals, checked before it returns.
+//! `-fstack-protector`: a secret word above a function's locals, checked before it returns or
+//! jumps to another.
 //!
 //! It is added last, so it guards the buffers that inlining has brought in, and costs nothing in a
 //! function whose exposed variables have all become registers.
@@ -42,17 +43,18 @@ impl Guard<'_> {
         let body = std::mem::take(&mut self.function.insts);
         let src = self.secret();
         self.function.insts.push(Inst::Store { stored: ty.into(), access, src, address });
-        let mut returns = false;
+        let (mut returns, mut has_jumped) = (false, false);
         for inst in body {
-            if let Inst::Return(_) = inst {
+            let jumps = matches!(inst, Inst::Call(id) if self.function.call(id).shape.is_tail);
+            if jumps || matches!(inst, Inst::Return(_)) && !has_jumped {
                 let (lhs, rhs) = (self.load(address), self.secret());
                 let check = Inst::Branch { cond: Cond::Ne, ty, lhs, rhs, target: smashed };
                 self.function.insts.push(check);
                 returns = true;
             }
             self.function.insts.push(inst);
+            has_jumped = jumps;
         }
-        self.function.calls.iter_mut().for_each(|call| call.shape.is_tail = false);
         self.function.traits |= Traits::GUARDS_STACK;
         if returns {
             let call = Inst::Call(self.failure());

@@ -27,6 +27,11 @@ APART static Large large(long n) {
     return (Large){{1, 2, 3, 4, 5}};
 }
 
+APART static long swapped(long n, Large a, Large b) {
+    if (n) [[gnu::musttail]] return swapped(n - 1, b, a);
+    return a.words[0] * 10 + b.words[4];
+}
+
 static long steps;
 static void step(long n), (*volatile next)(long) = step;
 static inline __attribute__((always_inline)) void dispatch(long n) { [[gnu::musttail]] return next(n); }
@@ -40,6 +45,7 @@ int main(void) {
     CHECK_EQ(is_even(DEPTH), -1);
     CHECK_STR(odd(DEPTH).letters, "ab");
     CHECK_EQ(large(DEPTH).words[4], 5);
+    CHECK_EQ(swapped(DEPTH / 10 + 1, large(0), (Large){{6, 7, 8, 9, 10}}), 65);
     dispatch(DEPTH);
     CHECK_EQ(steps, DEPTH);
 }

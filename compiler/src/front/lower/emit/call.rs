@@ -140,6 +140,7 @@ impl Emitter<'_, '_> {
         results: &[Transfer],
     ) {
         let (mut placer, mut transfers) = (Placer::new(self.convention), Transfers::new());
+        let mut by_reference = Vec::new();
         if let Some(address) = result {
             transfers.push(Transfer {
                 ty: self.word,
@@ -174,10 +175,20 @@ impl Emitter<'_, '_> {
                         let later = callee.named.is_none().then_some(later);
                         self.named_plan(argument.ty, &placer, later)
                     };
-                    self.pass_composite(argument, &plan, &mut placer, &mut transfers);
+                    if !callee.shape.must_be_tail {
+                        self.pass_composite(argument, &plan, &mut placer, &mut transfers);
+                        continue;
+                    }
+                    // It may lie in a parameter whose memory another argument is about to take.
+                    let copy = self.detach(argument).typed(argument.ty);
+                    if let Location::Reference(_) = { placer }.place(&plan) {
+                        by_reference.push((transfers.len(), copy));
+                    }
+                    self.pass_composite(copy, &plan, &mut placer, &mut transfers);
                 }
             }
         }
+        self.hand_on_references(&by_reference, &mut transfers);
         if let Some(register) = self.convention.float_count.filter(|_| callee.shape.is_variadic) {
             let value = self.ir.constant(ir::Type::I32, placer.used(Bank::Float) as i64);
             transfers.push(Transfer { ty: ir::Type::I32, place: ir::Place::Reg(register), value });
@@ -191,6 +202,31 @@ impl Emitter<'_, '_> {
         self.ir.call(callee.address, &transfers, results, shape);
         if shape.must_be_tail {
             self.ir.ret(results);
+        }
+    }
+
+    /// Moves what a tail call passes by reference out of the frame, into the memory that the function's
+    /// own caller has lent it. Each of the `arguments` comes with the index of its transfer.
+    fn hand_on_references(&mut self, arguments: &[(usize, Typed)], transfers: &mut Transfers) {
+        let (types, mut lent) = (self.types, Vec::new());
+        for &(index, argument) in arguments {
+            let has_room = |it: &&(ir::SlotId, Type)| {
+                !lent.contains(&it.0)
+                    && types.size_of(it.1) >= types.size_of(argument.ty)
+                    && types.align_of(it.1) >= types.align_of(argument.ty)
+            };
+            let Some(&(slot, _)) = self.entry.references.iter().find(has_room) else {
+                return self.error(
+                    self.loc,
+                    format_args!(
+                        "cannot make the tail call that 'musttail' asks for: an argument is \
+                         passed in memory, and no parameter of the caller has room for it"
+                    ),
+                );
+            };
+            lent.push(slot);
+            transfers[index].value = self.load_word(slot);
+            self.store_at(transfers[index].value.into(), argument);
         }
     }
 

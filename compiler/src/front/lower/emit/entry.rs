@@ -21,6 +21,8 @@ pub(super) struct Entry {
     transfers: Transfers,
     /// Holds the address of a result in memory.
     result_address: Option<SlotId>,
+    /// The parameters that are passed by reference, each with the slot that holds its address.
+    pub(super) references: Vec<(SlotId, Type)>,
     /// The type of a result that is in registers.
     result: Type,
     /// The argument registers, if the function reads variable arguments.
@@ -33,6 +35,7 @@ impl Entry {
             placer: Placer::new(convention),
             transfers: Transfers::new(),
             result_address: None,
+            references: Vec::new(),
             result: Type::VOID,
             save_area: None,
         }
@@ -97,7 +100,13 @@ impl Emitter<'_, '_> {
                 Storage::Direct(self.ir.new_slot(plan.size, align))
             }
             Location::Stack(offset) => Storage::Direct(self.ir.incoming_slot(offset, plan.size)),
-            Location::Reference(place) => Storage::Indirect(self.receive_pointer(place)),
+            Location::Reference(place) => {
+                let pointer = self.receive_pointer(place);
+                if self.cx.settings.optimizes() {
+                    self.entry.references.push((pointer, ty));
+                }
+                Storage::Indirect(pointer)
+            }
         }
     }
 
