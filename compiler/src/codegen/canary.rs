@@ -5,7 +5,7 @@
 //! function whose exposed variables have all become registers.
 
 use crate::ir::{
-    Access, Address, Area, Call, CallId, CallShape, Canary, Cond, Exposure, Function, Inst,
+    Access, Address, Area, Call, CallId, CallShape, Canary, Cond, Exposure, Function, Inst, Note,
     Operand, Reach, Secret, Slot, SlotId, Span, Special, Traits, Type, verify,
 };
 use crate::target::{StackProtector, Target};
@@ -14,7 +14,7 @@ use crate::target::{StackProtector, Target};
 pub(super) fn add(function: &mut Function, target: Target) {
     if let Some(canary) = function.canary.filter(|_| is_at_risk(function)) {
         let word = if target.pointer_size == 8 { Type::I64 } else { Type::I32 };
-        Guard { function, canary, word }.insert();
+        insert(function, canary, word);
         verify(function, "the stack protector");
     }
 }
@@ -36,32 +36,45 @@ struct Guard<'a> {
     word: Type,
 }
 
-impl Guard<'_> {
-    fn insert(mut self) {
-        let (ty, access) = (self.word, Access::Volatile);
-        let (address, smashed) = (self.new_slot().into(), self.function.new_label());
-        let body = std::mem::take(&mut self.function.insts);
-        let src = self.secret();
-        self.function.insts.push(Inst::Store { stored: ty.into(), access, src, address });
-        let (mut returns, mut has_jumped) = (false, false);
-        for inst in body {
-            let jumps = matches!(inst, Inst::Call(id) if self.function.call(id).shape.is_tail);
-            if jumps || matches!(inst, Inst::Return(_)) && !has_jumped {
-                let (lhs, rhs) = (self.load(address), self.secret());
-                let check = Inst::Branch { cond: Cond::Ne, ty, lhs, rhs, target: smashed };
-                self.function.insts.push(check);
-                returns = true;
-            }
-            self.function.insts.push(inst);
-            has_jumped = jumps;
+fn insert(function: &mut Function, canary: Canary, word: Type) {
+    let (ty, access) = (word, Access::Volatile);
+    let address = Guard { function, canary, word }.new_slot().into();
+    let (smashed, mut body) = (function.new_label(), 0);
+    let (mut returns, mut has_jumped) = (false, false);
+    function.expand(|function, position, inst| {
+        let mut guard = Guard { function, canary, word };
+        if position == 0 {
+            let src = guard.secret();
+            guard.function.insts.push(Inst::Store { stored: ty.into(), access, src, address });
+            body = guard.function.insts.len() as u32;
         }
-        self.function.traits |= Traits::GUARDS_STACK;
-        if returns {
-            let call = Inst::Call(self.failure());
-            self.function.insts.extend([Inst::Label(smashed), call, Inst::Unreachable]);
+        let jumps = matches!(inst, Inst::Call(id) if guard.function.call(id).shape.is_tail);
+        if jumps || matches!(inst, Inst::Return(_)) && !has_jumped {
+            let (lhs, rhs) = (guard.load(address), guard.secret());
+            guard.function.insts.push(Inst::Branch {
+                cond: Cond::Ne,
+                ty,
+                lhs,
+                rhs,
+                target: smashed,
+            });
+            returns = true;
         }
+        function.insts.push(inst);
+        has_jumped = jumps;
+    });
+    // Storing the canary is part of the prologue.
+    let first_lines = function.notes.iter_mut().take_while(|note| note.0 == 0);
+    first_lines.filter(|note| matches!(note.1, Note::Line(_))).for_each(|note| note.0 = body);
+    function.notes.sort_by_key(|note| note.0);
+    function.traits |= Traits::GUARDS_STACK;
+    if returns {
+        let call = Inst::Call(Guard { function, canary, word }.failure());
+        function.insts.extend([Inst::Label(smashed), call, Inst::Unreachable]);
     }
+}
 
+impl Guard<'_> {
     fn new_slot(&mut self) -> SlotId {
         self.function.slots.push(Slot {
             size: self.word.size().into(),

@@ -12,6 +12,7 @@ use super::frame::Layout;
 use super::map::DescribedFrame;
 use crate::ir::{Function, Label, Note, Site, SymbolId};
 use crate::object::{CfaOp, DwarfRegister};
+use crate::regalloc::{Allocator, Offsets};
 use crate::target::Settings;
 
 /// What a relocation refers to.
@@ -77,7 +78,12 @@ pub(crate) struct Annex {
     pub(crate) prologue: Range<usize>,
     /// Each place where code with a frame follows code without one, with its index in `unwind`.
     framed_places: Vec<(usize, Label)>,
-    pub(crate) lines: Vec<(Label, Site)>,
+    lines: Vec<(Label, Site)>,
+    /// In described, optimised code: where each run of instructions starts, in the code and in the function.
+    runs: Vec<(Label, u32)>,
+    epilogue: Option<Label>,
+    /// Other returns jump there.
+    pub(crate) shares_epilogue: bool,
     /// The number of the function's notes that have been looked at.
     notes_passed: usize,
     /// The return address of each call that has a landing pad, and that pad.
@@ -136,23 +142,38 @@ impl Annex {
         runs.chain(self.unwind[self.framed_places.last().map_or(0, |it| it.0)..].iter().copied())
     }
 
-    /// The line that optimised code comes from, if that changes before the instruction at `position`.
+    /// Whether a debugger must know where the code for the instruction at `position` starts.
     #[inline]
-    pub(crate) fn new_line(&mut self, function: &Function, position: usize) -> Option<Site> {
+    pub(crate) fn needs_mark(&self, function: &Function, position: usize) -> bool {
+        let is_due = |note: &(u32, Note)| note.0 as usize <= position;
+        !function.notes.is_empty()
+            && (function.settings.optimizes()
+                || function.notes.get(self.notes_passed).is_some_and(is_due))
+    }
+
+    pub(crate) fn note_run(&mut self, function: &Function, position: usize, here: Label) {
         let mut line = None;
         while let Some((_, note)) =
             function.notes.get(self.notes_passed).filter(|note| note.0 as usize <= position)
         {
             self.notes_passed += 1;
             if let Note::Line(site) = *note {
-                line = Some(site);
+                line = Some((here, site));
             }
         }
-        line
+        self.lines.extend(line);
+        self.runs.extend(function.settings.optimizes().then_some((here, position as u32)));
+    }
+
+    pub(crate) fn note_epilogue(&mut self, function: &Function, here: Label) {
+        self.epilogue = Some(here);
+        self.lines.extend(function.exit_site().map(|site| (here, site)));
     }
 
     pub(crate) fn clear(&mut self) {
         (self.prologue, self.notes_passed) = (0..0, 0);
+        (self.epilogue, self.shares_epilogue) = (None, false);
+        self.runs.clear();
         self.framed_places.clear();
         self.constants.clear();
         self.constant_offsets.clear();
@@ -193,6 +214,8 @@ pub(crate) struct Store {
     labels: Vec<(u32, SymbolId)>,
     statements: Vec<Statement<u32>>,
     runs: Vec<Runs>,
+    /// Those of the function that was committed last.
+    offsets: Offsets,
     pub(crate) embedder: Embedder,
 }
 
@@ -248,6 +271,12 @@ impl Store {
         let landings = annex.landings.iter().map(|&(call, pad)| (offset_of(call), offset_of(pad)));
         let labels = function.addressed_labels.iter();
         let labels = labels.filter_map(|&(label, symbol)| symbol.map(|it| (offset_of(label), it)));
+        self.offsets.runs.clear();
+        self.offsets
+            .runs
+            .extend(annex.runs.iter().map(|&(label, position)| (offset_of(label), position)));
+        self.offsets.shared_epilogue =
+            annex.epilogue.filter(|_| annex.shares_epilogue).map(&offset_of);
         self.runs.push(Runs {
             settings: function.settings,
             watched_calls: function.watched_calls(),
@@ -264,16 +293,19 @@ impl Store {
         });
     }
 
-    /// Records, for a debugger, where the slots of the function just committed are. Its frame's lowest
+    /// Records, for a debugger, where the variables of the function just committed are. Its frame's lowest
     /// address is the register of `bottom` plus the offset.
     pub(crate) fn describe_frame(
         &mut self,
         function: &Function,
+        allocator: &Allocator,
         layout: &Layout,
         bottom: (DwarfRegister, i64),
     ) {
-        if let Some(runs) = self.runs.last_mut() {
-            runs.frame = DescribedFrame::new(function, layout, bottom).map(Arc::new);
+        if let Some(runs) = self.runs.last_mut().filter(|_| function.outline.is_some()) {
+            let stays =
+                allocator.whereabouts(function, &self.text[runs.text.clone()], &self.offsets);
+            runs.frame = DescribedFrame::new(function, layout, bottom, stays).map(Arc::new);
         }
     }
 

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use super::frame::{Layout, SlotPlace};
 use crate::ir::{self, Function, Outline, Site, SlotId};
 use crate::object::{self, DwarfRegister, SectionId};
+use crate::regalloc::Stay;
 
 #[derive(Default)]
 pub(crate) struct Map {
@@ -37,7 +38,10 @@ pub(crate) struct DescribedFrame {
     pub(crate) outline: Outline,
     /// Within the function's body, the frame's lowest address is this register plus this offset.
     pub(crate) bottom: (DwarfRegister, i64),
+    pub(crate) spill_start: u32,
     slots: Vec<Option<SlotPlace>>,
+    /// By part, and then by offset.
+    stays: Vec<Stay>,
 }
 
 impl DescribedFrame {
@@ -46,11 +50,19 @@ impl DescribedFrame {
         function: &Function,
         layout: &Layout,
         bottom: (DwarfRegister, i64),
+        stays: Vec<Stay>,
     ) -> Option<Self> {
         let outline = function.outline.as_deref()?.clone();
         let place =
             |(index, slot): (u32, &ir::Slot)| (slot.size != 0).then(|| layout.slot(SlotId(index)));
-        Some(Self { outline, bottom, slots: (0..).zip(&function.slots).map(place).collect() })
+        let slots = (0..).zip(&function.slots).map(place).collect();
+        Some(Self { outline, bottom, spill_start: layout.spill_start, slots, stays })
+    }
+
+    /// Where and when the parts of a variable of the outline can be found.
+    pub(crate) fn stays_of(&self, variable: u32) -> &[Stay] {
+        let rest = &self.stays[self.stays.partition_point(|it| it.part.variable < variable)..];
+        &rest[..rest.partition_point(|it| it.part.variable == variable)]
     }
 
     /// Where a slot is, unless its contents have moved into registers.

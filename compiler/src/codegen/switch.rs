@@ -61,7 +61,7 @@ fn dead_ends(function: &Function) -> FxHashSet<Label> {
     for inst in function.insts.iter().rev() {
         match *inst {
             Inst::Label(label) if is_dead => labels.extend([label]),
-            Inst::Nop | Inst::Line(_) | Inst::Cold | Inst::Frequency(_) => {}
+            Inst::Nop | Inst::Cold | Inst::Frequency(_) => {}
             _ => is_dead = *inst == Inst::Unreachable,
         }
     }

@@ -123,7 +123,8 @@ impl<'a> Entries<'a> {
     fn range_list(&self, code: &[Extent]) -> Vec<write::Range> {
         let mut list = Vec::new();
         for runs in code.chunk_by(|left, right| left.0 == right.0) {
-            let (section, base) = (runs[0].0, runs[0].1.start);
+            let (section, base) =
+                (runs[0].0, runs.iter().fold(u64::MAX, |base, run| base.min(run.1.start)));
             list.push(write::Range::BaseAddress { address: self.address(section, base) });
             list.extend(runs.iter().map(|(_, range)| write::Range::OffsetPair {
                 begin: range.start - base,

@@ -16,7 +16,7 @@ use crate::front::types::Arity;
 use crate::ir::{Scope, Site};
 
 /// The offsets in a function that a scope covers, ascending.
-type Extent = SmallVec<[Range<u32>; 1]>;
+pub(super) type Extent = SmallVec<[Range<u32>; 1]>;
 
 /// The runs of a function's code after its prologue, each with its site.
 pub(super) fn runs(function: &PlacedFunction) -> impl Iterator<Item = (Range<u32>, Site)> {
@@ -40,13 +40,15 @@ pub(super) fn describe(entries: &mut Entries, function: &PlacedFunction) {
     entries.set_range(root, function.section, in_section(function, &(0..function.size)));
 
     // A scope without code has no entry, and neither have its variables.
-    let mut described = vec![Some(root)];
-    for (scope, extent) in scopes.iter().zip(extents(function)).skip(1) {
+    let (mut described, (extents, starts)) = (vec![Some(root)], extents(function));
+    for ((scope, extent), start) in scopes.iter().zip(&extents).zip(starts).skip(1) {
         let parent = described[scope.from.scope as usize].filter(|_| !extent.is_empty());
-        described.push(parent.map(|parent| inner_scope(entries, parent, scope, function, &extent)));
+        described.push(
+            parent.map(|parent| inner_scope(entries, parent, scope, function, extent, start)),
+        );
     }
     if entries.unit.options.detail >= Detail::Full {
-        variables::describe_locals(entries, &function.frame, &described);
+        variables::describe_locals(entries, function, &described, &extents);
         let (types, symbols) = (&entries.unit.program.types, &entries.unit.program.symbols);
         if types
             .signature(symbols[symbol].ty)
@@ -84,12 +86,17 @@ fn declaration(entries: &mut Entries, id: SymbolId) -> UnitEntryId {
     entry
 }
 
-/// What each scope covers: the runs of its own sites, and of those of the scopes within it.
-fn extents(function: &PlacedFunction) -> Vec<Extent> {
+/// What each scope covers: the runs of its own sites, and of those of the scopes within it. And where
+/// its first statement starts, which code that was moved out of it may come before.
+fn extents(function: &PlacedFunction) -> (Vec<Extent>, Vec<Option<u32>>) {
     let scopes = &function.frame.outline.scopes;
     let mut extents = vec![Extent::new(); scopes.len()];
-    for (range, Site { mut scope, .. }) in runs(function) {
+    let mut starts = vec![None; scopes.len()];
+    extents[0].push(0..function.size);
+    for (range, Site { mut scope, is_displaced, .. }) in runs(function) {
         while scope != 0 {
+            let start = &mut starts[scope as usize];
+            *start = start.or((!is_displaced).then_some(range.start));
             let extent = &mut extents[scope as usize];
             match extent.last_mut() {
                 Some(last) if last.end == range.start => last.end = range.end,
@@ -98,7 +105,7 @@ fn extents(function: &PlacedFunction) -> Vec<Extent> {
             scope = scopes[scope as usize].from.scope;
         }
     }
-    extents
+    (extents, starts)
 }
 
 fn inner_scope(
@@ -107,6 +114,7 @@ fn inner_scope(
     scope: &Scope,
     function: &PlacedFunction,
     extent: &Extent,
+    start: Option<u32>,
 ) -> UnitEntryId {
     let entry = match symbol_of(entries, scope) {
         None => entries.add(parent, dw::DW_TAG_lexical_block),
@@ -123,8 +131,13 @@ fn inner_scope(
             entry
         }
     };
-    if extent.len() > 1 && entries.unit.options.allows(3) {
-        let code = extent.iter().map(|range| (function.section, in_section(function, range)));
+    // gdb takes the first range for where an inlined function is entered.
+    let start = start.filter(|_| scope.function.is_some()).unwrap_or(extent[0].start);
+    if (extent.len() > 1 || start != extent[0].start) && entries.unit.options.allows(3) {
+        let later = extent.iter().map(|range| range.start.max(start)..range.end);
+        let earlier = extent.iter().map(|range| range.start..range.end.min(start));
+        let ranges = later.chain(earlier).filter(|range| !range.is_empty());
+        let code = ranges.map(|range| (function.section, in_section(function, &range)));
         entries.set_ranges(entry, code.collect());
     } else {
         let hull = extent[0].start..extent[extent.len() - 1].end;

@@ -10,6 +10,7 @@ use super::Unit;
 use super::entries::Entries;
 use crate::codegen::PlacedFunction;
 use crate::front::program::Subject;
+use crate::ir::Site;
 use crate::object::dwarf::Extent;
 use crate::source::Loc;
 use crate::target::Arch;
@@ -105,26 +106,33 @@ pub(super) fn add_rows(entries: &mut Entries) -> Vec<Extent> {
     runs.filter_map(add_run).collect()
 }
 
-/// The prologue belongs to the function's name. A line gets a new row only where another one ends.
+/// The prologue belongs to the function's name. A line gets a new row only where another one ends,
+/// or where the next inlined copy of it starts.
 fn add_function(entries: &mut Entries, function: &PlacedFunction, start: u64) {
     let Entries { unit, lines: program, files, .. } = entries;
     let subject = function.frame.outline.scopes[0].function;
     let name = subject.and_then(|subject| match unit.program.subjects[subject] {
-        Subject::Symbol(symbol) => Some((0, unit.program.symbols[symbol].loc)),
+        Subject::Symbol(symbol) => {
+            Some((0, Site { loc: unit.program.symbols[symbol].loc, ..Site::default() }))
+        }
         _ => None,
     });
-    let mut previous = None;
-    let body = super::functions::runs(function).map(|(range, site)| (range.start, site.loc));
-    for (index, (offset, loc)) in
-        name.filter(|_| function.size != 0).into_iter().chain(body).enumerate()
-    {
-        let Some(Place { file, line, column }) = files.locate(unit, program, loc) else { continue };
-        let prologue_end = index == 1;
-        if previous.replace((file, line)) != Some((file, line)) || prologue_end {
+    let (mut previous, mut rows) = (None, 0);
+    let is_optimised = function.frame.outline.exit.is_none();
+    let body = super::functions::runs(function).map(|(range, site)| (range.start, site));
+    for (offset, site) in name.filter(|_| function.size != 0).into_iter().chain(body) {
+        let Some(Place { file, line, column }) = files.locate(unit, program, site.loc) else {
+            continue;
+        };
+        let (prologue_end, scope) = (rows == 1, is_optimised.then_some(site.scope));
+        let key = Some((file, line, scope, site.is_displaced));
+        if std::mem::replace(&mut previous, key) != key || prologue_end {
             let row = program.row();
             (row.address_offset, row.prologue_end) = (start + u64::from(offset), prologue_end);
             (row.file, row.line, row.column) = (file, line.into(), column.into());
+            row.is_statement = !site.is_displaced || prologue_end;
             program.generate_row();
+            rows += 1;
         }
     }
 }

@@ -2,12 +2,12 @@
 //!
 //! It is written last, from the front end's declarations and the code generator's map of the object.
 //! A variable that has a place in the frame keeps it for its whole scope, so its location is one
-//! expression; a variable that the optimiser has moved into registers is described without one, and a
-//! debugger calls it optimised out.
+//! expression; one that the optimiser has moved out of it gets a list.
 
 mod entries;
 mod functions;
 mod lines;
+mod locations;
 mod macros;
 mod sections;
 mod split;

@@ -6,15 +6,17 @@
 //! entries hold numbers, and the abbreviations are given the right forms afterwards.
 
 use std::hash::BuildHasher;
+use std::ops::Range;
 
 use gimli::constants::{self as dw, DwAt, DwForm};
 use gimli::leb128::write::Leb128;
-use gimli::write::{AttributeValue, Expression};
+use gimli::write::AttributeValue;
 use rustc_hash::FxBuildHasher;
 
 use super::Options;
 use crate::object::dwarf::{self, Extent, LoneUnit, OFFSET_SIZE, Table, Value};
-use crate::object::{Object, SymbolId};
+use crate::object::{Object, SectionId, SymbolId};
+use crate::target::Endian;
 
 /// What the entries of a split unit refer to by number.
 pub(super) struct Pools {
@@ -25,6 +27,8 @@ pub(super) struct Pools {
     encoded_lists: Vec<u8>,
     /// Their size in that of the earlier versions, in addresses.
     list_words: u32,
+    /// The location lists, encoded.
+    locations: Vec<u8>,
 }
 
 const ID_SIZE: usize = 8;
@@ -34,7 +38,7 @@ const LISTS_HEADER_SIZE: u32 = 12;
 impl Pools {
     pub(super) fn new(version: u16) -> Self {
         let (addresses, lists, encoded_lists) = (Vec::new(), Vec::new(), Vec::new());
-        Self { version, addresses, lists, encoded_lists, list_words: 0 }
+        Self { version, addresses, lists, encoded_lists, list_words: 0, locations: Vec::new() }
     }
 
     pub(super) fn address(&mut self, symbol: SymbolId, offset: u64) -> u64 {
@@ -43,7 +47,7 @@ impl Pools {
     }
 
     /// An expression that yields the address of `symbol`, or its offset if it is thread-local.
-    pub(super) fn location(&mut self, symbol: SymbolId, is_thread_local: bool) -> Expression {
+    pub(super) fn location(&mut self, symbol: SymbolId, is_thread_local: bool) -> Vec<u8> {
         let operation = match (self.version >= 5, is_thread_local) {
             (true, false) => dw::DW_OP_addrx,
             (false, false) => dw::DW_OP_GNU_addr_index,
@@ -51,7 +55,41 @@ impl Pools {
             (_, true) => dw::DW_OP_GNU_const_index,
         };
         let index = Leb128::unsigned(self.address(symbol, 0));
-        Expression::raw([&[operation.0], index.bytes()].concat())
+        [&[operation.0], index.bytes()].concat()
+    }
+
+    /// Adds a location list, whose offsets count from `start` in `section`.
+    pub(super) fn locations<'a>(
+        &mut self,
+        object: &Object,
+        (section, start): (SectionId, u64),
+        list: impl Iterator<Item = (Range<u32>, &'a [u8])>,
+    ) -> AttributeValue {
+        let (symbol, is_big) = (object[section].start(), object.target().endian == Endian::Big);
+        let offset =
+            self.locations.len() as u32 + if self.version >= 5 { LISTS_HEADER_SIZE } else { 0 };
+        // In a `.dwo` file, gdb 13 misplaces the pairs that count from a base address.
+        for (code, operations) in list {
+            let first = self.address(symbol, start + u64::from(code.start));
+            let (covered, size) = (code.end - code.start, operations.len() as u16);
+            self.locations.push(dw::DW_LLE_startx_length.0);
+            self.locations.extend(Leb128::unsigned(first).bytes());
+            // GNU's entry has the code of the standard one, but lengths of fixed sizes.
+            match (self.version >= 5, is_big) {
+                (true, _) => [covered, size.into()].into_iter().for_each(|length| {
+                    self.locations.extend(Leb128::unsigned(length.into()).bytes())
+                }),
+                (_, true) => self
+                    .locations
+                    .extend(covered.to_be_bytes().into_iter().chain(size.to_be_bytes())),
+                _ => self
+                    .locations
+                    .extend(covered.to_le_bytes().into_iter().chain(size.to_le_bytes())),
+            }
+            self.locations.extend(operations);
+        }
+        self.locations.push(dw::DW_LLE_end_of_list.0);
+        AttributeValue::Data4(offset)
     }
 
     pub(super) fn ranges(&mut self, object: &Object, list: Vec<Extent>) -> AttributeValue {
@@ -110,12 +148,16 @@ pub(super) fn write(options: &Options, pools: Pools, mut parts: Parts, object: &
         });
         let name = Value::Text(parts.file_name);
         attributes.extend([(dw::DW_AT_dwo_name, name), (dw::DW_AT_addr_base, addresses)]);
-        if !pools.encoded_lists.is_empty() {
-            Table::open(object, ".debug_rnglists.dwo").measured(version, |table| {
+        let lists = [
+            (".debug_rnglists.dwo", &pools.encoded_lists),
+            (".debug_loclists.dwo", &pools.locations),
+        ];
+        for (name, encoded) in lists.into_iter().filter(|it| !it.1.is_empty()) {
+            Table::open(object, name).measured(version, |table| {
                 table.address_sizes();
                 let indexed_lists = 0;
                 table.integer(OFFSET_SIZE, indexed_lists);
-                table.bytes(&pools.encoded_lists);
+                table.bytes(encoded);
             });
         }
     } else {
@@ -124,6 +166,9 @@ pub(super) fn write(options: &Options, pools: Pools, mut parts: Parts, object: &
             (dw::DW_AT_GNU_dwo_id, Value::Number(ID_SIZE as u8, id)),
             (dw::DW_AT_GNU_addr_base, add_addresses(&mut table)),
         ]);
+        if !pools.locations.is_empty() {
+            Table::open(object, ".debug_loc.dwo").bytes(&pools.locations);
+        }
         if !pools.lists.is_empty() {
             let mut table = Table::open(object, ".debug_ranges");
             attributes.push((dw::DW_AT_GNU_ranges_base, table.place()));
@@ -139,7 +184,7 @@ pub(super) fn write(options: &Options, pools: Pools, mut parts: Parts, object: &
 fn place_id(entries: &mut [u8], version: u16, id: u64, object: &Object) {
     const UNIT_TYPE: usize = 6;
     let header_size = if version >= 5 { 12 } else { 11 };
-    let is_big = object.target().endian == crate::target::Endian::Big;
+    let is_big = object.target().endian == Endian::Big;
     let code_and_id = &mut entries[header_size..][..1 + ID_SIZE];
     code_and_id[1..].copy_from_slice(&if is_big { id.to_be_bytes() } else { id.to_le_bytes() });
     if version >= 5 {
@@ -162,6 +207,7 @@ fn respell(abbreviations: &[u8], version: u16, table: &mut Table) {
                 dw::DW_AT_low_pc => index,
                 dw::DW_AT_high_pc if version < 4 => index,
                 dw::DW_AT_ranges => dwarf::offset_form(version),
+                dw::DW_AT_location if form == dw::DW_FORM_data4 => dwarf::offset_form(version),
                 _ => form,
             };
             table.unsigned(name.0.into());

@@ -4,8 +4,10 @@ use gimli::constants as dw;
 use gimli::write::{AttributeValue as Value, Expression, UnitEntryId};
 
 use super::entries::Entries;
+use super::functions::Extent;
+use super::locations::{Locator, Shape};
 use super::{sections, types};
-use crate::codegen::{DescribedFrame, SlotPlace};
+use crate::codegen::{DescribedFrame, PlacedFunction, SlotPlace};
 use crate::front::ast::Local;
 use crate::front::program::Subject;
 use crate::front::symbols::{Linkage, SymbolFlags, SymbolId};
@@ -18,9 +20,11 @@ use crate::target::Arch;
 /// entries, and no debugger needs the lines that declare them, so those are left out.
 pub(super) fn describe_locals(
     entries: &mut Entries,
-    frame: &DescribedFrame,
+    function: &PlacedFunction,
     scopes: &[Option<UnitEntryId>],
+    extents: &[Extent],
 ) {
+    let (frame, types) = (&*function.frame, &entries.unit.program.types);
     let (subjects, variables) = (&entries.unit.program.subjects, &frame.outline.variables);
     entries.types.lengths.clear();
     let mut rest = &variables[..];
@@ -33,7 +37,7 @@ pub(super) fn describe_locals(
                 entries.types.lengths.insert(id.index(), location(frame, variable.storage));
             }
         }
-        for variable in in_scope {
+        for (index, variable) in ((variables.len() - rest.len()) as u32..).zip(in_scope) {
             let Some(scope) = scopes[variable.scope as usize] else { continue };
             let (tag, local) = match subjects[variable.subject] {
                 Subject::Symbol(symbol) => {
@@ -47,8 +51,24 @@ pub(super) fn describe_locals(
             let entry = entries.add(scope, tag);
             entries.set_name(entry, local.name);
             types::set_type(entries, entry, local.ty);
-            if let Some(location) = location(frame, variable.storage) {
-                entries.set(entry, dw::DW_AT_location, Value::Exprloc(location));
+            let (mut locator, extent) =
+                (Locator { entries, function }, &extents[variable.scope as usize]);
+            let location = match variable.storage {
+                VariableStorage::Constant(bits) => {
+                    locator.of_constant(bits, types.size_of(local.ty))
+                }
+                VariableStorage::BehindPart => {
+                    locator.of_stays(frame.stays_of(index), Shape::Address, extent)
+                }
+                VariableStorage::Parts => {
+                    let is_float = types.is_real(local.ty) && !types.is_integer(local.ty);
+                    let shape = if is_float { Shape::Float } else { Shape::Bytes };
+                    locator.of_stays(frame.stays_of(index), shape(types.size_of(local.ty)), extent)
+                }
+                storage => location(frame, storage).map(Value::Exprloc),
+            };
+            if let Some(location) = location {
+                entries.set(entry, dw::DW_AT_location, location);
             }
         }
         rest = later;
@@ -122,7 +142,7 @@ fn static_location(
     }
     let mut address = Expression::new();
     match &mut entries.pools {
-        Some(pools) => address = pools.location(symbol, is_thread_local),
+        Some(pools) => address = Expression::raw(pools.location(symbol, is_thread_local)),
         None => address.op_addr(sections::address(symbol, 0)),
     }
     if is_thread_local {

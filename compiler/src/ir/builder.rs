@@ -22,6 +22,8 @@ pub(crate) struct Builder {
     is_targeted: Vec<bool>,
     /// The youngest slot that is still alive.
     top_slot: Option<SlotId>,
+    /// The position at which the latest statement starts.
+    statement: usize,
 }
 
 /// The slots that were alive at some point; see [`Builder::release_slots`].
@@ -36,6 +38,7 @@ impl Builder {
             is_reachable: true,
             is_targeted: Vec::new(),
             top_slot: None,
+            statement: usize::MAX,
         }
     }
 
@@ -49,7 +52,7 @@ impl Builder {
         self.push(Inst::Unreachable);
         self.is_reachable = true;
         self.is_targeted.clear();
-        self.top_slot = None;
+        (self.top_slot, self.statement) = (None, usize::MAX);
         let built = &mut self.function;
         Function {
             insts: drain(&mut built.insts),
@@ -72,8 +75,8 @@ impl Builder {
             canary: None,
             loc,
             outline: None,
+            notes: drain(&mut built.notes),
             restricted: std::mem::take(&mut built.restricted),
-            ..Function::default()
         }
     }
 
@@ -105,6 +108,15 @@ impl Builder {
         if self.is_reachable {
             self.is_reachable = inst.falls_through();
             self.function.insts.push(inst);
+        }
+    }
+
+    /// Starts a statement. With debugging information, it has a `site`.
+    #[inline]
+    pub(crate) fn begin_statement(&mut self, site: Option<super::Site>) {
+        if self.is_reachable {
+            self.statement = self.function.insts.len();
+            site.inspect(|&site| self.function.note(super::Note::Line(site)));
         }
     }
 
@@ -409,9 +421,9 @@ impl Builder {
 
     /// Places a label that later instructions may jump to.
     pub(crate) fn place(&mut self, label: Label) {
-        // A jump that is a statement of its own stays, so that a debugger can stop at it.
+        // An unoptimised jump that is a statement of its own stays, so that a debugger can stop at it.
         if self.function.insts.last() == Some(&Inst::Jump(label))
-            && !matches!(self.function.insts[..], [.., Inst::Line(_), _])
+            && (self.function.settings.optimizes() || self.statement != self.len() - 1)
         {
             self.function.insts.pop();
         }
@@ -551,6 +563,7 @@ impl Builder {
 /// The state of a reachable builder, to return to.
 pub(crate) struct Checkpoint {
     insts: usize,
+    notes: usize,
     calls: usize,
     switches: usize,
     addressed_labels: usize,
@@ -568,6 +581,7 @@ impl Builder {
         let Function { insts, calls, switches, addressed_labels, traits, .. } = &self.function;
         Checkpoint {
             insts: insts.len(),
+            notes: self.function.notes.len(),
             calls: calls.len(),
             switches: switches.len(),
             addressed_labels: addressed_labels.len(),
@@ -588,6 +602,7 @@ impl Builder {
     /// Forgets the code that was added since `checkpoint`.
     pub(crate) fn roll_back(&mut self, checkpoint: Checkpoint) {
         self.function.insts.truncate(checkpoint.insts);
+        self.function.notes.truncate(checkpoint.notes);
         self.function.calls.truncate(checkpoint.calls);
         self.function.switches.truncate(checkpoint.switches);
         self.function.addressed_labels.truncate(checkpoint.addressed_labels);

@@ -41,8 +41,8 @@ pub(crate) struct Function {
     pub(crate) loc: Loc,
     /// Present only with debug information.
     pub(crate) outline: Option<Box<super::Outline>>,
-    /// In optimised code, what a debugger is told, by the position of the instruction that it comes
-    /// before. It lies apart from the instructions, so that `-g` cannot change them.
+    /// What a debugger is told, by the position of the instruction that it comes before. It holds on
+    /// the way from the instruction before that, so a jump to a label passes those before the label.
     pub(crate) notes: Vec<(u32, super::Note)>,
     /// The registers that receive `restrict` parameters.
     pub(crate) restricted: Vec<Reg>,
@@ -296,6 +296,22 @@ impl Function {
             outline,
             ..Self::default()
         }
+    }
+
+    /// Replaces each instruction by what `each` appends for it. Its notes come before all of that.
+    pub(crate) fn expand(&mut self, mut each: impl FnMut(&mut Self, usize, Inst)) {
+        let mut notes = std::mem::take(&mut self.notes).into_iter().peekable();
+        for (position, inst) in std::mem::take(&mut self.insts).into_iter().enumerate() {
+            while let Some((_, note)) = notes.next_if(|note| note.0 as usize <= position) {
+                self.note(note);
+            }
+            each(self, position, inst);
+        }
+    }
+
+    /// Adds a note after the last instruction.
+    pub(crate) fn note(&mut self, note: super::Note) {
+        self.notes.push((self.insts.len() as u32, note));
     }
 
     pub(crate) fn new_reg(&mut self, ty: Type) -> Reg {

@@ -8,8 +8,6 @@ use super::{Address, AsmId, CallId, Label, Operand, Reg, Span, Stored, SwitchId,
 pub(crate) enum Inst {
     Nop,
     Label(Label),
-    /// The code that follows comes from this place. Present only with debug information.
-    Line(super::Site),
     /// The code that follows is expected to run rarely.
     Cold,
     /// In optimised code: what follows runs this often while the function is called [`ONCE`] times.
@@ -360,6 +358,10 @@ pub(crate) enum Conversion {
 }
 
 impl Conversion {
+    pub(crate) fn keeps_sign(self) -> bool {
+        matches!(self, Self::SignExtend8 | Self::SignExtend16 | Self::SignExtend32)
+    }
+
     /// The number of low bits that an extension keeps.
     pub(crate) fn extended_bits(self) -> Option<u32> {
         match self {

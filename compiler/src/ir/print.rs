@@ -26,7 +26,7 @@ impl Display for Printer<'_> {
         }
         for inst in &function.insts {
             match (inst, inst.dst()) {
-                (Inst::Nop | Inst::Line(_), _) => {}
+                (Inst::Nop, _) => {}
                 (Inst::Label(label), _) => writeln!(f, "L{}:", label.0)?,
                 (_, Some(dst)) => writeln!(f, "    %{} = {}", dst.0, self.operation(inst))?,
                 (_, None) => writeln!(f, "    {}", self.operation(inst))?,

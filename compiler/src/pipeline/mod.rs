@@ -65,6 +65,7 @@ impl Passes<'_> {
             self.run("tail recursion", body, |body| tail::close_loops(body, cx, symbol));
         }
         routine.summary = Summary::of(body);
+        body.prune_outline();
     }
 
     /// An error is a message about the function.

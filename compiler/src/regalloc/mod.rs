@@ -6,7 +6,6 @@
 
 mod check;
 mod flow;
-mod frequency;
 mod lives;
 mod mentions;
 mod names;
@@ -16,11 +15,15 @@ mod rewrite;
 mod scan;
 mod splitting;
 mod temporaries;
+mod whereabouts;
 mod wrap;
+
+pub(crate) use whereabouts::{Location, Offsets, Stay};
 
 use crate::ir::{
     Function, Inst, Operand, PhysReg, Place, Reg, RegSet, SlotId, Traits, Type, refill,
 };
+use crate::object::DwarfRegister;
 use crate::object::elf::RelocationType;
 
 /// What the shared code needs to know about a target.
@@ -43,6 +46,9 @@ pub(crate) struct Machine {
     pub(crate) needs: fn(&Function, &Inst) -> Needs,
     /// Says which registers an instruction other than a call is tied to.
     pub(crate) constraints: fn(&Function, &Inst) -> Constraints,
+    pub(crate) dwarf_register: fn(PhysReg) -> DwarfRegister,
+    /// The size of the machine instruction that some code starts with.
+    pub(crate) instruction_size: fn(&[u8]) -> Option<usize>,
     pub(crate) instruction_align: u32,
     /// The byte between functions.
     pub(crate) code_filler: u8,
@@ -251,6 +257,16 @@ impl Allocator {
         }
         allocation.written = allocation.written.minus(function.reserved);
         &self.allocation
+    }
+
+    /// Where the variables are in the `text` of the function that was allocated last.
+    pub(crate) fn whereabouts(
+        &self,
+        function: &Function,
+        text: &[u8],
+        offsets: &Offsets,
+    ) -> Vec<Stay> {
+        whereabouts::find(&self.registers, function, &self.allocation, text, offsets)
     }
 }
 

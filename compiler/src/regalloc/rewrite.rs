@@ -11,11 +11,12 @@ use super::mentions::{Backing, DEAD, Mentions};
 use super::names::Names;
 use super::scan::{Action, Edit, Scan};
 use super::wrap::{Wrap, Zone};
-use crate::ir::{Framing, Function, Inst, Label, ONCE, Type, refill};
+use crate::ir::{Framing, Function, Inst, Label, Note, ONCE, Type, refill};
 
 #[derive(Default)]
 pub(super) struct Buffers {
     old: Vec<Inst>,
+    old_notes: Vec<(u32, Note)>,
     /// The label of each edge's detour, until that is placed.
     detours: Vec<Option<Label>>,
 }
@@ -31,8 +32,6 @@ pub(super) struct Rewriter<'a> {
     pub(super) buffers: &'a mut Buffers,
     /// Whether the last instruction runs with a frame.
     pub(super) has_frame: bool,
-    /// The number of notes that have their new positions.
-    pub(super) notes_moved: usize,
 }
 
 impl Rewriter<'_> {
@@ -40,6 +39,8 @@ impl Rewriter<'_> {
         let flow = self.flow;
         std::mem::swap(&mut self.function.insts, &mut self.buffers.old);
         self.function.insts.clear();
+        self.buffers.old_notes = std::mem::take(&mut self.function.notes);
+        self.copy_notes(0);
         let addresses = self.make_detours();
         self.assume(self.wrap.zone(0));
         for block in 0..flow.blocks.len() as u32 {
@@ -51,7 +52,6 @@ impl Rewriter<'_> {
             }
             self.block(block);
         }
-        self.move_notes(u32::MAX);
         (0..flow.edges.len()).for_each(|edge| self.detour(edge, None));
         if !addresses.is_empty() {
             let Function { insts, addressed_labels, .. } = &mut *self.function;
@@ -118,8 +118,8 @@ impl Rewriter<'_> {
     fn block(&mut self, index: u32) {
         let (flow, block) = (self.flow, self.flow.block(index));
         for position in block.start..block.body {
-            self.move_notes(position);
             self.push(self.buffers.old[position as usize]);
+            self.copy_notes(position + 1);
         }
         match flow.incoming(index) {
             &[edge] if self.wrap.builds_frame(&flow.edges[edge as usize]) => {
@@ -128,7 +128,7 @@ impl Rewriter<'_> {
             }
             _ => self.assume(self.wrap.zone(index)),
         }
-        self.body(index, true);
+        self.body(index);
         let last = self.buffers.old[block.body as usize..block.end as usize].last();
         let is_jump = matches!(last, Some(Inst::Jump(_)));
         if let Some(edge) =
@@ -139,13 +139,10 @@ impl Rewriter<'_> {
     }
 
     /// The instructions of a block and its edits, without a jump at the end.
-    fn body(&mut self, index: u32, is_original: bool) {
+    fn body(&mut self, index: u32) {
         let (scan, block) = (self.scan, self.flow.block(index));
         let mut edits = scan.edits_in(index).peekable();
         for position in block.body..block.end {
-            if is_original {
-                self.move_notes(position);
-            }
             while let Some(edit) = edits.next_if(|edit| edit.position <= position) {
                 self.edit(edit);
             }
@@ -153,14 +150,22 @@ impl Rewriter<'_> {
                 Inst::Nop | Inst::Jump(_) => {}
                 inst => self.push(inst),
             }
+            self.copy_notes(position + 1);
         }
         edits.for_each(|edit| self.edit(edit));
+    }
+
+    fn copy_of(&mut self, index: u32) {
+        let block = self.flow.block(index);
+        (block.start..block.body).for_each(|marker| self.copy_notes(marker + 1));
+        self.body(index);
     }
 
     fn detour(&mut self, edge: usize, next: Option<u32>) {
         if let Some(label) = self.buffers.detours[edge].take() {
             let Edge { from, frequency, .. } = self.flow.edges[edge];
             self.push(Inst::Label(label));
+            self.repeat_last_line(from);
             if next.is_none() {
                 self.push(Inst::Frequency((frequency * ONCE as f32) as u32));
             }
@@ -179,7 +184,7 @@ impl Rewriter<'_> {
         let target = self.flow.block(edge.to);
         let code = &self.buffers.old[target.body as usize..target.end as usize];
         match *code {
-            _ if self.returns_on(edge) => self.body(edge.to, false),
+            _ if self.returns_on(edge) => self.copy_of(edge.to),
             _ if next == Some(edge.to) => {}
             // Each copy of a computed jump is predicted by itself.
             [Inst::IndirectJump { target }] => {
@@ -189,7 +194,7 @@ impl Rewriter<'_> {
                 if let Some(reg) = target.reg().filter(|_| lives_on) {
                     self.allocation.use_counts[reg.index()] = u32::MAX;
                 }
-                self.body(edge.to, false)
+                self.copy_of(edge.to)
             }
             _ => self.push(Inst::Jump(target.label.expect("a jump has a label"))),
         }
@@ -235,13 +240,20 @@ impl Rewriter<'_> {
         self.function.insts.push(inst);
     }
 
-    /// Puts the notes up to the old `position` before the next instruction.
+    /// Adds the notes that the old `position` had.
     #[inline]
-    fn move_notes(&mut self, position: u32) {
-        let Function { notes, insts, .. } = &mut *self.function;
-        while let Some(note) = notes.get_mut(self.notes_moved).filter(|note| note.0 <= position) {
-            note.0 = insts.len() as u32;
-            self.notes_moved += 1;
+    fn copy_notes(&mut self, position: u32) {
+        let old = &self.buffers.old_notes;
+        let rest = old[old.partition_point(|note| note.0 < position)..].iter();
+        rest.take_while(|note| note.0 == position).for_each(|note| self.function.note(note.1));
+    }
+
+    /// Lets the code that follows count as the end of `block`.
+    fn repeat_last_line(&mut self, block: u32) {
+        let (old, end) = (&self.buffers.old_notes, self.flow.block(block).end);
+        let mut before = old[..old.partition_point(|note| note.0 < end)].iter().rev();
+        if let Some(&(_, Note::Line(site))) = before.find(|note| matches!(note.1, Note::Line(_))) {
+            self.function.note(Note::Line(site.displaced()));
         }
     }
 }
@@ -253,13 +265,11 @@ pub(super) fn gather_computed_jumps(function: &mut Function, ty: Type) {
         return;
     }
     let (dst, label) = (function.new_reg(ty), function.new_label());
-    for inst in std::mem::take(&mut function.insts) {
-        match inst {
-            Inst::IndirectJump { target: src } => {
-                function.insts.extend([Inst::Copy { ty, dst, src }, Inst::Jump(label)])
-            }
-            _ => function.insts.push(inst),
+    function.expand(|function, _, inst| match inst {
+        Inst::IndirectJump { target: src } => {
+            function.insts.extend([Inst::Copy { ty, dst, src }, Inst::Jump(label)])
         }
-    }
+        _ => function.insts.push(inst),
+    });
     function.insts.extend([Inst::Label(label), Inst::IndirectJump { target: dst.into() }]);
 }

@@ -12,7 +12,7 @@ use super::plan::{Plan, Planner};
 use super::rewrite::{self, Rewriter};
 use super::scan::{self, Scan};
 use super::wrap::Wrap;
-use super::{Allocation, Registers, frequency};
+use super::{Allocation, Registers};
 use crate::ir::{Function, Reg, verify};
 
 #[derive(Default)]
@@ -36,7 +36,6 @@ pub(super) fn allocate(
 ) {
     let Buffers { flow, mentions, lives, partners, plan, wrap, scan, names, rewriting } = buffers;
     rewrite::gather_computed_jumps(function, registers.machine.word);
-    frequency::annotate(function);
     allocation.reset(function);
     allocation.uses_scratch = true;
     flow.build(function);
@@ -61,20 +60,8 @@ pub(super) fn allocate(
     if wrap.is_refuted {
         wrap.reset(flow);
     }
-    let (buffers, has_frame, notes_moved) = (rewriting, true, 0);
-    Rewriter {
-        function,
-        flow,
-        mentions,
-        scan,
-        wrap,
-        names,
-        allocation,
-        buffers,
-        has_frame,
-        notes_moved,
-    }
-    .run();
+    let (buffers, has_frame) = (rewriting, true);
+    Rewriter { function, flow, mentions, scan, wrap, names, allocation, buffers, has_frame }.run();
     names.assign_cells(function, mentions, lives, allocation);
 
     if cfg!(debug_assertions) {

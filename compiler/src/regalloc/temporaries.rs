@@ -55,15 +55,10 @@ pub(super) fn allocate(
         position: 0,
         next_store: u32::MAX,
     };
-    for (index, inst) in function.insts.iter().enumerate().rev().filter(|(_, inst)| is_code(inst)) {
+    for (index, inst) in function.insts.iter().enumerate().rev() {
         pass.position = index as u32 + 1;
         pass.step(inst);
     }
-}
-
-/// Line markers are many with `-g`, and name no register.
-fn is_code(inst: &Inst) -> bool {
-    !matches!(inst, Inst::Line(_))
 }
 
 fn find_first_mentions(function: &Function, lives: &mut Vec<Life>, use_counts: &mut [u32]) {
@@ -71,7 +66,7 @@ fn find_first_mentions(function: &Function, lives: &mut Vec<Life>, use_counts: &
     refill(lives, function.regs.len(), unborn);
     function.received(function.parameters).for_each(|reg| lives[reg.index()].first = 0);
     for_each_wish(function, function.parameters, |reg, wish| lives[reg.index()].wish = Some(wish));
-    for (position, inst) in (1..).zip(&function.insts).filter(|(_, inst)| is_code(inst)) {
+    for (position, inst) in (1..).zip(&function.insts) {
         function.for_each_use(inst, |reg| use_counts[reg.index()] += 1);
         function.for_each_def(inst, |reg| {
             let life = &mut lives[reg.index()];

@@ -1,9 +1,9 @@
 //! Writes the blocks out in their order, with the labels and jumps that this needs.
 
 use super::layout::Order;
-use super::{Draft, Step};
+use super::{Code, Draft, Step};
 use crate::analysis::{Frequencies, Loops};
-use crate::ir::{Function, Half, Inst, Label, Note, ONCE, Site, Type};
+use crate::ir::{Function, Half, Inst, Label, Note, ONCE, Type};
 use crate::ssa::{Block, Body, Edge, Exit};
 use crate::target::Optimize;
 
@@ -16,7 +16,8 @@ struct Writer<'a> {
     frequencies: &'a Frequencies,
     function: Function,
     labels: Vec<Option<Label>>,
-    site: Option<Site>,
+    /// For each block, the successor that it goes on to unless it branches.
+    onward: Vec<u8>,
 }
 
 pub(super) fn run(
@@ -33,7 +34,7 @@ pub(super) fn run(
         frequencies,
         function,
         labels: vec![None; body.block_count()],
-        site: None,
+        onward: vec![0; body.block_count()],
     };
     let mut ranks = vec![0; body.block_count()];
     order.blocks.iter().enumerate().for_each(|(rank, block)| ranks[block.index()] = rank);
@@ -63,8 +64,13 @@ pub(super) fn run(
         if std::mem::replace(&mut frequency, scaled) != scaled {
             it.function.insts.push(Inst::Frequency(scaled));
         }
-        it.write(steps, &code.bindings);
-        it.function.insts.extend(code.copies.iter().chain(&jump));
+        let first = it.function.insts.len() as u32;
+        it.write(steps);
+        it.function.insts.extend(&code.copies);
+        if body.is_described() {
+            it.describe(block, code, (marks.len(), steps), first);
+        }
+        it.function.insts.extend(jump);
     }
     it.finish()
 }
@@ -98,6 +104,7 @@ impl Writer<'_> {
                 } else {
                     onward = 1;
                 }
+                self.onward[block.index()] = onward as u8;
                 *target = self.label(block, 1 - onward);
             }
             (Exit::Switch(_), Some(&mut Inst::Switch { switch, .. })) => {
@@ -117,20 +124,9 @@ impl Writer<'_> {
         (!follows(onward)).then(|| Inst::Jump(self.label(block, onward)))
     }
 
-    fn write(
-        &mut self,
-        steps: &[Step],
-        bindings: &[(u32, crate::ir::Part, Option<crate::ir::Operand>)],
-    ) {
-        let (function, mut bindings) = (&mut self.function, bindings.iter().peekable());
+    fn write(&mut self, steps: &[Step]) {
+        let function = &mut self.function;
         for step in steps.iter().filter(|step| step.inst != Inst::Nop) {
-            let position = function.insts.len() as u32;
-            while let Some(&(_, part, value)) = bindings.next_if(|it| it.0 <= step.position) {
-                function.notes.push((position, Note::Bind(part, value)));
-            }
-            if function.outline.is_some() && self.site.replace(step.site) != Some(step.site) {
-                function.notes.push((position, Note::Line(step.site)));
-            }
             if let (Inst::Carry { half: Half::Upper, ty: Type::I32, dst, .. }, Some(lower)) =
                 (step.inst, function.insts.last())
             {
@@ -138,10 +134,39 @@ impl Writer<'_> {
             }
             function.insts.push(step.inst);
         }
-        let position = function.insts.len() as u32;
-        function
-            .notes
-            .extend(bindings.map(|&(_, part, value)| (position, Note::Bind(part, value))));
+    }
+
+    /// Adds the notes for `steps`, which follow some `marks` and have been written from `position` on.
+    fn describe(
+        &mut self,
+        block: Block,
+        code: &Code,
+        (marks, steps): (usize, &[Step]),
+        mut position: u32,
+    ) {
+        let (notes, mut bindings) = (&mut self.function.notes, code.bindings.iter().peekable());
+        let (mut site, exit) = (None, self.body[block].exit);
+        for (index, step) in steps.iter().enumerate().filter(|it| it.1.inst != Inst::Nop) {
+            while let Some(it) = bindings.next_if(|it| it.position as usize <= marks + index) {
+                notes.push((position, Note::Bind(it.part, it.term)));
+            }
+            // Code that the allocator puts on an edge looks for the line of the last instruction.
+            if site.replace(step.site) != Some(step.site) || index + 1 == steps.len() {
+                notes.push((position, Note::Line(step.site)));
+            }
+            position += 1;
+        }
+        let onward = u32::from(self.onward[block.index()]);
+        let taken =
+            code.edge_bindings.iter().filter(|it| exit == Exit::Branch && it.position != onward);
+        notes.extend(taken.map(|it| (position - 1, Note::BindIfTaken(it.part, it.term))));
+        if site.is_none() && !(code.copies.is_empty() && block == Block::ENTRY) {
+            notes.push((position, Note::Line(self.body[block].exit_site.displaced())));
+        }
+        notes.extend(bindings.map(|it| (position, Note::Bind(it.part, it.term))));
+        for it in code.edge_bindings.iter().filter(|it| it.position == onward) {
+            self.function.note(Note::Bind(it.part, it.term));
+        }
     }
 
     /// Places the addressed labels whose code is gone, and frees the slots that nothing mentions.

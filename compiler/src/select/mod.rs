@@ -5,6 +5,7 @@
 //! [`layout`] puts the blocks in order.
 
 mod address;
+mod bindings;
 mod emit;
 mod layout;
 pub(crate) mod legalise;
@@ -16,8 +17,8 @@ mod values;
 use std::ops::Range;
 
 use crate::analysis::{Context, Frequencies, Loops};
-use crate::ir::{Function, Inst, Operand, Part, Reg, Site};
-use crate::ssa::{Body, Edge, Exit};
+use crate::ir::{Function, Holder, Inst, Operand, Reg, Site};
+use crate::ssa::{Binding, Body, Edge, Exit};
 
 /// An instruction, and for a debugger, the position among its block's values that it stands for.
 #[derive(Clone, Copy)]
@@ -36,7 +37,8 @@ struct Code {
     phis: Vec<(Reg, usize)>,
     /// The moves on the way to its only successor.
     copies: Vec<Inst>,
-    bindings: Vec<(u32, Part, Option<Operand>)>,
+    bindings: Vec<Binding<Holder>>,
+    edge_bindings: Vec<Binding<Holder>>,
 }
 
 /// A function whose blocks are still apart.
@@ -56,6 +58,9 @@ pub(crate) fn run(mut body: Body, cx: Context) -> Function {
     let mut draft = values::select(&body, cx.target, &flow, &loops);
     phis::eliminate(&mut draft, &body, &loops, &frequencies);
     let order = layout::order(&draft, &body, &loops, &frequencies);
+    if body.is_described() {
+        bindings::settle(&mut draft.code, &body, &order, &loops);
+    }
     emit::run(draft, &body, &order, &loops, &frequencies)
 }
 

@@ -37,7 +37,17 @@ pub(super) fn eliminate(draft: &mut Draft, body: &Body, loops: &Loops, frequenci
     moves.retain(|it| draft.function.regs[it.1.index()] == draft.function.regs[it.2.index()]);
     if !moves.is_empty() {
         moves.sort_by(|a, b| b.0.total_cmp(&a.0));
-        let names = coalesce(&moves, lives(draft, body, loops, &moves));
+        let (lives, starts) = lives(draft, body, loops, &moves);
+        let described = body.is_described().then(|| lives.clone());
+        let names = coalesce(&moves, lives);
+        if let Some(lives) = described {
+            super::bindings::rename(&mut draft.code, &names, |reg, block, position| {
+                let point = starts[block.index()] + 2 * position + 1;
+                let latest =
+                    lives[reg.index()].as_ref().and_then(|it| it.range(..=point).next_back());
+                latest.is_some_and(|(_, &end)| point < end)
+            });
+        }
         rename(draft, &names);
     }
     for &block in &loops.sequence {
@@ -51,12 +61,13 @@ pub(super) fn eliminate(draft: &mut Draft, body: &Body, loops: &Loops, frequenci
 }
 
 /// By register. One that no move mentions, or that the effort did not reach, has none.
+/// With them comes the first point of each block.
 fn lives(
     draft: &Draft,
     body: &Body,
     loops: &Loops,
     moves: &[(f32, Reg, Reg)],
-) -> Vec<Option<Life>> {
+) -> (Vec<Option<Life>>, Vec<u32>) {
     let count = draft.function.regs.len();
     let mut is_wanted = vec![false; count];
     moves.iter().for_each(|it| (is_wanted[it.1.index()], is_wanted[it.2.index()]) = (true, true));
@@ -118,7 +129,7 @@ fn lives(
         });
         lives[reg.index()] = Some(Life::from_iter(ranges.iter().copied()));
     }
-    lives
+    (lives, spans.iter().map(|span| span.start).collect())
 }
 
 /// Returns the register that each one is replaced by.
@@ -165,10 +176,6 @@ fn rename(draft: &mut Draft, names: &[Reg]) {
     draft.arguments.iter_mut().for_each(|argument| argument.update_reg(rename));
     for code in &mut draft.code {
         code.phis.iter_mut().for_each(|phi| rename(&mut phi.0));
-        code.bindings
-            .iter_mut()
-            .filter_map(|it| it.2.as_mut())
-            .for_each(|operand| operand.update_reg(rename));
     }
 }
 

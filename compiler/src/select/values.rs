@@ -81,8 +81,12 @@ pub(super) fn select(body: &Body, target: &Target, flow: &Flow, loops: &Loops) -
     }
     it.received = std::mem::take(&mut it.parameters);
     it.function.parameters = it.receive(shell.transfers(shell.parameters));
-    flow.order.iter().for_each(|&block| code[block.index()].bindings = it.bindings(block));
-    Draft { function: it.function, code, steps: it.steps, arguments }
+    let (function, steps) = (std::mem::take(&mut it.function), std::mem::take(&mut it.steps));
+    let mut draft = Draft { function, code, steps, arguments };
+    if body.is_described() {
+        super::bindings::translate(&mut draft, body, flow, |value| it.states[value.index()].reg);
+    }
+    draft
 }
 
 impl Selector<'_> {
@@ -548,27 +552,5 @@ impl Selector<'_> {
             }
             Exit::Stop | Exit::Jump | Exit::Asm | Exit::Enter => {}
         }
-    }
-
-    /// Each binding holds once its value is computed, if that has a register or is a constant.
-    fn bindings(&mut self, block: Block) -> Vec<(u32, ir::Part, Option<Operand>)> {
-        self.block = block;
-        let mut bindings = Vec::from_iter(self.body[block].bindings.iter().map(|binding| {
-            let value = (binding.value != Value::NONE)
-                .then(|| self.carrier(self.body.resolve(binding.value)));
-            let operand = value.and_then(|value| match self.body[value].op {
-                Op::Constant | Op::Slot(_) | Op::Symbol(_) => Some(self.plain(value)),
-                _ => self.states[value.index()].reg.map(Operand::from),
-            });
-            let defined =
-                value.filter(|_| operand.is_some()).and_then(|value| self.position(value));
-            (
-                binding.position.max(defined.map_or(0, |position| position + 1)),
-                binding.part,
-                operand,
-            )
-        }));
-        bindings.sort_by_key(|it| it.0);
-        bindings
     }
 }

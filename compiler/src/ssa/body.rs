@@ -6,9 +6,9 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use super::{Node, Op, Test, Value};
+use super::{Binding, Node, Op, Test, Value};
 use crate::analysis::Flow;
-use crate::ir::{self, BinaryOp, Cond, Conversion, Part, Site, SwitchId, Traits, Type, UnaryOp};
+use crate::ir::{self, BinaryOp, Cond, Conversion, Site, SwitchId, Traits, Type, UnaryOp};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct Block(pub(crate) u32);
@@ -50,14 +50,6 @@ pub(crate) enum Exit {
     Enter,
 }
 
-/// For a debugger: from `position` among a block's values on, a variable has this value, or none.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Binding {
-    pub(crate) position: u32,
-    pub(crate) part: Part,
-    pub(crate) value: Value,
-}
-
 #[derive(Clone, Debug)]
 pub(crate) struct BlockData {
     pub(crate) phis: SmallVec<[Value; 4]>,
@@ -70,8 +62,10 @@ pub(crate) struct BlockData {
     /// The source expects it to run rarely.
     pub(crate) is_cold: bool,
     pub(crate) exit_site: Site,
-    /// In the order of their positions. They are no uses, and no pass decides anything by them.
+    /// In the order of their positions.
     pub(crate) bindings: Vec<Binding>,
+    /// Those on the way to one successor. A block that jumps has none.
+    pub(crate) edge_bindings: Vec<Binding>,
 }
 
 #[derive(Clone)]
@@ -91,7 +85,7 @@ pub(crate) struct Body {
     pub(super) has_remains: bool,
     homes: Vec<Block>,
     /// Empty without debug information.
-    sites: Vec<Site>,
+    pub(super) sites: Vec<Site>,
     pool: Vec<Value>,
     leaves: FxHashMap<Node, Value>,
 }
@@ -158,6 +152,7 @@ impl Body {
             is_cold: false,
             exit_site: Site::default(),
             bindings: Vec::new(),
+            edge_bindings: Vec::new(),
         });
         Block(self.blocks.len() as u32 - 1)
     }
@@ -246,6 +241,14 @@ impl Body {
 
     pub(crate) fn set_home(&mut self, value: Value, block: Block) {
         self.homes[value.index()] = block;
+    }
+
+    /// Like [`Self::set_home`], for a value that then runs at another time than its statement.
+    pub(crate) fn displace(&mut self, value: Value, block: Block) {
+        self.set_home(value, block);
+        if let Some(site) = self.sites.get_mut(value.index()) {
+            site.is_displaced = true;
+        }
     }
 
     #[inline]

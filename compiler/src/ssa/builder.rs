@@ -83,12 +83,24 @@ impl<'a> Builder<'a> {
     #[inline]
     pub(crate) fn rewrite(&mut self, block: Block, mut each: impl FnMut(&mut Self, Value)) {
         self.begin(block);
+        let mut passed = 0;
         for index in 0..self.body[block].values.len() {
+            self.pass_bindings(&mut passed, index as u32);
             let value = self.body[block].values[index];
             self.body.site = self.body.site_of(value);
             each(self, value);
         }
-        self.body.replace_values(block, &self.values);
+        self.pass_bindings(&mut passed, u32::MAX);
+        self.body[block].values.clone_from(&self.values);
+    }
+
+    /// Puts the bindings up to the old `position` after the values so far.
+    #[inline]
+    fn pass_bindings(&mut self, passed: &mut usize, position: u32) {
+        let bindings = &mut self.body[self.block].bindings;
+        while let Some(binding) = bindings.get_mut(*passed).filter(|it| it.position <= position) {
+            (binding.position, *passed) = (self.values.len() as u32, *passed + 1);
+        }
     }
 
     /// Adds what `make` makes to the end of `block`.

@@ -75,6 +75,7 @@ impl Duplicator {
         (body[new].exit, body[new].control) = (body[old].exit, body[old].control);
         (body[new].is_cold, body[new].exit_site) = (body[old].is_cold, body[old].exit_site);
         body[new].bindings = body[old].bindings.clone();
+        body[new].edge_bindings = body[old].edge_bindings.clone();
         new
     }
 
@@ -112,6 +113,7 @@ impl Duplicator {
             });
         }
         variables.place_merges(body);
+        let mut bound = Vec::new();
         for &block in &flow.order {
             variables.enter(block);
             self.walk(body, block, &phi_counts, |body, variable, written| {
@@ -119,13 +121,22 @@ impl Duplicator {
                 variables.write(variable, value);
                 None
             });
-            for binding in &mut body[block].bindings {
-                if let Some(variable) = self.variable(binding.value) {
-                    binding.value = variables.peek(variable);
-                }
-            }
+            let bindings = body[block].bindings.iter().chain(&body[block].edge_bindings);
+            bound.extend(bindings.enumerate().filter_map(|(index, binding)| {
+                let variable = self.variable(body.resolve(binding.term?.value()?))?;
+                Some((block, index, variables.peek(body, variable)))
+            }));
         }
         variables.finish(body, |_| None);
+        for (block, index, held) in bound {
+            let data = &mut body[block];
+            let binding = match index.checked_sub(data.bindings.len()) {
+                Some(index) => &mut data.edge_bindings[index],
+                None => &mut data.bindings[index],
+            };
+            binding.term =
+                binding.term.and_then(|term| term.and_then(|_| variables.value_of(held)));
+        }
     }
 
     /// Visits each write with its value, and each read, which `visit` may answer with a replacement.

@@ -2,12 +2,10 @@
 
 use std::sync::Arc;
 
-use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::{Binding, Block, Body, Edge, Exit, Node, Op, Value};
 use crate::analysis::Flow;
-use crate::ir::Part;
 
 /// Values.
 impl Body {
@@ -76,38 +74,26 @@ impl Body {
             phis.retain(|phi| wanted(self, *phi));
             self[block].phis = phis;
         }
-        if self[block].bindings.is_empty() {
-            let mut values = std::mem::take(&mut self[block].values);
-            values.retain(|&value| wanted(self, value));
-            self[block].values = values;
-        } else {
-            let kept = self[block].values.iter().copied().filter(|&value| wanted(self, value));
-            self.replace_values(block, &kept.collect::<Vec<_>>());
-        }
-    }
-
-    /// Gives `block` another list. Each binding follows the last value before it that is still there.
-    pub(crate) fn replace_values(&mut self, block: Block, values: &[Value]) {
-        let data = &mut self[block];
-        if !data.bindings.is_empty() && data.values != values {
-            let ends: FxHashMap<Value, u32> = values.iter().copied().zip(1..).collect();
-            let (mut passed, mut position) = (0, 0);
-            for binding in &mut data.bindings {
-                let before = &data.values[passed..binding.position as usize];
-                position =
-                    before.iter().filter_map(|it| ends.get(it)).fold(position, |a, &b| a.max(b));
-                (passed, binding.position) = (binding.position as usize, position);
+        let mut values = std::mem::take(&mut self[block].values);
+        if !self[block].bindings.is_empty() {
+            let (mut passed, mut kept) = (0, 0);
+            for index in 0..self[block].bindings.len() {
+                let end = self[block].bindings[index].position as usize;
+                kept += values[passed..end].iter().filter(|&&value| wanted(self, value)).count();
+                (passed, self[block].bindings[index].position) = (end, kept as u32);
             }
         }
-        data.values.clear();
-        data.values.extend_from_slice(values);
+        values.retain(|&value| wanted(self, value));
+        self[block].values = values;
     }
 
-    /// Tells a debugger that `part` has `value` from `position` on, ahead of what is bound there.
-    pub(crate) fn bind(&mut self, block: Block, position: usize, part: Part, value: Value) {
-        let (bindings, position) = (&mut self[block].bindings, position as u32);
-        let index = bindings.partition_point(|it| it.position < position);
-        bindings.insert(index, Binding { position, part, value });
+    /// Gives `block` another list.
+    pub(crate) fn replace_values(&mut self, block: Block, values: &[Value]) {
+        if !self[block].bindings.is_empty() {
+            self.reposition_bindings(block, values);
+        }
+        self[block].values.clear();
+        self[block].values.extend_from_slice(values);
     }
 }
 
@@ -186,6 +172,7 @@ impl Body {
             self[block].succs.pop();
         }
         (self[block].exit, self[block].control) = (Exit::Stop, Value::NONE);
+        self[block].edge_bindings.clear();
     }
 
     pub(crate) fn jump(&mut self, from: Block, to: Block, args: &[Value]) {
@@ -196,8 +183,12 @@ impl Body {
 
     /// Takes away all successors but the one that `from` leads to.
     pub(crate) fn decide(&mut self, from: Edge) {
-        let to = self.target(from);
+        let (to, bindings) =
+            (self.target(from), std::mem::take(&mut self[from.block].edge_bindings));
         self.jump(from.block, to.block, &self.phi_args(to));
+        for binding in bindings.into_iter().filter(|it| it.position == from.index) {
+            self.bind_on(from, binding);
+        }
     }
 
     /// Puts a new block on the edge that leaves as `from`.
@@ -205,6 +196,7 @@ impl Body {
         let (to, middle) = (self.target(from), self.new_block());
         self[from.block].succs[from.index as usize] = Edge { block: middle, index: 0 };
         self[to.block].preds[to.index as usize] = Edge { block: middle, index: 0 };
+        self[middle].exit_site = self[from.block].exit_site.displaced();
         let data = &mut self[middle];
         data.preds.push(from);
         data.succs.push(to);
@@ -221,6 +213,7 @@ impl Body {
             self.redirect(edge, middle, &self.phi_args(self.target(edge)));
         }
         self.jump(middle, to, &phis);
+        self[middle].exit_site = self[edges[0].block].exit_site.displaced();
         middle
     }
 
@@ -235,6 +228,7 @@ impl Body {
         self[to].exit = std::mem::take(&mut self[from].exit);
         self[to].control = std::mem::replace(&mut self[from].control, Value::NONE);
         self[to].exit_site = self[from].exit_site;
+        self[to].edge_bindings = std::mem::take(&mut self[from].edge_bindings);
     }
 
     /// Appends to a block the one that it jumps to, which has no other predecessor.

@@ -5,6 +5,7 @@
 //! block. There are no lists of users: a value that is replaced forwards to its successor until the
 //! next sweep. Passes make values through the [`Builder`], which folds them and reuses equal ones.
 
+mod bindings;
 mod body;
 mod build;
 mod builder;
@@ -22,7 +23,8 @@ mod tests;
 mod variables;
 mod verify;
 
-pub(crate) use body::{Binding, Block, Body, Edge, Exit};
+pub(crate) use bindings::Binding;
+pub(crate) use body::{Block, Body, Edge, Exit};
 pub(crate) use build::{build, whole_slots};
 pub(crate) use builder::{Builder, Stage};
 pub(crate) use bytes::{chunks, integer_of_size};

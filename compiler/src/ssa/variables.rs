@@ -9,16 +9,16 @@ use std::sync::Arc;
 
 use smallvec::SmallVec;
 
-use super::{Block, Body, Value};
+use super::{Binding, Block, Body, Value};
 use crate::analysis::Flow;
-use crate::ir::{Part, Type};
+use crate::ir::{Part, Term, Type};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct Variable(pub(crate) u32);
 
 /// What a variable holds: a value, a merge with [`Self::MERGE`] set, or nothing yet.
 #[derive(Clone, Copy, PartialEq, Eq)]
-struct Held(u32);
+pub(super) struct Held(u32);
 
 impl Held {
     const NOTHING: Self = Self(u32::MAX);
@@ -183,13 +183,25 @@ impl Variables {
         }
     }
 
-    /// The variable's value, if that takes no new phi.
-    pub(crate) fn peek(&self, variable: Variable) -> Value {
-        match self.states[variable.0 as usize].held {
+    /// What the variable holds at the end of the block at hand, for a reader that has not been noted.
+    pub(super) fn peek(&self, body: &Body, variable: Variable) -> Held {
+        let state = &self.states[variable.0 as usize];
+        match state.held {
+            Held(value @ ..Held::MERGE) if !state.merges() && state.is_written_in_several => {
+                if body.home(Value(value)) == self.block { state.held } else { Held::NOTHING }
+            }
+            held => held,
+        }
+    }
+
+    /// The value of what was peeked at, unless nothing has needed its phi.
+    pub(super) fn value_of(&self, held: Held) -> Option<Value> {
+        let value = match held {
             Held::NOTHING => Value::NONE,
             Held(value @ ..Held::MERGE) => Value(value),
             Held(merge) => self.merges[(merge & !Held::MERGE) as usize].phi,
-        }
+        };
+        (value != Value::NONE).then_some(value)
     }
 
     fn realise(&mut self, body: &mut Body, variable: Variable, held: Held) -> Value {
@@ -208,14 +220,20 @@ impl Variables {
     }
 
     /// Completes the phis. A debugger is told of the merges of each variable that has a `part`.
-    pub(crate) fn finish(mut self, body: &mut Body, part: impl Fn(Variable) -> Option<Part>) {
+    pub(crate) fn finish(&mut self, body: &mut Body, part: impl Fn(Variable) -> Option<Part>) {
         if !self.unfilled.is_empty() {
             self.fill_phis(body);
         }
-        for merge in self.merges.iter().filter(|_| body.is_described()).collect::<Vec<_>>() {
-            if let Some(part) = part(merge.variable) {
-                body.bind(self.flow.order[merge.rank as usize], 0, part, merge.phi);
-            }
+        let described = if body.is_described() { &self.merges[..] } else { &[] };
+        for merges in described.chunk_by(|a, b| a.rank == b.rank) {
+            let bindings = merges.iter().filter(|it| it.phi != Value::NONE).filter_map(|it| {
+                Some(Binding {
+                    position: 0,
+                    part: part(it.variable)?,
+                    term: Some(Term::of(it.phi)),
+                })
+            });
+            body.bind_all(self.flow.order[merges[0].rank as usize], bindings);
         }
     }
 

@@ -48,6 +48,8 @@ impl Isa for Aarch64 {
         moves_prologue: true,
         needs: |_, _| Needs::default(),
         constraints,
+        dwarf_register: dwarf,
+        instruction_size: |_| Some(4),
         instruction_align: 4,
         code_filler: 0,
         word_relocation: elf::R_AARCH64_ABS64,

@@ -53,6 +53,8 @@ impl Isa for PowerPc {
         moves_prologue: false,
         needs: |_, _| Needs::default(),
         constraints,
+        dwarf_register: dwarf,
+        instruction_size: |_| Some(4),
         instruction_align: 4,
         code_filler: 0,
         word_relocation: elf::R_PPC_ADDR32,

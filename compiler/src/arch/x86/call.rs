@@ -9,7 +9,7 @@ use super::machine::{
 };
 use crate::codegen::code::Referent;
 use crate::codegen::transfer::{self, Mover, Side};
-use crate::ir::{Call, Inst, ONCE, Operand, PhysReg, Place, Span, Transfer, Type};
+use crate::ir::{Call, ONCE, Operand, PhysReg, Place, Span, Transfer, Type};
 use crate::object::elf;
 use crate::target::Optimize;
 
@@ -77,8 +77,12 @@ impl Emitter<'_> {
         self.clear_upper_halves(self.function.transfers(results));
         if Some(position) == last_return {
             self.asm.bind(self.epilogue);
-            self.function.exit_site().inspect(|&site| self.inst(&Inst::Line(site)));
+            if self.function.outline.is_some() {
+                let here = self.mark();
+                self.annex.note_epilogue(self.function, here);
+            }
         } else if self.has_epilogue() && !self.repeats_epilogue() {
+            self.annex.shares_epilogue = true;
             return self.asm.jmp(self.epilogue);
         }
         self.epilogue(Exit::Return, position);

@@ -92,7 +92,7 @@ impl Emitter<'_> {
             [Inst::Copy { dst, .. } | Inst::Load { dst, .. } | Inst::AddressOf { dst, .. }] => {
                 !known.setter.involves(dst)
             }
-            [Inst::Store { .. } | Inst::Nop | Inst::Line(_) | Inst::Frequency(_)] => true,
+            [Inst::Store { .. } | Inst::Nop | Inst::Frequency(_)] => true,
             _ => false,
         };
         if !survives {

@@ -46,6 +46,8 @@ pub(super) static MACHINE: Machine = Machine {
     moves_prologue: true,
     needs: super::needs::of,
     constraints,
+    dwarf_register,
+    instruction_size: |code| Some(rcc_isa::x86_64::dynamic::decode(code).ok()?.1.bytes().len()),
     instruction_align: 1,
     code_filler: rcc_isa::x86_64::FILLER,
     word_relocation: elf::R_X86_64_64,
@@ -124,6 +126,16 @@ pub(super) fn dwarf(reg: Gpr) -> DwarfRegister {
     const ORDER: [Gpr; 8] =
         [Gpr::RAX, Gpr::RDX, Gpr::RCX, Gpr::RBX, Gpr::RSI, Gpr::RDI, Gpr::RBP, Gpr::RSP];
     DwarfRegister(ORDER.iter().position(|&it| it == reg).unwrap_or(reg.number().into()) as u16)
+}
+
+fn dwarf_register(reg: PhysReg) -> DwarfRegister {
+    const XMM0: u16 = 17;
+    const XMM16: u16 = 67;
+    match u16::from(reg.number()) {
+        _ if reg.is_general() => dwarf(gpr(reg)),
+        number @ ..16 => DwarfRegister(XMM0 + number),
+        number => DwarfRegister(XMM16 + number - 16),
+    }
 }
 
 /// The operand size for the bits of a value of at most 8 bytes.

@@ -144,7 +144,7 @@ impl backend::Selector for Selector {
             let runs: Vec<_> = runs.iter().map(run).collect();
             audit::check(function, allocation, store.get(store.len() - 1).text, &runs);
         }
-        store.describe_frame(function, &self.layout, bottom);
+        store.describe_frame(function, allocator, &self.layout, bottom);
         Ok(())
     }
 }
@@ -193,7 +193,10 @@ impl Emitter<'_> {
         let last_return = function.last_return();
         let mut position = 0;
         while let rest @ [inst, ..] = &function.insts[position..] {
-            self.annex.new_line(function, position).inspect(|&site| self.inst(&Inst::Line(site)));
+            if self.annex.needs_mark(function, position) {
+                let here = self.mark();
+                self.annex.note_run(function, position, here);
+            }
             if cfg!(debug_assertions) && !self.has_scratch() {
                 self.runs.push((self.asm.here(), position));
             }
@@ -246,10 +249,6 @@ impl Emitter<'_> {
                 if self.branch_targets.contains(&label) {
                     self.mark_branch_target();
                 }
-            }
-            Inst::Line(site) => {
-                let here = self.mark();
-                self.annex.lines.push((here, site));
             }
             Inst::Copy { ty, dst, src } => self.copy(ty, dst, src),
             Inst::Unary { op, ty: Type::F80, dst, src } => self.x87_unary(op, dst, src),

@@ -90,7 +90,6 @@ pub(super) fn of(function: &Function, inst: &Inst) -> Needs {
         }
         Inst::Nop
         | Inst::Label(_)
-        | Inst::Line(_)
         | Inst::Cold
         | Inst::Frequency(_)
         | Inst::AlignLoop

@@ -56,10 +56,12 @@ where
         match last {
             Some((last, epilogue)) if position == last => {
                 self.place(epilogue);
-                let exit = self.function.exit_site();
-                self.annex().lines.extend(exit.map(|site| (epilogue, site)));
+                self.notes.annex.note_epilogue(self.function, epilogue);
             }
-            Some((_, epilogue)) if self.notes.has_frame => return self.jump(epilogue),
+            Some((_, epilogue)) if self.notes.has_frame => {
+                self.notes.annex.shares_epilogue = true;
+                return self.jump(epilogue);
+            }
             _ => {}
         }
         self.leave(position, Self::ret);

@@ -114,7 +114,7 @@ where
         store.commit(start, function, &notes.annex, fixups, offset_of);
         // Both targets number their general registers as DWARF does.
         let base = DwarfRegister(frame.bottom.base.number().into());
-        store.describe_frame(function, layout, (base, frame.bottom.offset));
+        store.describe_frame(function, allocator, layout, (base, frame.bottom.offset));
         Ok(())
     }
 }

@@ -25,8 +25,9 @@ where
         let epilogue = function.last_return().map(|position| (position, self.new_label()));
         let mut position = 0;
         while let rest @ [inst, ..] = &function.insts[position..] {
-            if let Some(site) = self.annex().new_line(function, position) {
-                self.inst(&Inst::Line(site), position, epilogue);
+            if self.annex().needs_mark(function, position) {
+                let here = self.mark();
+                self.annex().note_run(function, position, here);
             }
             position += if self.allocation.is_needless(inst) {
                 1
@@ -53,10 +54,6 @@ where
                 if self.notes.marked_labels.contains(&label) {
                     self.mark_branch_target(Arrival::Jump);
                 }
-            }
-            Inst::Line(site) => {
-                let here = self.mark();
-                self.annex().lines.push((here, site));
             }
             Inst::Copy { ty, dst, src } => self.assign(ty, dst, src),
             Inst::Unary { op, ty, dst, src } => {

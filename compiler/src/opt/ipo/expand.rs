@@ -3,7 +3,8 @@
 use smallvec::SmallVec;
 
 use crate::ir::{
-    Area, AsmId, Call, CallId, Part, Place, Site, Slot, SlotId, Span, SwitchId, Traits, Type,
+    Area, AsmId, Base, Call, CallId, Part, Place, Site, Slot, SlotId, Span, SwitchId, Term, Traits,
+    Type,
 };
 use crate::ssa::{Binding, Block, Body, Exit, Node, Op, Value};
 use crate::target::Target;
@@ -19,6 +20,7 @@ pub(super) struct Expansion<'a> {
     blocks: Vec<Block>,
     slots: Vec<Option<SlotId>>,
     first_scope: u32,
+    first_variable: u32,
 }
 
 impl<'a> Expansion<'a> {
@@ -71,11 +73,14 @@ impl<'a> Expansion<'a> {
             blocks,
             slots: Vec::new(),
             first_scope: 0,
+            first_variable: 0,
         };
         it.copy_slots();
         let site = it.caller.site_of(call);
         if let (Some(outer), Some(inner)) = (&mut it.caller.shell.outline, &callee.shell.outline) {
-            it.first_scope = outer.inline(inner, site, |slot| it.slots[slot.index()]);
+            (it.first_scope, it.first_variable) =
+                (outer.scopes.len() as u32, outer.variables.len() as u32);
+            outer.inline(inner, site, |slot| copy_of_slot(callee, &it.slots, slot));
         }
         it.caller.shell.traits |=
             callee.shell.traits & (Traits::DYNAMIC_STACK | Traits::INSPECTS_FRAME);
@@ -103,7 +108,7 @@ impl<'a> Expansion<'a> {
                     }
                     _ => continue,
                 };
-                self.slots[index] = if slot.size == 0 && !self.callee.is_described() {
+                self.slots[index] = if slot.size == 0 {
                     below
                 } else {
                     slots.push(Slot { area: Area::Local { below }, align, ..*slot });
@@ -153,13 +158,17 @@ impl<'a> Expansion<'a> {
     }
 
     fn argument(&self, place: Place) -> Value {
+        self.passed_in(place).expect("the call agrees with its callee")
+    }
+
+    fn passed_in(&self, place: Place) -> Option<Value> {
         let index = self
             .caller
             .shell
             .transfers(self.described.arguments)
             .iter()
             .position(|it| it.place == place);
-        self.caller.args(self.call)[1 + index.expect("the call agrees with its callee")]
+        Some(self.caller.args(self.call)[1 + index?])
     }
 
     fn copy_arguments(&mut self, block: Block) {
@@ -175,7 +184,7 @@ impl<'a> Expansion<'a> {
     }
 
     fn slot_address(&mut self, slot: SlotId) -> Value {
-        match self.slots[slot.index()].filter(|_| self.callee.shell.slots[slot.index()].size > 0) {
+        match copy_of_slot(self.callee, &self.slots, slot) {
             Some(slot) => self.caller.address(Op::Slot(slot)),
             // Nothing can follow the address of a slot without bytes.
             None => self.caller.constant(self.caller.word, Target::MAX_ALIGN.into()),
@@ -207,7 +216,11 @@ impl<'a> Expansion<'a> {
     }
 
     fn site(&self, site: Site) -> Site {
-        Site { scope: site.scope + self.first_scope, ..site }
+        match site.loc == crate::source::Loc::NONE {
+            // What the callee's prologue does is part of the call.
+            true => self.caller.site_of(self.call),
+            false => Site { scope: site.scope + self.first_scope, ..site },
+        }
     }
 
     fn copy_block(&mut self, old: Block) {
@@ -236,31 +249,37 @@ impl<'a> Expansion<'a> {
             let node = self.caller.node(op, callee[value].ty, &args);
             self.values[value.index()] = self.caller.append(new, node);
         }
-        for &Binding { position, part, value } in &data.bindings {
-            let Some(slot) = self.slots[part.slot.index()] else { continue };
-            let position = positions
-                .get(position as usize)
-                .copied()
-                .unwrap_or(self.caller[new].values.len() as u32);
-            let value = self.bound(value);
-            self.caller[new].bindings.push(Binding {
-                position,
-                part: Part { slot, ..part },
-                value,
-            });
+        positions.extend(callee.is_described().then(|| self.caller[new].values.len() as u32));
+        for binding in &data.bindings {
+            let copy = self.copy_binding(binding, positions[binding.position as usize]);
+            self.caller[new].bindings.push(copy);
+        }
+        for binding in &data.edge_bindings {
+            let copy = self.copy_binding(binding, binding.position);
+            self.caller[new].edge_bindings.push(copy);
         }
         self.copy_exit(old, new);
     }
 
-    /// The copy of a value that a debugger is told of. A constant gets one only as a note.
-    fn bound(&mut self, value: Value) -> Value {
-        match (value != Value::NONE).then(|| self.callee.resolve(value)) {
-            Some(value) if self.callee[value].op == Op::Constant => {
-                self.caller.add(Block::ENTRY, self.callee[value])
+    fn copy_binding(&self, binding: &Binding, position: u32) -> Binding {
+        let (callee, part) = (self.callee, binding.part);
+        let copy = |value: Value| match callee[value].op {
+            Op::Parameter(index) => {
+                let place = callee.shell.transfers(callee.shell.parameters)[index as usize].place;
+                self.passed_in(place).filter(|&it| self.caller[it].ty == callee[value].ty)
             }
-            Some(value) => self.values[value.index()],
-            None => Value::NONE,
-        }
+            _ => Some(self.values[value.index()]).filter(|&it| it != Value::NONE),
+        };
+        let term =
+            binding.term.and_then(|term| callee.express(part, term, |it| copy(it).is_some()));
+        let term = term.and_then(|term| match term.base {
+            Base::Slot(slot) => {
+                Some(Term { base: Base::Slot(copy_of_slot(callee, &self.slots, slot)?), ..term })
+            }
+            _ => term.and_then(copy),
+        });
+        let variable = part.variable + self.first_variable;
+        Binding { position, part: Part { variable, ..part }, term }
     }
 
     fn copy_exit(&mut self, old: Block, new: Block) {
@@ -302,4 +321,9 @@ impl<'a> Expansion<'a> {
         self.caller.shell.asms.push(asm);
         AsmId(self.caller.shell.asms.len() as u32 - 1)
     }
+}
+
+/// The caller's slot for one of the callee's, unless that has no bytes.
+fn copy_of_slot(callee: &Body, copies: &[Option<SlotId>], slot: SlotId) -> Option<SlotId> {
+    copies[slot.index()].filter(|_| callee.shell.slots[slot.index()].size > 0)
 }

@@ -47,7 +47,7 @@ pub(crate) fn run(body: &mut Body, cx: Context) -> bool {
                     _ => body.is_movable(node) && (is_certain || body.is_harmless(node)),
                 };
                 if may_move && cx.may_change() {
-                    body.set_home(value, entry.block);
+                    body.displace(value, entry.block);
                     body[entry.block].values.push(value);
                 }
             }

@@ -115,7 +115,7 @@ fn promote(body: &mut Body, accesses: &[Value], before: Block, exits: &[Block]) 
         exposure: Exposure::None,
     });
     let (home, kept) = ((pointer, offset), (body.address(Op::Slot(slot)), 0));
-    body.site = body.site_of(accesses[0]);
+    body.site = body.site_of(accesses[0]).displaced();
     let mut copy = |block, to: (Value, i32), from: (Value, i32)| {
         let value = body.append(
             block,

@@ -44,7 +44,7 @@ fn is_optional(b: &Builder, from: Edge) -> bool {
 
 fn lift(b: &mut Builder, from: Block, to: Block) {
     for value in std::mem::take(&mut b[from].values) {
-        b.set_home(value, to);
+        b.displace(value, to);
         b[to].values.push(value);
     }
 }
@@ -69,11 +69,9 @@ fn select(b: &mut Builder, block: Block) -> Option<()> {
     {
         return None;
     }
+    b.blur_bindings(block, arms.clone());
     for arm in arms {
         lift(b, arm, block);
-        for binding in std::mem::take(&mut b[arm].bindings) {
-            b.bind(first.block, 0, binding.part, Value::NONE);
-        }
         b.stop(arm);
     }
     let condition = b[block].control;
@@ -150,6 +148,7 @@ fn merge_tests(b: &mut Builder, block: Block, index: u32) -> Option<()> {
     if !is_optional(b, from) || b.block_cost(next) > 3 || !b.cx.may_change() {
         return None;
     }
+    b.blur_bindings(block, [next]);
     lift(b, next, block);
     b[block].control = b.extend(block, |b| {
         let lhs = b.by(BinaryOp::Add, value, both.start.wrapping_neg() as i64);

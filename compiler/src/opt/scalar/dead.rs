@@ -38,12 +38,8 @@ pub(crate) fn run(body: &mut Body, cx: Context) {
     }
     for &block in &flow.order {
         body.retain(block, |_, value| is_live[value.index()]);
-        for index in 0..body[block].bindings.len() {
-            let value = Some(body[block].bindings[index].value).filter(|&it| it != Value::NONE);
-            let value = value
-                .map(|it| body.resolve(it))
-                .filter(|&it| is_live[it.index()] || body[it].op.is_leaf());
-            body[block].bindings[index].value = value.unwrap_or(Value::NONE);
+        if body.is_described() {
+            body.salvage(block, &is_live);
         }
     }
     body.note_settled();

@@ -47,7 +47,7 @@ pub(crate) fn run(body: &mut Body, cx: Context) -> bool {
             let best =
                 best.min_by(|&a, &b| frequencies.of_block(a).total_cmp(&frequencies.of_block(b)));
             if let Some(to) = best.filter(|_| cx.may_change()) {
-                body.set_home(value, to);
+                body.displace(value, to);
                 sunk.push(value);
             }
             let home = body.home(value);

@@ -8,8 +8,8 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use crate::analysis::Context;
-use crate::ir::{Access, Area, Part, SlotId, Stored, Type};
-use crate::ssa::{Body, Builder, Node, Op, Stage, Value, Variable, Variables, chunks};
+use crate::ir::{Access, Area, Part, SlotId, Stored, Term, Type};
+use crate::ssa::{Binding, Body, Builder, Node, Op, Stage, Value, Variable, Variables, chunks};
 
 /// How many copies a slot's pieces are followed through.
 const MAX_ROUNDS: usize = 8;
@@ -349,11 +349,16 @@ fn forward_constants(b: &mut Builder, mut survey: Survey) -> bool {
 
 fn promote(b: &mut Builder, survey: &mut Survey, mut variables: Variables) {
     let (flow, mut parts) = (b.flow.clone(), Vec::new());
+    let moves = |slot: SlotId| {
+        survey.slots.get(slot.index()).is_some_and(|it| it.qualifies && !it.pieces.is_empty())
+    };
+    let described = b.shell.outline.as_mut().map(|it| it.vacate(moves)).unwrap_or_default();
     for (slot, surveyed) in (0..).map(SlotId).zip(&mut survey.slots).filter(|it| it.1.qualifies) {
         for piece in &mut surveyed.pieces {
             piece.variable = variables.declare(piece.stored.ty());
             let size = piece.stored.size() as u16;
-            parts.push(u16::try_from(piece.offset).ok().map(|offset| Part { slot, offset, size }));
+            let known = described.get(&slot).zip(u16::try_from(piece.offset).ok());
+            parts.push(known.map(|(&variable, offset)| Part { variable, offset, size }));
         }
     }
     let mut is_involved = vec![false; b.block_count()];
@@ -388,14 +393,14 @@ fn promote(b: &mut Builder, survey: &mut Survey, mut variables: Variables) {
                 let part = b.extract(whole, stored, piece.offset - offset, piece.stored);
                 let part = part.expect("the slot was cut to suit each store");
                 variables.write(piece.variable, part);
-                let known = parts[piece.variable.0 as usize].filter(|_| b.is_described());
-                bound.extend(known.map(|known| (b.position(), known, part)));
+                let (position, term) = (b.position() as u32, Some(Term::of(part)));
+                let known = parts[piece.variable.0 as usize];
+                bound.extend(known.map(|part| Binding { position, part, term }));
             }
         });
-        bound
-            .drain(..)
-            .rev()
-            .for_each(|(position, part, value)| b.bind(block, position, part, value));
+        if !bound.is_empty() {
+            b.bind_all(block, bound.drain(..));
+        }
     }
     variables.finish(b, |variable| parts[variable.0 as usize]);
 }

@@ -127,6 +127,7 @@ fn open_header(body: &mut Body) -> (Block, Vec<u32>) {
             body.forward(value, phi);
         }
     }
+    body.forget_parameters();
     body.jump(Block::ENTRY, header, &args);
     (header, received)
 }

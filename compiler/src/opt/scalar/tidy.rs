@@ -35,6 +35,7 @@ fn drop_needless_branch(body: &mut Body, block: Block) -> bool {
         |it: &Edge| it.block == first.block && body.phi_args(*it) == body.phi_args(*first);
     let is_needless = others.iter().all(is_same);
     if is_needless {
+        body.blur_bindings(block, []);
         body.decide(Edge { block, index: 0 });
     }
     is_needless
@@ -54,15 +55,13 @@ fn bypass(body: &mut Body, flow: &Flow, block: Block) -> bool {
     {
         return false;
     }
+    body.pass_bindings_back(block);
     let args = body.phi_args(to);
     while let Some(&from) = body[block].preds.last() {
         let index = body[block].preds.len() - 1;
         let is_own = |arg: Value| body.home(arg) == block;
         let passed = args.iter().map(|&arg| if is_own(arg) { body.args(arg)[index] } else { arg });
         body.redirect(from, to.block, &passed.collect::<SmallVec<[_; 8]>>());
-    }
-    for binding in std::mem::take(&mut body[block].bindings) {
-        body.bind(to.block, 0, binding.part, Value::NONE);
     }
     body.stop(block);
     true

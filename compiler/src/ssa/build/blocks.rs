@@ -2,19 +2,12 @@
 
 use std::ops::Range;
 
-use crate::ir::{Inst, Label, Site, Type};
+use crate::ir::{Inst, Label, Type};
 use crate::ssa::{Block, Body, Exit, Node, Op};
 
-/// The instructions of a block, and the place that its first comes from.
-#[derive(Clone, Default)]
-pub(super) struct Stretch {
-    pub(super) insts: Range<usize>,
-    pub(super) site: Site,
-}
-
 pub(super) struct Blocks {
-    /// By block. Those that only link others have none.
-    pub(super) stretches: Vec<Stretch>,
+    /// The instructions of each block. Those that only link others have none.
+    pub(super) stretches: Vec<Range<usize>>,
     /// Where the parameters arrive.
     pub(super) start: Block,
     /// The block that makes the computed jumps.
@@ -26,23 +19,22 @@ impl Blocks {
     pub(super) fn cut(body: &mut Body, insts: &[Inst]) -> Self {
         let start = if body.is_reentered() { body.new_block() } else { Block::ENTRY };
         let mut blocks = Self {
-            stretches: vec![Stretch::default(); start.index() + 1],
+            stretches: vec![0..0; start.index() + 1],
             start,
             dispatch: None,
             of_label: vec![Block::NONE; body.shell.label_count as usize],
         };
-        let (mut block, mut site) = (start, Site::default());
+        let mut block = start;
         let (mut is_ended, mut has_code) = (false, true);
         for (position, inst) in insts.iter().enumerate() {
             if is_ended || has_code && matches!(inst, Inst::Label(_)) {
                 block = body.new_block();
-                blocks.stretches.push(Stretch { insts: position..position, site });
+                blocks.stretches.push(position..position);
                 (is_ended, has_code) = (false, false);
             }
-            blocks.stretches[block.index()].insts.end = position + 1;
+            blocks.stretches[block.index()].end = position + 1;
             match *inst {
                 Inst::Label(label) => blocks.of_label[label.index()] = block,
-                Inst::Line(here) => site = here,
                 Inst::Branch { .. } => is_ended = true,
                 Inst::Asm(id) if !body.shell.asm(id).labels.is_empty() => is_ended = true,
                 _ => (is_ended, has_code) = (!inst.falls_through(), true),
@@ -50,7 +42,7 @@ impl Blocks {
         }
         blocks.link(body, insts);
         blocks.link_addressed_labels(body);
-        blocks.stretches.resize(body.block_count(), Stretch::default());
+        blocks.stretches.resize(body.block_count(), 0..0);
         blocks
     }
 
@@ -59,7 +51,7 @@ impl Blocks {
         for index in self.start.index()..self.stretches.len() {
             let (block, next) = (Block(index as u32), Block(index as u32 + 1));
             let of = |label: Label| self.of_label[label.index()];
-            body[block].exit = match insts[self.stretches[index].insts.clone()].last() {
+            body[block].exit = match insts[self.stretches[index].clone()].last() {
                 Some(&Inst::Jump(target)) => link(body, block, [of(target)], Exit::Jump),
                 Some(&Inst::Branch { target, .. }) => {
                     link(body, block, [of(target), next], Exit::Branch)

@@ -5,11 +5,13 @@
 
 mod blocks;
 
+use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::{Binding, Block, Body, Node, Op, Value, Variable, Variables};
 use crate::ir::{self, Access, Address, Area, BinaryOp, Conversion, Function, Inst, Operand, Part};
-use crate::ir::{Reg, SlotId, Span, Stored, Traits, Type};
+use crate::ir::{Note, Reg, SlotId, Span, Stored, Term, Traits, Type};
+use crate::source::Loc;
 use blocks::Blocks;
 
 /// How a slot is accessed.
@@ -33,7 +35,9 @@ impl Use {
 
 pub(crate) fn build(mut function: Function, word: Type) -> Body {
     let uses = classify_slots(&function);
-    let insts = std::mem::take(&mut function.insts);
+    let (insts, notes) = (std::mem::take(&mut function.insts), std::mem::take(&mut function.notes));
+    let moves = |slot: SlotId| uses[slot.index()].stored().is_some();
+    let described = function.outline.as_mut().map(|it| it.vacate(moves)).unwrap_or_default();
     let mut body = Body::new(function, word, insts.len());
     let blocks = Blocks::cut(&mut body, &insts);
     let flow = body.flow();
@@ -42,13 +46,21 @@ pub(crate) fn build(mut function: Function, word: Type) -> Body {
     let slots =
         uses.iter().map(|it| it.stored().map(|stored| (variables.declare(stored.ty()), stored)));
     let (slots, destination) = (slots.collect(), variables.declare(word));
-    let mut it = Translator { body, variables, slots, destination, block: Block::ENTRY };
+    let mut it = Translator {
+        body,
+        variables,
+        slots,
+        described,
+        arrivals: Vec::new(),
+        destination,
+        block: Block::ENTRY,
+    };
     for &block in &flow.order {
-        it.note(block, &blocks, &insts[blocks.stretches[block.index()].insts.clone()]);
+        it.note(block, &blocks, &insts[blocks.stretches[block.index()].clone()]);
     }
     it.variables.place_merges(&it.body);
     for &block in &flow.order {
-        it.translate(block, &blocks, &insts[blocks.stretches[block.index()].insts.clone()]);
+        it.translate(block, &blocks, &insts, &notes);
     }
     it.finish(&uses)
 }
@@ -109,6 +121,10 @@ struct Translator {
     variables: Variables,
     /// The variable of each slot that has one, and how it is extended.
     slots: Vec<Option<(Variable, Stored)>>,
+    /// For a debugger, which variable of the outline each of those is.
+    described: FxHashMap<SlotId, u32>,
+    /// The parameters as they are before the prologue.
+    arrivals: Vec<Binding>,
     /// Where a computed jump goes.
     destination: Variable,
     block: Block,
@@ -145,26 +161,36 @@ impl Translator {
         }
     }
 
-    fn translate(&mut self, block: Block, blocks: &Blocks, insts: &[Inst]) {
-        self.block = block;
-        self.body.site = blocks.stretches[block.index()].site;
+    fn translate(&mut self, block: Block, blocks: &Blocks, insts: &[Inst], notes: &[(u32, Note)]) {
+        let stretch = blocks.stretches[block.index()].clone();
+        let earlier = notes.partition_point(|note| (note.0 as usize) < stretch.start);
+        let mut notes = notes[earlier.saturating_sub(1)..].iter().peekable();
+        (self.block, self.body.site) = (block, ir::Site::default());
         self.variables.enter(block);
         if block == blocks.start {
             self.receive(self.body.shell.parameters, Op::Parameter, &[]);
         } else if Some(block) == blocks.dispatch {
             self.body[block].control = self.variables.read(&mut self.body, self.destination);
         }
-        insts.iter().for_each(|inst| self.inst(inst));
+        for position in stretch {
+            while let Some(&(_, Note::Line(site))) = notes.next_if(|it| it.0 as usize <= position) {
+                self.body.site = site;
+            }
+            self.inst(&insts[position]);
+        }
         self.body[block].exit_site = self.body.site;
     }
 
     fn finish(self, uses: &[Use]) -> Body {
-        let Self { mut body, variables, slots, .. } = self;
+        let Self { mut body, mut variables, slots, described, arrivals, .. } = self;
+        body.bind_all(Block::ENTRY, arrivals);
         let first = body.shell.regs.len() as u32;
-        let promoted =
-            (0..).zip(slots).filter_map(|(index, slot)| Some(part(SlotId(index), slot?.1)));
-        let parts: Vec<_> = promoted.collect();
-        variables.finish(&mut body, |it| parts.get(it.0.checked_sub(first)? as usize).copied());
+        let promoted = (0..).map(SlotId).zip(slots).filter_map(|(id, slot)| Some((id, slot?.1)));
+        let promoted: Vec<_> = promoted.collect();
+        variables.finish(&mut body, |it| {
+            let &(slot, stored) = promoted.get(it.0.checked_sub(first)? as usize)?;
+            Some(part(*described.get(&slot)?, stored))
+        });
         for (slot, _) in body.shell.slots.iter_mut().zip(uses).filter(|it| *it.1 != Use::Other) {
             (slot.size, slot.align) = (0, 1);
         }
@@ -276,15 +302,18 @@ impl Translator {
     }
 
     fn assign_slot(&mut self, slot: SlotId, (variable, stored): (Variable, Stored), src: Operand) {
-        let mut value = self.read(stored.ty(), src);
+        let source = self.read(stored.ty(), src);
+        let mut value = source;
         if let Some(extension) = stored.extension() {
             value = self.convert(extension, Type::I32, value);
         }
         self.variables.write(variable, value);
-        if self.body.is_described() {
-            let block = &mut self.body[self.block];
-            let position = block.values.len() as u32;
-            block.bindings.push(Binding { position, part: part(slot, stored), value });
+        if let Some(&described) = self.described.get(&slot) {
+            let part = part(described, stored);
+            self.body.bind(self.block, part, value);
+            if self.body.site.loc == Loc::NONE && matches!(self.body[source].op, Op::Parameter(_)) {
+                self.arrivals.push(Binding { position: 0, part, term: Some(Term::of(source)) });
+            }
         }
     }
 
@@ -328,7 +357,6 @@ impl Translator {
     fn other(&mut self, inst: &Inst) {
         let (op, args): (Op, &[Value]) = match *inst {
             Inst::Nop | Inst::Label(_) | Inst::Jump(_) | Inst::Unreachable => return,
-            Inst::Line(site) => return self.body.site = site,
             Inst::Cold => return self.body[self.block].is_cold = true,
             Inst::Store { stored, access, src, address } => {
                 if let (Some(slot), Some(promoted)) = (address.base.slot(), self.promoted(address))
@@ -404,6 +432,6 @@ impl Translator {
     }
 }
 
-fn part(slot: SlotId, stored: Stored) -> Part {
-    Part { slot, offset: 0, size: stored.size() as u16 }
+fn part(variable: u32, stored: Stored) -> Part {
+    Part { variable, offset: 0, size: stored.size() as u16 }
 }

@@ -108,7 +108,8 @@ pub(super) fn function<'a>(
     tree: &'a ast::Function,
 ) -> ir::Function {
     let frame = stacks.push_frame(symbol, tree, None);
-    let exit = (!emit.cx.settings.optimizes()).then_some(ir::Site { loc: tree.end, scope: 0 });
+    let exit =
+        (!emit.cx.settings.optimizes()).then_some(ir::Site { loc: tree.end, ..Default::default() });
     let outline =
         emit.cx.options.debug.then(|| Box::new(ir::Outline { exit, ..Default::default() }));
     let mut walker = Walker {

@@ -1,21 +1,19 @@
-//! Records lines, scopes and variables for a debugger. Without `-g`, all of this does nothing.
+//! Records lines, scopes and variables for a debugger. The code is the same without `-g`.
 
 use super::Walker;
 use crate::front::ast::{self, LocalId, ScopeId, StmtKind};
 use crate::front::lower::emit::Storage;
 use crate::front::program::Subject;
 use crate::front::symbols::SymbolId;
-use crate::ir::{self, Inst, Site, VariableStorage};
+use crate::ir::{self, Site, VariableStorage};
 use crate::source::Loc;
 
 impl Walker<'_, '_> {
     /// Says that the code which follows comes from `loc`.
     #[inline]
     pub(super) fn mark_line(&mut self, loc: Loc) {
-        if self.outline.is_some() {
-            self.site.loc = loc;
-            self.emit.ir.push(Inst::Line(self.site));
-        }
+        self.site.loc = loc;
+        self.emit.ir.begin_statement(self.outline.is_some().then_some(self.site));
     }
 
     /// Returns to the place `outer`, after a scope that lies within an expression.
@@ -64,12 +62,12 @@ impl Walker<'_, '_> {
     #[inline]
     pub(super) fn mark_statement(&mut self, kind: StmtKind, loc: Loc) {
         match kind {
-            _ if self.outline.is_none() => {}
             StmtKind::Block { .. }
             | StmtKind::Label(_)
             | StmtKind::If { .. }
             | StmtKind::DoWhile { .. } => {}
-            StmtKind::Assign { local, .. } if self.converted_parameter(local).is_some() => {}
+            StmtKind::Assign { local, .. }
+                if self.outline.is_some() && self.converted_parameter(local).is_some() => {}
             _ => self.mark_line(loc),
         }
     }
@@ -98,10 +96,14 @@ impl Walker<'_, '_> {
 
     fn outline_local(&mut self, local: LocalId, role: fn(LocalId, ast::Local) -> Subject) {
         let variable = *self.variable(local);
-        let storage = match variable.storage.filter(|_| variable.constant.is_none()) {
-            Some(Storage::Direct(slot)) => VariableStorage::Slot(slot),
-            Some(Storage::Indirect(slot)) => VariableStorage::BehindSlot(slot),
-            None => VariableStorage::Elsewhere,
+        let storage = match (variable.storage, variable.constant) {
+            (_, Some(constant)) => {
+                let bits = self.emit.ir.constant_value(ir::Type::I64, constant);
+                bits.map_or(VariableStorage::Elsewhere, VariableStorage::Constant)
+            }
+            (Some(Storage::Direct(slot)), _) => VariableStorage::Slot(slot),
+            (Some(Storage::Indirect(slot)), _) => VariableStorage::BehindSlot(slot),
+            (None, _) => VariableStorage::Elsewhere,
         };
         self.outline_variable(role(local, self.tree[local]), storage);
     }

@@ -45,8 +45,8 @@ impl Walker<'_, '_> {
 
     pub(super) fn bind(&mut self, local: LocalId, storage: Storage) {
         if let (Storage::Direct(slot), true) = (storage, self.tree[local].declared_register) {
-            // A debugger looks for every unoptimised variable in the frame; the optimiser needs no hint.
-            if self.outline.is_none() && !self.emit.cx.settings.optimizes() {
+            // The optimiser needs no hint.
+            if !self.emit.cx.settings.optimizes() {
                 self.emit.ir.prefer_register(slot);
             }
             self.start_register_variable(local, slot);

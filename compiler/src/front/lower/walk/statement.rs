@@ -109,8 +109,9 @@ impl Walker<'_, '_> {
             self.mark_line(self.tree[condition].span.0);
             next = otherwise;
             // A debugger must be able to stop at an unoptimised jump, which takes an instruction.
-            let may_merge = self.outline.is_none() || self.emit.cx.settings.optimizes();
-            if may_merge && let Some(target) = self.plain_jump(then) {
+            if self.emit.cx.settings.optimizes()
+                && let Some(target) = self.plain_jump(then)
+            {
                 self.branch(condition, When::True, target);
                 continue;
             }
