@@ -39,6 +39,7 @@ const PASSES: &[(&str, &str, Pass)] = &[
     ("split", "splitting", Pass::OfBody(|it, cx, _| split::run(it, cx, Stage::Open))),
     ("tail-recursion", "tail recursion", Pass::OfBody(tail::close_loops)),
     ("object-size", "object sizes", Pass::OfBody(|it, cx, _| object_size::settle(it, cx))),
+    ("propagate", "propagating", Pass::OfBody(|it, cx, _| propagate::run(it, cx))),
     ("thread", "threading", Pass::OfBody(|it, cx, _| thread::run(it, cx))),
     ("rotate", "rotation", Pass::OfBody(|it, cx, _| rotate::run(it, cx))),
     ("unroll", "unrolling", Pass::OfBody(|it, cx, _| unroll::run(it, cx))),
