@@ -297,10 +297,10 @@ impl Body {
         (node.op == Op::Binary(op)).then_some((node.args[0], node.args[1]))
     }
 
-    /// The same, for a constant on the right.
+    /// The same, for integers and a constant on the right.
     #[inline]
     pub(crate) fn with_constant(&self, op: BinaryOp, value: Value) -> Option<(Value, i64)> {
-        let (lhs, rhs) = self.as_binary(op, value)?;
+        let (lhs, rhs) = self.as_binary(op, value).filter(|_| self[value].ty.is_integer())?;
         Some((lhs, self.bits(rhs)?))
     }
 

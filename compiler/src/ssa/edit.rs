@@ -131,7 +131,10 @@ impl Body {
         debug_assert_eq!(args.len(), self[to].phis.len());
         self.flow = None;
         for (index, &arg) in args.iter().enumerate() {
-            self.push_phi_arg(self[to].phis[index], arg);
+            let phi = self[to].phis[index];
+            if self[phi].op == Op::Phi {
+                self.push_phi_arg(phi, arg);
+            }
         }
         self[to].preds.push(from);
         Edge { block: to, index: self[to].preds.len() as u32 - 1 }
@@ -156,7 +159,11 @@ impl Body {
 
     /// What the phis of a block get on the edge that arrives there as `to`.
     pub(crate) fn phi_args(&self, to: Edge) -> SmallVec<[Value; 8]> {
-        self[to.block].phis.iter().map(|&phi| self.args(phi)[to.index as usize]).collect()
+        let arg = |&phi: &Value| match self[phi].op {
+            Op::Phi => self.args(phi)[to.index as usize],
+            _ => phi,
+        };
+        self[to.block].phis.iter().map(arg).collect()
     }
 
     /// Makes the edge that leaves as `from` lead to another block, whose phis get the `args`.

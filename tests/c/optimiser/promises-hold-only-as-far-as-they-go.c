@@ -12,6 +12,10 @@ APART int counted(void) { return ++calls; }
 // The attribute belongs to what the result points to.
 APART int (__attribute__((const)) *chooser(void))(void) { calls++; return 0; }
 
+static Large shared;
+__attribute__((noinline)) static long first_of(Large large) { return large.words[0]; }
+__attribute__((noinline)) static long peek(void) { return first_of(shared); }
+
 // The unit's own function is not the library's, though it is defined after its use.
 __SIZE_TYPE__ strnlen(const char *, __SIZE_TYPE__);
 
@@ -22,6 +26,11 @@ int main(void) {
     CHECK_EQ(last(large), 4);
     large = filled(3);
     CHECK_EQ(large.words[5], 3);
+
+    shared.words[0] = 1;
+    long seen = peek();
+    shared.words[0] = 2;
+    CHECK_EQ(seen, 1);
 
     int before = read_calls();
     counted();

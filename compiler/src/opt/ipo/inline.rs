@@ -200,7 +200,11 @@ fn agrees((arguments, results): (&[Transfer], &[Transfer]), callee: &Body) -> bo
         }
         Area::Local { .. } => true,
     };
+    let returned = callee.known_flow().order.iter().rev().find_map(|&it| callee.return_of(it));
+    let is_expected =
+        |given: &Transfer| results.iter().all(|it| it.place != given.place || it.ty == given.ty);
     shell.transfers(shell.parameters).iter().all(is_passed)
         && shell.slots.iter().all(is_copied)
         && results.iter().all(|it| !matches!(it.place, Place::Stack(_)))
+        && returned.is_none_or(|it| it.1.iter().all(is_expected))
 }

@@ -43,8 +43,13 @@ pub(crate) fn of(body: &mut Body, cx: Context) -> Promises {
         {
             return cold;
         }
-        if matches!(aliases.reads(body, value), Reach::At(at) if alias::slot(body, &at).is_none() && !aliases.is_fixed(body, &at))
-        {
+        let reads_outside = match aliases.reads(body, value) {
+            Reach::Nothing => false,
+            Reach::At(at) => alias::slot(body, &at).is_none() && !aliases.is_fixed(body, &at),
+            // Even the call of a `const` function reads what it passes in memory.
+            _ => matches!(body[value].op, Op::Call(_)),
+        };
+        if reads_outside {
             promises -= Promises::NO_READS;
         }
     }

@@ -38,9 +38,7 @@ pub(crate) fn run(body: &mut Body, cx: Context) -> bool {
                         (is_certain || exists(body, cx, &at))
                             && is_kept(body, &aliases, writes.as_deref(), &at)
                     }
-                    Op::Machine(..) => {
-                        body.is_movable(node) && nest.flow.dominates(block, latch.block)
-                    }
+                    Op::Machine(..) => body.is_movable(node) && is_certain,
                     _ if body.computes_floats(node) && !body.shell.settings.keeps_float_flags() => {
                         body.is_movable(node)
                     }

@@ -98,7 +98,7 @@ fn cut_cluster(marks: &[Mark], word: u32, pieces: &mut Vec<Piece>) {
         let piece = pieces[first + pieces[first..].partition_point(|it| it.offset < mark.offset)];
         mark.stored.size() <= word
             || piece.stored == mark.stored
-            || mark.is_clearing && piece.stored.ty() != Type::F80
+            || mark.is_clearing && pieces[first..].iter().all(|it| it.stored.ty() != Type::F80)
     };
     if !marks.iter().all(is_served) {
         pieces.truncate(first);
