@@ -5,6 +5,8 @@
 //! block or an edge goes away, its bindings move to the edges that lead there, or else say that their
 //! variables are unknown.
 
+use std::collections::BTreeSet;
+
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Block, Body, Edge, Exit, Op, Value};
@@ -153,6 +155,15 @@ impl Body {
         lost.dedup_by_key(|it| it.part);
         let end = self[block].values.len() as u32;
         self[block].bindings.extend(lost.iter().map(|it| Binding::unknown(end, it.part)));
+    }
+
+    /// For the edge `from`, which is to stand for a run through the `skipped` blocks: what any of them
+    /// binds is unknown after it.
+    pub(crate) fn skip_bindings(&mut self, from: Edge, skipped: impl IntoIterator<Item = Block>) {
+        let all = skipped.into_iter().map(|block| &self[block]);
+        let bindings = all.flat_map(|data| data.bindings.iter().chain(&data.edge_bindings));
+        let lost = BTreeSet::from_iter(bindings.map(|it| it.part));
+        lost.into_iter().for_each(|part| self.bind_on(from, Binding::unknown(0, part)));
     }
 
     /// Keeps the bindings of `block` in their places for when it has these `values`. Each stays ahead

@@ -179,7 +179,9 @@ impl Body {
             self[block].succs.pop();
         }
         (self[block].exit, self[block].control) = (Exit::Stop, Value::NONE);
-        self[block].edge_bindings.clear();
+        if !self[block].edge_bindings.is_empty() {
+            self.blur_bindings(block, []);
+        }
     }
 
     pub(crate) fn jump(&mut self, from: Block, to: Block, args: &[Value]) {

@@ -39,7 +39,7 @@ for options in "${variants[@]}"; do
     shows 'No errors' llvm-dwarfdump-19 --verify program
     debug >log 2>&1 || true
     grep -E '^[^ ]+ is ' log | sed -e "s/ '.*'\$//" >found
-    { head -n -4 found && tail -n 4 found | sed -f excuses; } | diff expected -
+    { head -n -5 found && tail -n 5 found | sed -f excuses; } | diff expected -
     shows 'reakpoint 1, arguments \(first=7, narrow=-3 .*, wide=4294967298, ratio=2.5, unused=' cat log
     shows '^#1 .*scaled \(value=7, factor=3\) at main.c:13' cat log
     shows '^#2 .*arguments \(first=7, .* at main.c:20' cat log

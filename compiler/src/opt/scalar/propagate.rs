@@ -3,7 +3,7 @@
 //! A loop whose first turns only compute with constants starts at the turn after those. If that is
 //! its last, as in a search through a constant table, the loop is then found never to go round.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
 use crate::analysis::{Constant, Constants, Context, Flow};
@@ -61,11 +61,13 @@ fn skip_turns(body: &mut Body, cx: Context, flow: &Flow, header: Block) -> Optio
     let mut entries = preds.filter(|it| !flow.dominates(header, it.1.block));
     let (Some((index, entry)), None) = (entries.next(), entries.next()) else { return None };
     let start = body[header].phis.iter().map(|&phi| Constant::of(body, body.args(phi)[index]));
-    let turn = later_turn(body, cx, flow, header, start.collect::<Option<_>>()?)?;
+    let (first, mut passed) = (start.collect::<Option<_>>()?, FxHashSet::default());
+    let turn = later_turn(body, cx, flow, header, first, &mut passed)?;
     // Nothing may follow an `asm goto` in its block.
     if body[entry.block].exit == Exit::Asm || !cx.may_change() {
         return None;
     }
+    body.skip_bindings(entry, passed);
     Builder::new(body, cx, Stage::Open).extend(entry.block, |b| {
         for (phi, Constant { symbol, bits }) in b[header].phis.clone().into_iter().zip(turn) {
             let ty = b[phi].ty;
@@ -81,7 +83,15 @@ fn skip_turns(body: &mut Body, cx: Context, flow: &Flow, header: Block) -> Optio
 }
 
 /// The phis of `header` in the last turn that is reached without an effect, unless that is the `first`.
-fn later_turn(body: &Body, cx: Context, flow: &Flow, header: Block, first: Turn) -> Option<Turn> {
+/// For a debugger, it notes the blocks that it has `passed`.
+fn later_turn(
+    body: &Body,
+    cx: Context,
+    flow: &Flow,
+    header: Block,
+    first: Turn,
+    passed: &mut FxHashSet<Block>,
+) -> Option<Turn> {
     let phis = body[header].phis.iter().copied();
     let mut values: FxHashMap<_, _> = phis.zip(first.into_iter().map(Some)).collect();
     let known = |values: &FxHashMap<Value, Option<Constant>>, value| {
@@ -90,6 +100,7 @@ fn later_turn(body: &Body, cx: Context, flow: &Flow, header: Block, first: Turn)
     let (mut block, mut latest, mut steps) = (header, None, MAX_STEPS);
     loop {
         steps = steps.checked_sub(1 + body[block].values.len() + body[block].phis.len())?;
+        passed.extend(body.is_described().then_some(block));
         for &value in &body[block].values {
             if body[value].op.has_effects() {
                 return latest;

@@ -54,12 +54,14 @@ __attribute__((noipa)) int crowd(void) {
 
 // What these lines name is gone, and its register or its earlier value must not be shown for it.
 __attribute__((noipa)) int gone(int given) {
-    int chosen = 1, replaced = 5, passed = given * given;
+    int chosen = 1, replaced = 5, passed = given * given, skipped = 1;
     if (given > 3)
         chosen = 2;
     replaced = seed * given;
+    for (int turn = 0; turn < 3; turn++)
+        skipped = 30 + turn;
     use(passed);
-    stop(); // chosen ~ 2; replaced ~ 49; passed ~ 49; given ~ 7
+    stop(); // chosen ~ 2; replaced ~ 49; passed ~ 49; given ~ 7; skipped ~ 32
     return 0;
 }
 
