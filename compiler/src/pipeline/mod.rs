@@ -95,10 +95,14 @@ impl Passes<'_> {
             legalise::drop_assumptions(it) | choose::run(it, cx, Stage::Settled)
         });
         self.run("expanding blocks", it, |it| legalise::expand_blocks(it, cx) | tidy::run(it));
-        while self.run("simplifying", it, |it| simplify::run(it, cx, Stage::Late))
-            && self.run("tidying", it, tidy::run)
-            && is_full
-        {}
+        // Each sweep may decide a branch that lets the next decide another, as often as there are branches.
+        for _ in 0..if is_full { 3 } else { 1 } {
+            if !self.run("simplifying", it, |it| simplify::run(it, cx, Stage::Late))
+                || !self.run("tidying", it, tidy::run)
+            {
+                break;
+            }
+        }
         self.run("tail calls", it, |it| legalise::tail_calls(it, cx));
         if is_full {
             self.run("sinking", it, |it| sink::run(it, cx));

@@ -81,7 +81,7 @@ impl<'a> Optimiser<'a> {
         if self.options.change_limit.is_none_or(|limit| limit > 0) {
             survey.propagate_arguments(&mut waiting);
         }
-        let mut done: Vec<_> = waiting.iter().map(|_| None).collect();
+        let mut done: Vec<Option<Routine>> = waiting.iter().map(|_| None).collect();
         for wave in survey.waves(&waiting) {
             let jobs = Vec::from_iter(
                 wave.into_iter().filter_map(|index| Some((index, waiting[index].take()?))),
@@ -90,14 +90,20 @@ impl<'a> Optimiser<'a> {
                 (self.is_shared(jobs.iter().map(|job| &job.1)), Vec::new());
             let work = |(index, mut routine): (usize, Routine)| {
                 let mut passes = self.passes(routine.symbol, &known, names);
+                let mut spent = survey.own_callees(&routine);
                 passes.combine(
                     &mut routine,
                     &Inliner { cx: passes.cx, survey: &survey, done: &done },
                 );
-                (index, promises::of(&mut routine.body, passes.cx), routine, passes.text)
+                routine.summary.symbols().for_each(|symbol| _ = spent.remove(&symbol));
+                (index, promises::of(&mut routine.body, passes.cx), routine, spent, passes.text)
             };
             parallel::in_order(jobs, is_shared, work, |result| results.push(result));
-            for (index, promises, routine, text) in results {
+            for (index, promises, routine, spent, text) in results {
+                // A chain of inlined calls would otherwise keep a copy of its tail at each link.
+                for callee in spent.into_iter().filter_map(|it| survey.routine_of(it)) {
+                    done[callee].take_if(|it| it.body.shell.addressed_labels.is_empty());
+                }
                 known[routine.symbol.index()].promises = promises;
                 done[index] = Some(routine);
                 self.text += &text;

@@ -30,6 +30,8 @@ struct State {
     ty: Type,
     held: Held,
     last_written: Block,
+    /// A write here comes before all other accesses on every way, so merges matter only below.
+    scope: Block,
     is_written_in_several: bool,
     is_read_elsewhere: bool,
     /// It is read where the write before does not dominate.
@@ -37,6 +39,14 @@ struct State {
 }
 
 impl State {
+    /// Makes the scope hold an access in `block`.
+    #[inline]
+    fn include(&mut self, flow: &Flow, block: Block) {
+        if self.scope == Block::NONE || !flow.dominates(self.scope, block) {
+            self.scope = Block::ENTRY;
+        }
+    }
+
     #[inline]
     fn merges(&self) -> bool {
         self.is_read_unsure || self.is_written_in_several && self.is_read_elsewhere
@@ -89,6 +99,7 @@ impl Variables {
             ty,
             held: Held::NOTHING,
             last_written: Block::NONE,
+            scope: Block::NONE,
             is_written_in_several: false,
             is_read_elsewhere: false,
             is_read_unsure: false,
@@ -100,6 +111,7 @@ impl Variables {
     pub(crate) fn note_read(&mut self, variable: Variable, block: Block) {
         let state = &mut self.states[variable.0 as usize];
         if state.last_written != block {
+            state.include(&self.flow, block);
             state.is_read_elsewhere = true;
             state.is_read_unsure |= state.last_written == Block::NONE
                 || !self.flow.dominates(state.last_written, block);
@@ -110,6 +122,10 @@ impl Variables {
     pub(crate) fn note_write(&mut self, variable: Variable, block: Block) {
         let state = &mut self.states[variable.0 as usize];
         if state.last_written != block {
+            match state.scope {
+                Block::NONE => state.scope = block,
+                _ => state.include(&self.flow, block),
+            }
             state.is_written_in_several |= state.last_written != Block::NONE;
             state.last_written = block;
             self.writes.push((variable, block));
@@ -127,9 +143,11 @@ impl Variables {
         let (mut merged, mut work) = (vec![None; body.block_count()], Vec::new());
         for writes in self.writes.chunk_by(|a, b| a.0 == b.0) {
             let variable = writes[0].0;
+            let scope = self.states[variable.0 as usize].scope;
+            let matters = |&&join: &&Block| join != scope && self.flow.dominates(scope, join);
             work.extend(writes.iter().map(|write| write.1));
             while let Some(block) = work.pop() {
-                for &join in &frontiers[block.index()] {
+                for &join in frontiers[block.index()].iter().filter(matters) {
                     if merged[join.index()].replace(variable) != Some(variable) {
                         let rank = self.flow.rank(join);
                         self.merges.push(Merge { rank, variable, phi: Value::NONE });

@@ -112,7 +112,7 @@ impl Summary {
     }
 
     /// The symbols that it refers to, some of them many times.
-    pub(super) fn symbols(&self) -> impl Iterator<Item = SymbolId> {
+    pub(crate) fn symbols(&self) -> impl Iterator<Item = SymbolId> {
         self.calls.iter().map(|it| it.0).chain(self.uses.iter().map(|it| it.0))
     }
 }

@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use rustc_hash::FxHashSet;
+
 use super::Routine;
 use super::summary::Uses;
 use crate::analysis::Known;
@@ -181,6 +183,12 @@ impl Survey {
     pub(super) fn all_calls(&self, symbol: SymbolId) -> Option<u32> {
         let entry = &self.entries[symbol.index()];
         (entry.is_internal && entry.uses.is_empty()).then_some(entry.calls)
+    }
+
+    /// The functions whose only use is one call in `routine`.
+    pub(crate) fn own_callees(&self, routine: &Routine) -> FxHashSet<SymbolId> {
+        let callees = routine.summary.calls.iter().map(|call| call.0);
+        callees.filter(|&callee| self.all_calls(callee) == Some(1)).collect()
     }
 
     /// What is known of each symbol, apart from what functions promise.

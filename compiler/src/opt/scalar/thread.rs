@@ -8,6 +8,8 @@ use crate::target::Optimize;
 
 /// How many branches on the way to an edge are asked about it.
 const SEARCHED: usize = 4;
+/// Bounds the copies times the blocks, since the values of each copy may merge in all that follow.
+const MAX_EFFORT: usize = 1 << 22;
 
 pub(crate) fn run(body: &mut Body, cx: Context) -> bool {
     let limit = match body.shell.settings.optimize {
@@ -16,7 +18,11 @@ pub(crate) fn run(body: &mut Body, cx: Context) -> bool {
         _ => 12,
     };
     let (flow, mut duplicator, mut is_changed) = (body.flow(), Duplicator::default(), false);
+    let most_blocks = body.block_count() + MAX_EFFORT / flow.order.len();
     for &block in &flow.order {
+        if body.block_count() > most_blocks {
+            break;
+        }
         let data = &body[block];
         let is_later =
             |pred: &Edge| flow.reaches(pred.block) && flow.rank(pred.block) >= flow.rank(block);
