@@ -40,7 +40,7 @@ pub(crate) struct DescribedFrame {
     pub(crate) bottom: (DwarfRegister, i64),
     pub(crate) spill_start: u32,
     slots: Vec<Option<SlotPlace>>,
-    /// By part, and then by offset.
+    /// By key, and then by offset.
     stays: Vec<Stay>,
 }
 

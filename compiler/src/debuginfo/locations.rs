@@ -1,4 +1,4 @@
-//! Location descriptions and lists for the variables that have left their slots (DWARF 5, 2.6).
+//! Location descriptions and lists for the variables that are not always in their slots (DWARF 5, 2.6).
 
 use std::ops::Range;
 
@@ -59,6 +59,13 @@ impl Operations {
         }
     }
 
+    /// A piece that is all of the `whole`, or nothing, needs no mention.
+    fn end_piece(&mut self, size: u64, whole: u64) {
+        if (1..whole).contains(&size) {
+            self.op(dw::DW_OP_piece).unsigned(size);
+        }
+    }
+
     fn into_expression(self) -> Expression {
         let Some(symbol) = self.symbol else { return Expression::raw(self.bytes) };
         let mut expression = Expression::new();
@@ -74,17 +81,21 @@ pub(super) struct Locator<'a, 'b> {
 }
 
 impl Locator<'_, '_> {
-    /// The location of a variable that has these `stays`, and whose scope covers `extent`.
+    /// The location of a variable that has these `stays`, and whose scope covers `extent`. What no stay
+    /// speaks of is in its `slot`.
     pub(super) fn of_stays(
         &mut self,
         stays: &[Stay],
-        shape: Shape,
+        (shape, slot): (Shape, Option<SlotPlace>),
         extent: &[Range<u32>],
     ) -> Option<Value> {
-        let mut parts: SmallVec<[&[Stay]; 4]> =
-            stays.chunk_by(|a, b| a.part == b.part).take(MAX_PIECES).collect();
+        let mut chunks = stays.chunk_by(|a, b| a.key() == b.key());
+        let mut parts: SmallVec<[&[Stay]; 4]> = chunks.by_ref().take(MAX_PIECES).collect();
+        let slot = slot.filter(|_| chunks.next().is_none());
+        let hull = extent.first()?.start..extent.last()?.end;
         let all = parts.iter().copied().flatten();
         let mut cuts = Vec::from_iter(all.flat_map(|stay| [stay.code.start, stay.code.end]));
+        cuts.extend(slot.iter().flat_map(|_| [hull.start, hull.end]));
         cuts.sort_unstable();
         cuts.dedup();
         let mut list = Vec::<(Range<u32>, Operations)>::new();
@@ -97,7 +108,7 @@ impl Locator<'_, '_> {
                 *rest = &rest[rest.iter().take_while(|it| it.code.end <= code.start).count()..];
                 rest.first().filter(|it| it.code.start <= code.start)
             });
-            let Some(operations) = self.compose(current, shape) else { continue };
+            let Some(operations) = self.compose(current, shape, slot) else { continue };
             match list.last_mut() {
                 Some(last) if last.0.end == code.start && last.1 == operations => {
                     last.0.end = code.end
@@ -105,7 +116,6 @@ impl Locator<'_, '_> {
                 _ => list.push((code, operations)),
             }
         }
-        let hull = extent.first()?.start..extent.last()?.end;
         match &list[..] {
             [] => None,
             [(code, _)] if code.start <= hull.start && hull.end <= code.end => {
@@ -139,34 +149,41 @@ impl Locator<'_, '_> {
 
     fn compose<'s>(
         &mut self,
-        stays: impl Iterator<Item = &'s Stay>,
+        mut stays: impl Iterator<Item = &'s Stay>,
         shape: Shape,
+        slot: Option<SlotPlace>,
     ) -> Option<Operations> {
-        let (mut operations, mut done) = (Operations::default(), 0);
+        let mut operations = Operations::default();
+        let (Shape::Float(whole) | Shape::Bytes(whole)) = shape else {
+            return self.piece(&mut operations, stays.next()?.term?, shape).map(|()| operations);
+        };
+        let (mut done, mut is_known) = (0, false);
+        let fill = |operations: &mut Operations, bytes: Range<u64>| {
+            if let (Some(slot), false) = (slot, bytes.is_empty()) {
+                address(operations, slot, bytes.start);
+            }
+            operations.end_piece(bytes.end - bytes.start, whole);
+            slot.is_some() && !bytes.is_empty()
+        };
         for &Stay { part, term, .. } in stays {
-            let (offset, size) = (u64::from(part.offset), u64::from(part.size));
-            if !matches!(shape, Shape::Float(whole) | Shape::Bytes(whole) if whole != size) {
-                return self.piece(&mut operations, term, shape).map(|()| operations);
+            let (start, end) =
+                (u64::from(part.offset).min(whole), u64::from(part.end()).min(whole));
+            if end <= done {
+                continue;
             }
-            let length = operations.bytes.len();
-            if offset > done {
-                operations.op(dw::DW_OP_piece).unsigned(offset - done);
+            is_known |= fill(&mut operations, done..start.max(done));
+            let (size, length) = (end - start.max(done), operations.bytes.len());
+            let shape = if size == whole { shape } else { Shape::Bytes(size) };
+            let term = term.filter(|_| size == part.size.into());
+            match term.and_then(|term| self.piece(&mut operations, term, shape)) {
+                Some(()) => is_known = true,
+                None => operations.bytes.truncate(length),
             }
-            match self.piece(&mut operations, term, Shape::Bytes(size)) {
-                Some(()) => done = offset + size,
-                None => {
-                    operations.bytes.truncate(length);
-                    continue;
-                }
-            }
-            operations.op(dw::DW_OP_piece).unsigned(size);
+            operations.end_piece(size, whole);
+            done = end;
         }
-        if let (Shape::Float(whole) | Shape::Bytes(whole), 1..) = (shape, done)
-            && whole > done
-        {
-            operations.op(dw::DW_OP_piece).unsigned(whole - done);
-        }
-        (done > 0).then_some(operations)
+        is_known |= fill(&mut operations, done..whole);
+        is_known.then_some(operations)
     }
 
     fn piece(
@@ -220,7 +237,8 @@ impl Locator<'_, '_> {
         let mut addend = term.addend;
         match term.base {
             Base::Zero => _ = operations.op(dw::DW_OP_consts).signed(std::mem::take(&mut addend)),
-            Base::Slot(slot) => address(operations, self.function.frame.slot(slot)?),
+            Base::Slot(slot) => address(operations, self.function.frame.slot(slot)?, 0),
+            Base::Memory => return None,
             Base::Symbol(symbol) => self.symbol(operations, symbol)?,
             Base::Value(Location::Register(register, ty)) if ty.is_integer() => {
                 let offset = if bits.is_none() { std::mem::take(&mut addend) } else { 0 };
@@ -258,7 +276,7 @@ impl Locator<'_, '_> {
             Location::Incoming(offset, ty) => SlotPlace::Incoming(offset + before(ty)),
             Location::Register(..) => unreachable!("a register has no address"),
         };
-        address(operations, place);
+        address(operations, place, 0);
     }
 
     /// Only what the object defines has an address that the linker can fill in.
@@ -276,12 +294,14 @@ impl Locator<'_, '_> {
     }
 }
 
-fn address(operations: &mut Operations, place: SlotPlace) {
+fn address(operations: &mut Operations, place: SlotPlace, offset: u64) {
     match place {
-        SlotPlace::Local(offset) => operations.op(dw::DW_OP_fbreg).signed(offset.into()),
-        SlotPlace::Incoming(offset) => operations
+        SlotPlace::Local(start) => {
+            operations.op(dw::DW_OP_fbreg).signed(i64::from(start) + offset as i64)
+        }
+        SlotPlace::Incoming(start) => operations
             .op(dw::DW_OP_call_frame_cfa)
             .op(dw::DW_OP_plus_uconst)
-            .unsigned(offset.into()),
+            .unsigned(u64::from(start) + offset),
     };
 }

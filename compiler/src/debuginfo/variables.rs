@@ -53,17 +53,21 @@ pub(super) fn describe_locals(
             types::set_type(entries, entry, local.ty);
             let (mut locator, extent) =
                 (Locator { entries, function }, &extents[variable.scope as usize]);
+            let stays = frame.stays_of(index);
+            let shape = || match types.is_real(local.ty) && !types.is_integer(local.ty) {
+                true => Shape::Float(types.size_of(local.ty)),
+                false => Shape::Bytes(types.size_of(local.ty)),
+            };
             let location = match variable.storage {
                 VariableStorage::Constant(bits) => {
                     locator.of_constant(bits, types.size_of(local.ty))
                 }
                 VariableStorage::BehindPart => {
-                    locator.of_stays(frame.stays_of(index), Shape::Address, extent)
+                    locator.of_stays(stays, (Shape::Address, None), extent)
                 }
-                VariableStorage::Parts => {
-                    let is_float = types.is_real(local.ty) && !types.is_integer(local.ty);
-                    let shape = if is_float { Shape::Float } else { Shape::Bytes };
-                    locator.of_stays(frame.stays_of(index), shape(types.size_of(local.ty)), extent)
+                VariableStorage::Parts => locator.of_stays(stays, (shape(), None), extent),
+                VariableStorage::Slot(slot) if !stays.is_empty() => {
+                    locator.of_stays(stays, (shape(), frame.slot(slot)), extent)
                 }
                 storage => location(frame, storage).map(Value::Exprloc),
             };

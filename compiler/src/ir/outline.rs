@@ -38,13 +38,28 @@ pub(crate) enum Note {
     BindIfTaken(Part, Option<Term<Holder>>),
 }
 
-/// Some bytes of a variable that has moved out of its slot.
+/// Some bytes of a variable. If that has a slot, a binding says that the slot lacks their value.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct Part {
     /// An index into [`Outline::variables`].
     pub(crate) variable: u32,
     pub(crate) offset: u16,
     pub(crate) size: u16,
+}
+
+impl Part {
+    pub(crate) fn end(self) -> u32 {
+        u32::from(self.offset) + u32::from(self.size)
+    }
+
+    pub(crate) fn overlaps(self, other: Self) -> bool {
+        self.variable == other.variable
+            && u32::from(self.offset.max(other.offset)) < self.end().min(other.end())
+    }
+
+    pub(crate) fn covers(self, other: Self) -> bool {
+        self.variable == other.variable && self.offset <= other.offset && other.end() <= self.end()
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -70,6 +85,8 @@ pub(crate) enum Base<V> {
     /// An address, like the next.
     Slot(SlotId),
     Symbol(SymbolId),
+    /// What the variable's own slot holds.
+    Memory,
 }
 
 impl<V: Copy> Term<V> {
@@ -81,6 +98,10 @@ impl<V: Copy> Term<V> {
         Self { base: Base::Zero, extension: None, addend: bits }
     }
 
+    pub(crate) fn in_memory() -> Self {
+        Self { base: Base::Memory, extension: None, addend: 0 }
+    }
+
     pub(crate) fn value(&self) -> Option<V> {
         if let Base::Value(value) = self.base { Some(value) } else { None }
     }
@@ -90,6 +111,7 @@ impl<V: Copy> Term<V> {
         let base = match self.base {
             Base::Value(value) => Base::Value(other(value)?),
             Base::Zero => Base::Zero,
+            Base::Memory => Base::Memory,
             Base::Slot(slot) => Base::Slot(slot),
             Base::Symbol(symbol) => Base::Symbol(symbol),
         };

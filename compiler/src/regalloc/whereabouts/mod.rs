@@ -6,12 +6,11 @@
 //! allocator, and what it cannot prove comes out as unknown.
 
 mod places;
+mod record;
 mod scopes;
 mod state;
 
 use std::ops::Range;
-
-use smallvec::SmallVec;
 
 use self::places::Places;
 use self::scopes::Time;
@@ -19,7 +18,7 @@ use self::state::{Classes, Content, State};
 use super::flow::Flow;
 use super::{Allocation, Registers};
 use crate::ir::{Address, Base, Conversion, Framing, Function, Holder, Inst, Note, Operand, Part};
-use crate::ir::{Reg, RegSet, Term, Type, Value};
+use crate::ir::{Outline, Reg, RegSet, Term, Type, Value, VariableStorage};
 use crate::object::DwarfRegister;
 
 /// If the blocks have not come to agree after this many sweeps, nothing is known where paths meet.
@@ -48,10 +47,18 @@ pub(crate) enum Location {
 pub(crate) struct Stay {
     pub(crate) part: Part,
     pub(crate) code: Range<u32>,
-    pub(crate) term: Term<Location>,
+    /// None if all that is known is that the variable's slot lacks the value.
+    pub(crate) term: Option<Term<Location>>,
 }
 
-/// The stays come by part, and then by offset.
+impl Stay {
+    /// Those with the same key do not overlap.
+    pub(crate) fn key(&self) -> (Part, bool) {
+        (self.part, self.term.is_none())
+    }
+}
+
+/// The stays come by key, and then by offset.
 pub(super) fn find(
     registers: &Registers,
     function: &Function,
@@ -61,9 +68,11 @@ pub(super) fn find(
 ) -> Vec<Stay> {
     let mut is_named = None;
     for note in &function.notes {
-        if let Note::Bind(_, Some(term)) | Note::BindIfTaken(_, Some(term)) = note.1 {
+        if let Note::Bind(_, term) | Note::BindIfTaken(_, term) = note.1 {
             let is_named = is_named.get_or_insert_with(|| vec![false; function.regs.len()]);
-            if let Some(Holder::Current(reg) | Holder::Awaited(reg)) = term.value() {
+            if let Some(Holder::Current(reg) | Holder::Awaited(reg)) =
+                term.and_then(|it| it.value())
+            {
                 is_named[reg.index()] = true;
             }
         }
@@ -77,6 +86,7 @@ pub(super) fn find(
     let tracer = Tracer {
         registers,
         function,
+        outline,
         allocation,
         text,
         offsets,
@@ -89,7 +99,7 @@ pub(super) fn find(
         stays: None,
     };
     let mut stays = tracer.run();
-    stays.sort_unstable_by_key(|stay| (stay.part, stay.code.start));
+    stays.sort_unstable_by_key(|stay| (stay.key(), stay.code.start));
     stays.dedup_by(|later, kept| {
         let continues =
             (kept.part, kept.code.end, kept.term) == (later.part, later.code.start, later.term);
@@ -109,6 +119,7 @@ fn ends_in_computed_jump(function: &Function, flow: &Flow, block: u32) -> bool {
 struct Tracer<'a> {
     registers: &'a Registers,
     function: &'a Function,
+    outline: &'a Outline,
     allocation: &'a Allocation,
     text: &'a [u8],
     offsets: &'a Offsets,
@@ -181,9 +192,7 @@ impl Tracer<'_> {
                 let mut state = state.clone();
                 match edge.falls {
                     true => self.bind_at(&mut state, flow.block(block).end),
-                    false => {
-                        if_taken.iter().for_each(|it| state.bind(&mut self.classes, it.0, it.1))
-                    }
+                    false => if_taken.iter().for_each(|it| self.bind(&mut state, it.0, it.1)),
                 }
                 let known = &mut starts.states[edge.to as usize];
                 starts.is_due[edge.to as usize] |= self.meet(known, &state);
@@ -218,13 +227,14 @@ impl<'a> Tracer<'a> {
             while let Some(note) = notes.next_if(|note| note.0 <= position) {
                 if_taken.extend(conditional(&note.1));
                 if let Note::Bind(part, term) = note.1 {
-                    state.bind(&mut self.classes, part, term);
+                    self.bind(state, part, term);
                     has_bound = true;
                 }
             }
             if has_bound {
                 let expiry = |part: Part| self.expiries[part.variable as usize];
                 state.entries.retain(|it| expiry(it.part) >= (block.rank, position));
+                state.stale.retain(|it| expiry(it.0) >= (block.rank, position));
             }
             run += usize::from(runs.get(run + 1).is_some_and(|next| next.1 == position));
             let (end, next) = (runs.get(run + 1).copied())
@@ -245,10 +255,17 @@ impl<'a> Tracer<'a> {
         rest.take_while(move |note| note.0 == position).map(|note| &note.1)
     }
 
+    fn bind(&mut self, state: &mut State, part: Part, term: Option<Term<Holder>>) {
+        match self.outline.variables[part.variable as usize].storage {
+            VariableStorage::Slot(_) => state.bind_in_slot(&mut self.classes, part, term),
+            _ => state.bind(&mut self.classes, part, term),
+        }
+    }
+
     fn bind_at(&mut self, state: &mut State, position: u32) {
         for note in self.notes_at(position) {
             if let Note::Bind(part, term) = *note {
-                state.bind(&mut self.classes, part, term);
+                self.bind(state, part, term);
             }
         }
     }
@@ -346,74 +363,6 @@ impl<'a> Tracer<'a> {
                 Some(Content::fixed(&mut self.classes, term, ty))
             }
         }
-    }
-}
-
-/// The result.
-impl Tracer<'_> {
-    fn record_run(&mut self, state: &mut State, code: Range<u32>, insts: &[Inst]) {
-        let (function, text, size) =
-            (self.function, self.text, self.registers.machine.instruction_size);
-        match insts[0] {
-            Inst::Return(_) if self.offsets.shared_epilogue == Some(code.start) => return,
-            Inst::Return(_) => return self.record(state, code.start..code.start + 1, &[], || 1),
-            Inst::Call(id) if function.call(id).shape.is_tail => {
-                return self.record(state, code.start..code.start + 1, &[], || 1);
-            }
-            _ => {}
-        }
-        let mut changed = SmallVec::<[usize; 32]>::new();
-        for inst in insts {
-            changed.extend(self.places.among(self.clobbers(inst)));
-            function.for_each_def(inst, |reg| changed.extend(self.places.home_of(reg)));
-        }
-        // A caller's frame is shown as it is at the last byte of its call. An `asm` has no bytes yet.
-        let is_opaque =
-            matches!(insts[0], Inst::Call(_) | Inst::Asm(_) | Inst::SymbolAddress { .. });
-        let bytes = &text[code.start as usize..code.end as usize];
-        let is_single = || !is_opaque && size(bytes) == Some(bytes.len());
-        self.record(state, code, &changed, || if is_single() { bytes.len() as u32 } else { 1 });
-    }
-
-    /// Within `code`, the `changed` places keep their contents only for as many bytes as are `safe`.
-    fn record(
-        &mut self,
-        state: &mut State,
-        code: Range<u32>,
-        changed: &[usize],
-        safe: impl Fn() -> u32,
-    ) {
-        let (Some(stays), contents) = (&mut self.stays, &state.contents) else { return };
-        state.entries.retain_mut(|entry| {
-            let mut end = code.end;
-            let term = match entry.term.base {
-                Base::Value(Holder::Awaited(_)) => return true,
-                Base::Slot(_) if !state.has_frame => return true,
-                _ => entry.term.and_then(|_| {
-                    let all = || std::iter::once(entry.place).chain(0..contents.len());
-                    let holds =
-                        |place: &usize| contents.get(*place).is_some_and(|it| entry.is_in(it));
-                    let lasting = all().filter(holds).find(|place| !changed.contains(place));
-                    let place = lasting
-                        .or_else(|| all().find(holds).inspect(|_| end = code.start + safe()))?;
-                    entry.place = place;
-                    Some(self.places.location(place, contents[place].ty))
-                }),
-            };
-            let Some(term) = term else { return false };
-            match stays.get_mut(entry.stay) {
-                Some(last)
-                    if (last.part, last.code.end, last.term) == (entry.part, code.start, term) =>
-                {
-                    last.code.end = end
-                }
-                _ => {
-                    entry.stay = stays.len();
-                    stays.push(Stay { part: entry.part, code: code.start..end, term });
-                }
-            }
-            true
-        });
     }
 }
 

@@ -121,12 +121,41 @@ pub(super) struct State {
     pub(super) contents: Vec<Content>,
     /// In the order of their parts.
     pub(super) entries: Vec<Entry>,
+    /// The bytes whose slots may lack their values, in order, each with the index of its last stay.
+    pub(super) stale: Vec<(Part, usize)>,
     pub(super) has_frame: bool,
 }
 
 impl State {
     pub(super) fn unknown(places: usize) -> Self {
-        Self { contents: vec![Content::UNKNOWN; places], entries: Vec::new(), has_frame: false }
+        Self {
+            contents: vec![Content::UNKNOWN; places],
+            entries: Vec::new(),
+            stale: Vec::new(),
+            has_frame: false,
+        }
+    }
+
+    /// Binds a part of a variable that has a slot.
+    pub(super) fn bind_in_slot(
+        &mut self,
+        classes: &mut Classes,
+        part: Part,
+        term: Option<Term<Holder>>,
+    ) {
+        self.entries.retain(|it| !part.overlaps(it.part));
+        self.stale.retain(|it| !part.covers(it.0));
+        if term != Some(Term::in_memory()) {
+            self.add_stale(part);
+            self.bind(classes, part, term);
+        }
+    }
+
+    /// Returns whether that is news.
+    fn add_stale(&mut self, part: Part) -> bool {
+        let index = self.stale.binary_search_by_key(&part, |it| it.0).err();
+        let index = index.filter(|_| self.stale.len() < MAX_ENTRIES);
+        index.map(|index| self.stale.insert(index, (part, 0))).is_some()
     }
 
     pub(super) fn bind(&mut self, classes: &mut Classes, part: Part, term: Option<Term<Holder>>) {
@@ -189,12 +218,13 @@ impl State {
             .retain(|entry| !entry.needs_place() || self.contents.iter().any(|it| entry.is_in(it)));
     }
 
-    /// Keeps what `arriving` agrees with, and returns whether anything has gone.
+    /// Keeps what `arriving` agrees with, and returns whether less is known for it.
     pub(super) fn meet(&mut self, classes: &mut Classes, arriving: &Self) -> bool {
         classes.pairs.clear();
         classes.partners.clear();
         let mut is_changed = self.has_frame && !arriving.has_frame;
         self.has_frame &= arriving.has_frame;
+        arriving.stale.iter().for_each(|it| is_changed |= self.add_stale(it.0));
         for (own, other) in self.contents.iter_mut().zip(&arriving.contents) {
             let both = match classes.join(own.class, other.class) {
                 Class::UNKNOWN => Content::UNKNOWN,

@@ -52,6 +52,16 @@ __attribute__((noipa)) int crowd(void) {
     return small;
 }
 
+// Nothing reads the last two stores, so they are not made.
+__attribute__((noipa)) int unstored(int at) {
+    int list[4] = {seed, seed, seed, seed};
+    int picked = list[at & 3];
+    list[1] = picked + 1;
+    list[2] = 40;
+    stop(); // list = {7, 8, 40, 7}
+    return picked;
+}
+
 // What these lines name is gone, and its register or its earlier value must not be shown for it.
 __attribute__((noipa)) int gone(int given) {
     int chosen = 1, replaced = 5, passed = given * given, skipped = 1;
@@ -70,5 +80,6 @@ int main(void) {
     use(pieces(seed));
     use(loop(seed));
     use(crowd());
+    use(unstored(seed));
     return gone(seed);
 }
