@@ -15,8 +15,16 @@ pub(super) struct DescribedTypes {
     by_handle: FxHashMap<Type, UnitEntryId>,
     /// Pointer types are not interned, so they are shared by what they point to.
     pointers: FxHashMap<Option<UnitEntryId>, UnitEntryId>,
-    /// By the index of its local, the address of each array length of the function at hand.
-    pub(super) lengths: FxHashMap<usize, Option<Expression>>,
+    /// By the index of its local, each array length of the function at hand.
+    pub(super) lengths: FxHashMap<usize, Option<Bound>>,
+}
+
+/// Where the length of a variable-length array is.
+#[derive(Clone)]
+pub(super) enum Bound {
+    Address(Expression),
+    /// In the artificial variable with this entry.
+    Variable(UnitEntryId),
 }
 
 /// Each with the version that brought its tag.
@@ -176,14 +184,18 @@ fn array(entries: &mut Entries, element: Type, length: Length) -> UnitEntryId {
         Length::Fixed(count) if has_count => Some(Value::Udata(count)),
         Length::Fixed(count) => count.checked_sub(1).map(Value::Udata),
         Length::Variable(local) => {
-            entries.types.lengths.get(&local.index()).cloned().flatten().map(|mut address| {
-                address.op_deref();
-                if !has_count {
-                    address.op_constu(1);
-                    address.op(dw::DW_OP_minus);
+            match entries.types.lengths.get(&local.index()).cloned().flatten() {
+                Some(Bound::Address(mut address)) => {
+                    address.op_deref();
+                    if !has_count {
+                        address.op_constu(1);
+                        address.op(dw::DW_OP_minus);
+                    }
+                    Some(Value::Exprloc(address))
                 }
-                Value::Exprloc(address)
-            })
+                Some(Bound::Variable(entry)) => has_count.then_some(Value::UnitRef(entry)),
+                None => None,
+            }
         }
         Length::Unknown | Length::Unspecified => None,
     };

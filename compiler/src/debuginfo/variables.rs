@@ -6,11 +6,13 @@ use gimli::write::{AttributeValue as Value, Expression, UnitEntryId};
 use super::entries::Entries;
 use super::functions::Extent;
 use super::locations::{Locator, Shape};
+use super::types::Bound;
 use super::{sections, types};
 use crate::codegen::{DescribedFrame, PlacedFunction, SlotPlace};
 use crate::front::ast::Local;
 use crate::front::program::Subject;
 use crate::front::symbols::{Linkage, SymbolFlags, SymbolId};
+use crate::front::types::Type;
 use crate::ir::VariableStorage;
 use crate::object::Definition;
 use crate::source::Name;
@@ -24,7 +26,7 @@ pub(super) fn describe_locals(
     scopes: &[Option<UnitEntryId>],
     extents: &[Extent],
 ) {
-    let (frame, types) = (&*function.frame, &entries.unit.program.types);
+    let frame = &*function.frame;
     let (subjects, variables) = (&entries.unit.program.subjects, &frame.outline.variables);
     entries.types.lengths.clear();
     let mut rest = &variables[..];
@@ -32,12 +34,24 @@ pub(super) fn describe_locals(
         // A scope lists the lengths of its arrays after the parameters whose types need them.
         let (in_scope, later) =
             rest.split_at(rest.iter().take_while(|variable| variable.scope == first.scope).count());
-        for variable in in_scope {
-            if let Subject::Local(id, Local { name: None, .. }) = subjects[variable.subject] {
-                entries.types.lengths.insert(id.index(), location(frame, variable.storage));
-            }
+        let numbered = ((variables.len() - rest.len()) as u32..).zip(in_scope);
+        for (index, variable) in numbered.clone() {
+            let Subject::Local(id, Local { name: None, ty, .. }) = subjects[variable.subject]
+            else {
+                continue;
+            };
+            let bound = location(frame, variable.storage).map(Bound::Address).or_else(|| {
+                let scope = scopes[variable.scope as usize]?;
+                let location = locate(entries, function, index, ty, extents)?;
+                let entry = entries.add(scope, dw::DW_TAG_variable);
+                types::set_type(entries, entry, ty);
+                entries.set_flag(entry, dw::DW_AT_artificial);
+                entries.set(entry, dw::DW_AT_location, location);
+                Some(Bound::Variable(entry))
+            });
+            entries.types.lengths.insert(id.index(), bound);
         }
-        for (index, variable) in ((variables.len() - rest.len()) as u32..).zip(in_scope) {
+        for (index, variable) in numbered {
             let Some(scope) = scopes[variable.scope as usize] else { continue };
             let (tag, local) = match subjects[variable.subject] {
                 Subject::Symbol(symbol) => {
@@ -51,33 +65,39 @@ pub(super) fn describe_locals(
             let entry = entries.add(scope, tag);
             entries.set_name(entry, local.name);
             types::set_type(entries, entry, local.ty);
-            let (mut locator, extent) =
-                (Locator { entries, function }, &extents[variable.scope as usize]);
-            let stays = frame.stays_of(index);
-            let shape = || match types.is_real(local.ty) && !types.is_integer(local.ty) {
-                true => Shape::Float(types.size_of(local.ty)),
-                false => Shape::Bytes(types.size_of(local.ty)),
-            };
-            let location = match variable.storage {
-                VariableStorage::Constant(bits) => {
-                    locator.of_constant(bits, types.size_of(local.ty))
-                }
-                VariableStorage::BehindPart => {
-                    locator.of_stays(stays, (Shape::Address, None), extent)
-                }
-                VariableStorage::Parts => locator.of_stays(stays, (shape(), None), extent),
-                VariableStorage::Slot(slot) if !stays.is_empty() => {
-                    locator.of_stays(stays, (shape(), frame.slot(slot)), extent)
-                }
-                storage => location(frame, storage).map(Value::Exprloc),
-            };
-            if let Some(location) = location {
+            if let Some(location) = locate(entries, function, index, local.ty, extents) {
                 entries.set(entry, dw::DW_AT_location, location);
             }
         }
         rest = later;
     }
     entries.types.lengths.clear();
+}
+
+/// The location of the variable with this `index` in the outline.
+fn locate(
+    entries: &mut Entries,
+    function: &PlacedFunction,
+    index: u32,
+    ty: Type,
+    extents: &[Extent],
+) -> Option<Value> {
+    let (frame, types) = (&*function.frame, &entries.unit.program.types);
+    let (variable, stays) = (frame.outline.variables[index as usize], frame.stays_of(index));
+    let (mut locator, extent) = (Locator { entries, function }, &extents[variable.scope as usize]);
+    let shape = || match types.is_real(ty) && !types.is_integer(ty) {
+        true => Shape::Float(types.size_of(ty)),
+        false => Shape::Bytes(types.size_of(ty)),
+    };
+    match variable.storage {
+        VariableStorage::Constant(bits) => locator.of_constant(bits, types.size_of(ty)),
+        VariableStorage::BehindPart => locator.of_stays(stays, (Shape::Address, None), extent),
+        VariableStorage::Parts => locator.of_stays(stays, (shape(), None), extent),
+        VariableStorage::Slot(slot) if !stays.is_empty() => {
+            locator.of_stays(stays, (shape(), frame.slot(slot)), extent)
+        }
+        storage => location(frame, storage).map(Value::Exprloc),
+    }
 }
 
 /// The address of a variable in the frame.

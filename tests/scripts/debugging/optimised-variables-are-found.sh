@@ -16,7 +16,7 @@ debug() {
 }
 
 # The stops, in the order in which they are reached.
-stops() { for name in first value pair index a0 list chosen; do sed -n "s|.*stop(); // \($name \)|\1|p" main.c; done; }
+stops() { for name in first value pair index a0 row list chosen; do sed -n "s|.*stop(); // \($name \)|\1|p" main.c; done; }
 
 printf '%s\n' 'tbreak arguments' continue 'break stop' >commands
 while IFS=';' read -ra facts; do

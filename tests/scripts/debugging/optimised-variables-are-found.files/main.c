@@ -52,6 +52,14 @@ __attribute__((noipa)) int crowd(void) {
     return small;
 }
 
+__attribute__((noipa)) int varying(unsigned long length) {
+    int row[length];
+    row[seed - 7] = 4, row[seed - 6] = 5;
+    use((long)row);
+    stop(); // row = {4, 5}
+    return row[length - 1] + length;
+}
+
 // Nothing reads the last two stores, so they are not made.
 __attribute__((noipa)) int unstored(int at) {
     int list[4] = {seed, seed, seed, seed};
@@ -80,6 +88,7 @@ int main(void) {
     use(pieces(seed));
     use(loop(seed));
     use(crowd());
+    use(varying(seed - 5));
     use(unstored(seed));
     return gone(seed);
 }
