@@ -80,9 +80,8 @@ bitflags::bitflags! {
         /// The linker and the loader have no other definition to choose, and the source does not
         /// forbid drawing conclusions from this one.
         const FINAL = 1 << 13;
-        /// Those that say nothing about what the body does.
-        const HINTS = Self::INLINE_HINT.bits() | Self::ALWAYS_INLINE.bits() | Self::COLD.bits()
-            | Self::FLATTENS.bits() | Self::FINAL.bits();
+        /// Has a computed `goto`. Only optimised functions are told so.
+        const COMPUTES_JUMPS = 1 << 14;
     }
 }
 

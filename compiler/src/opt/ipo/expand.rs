@@ -1,10 +1,11 @@
 //! Copies a callee's body into the place of a call.
 
+use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use crate::ir::{
-    Area, AsmId, Base, Call, CallId, Part, Place, Site, Slot, SlotId, Span, SwitchId, Term, Traits,
-    Type,
+    Area, AsmId, Base, Call, CallId, Label, Part, Place, Site, Slot, SlotId, Span, SwitchId, Term,
+    Traits, Type,
 };
 use crate::ssa::{Binding, Block, Body, Exit, Node, Op, Value};
 use crate::target::Target;
@@ -19,6 +20,8 @@ pub(super) struct Expansion<'a> {
     values: Vec<Value>,
     blocks: Vec<Block>,
     slots: Vec<Option<SlotId>>,
+    /// The caller's label for each of the callee's whose address is taken.
+    labels: FxHashMap<u32, u32>,
     first_scope: u32,
     first_variable: u32,
 }
@@ -72,6 +75,7 @@ impl<'a> Expansion<'a> {
             values,
             blocks,
             slots: Vec::new(),
+            labels: FxHashMap::default(),
             first_scope: 0,
             first_variable: 0,
         };
@@ -242,6 +246,8 @@ impl<'a> Expansion<'a> {
                 Op::Return(_) => continue,
                 Op::Call(id) => Op::Call(self.copy_call(id)),
                 Op::Asm(id) => Op::Asm(self.copy_asm(id)),
+                Op::Label(label) => Op::Label(self.copy_label(label)),
+                Op::LabelAddress(label) => Op::LabelAddress(self.copy_label(label)),
                 other => other,
             };
             args.clear();
@@ -312,6 +318,15 @@ impl<'a> Expansion<'a> {
         (call.shape.landing, call.shape.must_be_tail) = (self.described.shape.landing, false);
         self.caller.shell.calls.push(call);
         CallId(self.caller.shell.calls.len() as u32 - 1)
+    }
+
+    fn copy_label(&mut self, label: u32) -> u32 {
+        *self.labels.entry(label).or_insert_with(|| {
+            let shell = &mut self.caller.shell;
+            shell.addressed_labels.push((Label(shell.label_count), None));
+            shell.label_count += 1;
+            shell.label_count - 1
+        })
     }
 
     fn copy_asm(&mut self, id: AsmId) -> AsmId {

@@ -120,7 +120,7 @@ impl Inliner<'_> {
         let fits = (round == Round::All || described.callee.symbol().is_none())
             && inner.traits.contains(Traits::INLINABLE)
             && !inner.traits.intersects(obstacles)
-            && inner.addressed_labels.is_empty()
+            && (inner.addressed_labels.is_empty() || labels_can_move(&callee.body, body))
             && !(described.shape.is_weak
                 || described.shape.must_be_tail
                 || described.shape.watch.is_some())
@@ -181,6 +181,13 @@ impl Inliner<'_> {
         let is_small = callee.summary.size <= MAX_EVALUATED_SIZE;
         Some(is_small.then(|| Constants::of(inner, self.cx, argument))??.cost(inner))
     }
+}
+
+/// Whether the labels whose addresses `callee` takes only mark places, also once they lie in `caller`.
+fn labels_can_move(callee: &Body, caller: &Body) -> bool {
+    let jumps = |body: &Body| body.shell.traits.contains(Traits::COMPUTES_JUMPS);
+    callee.shell.addressed_labels.iter().all(|it| it.1.is_none())
+        && !(jumps(callee) || jumps(caller) || caller.is_reentered())
 }
 
 fn frame_size(body: &Body) -> u64 {

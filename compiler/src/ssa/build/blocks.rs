@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::ir::{Inst, Label, Type};
+use crate::ir::{Inst, Label, Traits, Type};
 use crate::ssa::{Block, Body, Exit, Node, Op};
 
 pub(super) struct Blocks {
@@ -86,6 +86,7 @@ impl Blocks {
     fn link_addressed_labels(&self, body: &mut Body) {
         let mut sources = Vec::from_iter(self.dispatch);
         self.dispatch.inspect(|&dispatch| body[dispatch].exit = Exit::Indirect);
+        body.shell.traits.set(Traits::COMPUTES_JUMPS, self.dispatch.is_some());
         if body.is_reentered() {
             body[Block::ENTRY].exit = link(body, Block::ENTRY, [self.start], Exit::Enter);
             sources.push(Block::ENTRY);
