@@ -5,7 +5,7 @@
 //! object *escapes*, and from then on any pointer of unknown origin may lead to it.
 
 use super::{Context, Facts};
-use crate::ir::{Access, BinaryOp, Place, Promises, SlotId, SymbolId};
+use crate::ir::{Access, Area, BinaryOp, Place, Promises, SlotId, SymbolId};
 use crate::ssa::{Block, Body, Op, Value};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -57,6 +57,8 @@ pub(crate) struct Aliases<'a> {
     origins: Vec<Origin>,
     /// By the value that stands for the object.
     escapes: Vec<bool>,
+    /// Some slot has escaped.
+    lends_slot: bool,
 }
 
 impl<'a> Aliases<'a> {
@@ -65,8 +67,8 @@ impl<'a> Aliases<'a> {
 
     pub(crate) fn of(body: &Body, cx: Context<'a>, order: &[Block]) -> Self {
         let count = body.value_count();
-        let mut it =
-            Self { cx, origins: vec![Origin::Nothing; count], escapes: vec![false; count] };
+        let (origins, escapes) = (vec![Origin::Nothing; count], vec![false; count]);
+        let mut it = Self { cx, origins, escapes, lends_slot: false };
         let mut phis = Vec::new();
         order.iter().for_each(|&block| phis.extend_from_slice(&body[block].phis));
         for round in 0.. {
@@ -92,6 +94,8 @@ impl<'a> Aliases<'a> {
                 break;
             }
         }
+        it.lends_slot = body.shell.slots.iter().any(|slot| slot.size > 0)
+            && it.escaped().any(|object| matches!(body[object].op, Op::Slot(_)));
         it
     }
 
@@ -332,6 +336,33 @@ impl<'a> Aliases<'a> {
                     || matches!(body[location.object].op, Op::Parameter(_))
             }
         }
+    }
+
+    /// Whether a read of `at` gives the same after `written`. Slots whose scopes are apart share
+    /// memory, so a later one's stores matter too.
+    pub(crate) fn outlasts(&self, body: &Body, at: &Location, written: &Reach) -> bool {
+        const MAX_DEPTH: usize = 32;
+        let area = |slot: SlotId| body.shell.slots[slot.index()].area;
+        let may_be_local = |it: &Location| match slot(body, it) {
+            Some(slot) => matches!(area(slot), Area::Local { .. }),
+            None => it.object == Value::NONE && (self.lends_slot || body.exposes_frame()),
+        };
+        let below = |it: &SlotId| if let Area::Local { below } = area(*it) { below } else { None };
+        let lies_above = |a, b: Option<SlotId>| {
+            std::iter::successors(slot(body, a), below).take(MAX_DEPTH).any(|it| Some(it) == b)
+        };
+        let is_apart = match written {
+            Reach::Nothing => true,
+            Reach::Shared | Reach::Outside => false,
+            Reach::At(other) => {
+                at.base == other.base
+                    || !may_be_local(at)
+                    || !may_be_local(other)
+                    || lies_above(at, slot(body, other))
+                    || lies_above(other, slot(body, at))
+            }
+        };
+        is_apart && !self.touches(body, written, at)
     }
 
     #[inline]

@@ -15,10 +15,10 @@ use crate::opt::ipo::inline::{Inliner, Round};
 use crate::opt::ipo::{Routine, Summary};
 use crate::opt::loops::{self, hoist, induction, promote, rotate, unroll};
 use crate::opt::scalar::{
-    choose, dead, merge_bytes, object_size, propagate, simplify, sink, split, stores, tail, thread,
-    tidy,
+    choose, dead, lift, merge_bytes, object_size, propagate, regroup, simplify, sink, split,
+    stores, tail, thread, tidy, unpair,
 };
-use crate::select::{self, legalise, schedule};
+use crate::select::{self, legalise, pressure, schedule};
 use crate::ssa::{self, Body, Op, Printer, Stage};
 use crate::target::Optimize;
 
@@ -52,10 +52,15 @@ impl Passes<'_> {
 
     pub(crate) fn combine(&mut self, routine: &mut Routine, inliner: &Inliner) {
         let (cx, symbol) = (self.cx, self.symbol);
+        let is_full = routine.body.shell.settings.optimize > Optimize::Quick;
         for round in [Round::All, Round::Uncovered, Round::Uncovered] {
             let has_inlined = inliner.run(routine, round);
             self.check("inlining", &mut routine.body);
             if !(has_inlined || round == Round::All && routine.summary.learns_from(cx)) {
+                break;
+            }
+            if !is_full && routine.can_wait_for_folding() {
+                self.run("tidying", &mut routine.body, tidy::run);
                 break;
             }
             self.clean(&mut routine.body, Stage::Open);
@@ -84,12 +89,25 @@ impl Passes<'_> {
         if is_full && self.run("threading", it, |it| thread::run(it, cx)) {
             self.clean(it, Stage::Settled);
         }
-        if loops::has_loops(it) {
-            self.loops(it, is_full);
+        let has_loops = loops::has_loops(it);
+        if has_loops {
+            self.reshape_loops(it, is_full);
         }
         if is_full {
+            if self.run("unpairing", it, |it| unpair::run(it, cx)) {
+                self.clean(it, Stage::Settled);
+            }
             self.run("merging bytes", it, |it| merge_bytes::run(it, cx));
+            if self.run("regrouping", it, |it| regroup::run(it, cx)) {
+                dead::run(it, cx);
+            }
+        }
+        if has_loops {
+            self.lighten_loops(it, is_full);
+        }
+        if is_full {
             self.run("dead stores", it, |it| stores::run(it, cx));
+            self.run("lifting", it, |it| lift::run(it, cx));
         }
         self.run("choosing", it, |it| {
             legalise::drop_assumptions(it) | choose::run(it, cx, Stage::Settled)
@@ -106,6 +124,7 @@ impl Passes<'_> {
         self.run("tail calls", it, |it| legalise::tail_calls(it, cx));
         if is_full {
             self.run("sinking", it, |it| sink::run(it, cx));
+            self.run("ordering", it, |it| pressure::run(it, cx));
         }
         self.run("scheduling", it, |it| {
             legalise::name_operands(it);
@@ -123,7 +142,7 @@ impl Passes<'_> {
         Ok(function)
     }
 
-    fn loops(&mut self, it: &mut Body, is_full: bool) {
+    fn reshape_loops(&mut self, it: &mut Body, is_full: bool) {
         let cx = self.cx;
         // A counter may be what an `asm` needs as a constant.
         let unrolls = is_full || it.shell.asms.iter().any(ir::Asm::needs_constants);
@@ -137,6 +156,10 @@ impl Passes<'_> {
             }
             self.clean(it, Stage::Settled);
         }
+    }
+
+    fn lighten_loops(&mut self, it: &mut Body, is_full: bool) {
+        let cx = self.cx;
         self.run("hoisting", it, |it| hoist::run(it, cx));
         if is_full && it.shell.settings.optimize != Optimize::Size {
             self.run("promotion", it, |it| promote::run(it, cx));

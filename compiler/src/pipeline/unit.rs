@@ -8,7 +8,7 @@ use crate::opt::ipo::inline::Inliner;
 use crate::opt::ipo::{Routine, Survey, promises};
 
 /// The instructions that are worth starting a thread for.
-const WORTH_A_THREAD: usize = 1500;
+const WORTH_A_THREAD: usize = 500;
 
 pub(crate) struct Optimiser<'a> {
     options: &'a Options,

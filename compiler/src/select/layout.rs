@@ -4,6 +4,7 @@ use super::Draft;
 use crate::analysis::{Frequencies, LoopId, Loops};
 use crate::ir::Inst;
 use crate::ssa::{Block, Body, Edge, Exit};
+use crate::target::Optimize;
 
 pub(super) struct Order {
     pub(super) blocks: Vec<Block>,
@@ -54,6 +55,9 @@ pub(super) fn order(draft: &Draft, body: &Body, loops: &Loops, frequencies: &Fre
         while let Some(block) = next {
             next = it.place(block);
         }
+    }
+    if body.shell.settings.optimize != Optimize::Size {
+        it.turn_loops();
     }
     it.order
 }
@@ -136,6 +140,48 @@ impl Layout<'_> {
             self.is_placed[latch.index()] = true;
             self.order.blocks.push(latch);
         }
+    }
+
+    /// Lets each loop start at the block that spares the most jumps, which need not be its header.
+    fn turn_loops(&mut self) {
+        const MAX_HEIGHT: u32 = 2;
+        let (loops, mut ranks) = (self.loops, vec![usize::MAX; self.body.block_count()]);
+        self.order.blocks.iter().enumerate().for_each(|(rank, it)| ranks[it.index()] = rank);
+        for (id, inner) in loops.all.iter().enumerate().filter(|it| it.1.height <= MAX_HEIGHT) {
+            let (blocks, start) = (&self.order.blocks, ranks[inner.header.index()]);
+            if start == usize::MAX || loops.contains(id, blocks[start - 1]) {
+                continue;
+            }
+            let end =
+                start + blocks[start..].iter().take_while(|&&it| loops.contains(id, it)).count();
+            let gain = |a: usize, b: usize| self.gain(blocks[a], blocks.get(b).copied());
+            let closing = gain(end - 1, start) - gain(end - 1, end) - gain(start - 1, start);
+            let is_own = |&cut: &usize| {
+                blocks[cut - 1..=cut].iter().any(|&it| loops.innermost(it) == Some(id))
+            };
+            let cuts = (start + 1..end).filter(is_own).map(|cut| {
+                (closing + gain(start - 1, cut) + gain(cut - 1, end) - gain(cut - 1, cut), cut)
+            });
+            let least = 0.15 * self.frequencies.of_block(inner.header);
+            if let Some((_, cut)) =
+                cuts.filter(|it| it.0 > least).max_by(|a, b| a.0.total_cmp(&b.0))
+            {
+                self.order.blocks[start..end].rotate_left(cut - start);
+                (start..end).for_each(|rank| ranks[self.order.blocks[rank].index()] = rank);
+            }
+        }
+    }
+
+    /// What it saves that `next` follows `block`: a taken jump, and an instruction too.
+    fn gain(&self, block: Block, next: Option<Block>) -> f32 {
+        const INSTRUCTION: f32 = 0.4;
+        if !matches!(self.body[block].exit, Exit::Jump | Exit::Branch) {
+            return 0.0;
+        }
+        let often = |way: (Edge, Block)| self.frequencies.of_edge(way.0);
+        let rarest = self.ways(block).map(often).fold(f32::MAX, f32::min);
+        let falling = self.ways(block).find(|way| Some(way.1) == next);
+        falling.map_or(0.0, |way| often(way) + INSTRUCTION * rarest)
     }
 
     /// The first block of a loop or of the function that is neither placed nor rare.

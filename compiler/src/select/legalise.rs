@@ -1,6 +1,8 @@
 //! The last changes to a body, which leave only what the targets can select.
 
-use crate::analysis::{Constant, Context};
+use rustc_hash::FxHashMap;
+
+use crate::analysis::{Constant, Context, Facts};
 use crate::ir::{Access, Asm, AsmId, AsmOperand, CallId, Conversion, Type};
 use crate::opt::scalar::tail::{self, Tail};
 use crate::ssa::{Body, Builder, Edge, Exit, Node, Op, Stage, Value, chunks};
@@ -105,7 +107,7 @@ pub(crate) fn widen_phis(body: &mut Body, cx: Context) -> bool {
         is_extended[phi.index()] || body.args(phi).iter().any(is_stepped)
     }));
     let mut wide = vec![Value::NONE; body.value_count()];
-    let mut chosen = Vec::new();
+    let (mut chosen, mut extended) = (Vec::new(), FxHashMap::default());
     while let Some(phi) = work.pop() {
         if wide[phi.index()] == Value::NONE {
             wide[phi.index()] = body.new_phi(body.home(phi), Type::I64, &[]);
@@ -116,21 +118,26 @@ pub(crate) fn widen_phis(body: &mut Body, cx: Context) -> bool {
     for &phi in &chosen {
         for index in 0..body.args(phi).len() {
             let (arg, from) = (body.args(phi)[index], body[body.home(phi)].preds[index]);
-            let extended = match body[arg].op {
+            let wide_arg = match body[arg].op {
                 Op::Phi => wide[arg.index()],
                 op if op.is_leaf() => {
                     body.constant(Type::I64, (body.bits(arg).unwrap_or(0) as u32).into())
                 }
-                _ => {
-                    let pred = if body[from.block].exit == Exit::Asm {
-                        body.split_edge(from)
-                    } else {
-                        from.block
-                    };
+                Op::Truncate
+                    if Facts::estimate(body, body[arg].args[0], 1)
+                        .lies_within(0, u32::MAX.into()) =>
+                {
+                    body[arg].args[0]
+                }
+                _ if body[body.home(arg)].exit == Exit::Asm => {
+                    let pred = body.split_edge(from);
                     body.append(pred, Node::new(EXTEND, Type::I64, &[arg]))
                 }
+                _ => *extended.entry(arg).or_insert_with(|| {
+                    body.append(body.home(arg), Node::new(EXTEND, Type::I64, &[arg]))
+                }),
             };
-            body.push_phi_arg(wide[phi.index()], extended);
+            body.push_phi_arg(wide[phi.index()], wide_arg);
         }
     }
     for extension in extensions {

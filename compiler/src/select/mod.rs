@@ -11,6 +11,7 @@ mod layout;
 pub(crate) mod legalise;
 mod pairs;
 mod phis;
+pub(crate) mod pressure;
 pub(crate) mod schedule;
 mod values;
 

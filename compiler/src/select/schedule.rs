@@ -3,8 +3,8 @@
 //!
 //! A step waits until its result is needed. From there on, what would add to the old value adds to the new.
 
-use crate::ir::{Address, BinaryOp};
-use crate::ssa::{Body, Node, Op, Value};
+use crate::ir::{Address, BinaryOp, Type};
+use crate::ssa::{Block, Body, Edge, Node, Op, Test, Value};
 
 pub(crate) fn run(body: &mut Body) {
     let flow = body.flow();
@@ -46,10 +46,24 @@ pub(crate) fn run(body: &mut Body) {
             successors[body[step].args[0].index()] = step;
             values.push(step);
         }
+        if let Some(test) = rebased_test(body, block, &successors) {
+            values.push(test);
+            (body[block].control, is_changed) = (test, true);
+        }
         if is_changed {
             body.replace_values(block, &values);
         }
     }
+}
+
+/// The branch's test for equality with a constant, made of the block's own step in place of the old value.
+fn rebased_test(body: &mut Body, block: Block, successors: &[Value]) -> Option<Value> {
+    let Test { cond, ty, lhs, rhs } = body.test_on(Edge { block, index: 0 })?;
+    let step = *successors.get(lhs.index()).filter(|&&it| it != Value::NONE)?;
+    let bound = body.bits(rhs).filter(|_| cond.is_equality() && body.home(step) == block)?;
+    let bound = body.constant(ty, bound.wrapping_add(body.base_and_offset(step).1));
+    body.site = body[block].exit_site;
+    Some(body.add(block, Node::new(Op::Compare(cond), Type::I32, &[step, bound])))
 }
 
 /// Lets `value` read the result of `step` in place of its operand, if a constant makes up for that.

@@ -42,6 +42,8 @@ pub(super) struct Selector<'a> {
     /// The constants that are kept in registers throughout a loop, and by block, the copies that set them.
     held: FxHashMap<(LoopId, Value), Reg>,
     holds: FxHashMap<Block, Vec<Inst>>,
+    /// Those that are kept within the block at hand, each with its first reader.
+    shared: Vec<(Value, Value, Option<Reg>)>,
     /// The registers of the results of the call that comes next, each with its index.
     received: Vec<(u32, Reg)>,
     parameters: Vec<(u32, Reg)>,
@@ -63,6 +65,7 @@ pub(super) fn select(body: &Body, target: &Target, flow: &Flow, loops: &Loops) -
         steps: Vec::with_capacity(body.value_count() / 2),
         held: FxHashMap::default(),
         holds: FxHashMap::default(),
+        shared: Vec::new(),
         received: Vec::new(),
         parameters: Vec::new(),
     };
@@ -98,6 +101,7 @@ impl Selector<'_> {
             (state.effects, state.position) = (self.here.effects, self.here.position);
             self.here.effects += u32::from(body[value].op.has_effects());
             self.here.position += 1;
+            self.share_constants(value);
         }
         (self.block, self.site) = (block, body[block].exit_site);
         let holds = self.holds.remove(&block).unwrap_or_default();
@@ -111,6 +115,10 @@ impl Selector<'_> {
             let is_wanted = self.here.reg.is_some() || body[value].op.has_effects();
             if !pairs.select(self, value) && !self.here.is_done && is_wanted {
                 self.select(value);
+            }
+            while let Some((constant, _, reg)) = self.shared.pop_if(|it| it.1 == value) {
+                let (ty, src) = (body[constant].ty, self.plain(constant));
+                reg.inspect(|&dst| self.push(Inst::Copy { ty, dst, src }));
             }
         }
     }
@@ -174,34 +182,43 @@ impl Selector<'_> {
         }
     }
 
-    /// `value` for an instruction to read. Within a loop, a constant that takes instructions to make
-    /// is made before it.
+    /// `value` for an instruction to read. A constant that takes instructions to make is made before
+    /// the loop, or else once in the block.
     #[inline]
     pub(super) fn operand(&mut self, value: Value) -> Operand {
+        if !self.is_costly(value) {
+            return self.plain(value);
+        }
+        let held = self.loops.innermost(self.block).and_then(|id| self.hold(id, value));
+        let shared = || {
+            let shared = self.shared.iter_mut().find(|it| it.0 == value)?;
+            Some(*shared.2.get_or_insert_with(|| self.function.new_reg(self.body[value].ty)))
+        };
+        held.or_else(shared).map_or_else(|| self.plain(value), Operand::from)
+    }
+
+    #[inline]
+    fn is_costly(&self, value: Value) -> bool {
         let node = &self.body[value];
         let is_rich = self.target.has(Trait::RICH_ADDRESSES);
-        let is_costly = match (node.op, node.bits()) {
+        match (node.op, node.bits()) {
             (Op::Symbol(_), _) => true,
             (_, Some(bits)) if node.ty.is_integer() => {
                 i32::try_from(bits).is_err() || !is_rich && bits.unsigned_abs() > 0xffff
             }
             (_, Some(bits)) => bits != 0 && !is_rich,
             _ => false,
-        };
-        match self.loops.innermost(self.block).filter(|_| is_costly) {
-            Some(id) => self.hold(id, value),
-            None => self.plain(value),
         }
     }
 
-    fn hold(&mut self, id: LoopId, value: Value) -> Operand {
+    fn hold(&mut self, id: LoopId, value: Value) -> Option<Reg> {
         let (before, src) = (self.flow.dominator(self.loops.all[id].header), self.plain(value));
         let has_room = matches!(self.body[before].exit, Exit::Jump);
         if !has_room
             || self.body.is_reentered()
             || self.function.settings.optimize == Optimize::Size
         {
-            return src;
+            return None;
         }
         let ty = self.body[value].ty;
         let reg = self.held.entry((id, value)).or_insert_with(|| {
@@ -209,7 +226,24 @@ impl Selector<'_> {
             self.holds.entry(before).or_default().push(Inst::Copy { ty, dst, src });
             dst
         });
-        (*reg).into()
+        Some(*reg)
+    }
+
+    /// Notes the costly constants that `value` is the first in its block to read.
+    #[inline]
+    fn share_constants(&mut self, value: Value) {
+        const MAX_SHARED: usize = 8;
+        if let Op::Binary(_) | Op::Store(..) = self.body[value].op {
+            for &arg in self.body[value].operands() {
+                if self.uses[arg.index()] > 1
+                    && self.is_costly(arg)
+                    && self.shared.len() < MAX_SHARED
+                    && self.shared.iter().all(|it| it.0 != arg)
+                {
+                    self.shared.push((arg, value, None));
+                }
+            }
+        }
     }
 
     /// Whether only the value at hand reads `value`, which lies in this block.

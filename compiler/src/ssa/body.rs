@@ -421,7 +421,13 @@ impl Body {
             Op::Parameter(_) | Op::Result(_) | Op::Truncate | Op::Label(_) | Op::Extent(_) => 0,
             Op::IsConstant | Op::ObjectSize { .. } | Op::Return(_) | Op::Forward | Op::Removed => 0,
             Op::Convert(Conversion::ZeroExtend32) => 0,
-            Op::Call(_) => 1 + self.args(value).len(),
+            op @ Op::Call(_) => {
+                let words = |it: &ir::Transfer| match it.place {
+                    ir::Place::StackBytes { size, .. } => 2 * size.div_ceil(16).min(8) as usize,
+                    _ => 1,
+                };
+                2 + self.transfers_of(op).0.iter().map(words).sum::<usize>()
+            }
             Op::Copy(size) => 2 * size.div_ceil(16) as usize,
             Op::Fill(size) => 1 + size.div_ceil(16) as usize,
             Op::Asm(id) => 1 + self.shell.asm(id).text().filter(|it| b";\n".contains(it)).count(),

@@ -95,6 +95,14 @@ impl Body {
         self[block].values.clear();
         self[block].values.extend_from_slice(values);
     }
+
+    /// Lists `value` in `block`, at `position` but after any label.
+    pub(crate) fn insert(&mut self, block: Block, position: usize, value: Value) {
+        let old = &self[block].values;
+        let labels = old.iter().take_while(|&&it| matches!(self[it].op, Op::Label(_))).count();
+        let (before, after) = old.split_at(position.max(labels));
+        self.replace_values(block, &[before, &[value], after].concat());
+    }
 }
 
 /// Edges.

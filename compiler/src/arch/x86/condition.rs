@@ -14,6 +14,8 @@ pub(super) enum Test {
     Compare(Type, [Operand; 2]),
     /// Compares the low bytes of a value with a constant.
     Narrow(Size, Reg, i64),
+    /// Compares the low bytes of a value in a register with those of another.
+    NarrowPair(Size, [Reg; 2]),
     /// Compares with zero the bits that the low bytes of a value have in common with a mask.
     Mask(Size, Reg, Operand),
     /// Compares with zero the bit of the first operand that the second one numbers.
@@ -91,6 +93,12 @@ impl Emitter<'_> {
             Test::Narrow(size, value, constant) => {
                 self.compare_with_constant(size, self.locate(value), constant);
                 flag(cond)
+            }
+            Test::NarrowPair(size, [held, other]) => {
+                let (held, other) =
+                    (self.in_register(Type::I32, held.into(), VALUE), self.locate(other));
+                self.asm.sized(size).cmp(other, held);
+                flag(cond.swapped())
             }
             Test::Mask(size, value, mask) => self.test_mask(cond, size, self.locate(value), mask),
             Test::Bit(ty, [value, number]) => {
@@ -213,6 +221,7 @@ impl Emitter<'_> {
         let inputs = match test {
             Test::Compare(_, operands) | Test::Bit(_, operands) => operands,
             Test::Narrow(_, value, _) => [value.into(); 2],
+            Test::NarrowPair(_, values) => values.map(Operand::from),
             Test::Mask(_, value, mask) => [value.into(), mask],
             Test::Flag(_) => [Operand::ZERO; 2],
         };

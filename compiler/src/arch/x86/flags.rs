@@ -54,8 +54,12 @@ impl Setter {
 impl Emitter<'_> {
     /// The rest of the current run of instructions must leave the flags alone, or forget them.
     #[inline]
-    pub(super) fn note_flags(&mut self, setter: Setter) {
+    pub(super) fn note_flags(&mut self, mut setter: Setter) {
         if self.optimizes {
+            if self.is_step(setter.op, setter.ty, setter.operands[1]) {
+                // Like this one, it tells nothing of its operands.
+                setter.op = AluOp::Adc;
+            }
             self.flags = Some(KnownFlags { setter, is_fresh: true });
         }
     }

@@ -101,6 +101,17 @@ impl Emitter<'_> {
                 XmmMem::Reg(pair) => self.second_single(target, pair),
                 XmmMem::Mem(pair) => self.read_float(to, target, pair.offset(to.size().into())),
             }
+        } else if from != to
+            && !self.has_avx
+            && self.folded.is_some_and(|it| src == it.reg.into())
+            && let XmmMem::Mem(memory) = self.float_source(from, src)
+        {
+            // From memory it is one micro-operation less, but would wait for the target's old value.
+            self.clear_float(target);
+            match from {
+                Type::F32 => self.asm.cvtss2sd(target, memory),
+                _ => self.asm.cvtsd2ss(target, memory),
+            }
         } else {
             // Converting in place avoids waiting for the target's old value.
             self.load_float(from, target, src);

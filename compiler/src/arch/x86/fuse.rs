@@ -37,6 +37,7 @@ impl Emitter<'_> {
     #[inline]
     pub(super) fn fuse(&mut self, insts: &[Inst]) -> Option<usize> {
         match insts[0] {
+            Inst::Load { .. } if let Some(count) = self.compare_narrow_loads(insts) => Some(count),
             Inst::Load { stored, access: Access::Plain, dst, address }
                 if self.allocation.is_used_once(dst)
                     && !matches!(self.allocation.home(dst), Home::Slot(..)) =>
@@ -299,6 +300,40 @@ impl Emitter<'_> {
             (bits >> (8 * load.stored.size()) == 0).then_some(Decision { test, ..decision })
         })?;
         Some(self.with_folded(load, |it| it.carry_out(decision, insts)))
+    }
+
+    /// Two bytes or halfwords that are loaded for a branch, which can read the second where it lies.
+    #[inline]
+    fn compare_narrow_loads(&mut self, insts: &[Inst]) -> Option<usize> {
+        let [
+            ref first @ Inst::Load { stored: kind, dst: held, .. },
+            Inst::Load { stored, access: Access::Plain, dst, address },
+            Inst::Branch { cond, ty: Type::I32, lhs, rhs, .. },
+            ..,
+        ] = *insts
+        else {
+            return None;
+        };
+        let fits = stored == kind
+            && stored.size() < 4
+            && self.optimizes
+            && self.partner(dst, [lhs, rhs]) == Some(held.into())
+            && held != dst
+            && self.allocation.register_of(held.into()).is_some()
+            && needs::to_reach(address).is_empty();
+        if !fits {
+            return None;
+        }
+        let cond = if lhs == held.into() { cond } else { cond.swapped() };
+        let cond = if is_signed(stored) { cond } else { cond.as_unsigned() };
+        let test = Test::NarrowPair(size_of_bytes(stored.size()), [held, dst]);
+        self.inst(first);
+        self.flags = None;
+        Some(
+            2 + self.with_folded(Load { stored, dst, address }, |it| {
+                it.decide(cond, test, &insts[2..])
+            }),
+        )
     }
 
     /// Whether `operand` is `reg`, and its only reader.

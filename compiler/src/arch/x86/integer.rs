@@ -56,6 +56,11 @@ impl Emitter<'_> {
                 }
                 self.three_address(op, ty, target, lhs, rhs).unwrap_or_else(|| {
                     self.note_flags(setter);
+                    if self.is_step(op, ty, rhs) {
+                        self.load(ty, target, lhs);
+                        self.step(size(ty), target.into(), rhs);
+                        return target;
+                    }
                     self.two_address(op, ty, target, lhs, rhs)
                 })
             }
@@ -84,12 +89,26 @@ impl Emitter<'_> {
     pub(super) fn update_memory(&mut self, op: AluOp, size: Size, memory: Mem, operand: Operand) {
         let ty = if size == Size::Qword { Type::I64 } else { Type::I32 };
         match self.immediate(ty, operand) {
+            _ if self.is_step(op, ty, operand) => self.step(size, RegMem::Mem(memory), operand),
             Some(value) => self.asm.sized(size).alu(op, memory, truncate(value, size)),
             None => {
                 let src = self.in_register(ty, operand, VALUE);
                 self.asm.sized(size).alu(op, memory, src);
             }
         }
+    }
+
+    /// Whether this sum is an `inc` or a `dec`, which is a byte shorter but does not set the carry.
+    #[inline]
+    pub(super) fn is_step(&self, op: AluOp, ty: Type, addend: Operand) -> bool {
+        self.function.settings.optimize == Optimize::Size
+            && op == AluOp::Add
+            && matches!(self.function.constant_value(ty, addend), Some(1 | -1))
+    }
+
+    fn step(&mut self, size: Size, place: RegMem, addend: Operand) {
+        let asm = self.asm.sized(size);
+        if addend == Operand::ONE { asm.inc(place) } else { asm.dec(place) }
     }
 
     /// Loads `lhs` into `target`, or into the scratch register if `rhs` still needs `target`.

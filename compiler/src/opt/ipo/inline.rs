@@ -14,10 +14,13 @@ const MAX_QUICK_GROWTH: [usize; 2] = [12, 60];
 const SAVED_PER_KNOWN_ARGUMENT: usize = 6;
 /// The largest function that is inlined because it has only one call.
 const MAX_SINGLE_SIZE: usize = 1500;
+pub(super) const MAX_QUICK_SINGLE_SIZE: usize = 80;
 /// The largest one that is run on a call's constant arguments, to see what they leave of it.
 const MAX_EVALUATED_SIZE: usize = 500;
 /// A caller grows to no more than this, or than twice its size.
 const LARGE_FUNCTION: usize = 3000;
+/// Unless a call grows it by no more than this.
+const TRIVIAL_GROWTH: usize = 4;
 /// Even what the source asks for stops at this size.
 const MAX_SIZE: usize = 1 << 20;
 /// Bodies that come to nothing still take memory for a debugger's sake.
@@ -75,7 +78,7 @@ impl Inliner<'_> {
                 || body.shell.traits.contains(Traits::FLATTENS);
             let growth = callee.summary.size.saturating_sub(body.cost(site.call));
             let is_wanted = || {
-                (growth <= 2 || size + growth <= max_size)
+                (growth <= TRIVIAL_GROWTH || size + growth <= max_size)
                     && callee.absorbed < MAX_ABSORBED
                     && frame_size(&callee.body) <= max_frame
                     && self.pays(body, &site, callee)
@@ -86,6 +89,12 @@ impl Inliner<'_> {
             {
                 size += growth;
                 routine.absorbed += 1 + callee.absorbed;
+                let is_slot =
+                    |&it: &Value| matches!(body[body.base_and_offset(it).0].op, Op::Slot(_));
+                routine.summary.wants_constants |= is_demanded
+                    || callee.summary.wants_constants
+                    || frame_size(&callee.body) > 0
+                    || body.args(site.call).iter().any(is_slot);
                 chosen.push((site.call, &callee.body));
             }
         }
@@ -135,7 +144,8 @@ impl Inliner<'_> {
         let (traits, calls) = (callee.body.shell.traits, self.survey.all_calls(callee.symbol));
         let is_hinted = traits.contains(Traits::INLINE_HINT);
         if calls == Some(1) && settings.inlines_called_once {
-            return summary.size <= MAX_SINGLE_SIZE
+            let is_quick = settings.optimize == Optimize::Quick;
+            return summary.size <= if is_quick { MAX_QUICK_SINGLE_SIZE } else { MAX_SINGLE_SIZE }
                 && !(traits.contains(Traits::COLD) && summary.size > MAX_GROWTH[0]);
         }
         if summary.has_names || !(is_hinted || callee.body.shell.settings.inlines_unasked) {

@@ -9,7 +9,7 @@ mod survey;
 pub(crate) use summary::Summary;
 pub(crate) use survey::Survey;
 
-use crate::ir::SymbolId;
+use crate::ir::{SymbolId, Traits};
 use crate::ssa::Body;
 
 /// A function that is being optimised.
@@ -19,4 +19,15 @@ pub(crate) struct Routine {
     pub(crate) summary: Summary,
     /// How many bodies have been inlined into it, at any depth.
     pub(crate) absorbed: usize,
+}
+
+impl Routine {
+    /// Whether one last sweep will do for it: it is too large to be inlined, and asks for no constants.
+    pub(crate) fn can_wait_for_folding(&self) -> bool {
+        let shell = &self.body.shell;
+        self.summary.size > inline::MAX_QUICK_SINGLE_SIZE
+            && !self.summary.wants_constants
+            && !shell.traits.contains(Traits::ALWAYS_INLINE)
+            && shell.calls.iter().all(|call| call.shape.watch.is_none())
+    }
 }

@@ -3,7 +3,7 @@
 use smallvec::SmallVec;
 
 use crate::analysis::{Aliases, Context, Known, Reach, alias};
-use crate::ir::{Promises, SymbolId};
+use crate::ir::{Area, BinaryOp, Conversion, Promises, SymbolId};
 use crate::ssa::{Body, Op, Value};
 
 bitflags::bitflags! {
@@ -25,7 +25,8 @@ pub(crate) struct Summary {
     /// Roughly the number of machine instructions, and of those that are not in rare code.
     pub(crate) size: usize,
     pub(super) hot_size: usize,
-    /// It asks whether something is a constant, or has an `asm` that needs one.
+    /// It asks whether something is a constant, or has an `asm` that needs one. Until it is summarised
+    /// again, what has been inlined into it counts too, and so do the slots that this may free.
     pub(super) wants_constants: bool,
     /// It has an `asm` that may define a name, which a second copy would define again.
     pub(super) has_names: bool,
@@ -37,7 +38,8 @@ impl Summary {
     pub(crate) fn of(body: &mut Body) -> Self {
         let mut it = Self::default();
         for &block in &body.flow().order {
-            let cost = body.block_cost(block);
+            let vanishing = body[block].values.iter().filter(|&&it| is_interface(body, it));
+            let cost = body.block_cost(block) - vanishing.count();
             let is_rare = body[block].is_cold
                 || body[block].succs.is_empty() && body.return_of(block).is_none();
             (it.size, it.hot_size) =
@@ -114,6 +116,18 @@ impl Summary {
     /// The symbols that it refers to, some of them many times.
     pub(crate) fn symbols(&self) -> impl Iterator<Item = SymbolId> {
         self.calls.iter().map(|it| it.0).chain(self.uses.iter().map(|it| it.0))
+    }
+}
+
+/// Whether `value` only unpacks a parameter or packs a result, and so is gone once the body is inlined.
+fn is_interface(body: &Body, value: Value) -> bool {
+    match body[value].op {
+        Op::Binary(BinaryOp::PairSingles)
+        | Op::Convert(Conversion::LowSingle | Conversion::HighSingle) => true,
+        Op::Load(..) if let Op::Slot(slot) = body[body[value].args[0]].op => {
+            matches!(body.shell.slots[slot.index()].area, Area::Incoming(_))
+        }
+        _ => false,
     }
 }
 

@@ -8,7 +8,7 @@ use std::ops::Range;
 use smallvec::SmallVec;
 
 use crate::analysis::{Aliases, Facts, Location, Reach, alias};
-use crate::ir::{Access, Conversion, Stored, Type};
+use crate::ir::{Access, Stored, Type};
 use crate::ssa::{Block, Body, Builder, Node, Op, Value};
 
 const MAX_ENTRIES: usize = 32;
@@ -211,19 +211,5 @@ impl<'a> Available<'a> {
             }
             *self.merges[index].phi.insert(phi)
         })
-    }
-
-    /// A load that gives what `conversion` takes out of a loaded value, while memory still holds that.
-    pub(super) fn load_again(&self, b: &mut Builder, conversion: Value) -> Option<Value> {
-        let Node { op, ty, args: [load, ..], .. } = b[conversion];
-        let Op::Load(Stored::Whole(_), Access::Plain, offset) = b[load].op else { return None };
-        let offset = match op {
-            Op::Convert(Conversion::LowSingle) => offset,
-            Op::Convert(Conversion::HighSingle) => offset + 4,
-            _ => return None,
-        };
-        let is_there = self.entries.iter().any(|entry| entry.content == Content::Loaded(load));
-        let pointer = b[load].args[0];
-        is_there.then(|| b.make(Op::Load(ty.into(), Access::Plain, offset), ty, &[pointer]))
     }
 }

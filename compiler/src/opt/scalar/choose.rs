@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 
 use crate::analysis::Context;
 use crate::ir::{BinaryOp, Cond, Type, fold};
-use crate::ssa::{Block, Body, Builder, Edge, Exit, Stage, Test, Value};
+use crate::ssa::{Block, Body, Builder, Edge, Exit, Op, Stage, Test, Value};
 use crate::target::Trait;
 
 /// The most instructions that may run in vain, selections included.
@@ -62,7 +62,12 @@ fn select(b: &mut Builder, block: Block) -> Option<()> {
     let (test, arms) = (b.test(b[block].control), [then, otherwise].into_iter().flatten());
     let pairs: SmallVec<[_; 8]> = b.phi_args(first).into_iter().zip(b.phi_args(second)).collect();
     let differing = || pairs.iter().filter(|pair| pair.0 != pair.1);
-    let cost = arms.clone().map(|arm| b.block_cost(arm)).sum::<usize>() + differing().count();
+    // A selection in an arm brings its own test.
+    let selections =
+        arms.clone().flat_map(|arm| &b[arm].values).filter(|&&it| b[it].op == Op::Select);
+    let cost = arms.clone().map(|arm| b.block_cost(arm)).sum::<usize>()
+        + differing().count()
+        + selections.count();
     if cost > MAX_COST
         || !differing().all(|&(a, c)| can_select(b, test, a, c))
         || !b.cx.may_change()

@@ -89,8 +89,17 @@ fn phi(b: &mut Builder, block: Block, index: usize) {
     let known =
         |value| if is_passed(value) { b.facts(value) } else { Facts::estimate(b, value, 1) };
     let merged = args.iter().filter(|&&arg| arg != phi).map(|&arg| known(arg)).reduce(Facts::or);
-    let counted = Counter::of(b, &b.flow, phi).and_then(|counter| counter.range(ty, known));
-    let facts = counted.or(merged).unwrap_or(Facts::any(ty));
+    let facts = match Counter::of(b, &b.flow, phi) {
+        Some(counter) => {
+            let low_zeros = known(counter.start).zeros.trailing_ones();
+            let zeros = !(-1 << low_zeros.min(counter.step.trailing_zeros()));
+            counter
+                .range(ty, known)
+                .unwrap_or(Facts::any(ty))
+                .and(Facts { zeros, ..Facts::any(ty) })
+        }
+        None => merged.unwrap_or(Facts::any(ty)),
+    };
     match facts.constant() {
         Some(bits) if b.cx.may_change() => {
             let constant = b.constant(ty, bits);
@@ -131,7 +140,6 @@ fn values(b: &mut Builder, memory: &mut Available, block: Block) -> bool {
             op => {
                 let better = match op {
                     Op::ObjectSize { .. } => object_size::answer(b, value),
-                    Op::Convert(_) => memory.load_again(b, value),
                     _ => None,
                 };
                 match better {

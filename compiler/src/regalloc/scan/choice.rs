@@ -13,6 +13,9 @@ const FAR: u32 = 1 << 24;
 /// In a block that runs less often, a store and a load are cheaper than a push and a pop.
 const WORTH_OPENING: f32 = 0.5;
 
+/// A value that loses its register takes that of one whose next use is this many times as far.
+const WORTH_A_MOVE: u32 = 6;
+
 /// What is known of a value that needs a register.
 pub(super) struct Request {
     pub(super) value: Reg,
@@ -119,6 +122,11 @@ impl Scanner<'_> {
             }
             (free, hinted) = (free.minus(interest.firm), hinted.union(interest.hinted));
         }
+        if request.to < self.span.end {
+            let last = self.cx.mentions.step(request.to);
+            let counter = request.favourites.into_iter().fold(only(last.counter), RegSet::minus);
+            free = avoid(free, last.scratch.union(counter));
+        }
         free = request.favourites.into_iter().fold(free, prefer);
         if let Some(partner) = self.cx.partners.of(request.value) {
             let places = partner.places(self.cx.registers.machine);
@@ -193,6 +201,15 @@ impl Scanner<'_> {
             }
             let is_remade = matches!(self.backing(value), Backing::Recipe(_));
             avoid(open, self.claimed).iter().next().filter(|_| is_wanted && !is_remade)
+        });
+        let needed_soon = until < self.span.end && !has_call_ahead && !status.is_clean;
+        let refuge = refuge.or_else(|| {
+            let others = self.allowed(value).minus(guarded).without(reg);
+            let (other, distance) = self.victim(others).filter(|_| needed_soon)?;
+            (distance > WORTH_A_MOVE * (until - self.step)).then(|| {
+                self.evict(self.owners[other.index()]);
+                other
+            })
         });
         match refuge {
             Some(refuge) => self.bring(value, refuge),

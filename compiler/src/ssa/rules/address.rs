@@ -27,9 +27,10 @@ impl Builder<'_> {
     /// The `I32` and the constant whose sum `value` extends, if extending each gives the same.
     fn extended_sum(&self, value: Value) -> Option<(Value, i64)> {
         let (base, addend) = self.with_constant(Add, self[value].args[0])?;
-        let Facts { min, max, .. } = self.facts(base);
+        let Facts { min, max, zeros, .. } = self.facts(base);
         let floor = if self[value].op == Op::Convert(ZeroExtend32) { 0 } else { i32::MIN.into() };
-        (min.min(min + addend) >= floor && max + addend <= i32::MAX.into())
+        let carries_nothing = addend >= 0 && addend & !zeros == 0;
+        (carries_nothing || min.min(min + addend) >= floor && max + addend <= i32::MAX.into())
             .then_some((base, addend))
     }
 

@@ -146,6 +146,13 @@ impl Builder<'_> {
                 };
                 return Some(self.binary(Add, otherwise, scaled));
             }
+            if (test.cond, test.ty, self.bits(test.rhs)) == (Cond::Lt, ty, Some(0))
+                && self.bits(otherwise).is_some()
+            {
+                let sign = self.by(BinaryOp::Sar, test.lhs, i64::from(ty.bits()) - 1);
+                let step = self.by(And, sign, step);
+                return Some(self.binary(Add, otherwise, step));
+            }
         }
         None
     }

@@ -12,7 +12,7 @@ mod divide;
 mod float;
 
 use super::{Builder, Node, Op, Stage, Test, Value};
-use crate::ir::{Access, BinaryOp, Stored, Type, UnaryOp, fold};
+use crate::ir::{Access, BinaryOp, Conversion, Stored, Type, UnaryOp, fold};
 
 /// A rule's result that was there already. The property test checks that each such place is reached.
 #[inline]
@@ -106,6 +106,12 @@ impl Builder<'_> {
             }
             (UnaryOp::Sqrt, Op::Constant) => self.fold_root(ty, value),
             (UnaryOp::Abs, Op::Unary(UnaryOp::Abs | UnaryOp::Neg)) => Some(self.unary(op, first)),
+            (UnaryOp::Abs, Op::Convert(widening @ Conversion::FloatToFloat))
+                if self[first].ty.size() < ty.size() =>
+            {
+                let narrow = self.unary(op, first);
+                Some(self.convert(widening, ty, narrow))
+            }
             (UnaryOp::Neg, Op::Binary(BinaryOp::Sub)) if ty.is_integer() => {
                 Some(self.binary(BinaryOp::Sub, second, first))
             }

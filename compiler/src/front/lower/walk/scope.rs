@@ -6,6 +6,7 @@ use crate::front::ast::{
 };
 use crate::front::lower::emit::{Place, Storage};
 use crate::ir::{self, Address, Exposure, Operand, SlotId, Special};
+use crate::target::Endian;
 
 /// What the walker knows about a local.
 #[derive(Clone, Copy, Default)]
@@ -125,11 +126,18 @@ impl Walker<'_, '_> {
             self.emit.store_at(start, vector.typed(ty));
             return start;
         }
-        for store in &self.tree[self.tree[initializer].stores] {
+        let stores = &self.tree[self.tree[initializer].stores];
+        let table = self.constant_table(stores, self.emit.types.size_of(ty));
+        table.iter().for_each(|bytes| self.emit.store_bytes(start, bytes));
+        for store in stores {
             let (address, mark) =
                 (self.emit.offset(start, store.offset), self.emit.ir.mark_slots());
             let addressed = self.addressed_temporaries;
             match store.kind {
+                StoreKind::Zero { .. } if table.is_some() => {}
+                StoreKind::Value(value)
+                    if table.is_some()
+                        && matches!(self.tree[value].kind, ExprKind::Constant(_)) => {}
                 StoreKind::Value(value) => {
                     let place = Place::new(address, self.tree[value].ty);
                     let value = self.value_to_store(value);
@@ -158,6 +166,41 @@ impl Walker<'_, '_> {
             self.emit.ir.load(ir::Stored::U8, ir::Access::Volatile, start);
         }
         start
+    }
+
+    /// The bytes that an initializer's constants give an object, if copying beats storing each.
+    fn constant_table(&self, stores: &[ast::Store], size: u64) -> Option<Vec<u8>> {
+        const MIN_CONSTANTS: usize = 17;
+        const MAX_BYTES_EACH: u64 = 12;
+        let constant = |store: &ast::Store| match store.kind {
+            StoreKind::Value(value) if let ExprKind::Constant(bits) = self.tree[value].kind => {
+                Some(bits)
+            }
+            _ => None,
+        };
+        let count = stores.iter().filter(|it| constant(it).is_some_and(|bits| bits != 0)).count();
+        if count < MIN_CONSTANTS || size > MAX_BYTES_EACH * count as u64 {
+            return None;
+        }
+        let (mut bytes, mut end) = (vec![0; size as usize], 0);
+        for store in stores {
+            let length = match store.kind {
+                StoreKind::Zero { .. } if end == 0 => continue,
+                StoreKind::Value(value) if store.offset >= end => {
+                    self.emit.types.size_of(self.tree[value].ty)
+                }
+                _ => return None,
+            };
+            end = store.offset + length;
+            if let Some(bits) = constant(store) {
+                let place = bytes.get_mut(store.offset as usize..end as usize)?;
+                place.copy_from_slice(bits.to_le_bytes().get(..length as usize)?);
+                if self.emit.types.target.endian == Endian::Big {
+                    place.reverse();
+                }
+            }
+        }
+        Some(bytes)
     }
 
     /// Where the value of `local` comes from, anywhere in the tree.

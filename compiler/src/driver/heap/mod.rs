@@ -4,11 +4,14 @@
 //! huge page costs about as much as thirty for small ones, and stands in for five hundred. Where
 //! the kernel has no huge page to give, it uses small ones as usual.
 
+mod small;
+
 use std::alloc::{GlobalAlloc, Layout, System};
 use std::ffi::c_int;
 use std::sync::OnceLock;
 
 use crate::output;
+use small::Class;
 
 const HUGE_PAGE: usize = 2 << 20;
 
@@ -24,29 +27,49 @@ const LARGE_BLOCK: usize = 4 << 20;
 /// Under a limit of less than this, nothing is reserved that may not be needed.
 const AMPLE: usize = 16 << 30;
 
-/// The system's allocator, whose failure is an error of the command rather than an abort.
+/// The system's allocator, with [`small`] blocks apart. Its failure is an error of the command rather
+/// than an abort.
 pub struct Heap;
 
-// SAFETY: each method hands its arguments on to the system's allocator, and returns its result.
+// SAFETY: a block's layout says whose it is, and it goes back there.
 unsafe impl GlobalAlloc for Heap {
     #[inline]
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
-        granted(unsafe { System.alloc(layout) })
+        let from_system = |layout| granted(unsafe { System.alloc(layout) });
+        Class::of(layout).map_or_else(|| from_system(layout), |class| class.take(from_system))
     }
 
     #[inline]
     unsafe fn alloc_zeroed(&self, layout: Layout) -> *mut u8 {
-        granted(unsafe { System.alloc_zeroed(layout) })
+        if Class::of(layout).is_none() {
+            return granted(unsafe { System.alloc_zeroed(layout) });
+        }
+        let block = unsafe { self.alloc(layout) };
+        unsafe { block.write_bytes(0, layout.size()) };
+        block
     }
 
     #[inline]
     unsafe fn realloc(&self, block: *mut u8, layout: Layout, size: usize) -> *mut u8 {
-        granted(unsafe { System.realloc(block, layout, size) })
+        let resized = unsafe { Layout::from_size_align_unchecked(size, layout.align()) };
+        match (Class::of(layout), Class::of(resized)) {
+            (None, None) => granted(unsafe { System.realloc(block, layout, size) }),
+            (old, new) if old == new => block,
+            _ => unsafe {
+                let moved = self.alloc(resized);
+                moved.copy_from_nonoverlapping(block, size.min(layout.size()));
+                self.dealloc(block, layout);
+                moved
+            },
+        }
     }
 
     #[inline]
     unsafe fn dealloc(&self, block: *mut u8, layout: Layout) {
-        unsafe { System.dealloc(block, layout) }
+        match Class::of(layout) {
+            Some(class) => unsafe { class.give(block) },
+            None => unsafe { System.dealloc(block, layout) },
+        }
     }
 }
 
