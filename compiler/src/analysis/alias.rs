@@ -182,10 +182,12 @@ impl<'a> Aliases<'a> {
                 self.release_all(body, &args[1..]);
                 Number
             }
-            // What is left is an offset, which may be added to another object's address.
-            Op::Binary(BinaryOp::And) if matches!(body.bits(args[1]), Some(0..=0x7fff_ffff)) => {
+            // What is left may be an offset, which is added to another object's address.
+            Op::Binary(BinaryOp::And) if body.bits(args[1]).is_none_or(|mask| mask >= 0) => {
+                let is_number = body.bits(args[1]).is_some()
+                    || args.iter().all(|&it| matches!(self.origin(body, it), Nothing | Number));
                 self.release_all(body, args);
-                Number
+                if is_number { Number } else { opaque }
             }
             Op::Binary(op @ (BinaryOp::Add | BinaryOp::Sub | BinaryOp::And)) => {
                 match (self.origin(body, args[0]), self.origin(body, args[1])) {

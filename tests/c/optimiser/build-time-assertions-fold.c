@@ -56,6 +56,19 @@ static void constant_locals(void) {
     PROVE(__builtin_strlen(names[1].name) == 5);
 }
 
+static void large_locals(void) {
+    const char squares[] = {0, 1, 4, 9, 16, 25, 36, 49, 64, 81, 100, 121, 1, 2, 3, 4, 5, 6, 7, 8};
+    PROVE(squares[9] == 81);
+    CHECK_EQ(squares[unknown], 25);
+    int sparse[100] = {[70] = 3};
+    PROVE(sparse[70] == 3 && sparse[2] == 0);
+    static const struct large { int words[100]; } original = {{[98] = 9}};
+    struct large copy = original;
+    PROVE(copy.words[98] == 9);
+    copy.words[unknown + 93] = 1;
+    CHECK_EQ(copy.words[98], 1);
+}
+
 static void compound_literals(void) {
     PROVE(((range){.high = 4}).low == 0);
     PROVE(((int[]){1, 2, 3})[1] == 2);
@@ -82,6 +95,7 @@ int main(void) {
     int number = 7;
     char bytes[12];
     constant_locals();
+    large_locals();
     compound_literals();
     known_bits();
     stubs();

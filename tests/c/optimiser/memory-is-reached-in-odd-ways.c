@@ -25,10 +25,12 @@ APART void counting(int *restrict count, int most) {
 }
 
 /* The low bits of one object's address are only an offset into another. */
-APART int at_same_offset(uintptr_t page, int index) {
+APART int at_same_offset(uintptr_t page, int index, unsigned mask) {
     second[index] = 1;
     *(char *)((page << 8) + ((uintptr_t)&first[index] & 255)) = 2;
-    return second[index];
+    int seen = second[index];
+    *(char *)((page << 8) + ((uintptr_t)&first[index] & mask)) = 3;
+    return seen * second[index];
 }
 
 /* The second array takes over the memory of the first. */
@@ -55,7 +57,7 @@ int main(void) {
     patience = 3;
     if (!setjmp(back)) counting(&state, 10);
     CHECK_EQ(state, 4);
-    CHECK_EQ(at_same_offset((uintptr_t)second >> 8, 5), 2);
+    CHECK_EQ(at_same_offset((uintptr_t)second >> 8, 5, 255), 6);
     union { Point point; double whole; } pair = {{1, 2}};
     CHECK_DOUBLE(after_its_scope(1, pair.whole), 3);
 }

@@ -7,8 +7,8 @@ use std::ops::Range;
 
 use smallvec::SmallVec;
 
-use crate::analysis::{Aliases, Facts, Location, Reach, alias};
-use crate::ir::{Access, Stored, Type};
+use crate::analysis::{Aliases, Facts, Location, Reach};
+use crate::ir::{Access, Library, Stored};
 use crate::ssa::{Block, Body, Builder, Node, Op, Value};
 
 const MAX_ENTRIES: usize = 32;
@@ -23,6 +23,8 @@ enum Content {
     Merged(u32),
     /// Each byte is this value's lowest.
     Filled(Value),
+    /// The bytes of the constant object at this address.
+    Copied(Value),
 }
 
 #[derive(Clone, Copy)]
@@ -91,7 +93,7 @@ impl<'a> Available<'a> {
             }
             let depth = contents.iter().fold(0, |depth, content| match *content {
                 Content::Merged(index) => depth.max(merges[index as usize].depth),
-                Content::Filled(_) => MAX_MERGE_DEPTH,
+                Content::Filled(_) | Content::Copied(_) => MAX_MERGE_DEPTH,
                 _ => depth,
             });
             entry.content = Content::Merged(merges.len() as u32);
@@ -123,50 +125,60 @@ impl<'a> Available<'a> {
             _ if op.has_effects() => {
                 let written = self.aliases.writes(b, value);
                 self.forget(b, &written);
-                match (op, written) {
+                let entry = match (op, written) {
                     (Op::Store(stored, Access::Plain, _), Reach::At(at)) => {
-                        self.add(Entry { at, stored, content: Content::Stored(operand) });
+                        Some(Entry { at, stored, content: Content::Stored(operand) })
                     }
-                    (Op::Fill(_), Reach::At(at)) => {
-                        self.add(Entry {
-                            at,
-                            stored: Stored::U8,
-                            content: Content::Filled(operand),
-                        });
-                    }
-                    _ => {}
-                }
+                    _ => self.block_written(b, value),
+                };
+                entry.inspect(|&entry| self.add(entry));
             }
             _ => {}
         }
     }
 
+    /// What a fill, or a copy of a constant, leaves behind. A large one is a call.
+    fn block_written(&mut self, b: &Builder, value: Value) -> Option<Entry> {
+        let (function, to, source, size) = match (b[value].op, b.args(value)) {
+            (Op::Fill(size), &[to, byte]) => (Library::Memset, to, byte, size),
+            (Op::Copy(size), &[to, from]) => (Library::Memcpy, to, from, size),
+            (Op::Call(id), &[_, to, source, size]) => {
+                (b.shell.call(id).shape.library?, to, source, b.bits(size)?.try_into().ok()?)
+            }
+            _ => return None,
+        };
+        let content = match function {
+            Library::Memset => Content::Filled(source),
+            Library::Memcpy => b.cx.contents(b, source).map(|_| Content::Copied(source))?,
+            _ => return None,
+        };
+        Some(Entry { at: self.aliases.locate(b, to, 0, size), stored: Stored::U8, content })
+    }
+
     fn forget(&mut self, body: &Body, written: &Reach) {
-        let count = self.entries.len();
+        let (count, rest) = (self.entries.len(), self.rest_of_fill(written));
         match written {
             Reach::Shared if body.is_reentered() => self.entries.clear(),
             _ => self.entries.retain(|entry| !self.aliases.touches(body, written, &entry.at)),
         }
-        let mut is_changed = self.entries.len() != count;
-        // A slot whose scope has ended lends its memory to others, so it cannot be read again.
-        let may_be_slot =
-            |at: &Location| at.object == Value::NONE || alias::slot(body, at).is_some();
-        let may_reuse = |old: &Location| match written {
-            Reach::Nothing => false,
-            Reach::At(new) => new.base != old.base && may_be_slot(new) && may_be_slot(old),
-            _ => may_be_slot(old),
-        };
-        for entry in &mut self.entries {
-            if let (Content::Loaded(value), Stored::Whole(Type::F64)) =
-                (entry.content, entry.stored)
-                && may_reuse(&entry.at)
-            {
-                (entry.content, is_changed) = (Content::Stored(value), true);
-            }
-        }
-        if is_changed {
+        if self.entries.len() != count {
             self.source = None;
         }
+        rest.into_iter().flatten().filter(|it| it.at.size > 0).for_each(|it| self.add(it));
+    }
+
+    /// The parts on both sides of a write into filled memory.
+    #[inline]
+    fn rest_of_fill(&self, written: &Reach) -> Option<[Entry; 2]> {
+        let Reach::At(hole) = written else { return None };
+        let is_around =
+            |it: &&Entry| matches!(it.content, Content::Filled(_)) && it.at.covers(hole);
+        let fill = *self.entries.iter().rfind(is_around)?;
+        let part = |offset: i64, end: i64| Entry {
+            at: Location { offset, size: (end - offset) as u32, ..fill.at },
+            ..fill
+        };
+        Some([part(fill.at.offset, hole.offset), part(hole.end(), fill.at.end())])
     }
 
     fn add(&mut self, entry: Entry) {
@@ -182,21 +194,26 @@ impl<'a> Available<'a> {
         let serves = |entry: &&Entry| {
             entry.at.covers(at)
                 && (entry.at.size == at.size
-                    || matches!(entry.content, Content::Stored(_) | Content::Filled(_)))
+                    || !matches!(entry.content, Content::Loaded(_) | Content::Merged(_)))
         };
         let entry = *self.entries.iter().rfind(serves).filter(|_| b.cx.may_change())?;
-        if let Content::Filled(byte) = entry.content {
-            return b.repeat(byte, wanted);
+        let offset = i32::try_from(at.offset - entry.at.offset).ok()?;
+        match entry.content {
+            Content::Filled(byte) => b.repeat(byte, wanted),
+            Content::Copied(from) => {
+                Some(b.make(Op::Load(wanted, Access::Plain, offset), wanted.ty(), &[from]))
+            }
+            content => {
+                let value = self.value_of(b, content);
+                b.extract(value, entry.stored, offset as u32, wanted)
+            }
         }
-        let value = self.value_of(b, entry.content);
-        b.extract(value, entry.stored, (at.offset - entry.at.offset) as u32, wanted)
     }
 
     fn value_of(&mut self, b: &mut Builder, content: Content) -> Value {
         let index = match content {
-            Content::Loaded(value) | Content::Stored(value) | Content::Filled(value) => {
-                return value;
-            }
+            Content::Loaded(value) | Content::Stored(value) => return value,
+            Content::Filled(_) | Content::Copied(_) => unreachable!("a block is never merged"),
             Content::Merged(index) => index as usize,
         };
         self.merges[index].phi.unwrap_or_else(|| {
