@@ -25,7 +25,7 @@ pub(crate) fn run(body: &mut Body, cx: Context) -> bool {
             body.resolve_args(value);
             let twin = theirs.iter().find(|&&it| body[it] == body[value]);
             if let Some(&twin) = twin.filter(|_| cx.may_change()) {
-                body.set_home(value, block);
+                body.displace(value, block);
                 body[block].values.push(value);
                 body.forward(twin, value);
                 theirs.iter().for_each(|&value| body.resolve_args(value));

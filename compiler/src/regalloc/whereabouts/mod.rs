@@ -96,6 +96,7 @@ pub(super) fn find(
         is_named,
         first_computed: (0..flow.blocks.len() as u32).find(is_computed),
         classes: Classes::default(),
+        spare: Vec::new(),
         stays: None,
     };
     let mut stays = tracer.run();
@@ -131,6 +132,7 @@ struct Tracer<'a> {
     /// Its edges stand for those of all computed jumps.
     first_computed: Option<u32>,
     classes: Classes,
+    spare: Vec<State>,
     /// Only in the last sweep.
     stays: Option<Vec<Stay>>,
 }
@@ -140,24 +142,28 @@ struct Starts {
     states: Vec<Option<State>>,
     is_due: Vec<bool>,
     computed: Option<State>,
+    /// Earlier sweeps have found all that is known where paths meet.
+    has_settled: bool,
 }
 
 /// The flow between blocks.
 impl Tracer<'_> {
     fn run(mut self) -> Vec<Stay> {
-        let (count, unknown) = (self.flow.blocks.len(), State::unknown(self.places.count()));
+        let (count, places) = (self.flow.blocks.len(), self.places.count());
         let is_due = Vec::from_iter((0..count as u32).map(|it| self.flow.incoming(it).is_empty()));
-        let states = is_due.iter().map(|is_root| is_root.then(|| unknown.clone())).collect();
-        let mut starts = Starts { states, is_due, computed: None };
+        let states = is_due.iter().map(|is_root| is_root.then(|| State::unknown(places))).collect();
+        let mut starts = Starts { states, is_due, computed: None, has_settled: false };
         let has_loops = self.flow.edges.iter().any(|edge| self.flow.leads_back(edge));
-        let mut needs_sweep = has_loops || self.first_computed.is_some();
+        let is_cyclic = has_loops || self.first_computed.is_some();
+        let mut needs_sweep = is_cyclic;
         for _ in 0..MAX_SWEEPS {
             needs_sweep = needs_sweep && self.sweep(&mut starts);
         }
         for block in (0..count as u32).filter(|&it| needs_sweep && self.is_join(it)) {
-            starts.states[block as usize] = Some(unknown.clone());
+            starts.states[block as usize] = Some(State::unknown(places));
         }
         starts.is_due.fill(true);
+        starts.has_settled = is_cyclic;
         self.stays = Some(Vec::new());
         self.sweep(&mut starts);
         self.stays.unwrap_or_default()
@@ -174,7 +180,9 @@ impl Tracer<'_> {
             let (is_due, state) =
                 (&mut starts.is_due[block as usize], &mut starts.states[block as usize]);
             let state = match std::mem::take(is_due) {
-                true if self.is_join(block) && self.stays.is_none() => state.clone(),
+                true if self.is_join(block) && self.stays.is_none() => {
+                    state.as_ref().map(|it| it.copy(&mut self.spare))
+                }
                 true => state.take(),
                 false => None,
             };
@@ -182,30 +190,33 @@ impl Tracer<'_> {
             let if_taken = self.block(block, &mut state);
             let mut source = block;
             if ends_in_computed_jump(self.function, flow, block) {
-                if self.stays.is_some() || !self.meet(&mut starts.computed, &state) {
-                    continue;
-                }
+                let is_changed = self.stays.is_none() && self.meet(&mut starts.computed, state);
+                let Some(all) = starts.computed.as_ref().filter(|_| is_changed) else { continue };
                 source = self.first_computed.unwrap_or(block);
-                starts.computed.iter().for_each(|all| state.clone_from(all));
+                state = all.copy(&mut self.spare);
             }
             for edge in flow.edges_from(source) {
-                let mut state = state.clone();
+                if starts.has_settled && self.is_join(edge.to) {
+                    continue;
+                }
+                let mut state = state.copy(&mut self.spare);
                 match edge.falls {
                     true => self.bind_at(&mut state, flow.block(block).end),
                     false => if_taken.iter().for_each(|it| self.bind(&mut state, it.0, it.1)),
                 }
                 let known = &mut starts.states[edge.to as usize];
-                starts.is_due[edge.to as usize] |= self.meet(known, &state);
+                starts.is_due[edge.to as usize] |= self.meet(known, state);
             }
+            self.spare.push(state);
         }
         starts.is_due.contains(&true)
     }
 
-    fn meet(&mut self, known: &mut Option<State>, arriving: &State) -> bool {
-        match known {
-            Some(known) => known.meet(&mut self.classes, arriving),
-            None => known.replace(arriving.clone()).is_none(),
-        }
+    fn meet(&mut self, known: &mut Option<State>, arriving: State) -> bool {
+        let Some(known) = known else { return known.replace(arriving).is_none() };
+        let is_changed = known.meet(&mut self.classes, &arriving);
+        self.spare.push(arriving);
+        is_changed
     }
 }
 

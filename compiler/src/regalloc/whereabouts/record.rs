@@ -49,13 +49,10 @@ impl Tracer<'_> {
                 Base::Value(Holder::Awaited(_)) => return true,
                 Base::Slot(_) if !state.has_frame => return true,
                 _ => entry.term.and_then(|_| {
-                    let all = || std::iter::once(entry.place).chain(0..contents.len());
-                    let holds =
-                        |place: &usize| contents.get(*place).is_some_and(|it| entry.is_in(it));
-                    let lasting = all().filter(holds).find(|place| !changed.contains(place));
-                    let place = lasting
-                        .or_else(|| all().find(holds).inspect(|_| end = code.start + safe()))?;
-                    entry.place = place;
+                    let place =
+                        entry.find(contents, |place| !changed.contains(&place)).or_else(|| {
+                            entry.find(contents, |_| true).inspect(|_| end = code.start + safe())
+                        })?;
                     Some(self.places.location(place, contents[place].ty))
                 }),
             };

@@ -93,12 +93,24 @@ pub(super) struct Entry {
     /// That of the term's value, or of the whole term if that has none.
     class: Class,
     /// Where it was found last, and the index of the stay that says so.
-    pub(super) place: usize,
+    place: usize,
     pub(super) stay: usize,
 }
 
 impl Entry {
-    pub(super) fn is_in(&self, content: &Content) -> bool {
+    /// A place that holds it and `suits`: the one that it was found in last, if that still does.
+    pub(super) fn find(
+        &mut self,
+        contents: &[Content],
+        suits: impl Fn(usize) -> bool,
+    ) -> Option<usize> {
+        if !contents.get(self.place).is_some_and(|it| self.is_in(it) && suits(self.place)) {
+            self.place = (0..contents.len()).find(|&it| self.is_in(&contents[it]) && suits(it))?;
+        }
+        Some(self.place)
+    }
+
+    fn is_in(&self, content: &Content) -> bool {
         content.class == self.class
             && self.class != Class::UNKNOWN
             && content.ty.size() >= self.term.bytes_for(self.part)
@@ -115,7 +127,7 @@ impl Entry {
     }
 }
 
-#[derive(Clone)]
+#[derive(Default)]
 pub(super) struct State {
     /// By place.
     pub(super) contents: Vec<Content>,
@@ -134,6 +146,15 @@ impl State {
             stale: Vec::new(),
             has_frame: false,
         }
+    }
+
+    /// A copy in the memory of one of the `spare` states.
+    pub(super) fn copy(&self, spare: &mut Vec<Self>) -> Self {
+        let mut copy = spare.pop().unwrap_or_default();
+        copy.contents.clone_from(&self.contents);
+        copy.entries.clone_from(&self.entries);
+        copy.stale.clone_from(&self.stale);
+        Self { has_frame: self.has_frame, ..copy }
     }
 
     /// Binds a part of a variable that has a slot.
@@ -214,8 +235,8 @@ impl State {
 
     /// Forgets the variables whose values are nowhere.
     pub(super) fn drop_lost(&mut self) {
-        self.entries
-            .retain(|entry| !entry.needs_place() || self.contents.iter().any(|it| entry.is_in(it)));
+        let contents = &self.contents;
+        self.entries.retain_mut(|it| !it.needs_place() || it.find(contents, |_| true).is_some());
     }
 
     /// Keeps what `arriving` agrees with, and returns whether less is known for it.
