@@ -1,6 +1,7 @@
 //! The instructions.
 
 use super::{Address, AsmId, CallId, Label, Operand, Reg, Span, Stored, SwitchId, SymbolId, Type};
+use crate::target::{Optimize, Settings};
 
 /// One instruction. It reads all its operands before it writes `dst`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -93,6 +94,11 @@ pub(crate) enum Inst {
 pub(crate) const ONCE: u32 = 256;
 /// The most bytes that are copied or filled without a call.
 pub(crate) const MAX_BLOCK: u32 = 256;
+
+/// The most bytes that are copied or filled without a call.
+pub(crate) fn max_block(settings: &Settings) -> u32 {
+    if settings.optimize == Optimize::Size { 48 } else { MAX_BLOCK }
+}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Half {

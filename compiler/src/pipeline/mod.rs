@@ -77,6 +77,7 @@ impl Passes<'_> {
     pub(crate) fn finish(&mut self, mut body: Body) -> Result<Function, &'static str> {
         let (cx, it) = (self.cx, &mut body);
         let is_full = it.shell.settings.optimize > Optimize::Quick;
+        let is_small = it.shell.settings.optimize == Optimize::Size;
         // A size may be what `__builtin_constant_p` asks about.
         if self.run("object sizes", it, |it| object_size::settle(it, cx))
             | self.run("propagating", it, |it| propagate::run(it, cx))
@@ -98,11 +99,11 @@ impl Passes<'_> {
                 self.clean(it, Stage::Settled);
             }
             self.run("merging bytes", it, |it| merge_bytes::run(it, cx));
-            if self.run("regrouping", it, |it| regroup::run(it, cx)) {
+            if !is_small && self.run("regrouping", it, |it| regroup::run(it, cx)) {
                 dead::run(it, cx);
             }
         }
-        if has_loops {
+        if has_loops && !is_small {
             self.lighten_loops(it, is_full);
         }
         if is_full {
@@ -146,7 +147,8 @@ impl Passes<'_> {
         let cx = self.cx;
         // A counter may be what an `asm` needs as a constant.
         let unrolls = is_full || it.shell.asms.iter().any(ir::Asm::needs_constants);
-        if self.run("rotation", it, |it| rotate::run(it, cx)) && unrolls {
+        let is_small = it.shell.settings.optimize == Optimize::Size;
+        if !is_small && self.run("rotation", it, |it| rotate::run(it, cx)) && unrolls {
             self.clean(it, Stage::Settled);
         }
         // An outer loop becomes an inner one when that is unrolled.
@@ -161,7 +163,7 @@ impl Passes<'_> {
     fn lighten_loops(&mut self, it: &mut Body, is_full: bool) {
         let cx = self.cx;
         self.run("hoisting", it, |it| hoist::run(it, cx));
-        if is_full && it.shell.settings.optimize != Optimize::Size {
+        if is_full {
             self.run("promotion", it, |it| promote::run(it, cx));
             self.run("induction", it, |it| induction::run(it, cx));
         }

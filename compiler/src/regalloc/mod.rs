@@ -14,6 +14,7 @@ mod plan;
 mod rewrite;
 mod scan;
 mod splitting;
+mod tails;
 mod temporaries;
 mod whereabouts;
 mod wrap;

@@ -12,8 +12,9 @@ use super::plan::{Plan, Planner};
 use super::rewrite::{self, Rewriter};
 use super::scan::{self, Scan};
 use super::wrap::Wrap;
-use super::{Allocation, Registers};
+use super::{Allocation, Registers, tails};
 use crate::ir::{Function, Reg, verify};
+use crate::target::Optimize;
 
 #[derive(Default)]
 pub(super) struct Buffers {
@@ -73,5 +74,8 @@ pub(super) fn allocate(
             &|it: Reg| matches!(mentions.values[it.index()].backing, Backing::Recipe(_));
         Checker { registers, function, allocation, is_constant }
             .run(unwritten.filter_map(|it| Some((it, names.cell_of(allocation, it)?))));
+    }
+    if function.settings.optimize == Optimize::Size {
+        tails::merge(function, allocation);
     }
 }

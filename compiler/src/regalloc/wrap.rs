@@ -69,7 +69,8 @@ impl Wrap {
         self.reset(flow);
         let needs_frame =
             |block: u32| uses_frame(function, flow, mentions, block) || is_crowded(block);
-        if !self.is_possible || !may_be_wrapped(function) || needs_frame(0) {
+        let is_small = function.settings.optimize == Optimize::Size;
+        if !self.is_possible || is_small || !may_be_wrapped(function) || needs_frame(0) {
             return;
         }
         self.spread(function, flow, needs_frame);

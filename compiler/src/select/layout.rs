@@ -56,7 +56,7 @@ pub(super) fn order(draft: &Draft, body: &Body, loops: &Loops, frequencies: &Fre
             next = it.place(block);
         }
     }
-    if body.shell.settings.optimize != Optimize::Size {
+    if !it.is_small() {
         it.turn_loops();
     }
     it.order
@@ -102,16 +102,17 @@ impl Layout<'_> {
                 self.waiting[to.index()] -= self.frequencies.of_edge(from);
             }
         }
-        let (inner, is_cold) = (self.loops.innermost(block), self.frequencies.is_cold(block));
+        let (inner, is_cold) = (self.loops.innermost(block), self.is_apart(block));
         let stays = inner.filter(|&id| !is_cold && self.next_within(Some(id)).is_some());
         let falls =
             if matches!(self.body[block].exit, Exit::Asm | Exit::Enter) { 1 } else { usize::MAX };
+        let patience = if self.is_small() { 0.001 } else { 0.4 };
         let suits = |&(from, to): &(Edge, Block)| {
             !self.is_placed[to.index()]
-                && self.frequencies.is_cold(to) == is_cold
+                && self.is_apart(to) == is_cold
                 && stays.is_none_or(|id| self.loops.contains(id, to))
                 // A join waits for its other ways, unless they are much rarer.
-                && self.waiting[to.index()] <= 0.4 * self.frequencies.of_edge(from)
+                && self.waiting[to.index()] <= patience * self.frequencies.of_edge(from)
         };
         // Of two about as likely, the one that the source has first.
         let weight = |&(from, to): &(Edge, Block)| {
@@ -119,7 +120,7 @@ impl Layout<'_> {
         };
         let best = self.ways(block).take(falls).filter(suits).reduce(|a, b| {
             let ((left, first), (right, second)) = (weight(&a), weight(&b));
-            let is_close = left.max(right) < 1.3 * left.min(right);
+            let is_close = self.is_small() || left.max(right) < 1.3 * left.min(right);
             if is_close && first > second || !is_close && left > right { a } else { b }
         });
         best.map(|way| way.1)
@@ -187,12 +188,21 @@ impl Layout<'_> {
     /// The first block of a loop or of the function that is neither placed nor rare.
     fn next_within(&mut self, id: Option<LoopId>) -> Option<Block> {
         let end = id.map_or(self.loops.sequence.len(), |id| self.loops.all[id].span.end);
-        let cursor = &mut self.cursors[id.unwrap_or(self.loops.all.len())];
-        let is_open =
-            |block: &Block| !self.is_placed[block.index()] && !self.frequencies.is_cold(*block);
-        *cursor +=
-            self.loops.sequence[*cursor..end].iter().take_while(|block| !is_open(block)).count();
-        self.loops.sequence[*cursor..end].first().copied()
+        let index = id.unwrap_or(self.loops.all.len());
+        let rest = &self.loops.sequence[self.cursors[index]..end];
+        let is_done = |&&block: &&Block| self.is_placed[block.index()] || self.is_apart(block);
+        let done = rest.iter().take_while(is_done).count();
+        self.cursors[index] += done;
+        rest.get(done).copied()
+    }
+
+    fn is_small(&self) -> bool {
+        self.body.shell.settings.optimize == Optimize::Size
+    }
+
+    /// Whether `block` goes to the end, which takes longer jumps.
+    fn is_apart(&self, block: Block) -> bool {
+        self.frequencies.is_cold(block) && !self.is_small()
     }
 
     fn resume(&mut self, mut id: Option<LoopId>) -> Option<Block> {

@@ -15,7 +15,10 @@ pub(crate) mod pressure;
 pub(crate) mod schedule;
 mod values;
 
+use std::collections::hash_map::Entry;
 use std::ops::Range;
+
+use rustc_hash::FxHashMap;
 
 use crate::analysis::{Context, Frequencies, Loops};
 use crate::ir::{Function, Holder, Inst, Operand, Reg, Site};
@@ -65,13 +68,23 @@ pub(crate) fn run(mut body: Body, cx: Context) -> Function {
     emit::run(draft, &body, &order, &loops, &frequencies)
 }
 
-/// Gives the copies for each edge into a block with phis a place of their own.
+/// Gives the copies for each edge into a block with phis a place of their own. Edges that need the same
+/// copies share one.
 fn split_critical_edges(body: &mut Body) {
-    for &block in &body.flow().order {
+    let (flow, mut made) = (body.flow(), FxHashMap::default());
+    for &block in &flow.order {
         for index in 0..body[block].succs.len() as u32 {
-            let from = Edge { block, index };
-            if body[block].exit != Exit::Jump && !body[body.target(from).block].phis.is_empty() {
-                body.split_edge(from);
+            let (from, exit) = (Edge { block, index }, body[block].exit);
+            let to = body.target(from);
+            if exit == Exit::Jump || body[to.block].phis.is_empty() {
+                continue;
+            }
+            let is_own =
+                (!matches!(exit, Exit::Branch | Exit::Switch(_))).then_some((block, index));
+            match made.entry((to.block, body.phi_args(to), flow.dominates(to.block, block), is_own))
+            {
+                Entry::Occupied(shared) => body.redirect(from, *shared.get(), &[]),
+                Entry::Vacant(place) => _ = place.insert(body.split_edge(from)),
             }
         }
     }

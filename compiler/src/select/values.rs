@@ -206,7 +206,7 @@ impl Selector<'_> {
             (_, Some(bits)) if node.ty.is_integer() => {
                 i32::try_from(bits).is_err() || !is_rich && bits.unsigned_abs() > 0xffff
             }
-            (_, Some(bits)) => bits != 0 && !is_rich,
+            (_, Some(bits)) => node.ty.is_vector() || bits != 0 && !is_rich,
             _ => false,
         }
     }

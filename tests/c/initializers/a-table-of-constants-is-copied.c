@@ -9,7 +9,7 @@ __attribute__((noinline)) static void check(int variable)
         {-1, -2, 0.5f, -3, "first"}, {4, 5, 1.5f, 1LL << 40}, {6, variable, 2.5f, 7},
         {8, 9, 3.5f, 10},            {11, 12, -4.5f, 13},
     };
-    unsigned short numbers[24] = {1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 17, 65535, variable};
+    unsigned short numbers[36] = {1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 17, 65535, variable};
     int overridden[20] = {1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 17, 18, [2] = variable, -4};
     CHECK_EQ(rows[0].small * 100 + rows[0].middle * 10 + rows[0].large, -123);
     CHECK_STR(rows[0].name, "first");

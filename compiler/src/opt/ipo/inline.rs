@@ -156,7 +156,12 @@ impl Inliner<'_> {
             arguments.iter().filter(|&&it| body[body.base_and_offset(it).0].op.is_leaf()).count();
         let saved =
             body.cost(site.call) + 1 + (known * SAVED_PER_KNOWN_ARGUMENT).min(summary.size / 3);
-        let growth = summary.hot_size.saturating_sub(saved);
+        let growth = match settings.optimize {
+            Optimize::Size => {
+                summary.size.saturating_sub(body.cost(site.call) + known.min(summary.size / 4))
+            }
+            _ => summary.hot_size.saturating_sub(saved),
+        };
         let limits =
             if settings.optimize == Optimize::Quick { MAX_QUICK_GROWTH } else { MAX_GROWTH };
         let limit = match limits[usize::from(is_hinted)] {
@@ -167,7 +172,14 @@ impl Inliner<'_> {
             {
                 0
             }
-            limit if site.is_in_loop && settings.optimize != Optimize::Quick => 2 * limit,
+            // A callee that loops spreads the cost of its call over its own turns.
+            limit
+                if site.is_in_loop
+                    && !summary.has_loops
+                    && settings.optimize != Optimize::Quick =>
+            {
+                2 * limit
+            }
             limit => limit,
         };
         // If all calls are inlined, the function itself goes.

@@ -4,6 +4,7 @@ use smallvec::SmallVec;
 
 use crate::analysis::{Aliases, Context, Known, Reach, alias};
 use crate::ir::{Area, BinaryOp, Conversion, Promises, SymbolId};
+use crate::opt::loops::has_loops;
 use crate::ssa::{Body, Op, Value};
 
 bitflags::bitflags! {
@@ -25,6 +26,7 @@ pub(crate) struct Summary {
     /// Roughly the number of machine instructions, and of those that are not in rare code.
     pub(crate) size: usize,
     pub(super) hot_size: usize,
+    pub(super) has_loops: bool,
     /// It asks whether something is a constant, or has an `asm` that needs one. Until it is summarised
     /// again, what has been inlined into it counts too, and so do the slots that this may free.
     pub(super) wants_constants: bool,
@@ -36,7 +38,7 @@ pub(crate) struct Summary {
 
 impl Summary {
     pub(crate) fn of(body: &mut Body) -> Self {
-        let mut it = Self::default();
+        let mut it = Self { has_loops: has_loops(body), ..Self::default() };
         for &block in &body.flow().order {
             let vanishing = body[block].values.iter().filter(|&&it| is_interface(body, it));
             let cost = body.block_cost(block) - vanishing.count();

@@ -5,11 +5,11 @@
 use super::Nest;
 use crate::analysis::Context;
 use crate::ssa::{Block, Body, Duplicator, Exit};
-use crate::target::Optimize;
+
+const MAX_COST: usize = 20;
 
 pub(crate) fn run(body: &mut Body, cx: Context) -> bool {
     let Some(nest) = Nest::of(body) else { return false };
-    let limit = if body.shell.settings.optimize == Optimize::Size { 2 } else { 20 };
     let mut chosen = Vec::new();
     for id in 0..nest.loops.all.len() {
         let (header, Some((entry, latch))) = (nest.header(id), nest.ways(body, id)) else {
@@ -21,7 +21,7 @@ pub(crate) fn run(body: &mut Body, cx: Context) -> bool {
         };
         if leaves(header)
             && !leaves(latch.block)
-            && body.block_cost(header) <= limit
+            && body.block_cost(header) <= MAX_COST
             && Duplicator::can_copy(body, header)
             && cx.may_change()
         {

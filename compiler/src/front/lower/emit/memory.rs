@@ -271,7 +271,7 @@ impl Emitter<'_, '_> {
     /// `size`, if a block of that size is the optimiser's to copy or fill.
     #[inline]
     fn block_size(&self, size: u64) -> Option<u32> {
-        let fits = (1..=ir::MAX_BLOCK.into()).contains(&size);
+        let fits = (1..=ir::max_block(&self.cx.settings).into()).contains(&size);
         (fits && self.cx.settings.optimizes()).then_some(size as u32)
     }
 
@@ -354,6 +354,7 @@ impl Emitter<'_, '_> {
     fn block_moves(&self, size: u64) -> Option<Moves> {
         let largest = if self.word == ir::Type::I64 { 16 } else { 4 };
         let moves = chunks(size, largest).map(|(offset, length)| (offset, stored_of_size(length)));
-        (size <= MAX_UNROLLED * largest).then(|| moves.collect())
+        (size <= (MAX_UNROLLED * largest).min(ir::max_block(&self.cx.settings).into()))
+            .then(|| moves.collect())
     }
 }

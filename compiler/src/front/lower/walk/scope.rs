@@ -170,7 +170,8 @@ impl Walker<'_, '_> {
 
     /// The bytes that an initializer's constants give an object, if copying beats storing each.
     fn constant_table(&self, stores: &[ast::Store], size: u64) -> Option<Vec<u8>> {
-        const MIN_CONSTANTS: usize = 17;
+        const MIN_CONSTANTS: usize = 8;
+        const MIN_SIZE: u64 = 65;
         const MAX_BYTES_EACH: u64 = 12;
         let constant = |store: &ast::Store| match store.kind {
             StoreKind::Value(value) if let ExprKind::Constant(bits) = self.tree[value].kind => {
@@ -179,7 +180,7 @@ impl Walker<'_, '_> {
             _ => None,
         };
         let count = stores.iter().filter(|it| constant(it).is_some_and(|bits| bits != 0)).count();
-        if count < MIN_CONSTANTS || size > MAX_BYTES_EACH * count as u64 {
+        if count < MIN_CONSTANTS || !(MIN_SIZE..=MAX_BYTES_EACH * count as u64).contains(&size) {
             return None;
         }
         let (mut bytes, mut end) = (vec![0; size as usize], 0);

@@ -3,7 +3,7 @@
 use smallvec::SmallVec;
 
 use super::Site;
-use crate::ir::{Access, BinaryOp, Cond, Library, MAX_BLOCK, Stored, Type, UnaryOp};
+use crate::ir::{Access, BinaryOp, Cond, Library, Stored, Type, UnaryOp, max_block};
 use crate::ssa::{Op, Test, Value, integer_of_size};
 use crate::target::{Endian, Optimize};
 
@@ -28,7 +28,8 @@ impl Site<'_, '_> {
         source: Value,
         size: Value,
     ) -> Option<Value> {
-        let size = u32::try_from(self.size(size)?).ok().filter(|&size| size <= MAX_BLOCK)?;
+        let most = max_block(&self.b.shell.settings);
+        let size = u32::try_from(self.size(size)?).ok().filter(|&size| size <= most)?;
         match function {
             _ if size == 0 => {}
             Library::Memset => _ = self.b.make(Op::Fill(size), Type::I32, &[to, source]),
