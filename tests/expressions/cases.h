@@ -34,6 +34,12 @@ typedef i32 iword;
 typedef u32 uword;
 #endif
 
+#ifdef __x86_64__
+#define JUMP "jmp"
+#else
+#define JUMP "b"
+#endif
+
 #define NOINLINE __attribute__((noinline))
 #define WIDTH(type) (8 * (int)sizeof(type))
 #define WORD WIDTH(uword)

@@ -37,7 +37,7 @@ macro_rules! from_grammar {
 }
 
 /// Each with the statements in one program, and the programs in a quick run.
-const GENERATORS: [(&str, Generator, usize, u32); 11] = [
+const GENERATORS: [(&str, Generator, usize, u32); 13] = [
     ("expressions", generate::program, 500, 4),
     ("flow", flow::program, 500, 4),
     ("initializers", initializers::program, 100, 3),
@@ -49,6 +49,8 @@ const GENERATORS: [(&str, Generator, usize, u32); 11] = [
     ("bytes", from_grammar!("bytes"), 150, 2),
     ("ranges", from_grammar!("ranges"), 200, 2),
     ("pressure", from_grammar!("pressure"), 40, 2),
+    ("floats", from_grammar!("floats"), 50, 1),
+    ("statements", from_grammar!("statements"), 50, 1),
 ];
 
 fn main() -> ExitCode {
