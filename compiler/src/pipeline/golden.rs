@@ -48,6 +48,7 @@ const PASSES: &[(&str, &str, Pass)] = &[
     ("induction", "induction", Pass::OfBody(|it, cx, _| induction::run(it, cx))),
     ("unpair", "unpairing", Pass::OfBody(|it, cx, _| unpair::run(it, cx))),
     ("regroup", "regrouping", Pass::OfBody(|it, cx, _| regroup::run(it, cx))),
+    ("carry", "carrying", Pass::OfBody(|it, cx, _| carry::run(it, cx))),
     ("lift", "lifting", Pass::OfBody(|it, cx, _| lift::run(it, cx))),
     ("pressure", "ordering", Pass::OfBody(|it, cx, _| pressure::run(it, cx))),
     ("merge-bytes", "merging bytes", Pass::OfBody(|it, cx, _| merge_bytes::run(it, cx))),

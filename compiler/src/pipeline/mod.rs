@@ -15,7 +15,7 @@ use crate::opt::ipo::inline::{Inliner, Round};
 use crate::opt::ipo::{Routine, Summary};
 use crate::opt::loops::{self, hoist, induction, promote, rotate, unroll};
 use crate::opt::scalar::{
-    choose, dead, lift, merge_bytes, object_size, propagate, regroup, simplify, sink, split,
+    carry, choose, dead, lift, merge_bytes, object_size, propagate, regroup, simplify, sink, split,
     stores, tail, thread, tidy, unpair,
 };
 use crate::select::{self, legalise, pressure, schedule};
@@ -105,6 +105,9 @@ impl Passes<'_> {
         }
         if has_loops && !is_small {
             self.lighten_loops(it, is_full);
+        }
+        if is_full && !is_small {
+            self.run("carrying", it, |it| carry::run(it, cx));
         }
         if is_full {
             self.run("dead stores", it, |it| stores::run(it, cx));

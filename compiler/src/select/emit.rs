@@ -44,8 +44,8 @@ pub(super) fn run(
         let last = steps[code[block.index()].steps.clone()].last_mut().map(|step| &mut step.inst);
         jumps.push(it.link(block, last, order.blocks.get(rank + 1).copied()));
         for to in body[block].succs.iter().map(|succ| order.skips_to[succ.block.index()]) {
-            is_top[to.index()] |=
-                ranks[to.index()] <= rank && is_top_of_loop(loops, &ranks, to, block);
+            is_top[to.index()] |= ranks[to.index()] <= rank
+                && is_top_of_loop(loops, &order.blocks[..ranks[to.index()]], to, block);
         }
     }
     it.function.insts.reserve(steps.len() + 2 * order.blocks.len());
@@ -76,9 +76,9 @@ pub(super) fn run(
 }
 
 /// Whether `block`, which `from` jumps back to, is the first of the innermost loop that holds both.
-fn is_top_of_loop(loops: &Loops, ranks: &[usize], block: Block, from: Block) -> bool {
+fn is_top_of_loop(loops: &Loops, before: &[Block], block: Block, from: Block) -> bool {
     let id = loops.innermost(block).filter(|&id| loops.contains(id, from));
-    id.is_some_and(|id| ranks[block.index()] <= ranks[loops.all[id].header.index()])
+    id.is_some_and(|id| before.last().is_none_or(|&last| !loops.contains(id, last)))
 }
 
 impl Writer<'_> {

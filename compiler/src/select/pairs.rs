@@ -64,14 +64,13 @@ impl Pairs {
                     twin(BinaryOp::Mul)
                         .map(|low| (earlier(low), Pair::Product { low, high: value }))
                 }
+                // The second may pass any effect, since it traps only if the first has.
                 BinaryOp::Rem | BinaryOp::URem => {
-                    twin(if op == BinaryOp::Rem { BinaryOp::Div } else { BinaryOp::UDiv })
-                        .filter(|&other| {
-                            !near.iter().any(|&between| is_between(it, between, earlier(other)))
-                        })
-                        .map(|quotient| {
+                    twin(if op == BinaryOp::Rem { BinaryOp::Div } else { BinaryOp::UDiv }).map(
+                        |quotient| {
                             (earlier(quotient), Pair::Division { quotient, remainder: value })
-                        })
+                        },
+                    )
                 }
                 BinaryOp::Add | BinaryOp::Sub if it.target.has(Trait::HAS_CARRY) => {
                     sum(it, &pairs, op, value, near)
@@ -101,13 +100,6 @@ impl Pairs {
     pub(super) fn values(&self) -> impl Iterator<Item = Value> {
         self.0.keys().copied()
     }
-}
-
-/// Whether `value` is an effect between two others, which a division that may trap must not pass.
-fn is_between(it: &Selector, value: Value, [first, last]: [Value; 2]) -> bool {
-    it.body[value].op.has_effects()
-        && it.position(first) < it.position(value)
-        && it.position(value) < it.position(last)
 }
 
 /// `high = c + d + (a + b < b)`, or `high = c - d - (a < b)`.

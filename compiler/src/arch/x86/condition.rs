@@ -182,6 +182,8 @@ impl Emitter<'_> {
         }
         let (plain, raises) = cond.split();
         let outcome = match plain {
+            Cond::Ne if lhs == rhs => Outcome::Single(Flag::P),
+            Cond::Eq if lhs == rhs => Outcome::Single(Flag::Np),
             Cond::Eq => Outcome::FloatsEqual,
             Cond::Ne => Outcome::FloatsDiffer,
             Cond::Gt => Outcome::Single(Flag::A),

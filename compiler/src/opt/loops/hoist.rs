@@ -3,6 +3,7 @@
 use super::Nest;
 use crate::analysis::{Aliases, Context, Frequencies, Location, LoopId, Reach};
 use crate::ir::{Access, Promises};
+use crate::opt::scalar::answers;
 use crate::ssa::{Block, Body, Op, Value};
 
 /// Loops that hold more levels are left alone, so that time stays linear.
@@ -38,13 +39,20 @@ pub(crate) fn run(body: &mut Body, cx: Context) -> bool {
                         (is_certain || exists(body, cx, &at))
                             && is_kept(body, &aliases, writes.as_deref(), &at)
                     }
+                    Op::Call(_) => match answers::repeatable(body, cx, value) {
+                        Some(true) => is_certain && writes.as_ref().is_some_and(Vec::is_empty),
+                        Some(false) => is_certain,
+                        None => false,
+                    },
+                    // It follows its call.
+                    Op::Result(_) => true,
                     Op::Machine(..) => body.is_movable(node) && is_certain,
                     _ if body.computes_floats(node) && !body.shell.settings.keeps_float_flags() => {
                         body.is_movable(node)
                     }
                     _ => body.is_movable(node) && (is_certain || body.is_harmless(node)),
                 };
-                if may_move && cx.may_change() {
+                if may_move && (matches!(node.op, Op::Result(_)) || cx.may_change()) {
                     body.displace(value, entry.block);
                     body[entry.block].values.push(value);
                 }

@@ -7,6 +7,7 @@ use std::ops::Range;
 
 use smallvec::SmallVec;
 
+use super::answers::Answers;
 use crate::analysis::{Aliases, Facts, Location, Reach};
 use crate::ir::{Access, Library, Stored};
 use crate::ssa::{Block, Body, Builder, Node, Op, Value};
@@ -51,15 +52,18 @@ pub(super) struct Available<'a> {
     /// Where in `kept` the entries lie, while they have not changed.
     source: Option<Range<u32>>,
     merges: Vec<Merge>,
+    pub(super) answers: Answers,
 }
 
 impl<'a> Available<'a> {
     pub(super) fn new(aliases: Aliases<'a>, blocks: usize) -> Self {
         let (entries, kept, merges) = Default::default();
-        Self { aliases, entries, at_end: vec![None; blocks], kept, source: None, merges }
+        let (at_end, answers) = (vec![None; blocks], Answers::new(blocks));
+        Self { aliases, entries, at_end, kept, source: None, merges, answers }
     }
 
     pub(super) fn enter(&mut self, body: &Body, block: Block) {
+        self.answers.enter(body, block);
         let Self { entries, at_end, kept, merges, source, .. } = self;
         let preds = &body[block].preds;
         let of = |pred: Block| {
@@ -103,6 +107,7 @@ impl<'a> Available<'a> {
     }
 
     pub(super) fn leave(&mut self, block: Block) {
+        self.answers.leave(block);
         self.at_end[block.index()] = self.source.take().or_else(|| {
             let start = self.kept.len() as u32;
             self.kept.extend_from_slice(&self.entries);
@@ -124,7 +129,10 @@ impl<'a> Available<'a> {
             }
             _ if op.has_effects() => {
                 let written = self.aliases.writes(b, value);
-                self.forget(b, &written);
+                if !matches!(written, Reach::Nothing) {
+                    self.answers.note_write();
+                    self.forget(b, &written);
+                }
                 let entry = match (op, written) {
                     (Op::Store(stored, Access::Plain, _), Reach::At(at)) => {
                         Some(Entry { at, stored, content: Content::Stored(operand) })

@@ -1,6 +1,8 @@
 //! The passes that need to know neither loops nor other functions' bodies.
 
+pub(crate) mod answers;
 mod available;
+pub(crate) mod carry;
 mod cases;
 pub(crate) mod choose;
 pub(crate) mod dead;

@@ -19,16 +19,17 @@ pub(crate) fn run(body: &mut Body, cx: Context, stage: Stage) -> bool {
     for &block in &flow.order {
         let dominator = flow.dominator(block);
         let is_below = scopes.iter().rev().map(|it| it.0).find(|&it| flow.dominates(it, block));
-        let is_entered = b[block].preds.iter().any(|pred| !flow.dominates(block, pred.block));
+        let mut entries = b[block].preds.iter().filter(|pred| !flow.dominates(block, pred.block));
+        let (entry, is_only) = (entries.next().copied(), entries.next().is_none());
         while let Some((_, mark)) = scopes.pop_if(|scope| Some(scope.0) != is_below) {
             b.knowledge.take_back(mark);
         }
-        if block != Block::ENTRY && (is_below != Some(dominator) || !is_entered) {
+        if block != Block::ENTRY && (is_below != Some(dominator) || entry.is_none()) {
             b.stop(block);
             continue;
         }
         scopes.push((block, b.knowledge.mark()));
-        if let [from] = b[block].preds[..] {
+        if let Some(from) = entry.filter(|_| is_only) {
             assume(&mut b, from);
         }
         (0..b[block].phis.len()).for_each(|index| phi(&mut b, block, index));
@@ -136,7 +137,7 @@ fn values(b: &mut Builder, memory: &mut Available, block: Block) -> bool {
         }
         let start = b.position();
         match b[value].op {
-            Op::Call(_) => has_ended = call(b, value, b[block].values.get(next).copied()),
+            Op::Call(_) => has_ended = call(b, memory, value, b[block].values.get(next).copied()),
             op => {
                 let better = match op {
                     Op::ObjectSize { .. } => object_size::answer(b, value),
@@ -165,14 +166,15 @@ fn values(b: &mut Builder, memory: &mut Available, block: Block) -> bool {
 }
 
 /// Returns whether the callee never returns. `next` is the value that follows the call.
-fn call(b: &mut Builder, call: Value, next: Option<Value>) -> bool {
+fn call(b: &mut Builder, memory: &mut Available, call: Value, next: Option<Value>) -> bool {
     let Op::Call(id) = b[call].op else { return false };
     let (callee, shape) = (b.args(call)[0], b.shell.call(id).shape);
     if let Some(symbol) = symbol_of(b, callee).filter(|_| b.shell.settings.uses_plt) {
         b.args_mut(call)[0] = b.address(Op::Symbol(symbol));
     }
-    if shape.library.is_some()
-        && library::fold(b, call, next.filter(|&it| b[it].op == Op::Result(0)))
+    let result = next.filter(|&it| b[it].op == Op::Result(0));
+    if shape.library.is_some() && library::fold(b, call, result)
+        || result.is_some_and(|result| memory.answers.reuse(b, call, result))
     {
         return false;
     }

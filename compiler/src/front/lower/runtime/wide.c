@@ -2,8 +2,13 @@
 
 enum { HALF_BITS = WORD_BITS / 2 };
 
-/* Divides high:low by a larger divisor, in two digits of half a word (Knuth, algorithm 4.3.1 D). */
+/* Divides high:low by a larger divisor. Where no instruction does, it takes two digits of half a word
+   (Knuth, algorithm 4.3.1 D). */
 ROUTINE word __rcc_divide_by_word(word high, word low, word divisor) {
+#ifdef __x86_64__
+    __asm__("div{q} %2" : "+a"(low), "+d"(high) : "r"(divisor));
+    return low;
+#else
     int shift = __builtin_clzl(divisor);
     word rest = HIGH_WORD(((wide)high << WORD_BITS | low) << shift);
     word quotient = 0;
@@ -19,6 +24,7 @@ ROUTINE word __rcc_divide_by_word(word high, word low, word divisor) {
         quotient = quotient << HALF_BITS | digit;
     }
     return quotient;
+#endif
 }
 
 ROUTINE wide __rcc_divide_unsigned(wide dividend, wide divisor) {
@@ -27,6 +33,8 @@ ROUTINE wide __rcc_divide_unsigned(wide dividend, wide divisor) {
         word small = divisor;
         if (!high)
             return low / small;
+        if (high < small)
+            return __rcc_divide_by_word(high, low, small);
         return (wide)(high / small) << WORD_BITS | __rcc_divide_by_word(high % small, low, small);
     }
     /* Dropping the divisor's low bits makes the quotient at most one too large. Halving the
