@@ -37,4 +37,7 @@ int main(void) {
     CHECK(is_recorded((unsigned long)&locals[2].key[1]));
     CHECK(is_recorded(14) && is_recorded(16) && is_recorded(18) && is_recorded(100));
     CHECK(!is_recorded(20));
+    static const int numbers[] = {30, 31};
+    record_number(numbers[1]);
+    CHECK(is_recorded(62));
 }

@@ -75,6 +75,7 @@ impl Inliner<'_> {
         let (max_size, mut chosen) = (LARGE_FUNCTION.max(2 * size), Vec::new());
         for (site, callee) in sites {
             let is_demanded = callee.body.shell.traits.contains(Traits::ALWAYS_INLINE)
+                || callee.summary.needs_caller()
                 || body.shell.traits.contains(Traits::FLATTENS);
             let growth = callee.summary.size.saturating_sub(body.cost(site.call));
             let is_wanted = || {

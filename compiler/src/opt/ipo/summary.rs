@@ -2,7 +2,7 @@
 
 use smallvec::SmallVec;
 
-use crate::analysis::{Aliases, Context, Known, Reach, alias};
+use crate::analysis::{Aliases, Constant, Context, Known, Reach, alias};
 use crate::ir::{Area, BinaryOp, Conversion, Promises, SymbolId};
 use crate::opt::loops::has_loops;
 use crate::ssa::{Body, Op, Value};
@@ -30,6 +30,9 @@ pub(crate) struct Summary {
     /// It asks whether something is a constant, or has an `asm` that needs one. Until it is summarised
     /// again, what has been inlined into it counts too, and so do the slots that this may free.
     pub(super) wants_constants: bool,
+    /// Only a caller can give one of its `asm` statements the constant that it needs.
+    lacks_constant: bool,
+    asks_for_constant: bool,
     /// It has an `asm` that may define a name, which a second copy would define again.
     pub(super) has_names: bool,
     /// Some of its parameters have been replaced.
@@ -64,10 +67,13 @@ impl Summary {
                 args = &args[1..];
             }
             Op::SymbolAddress(_, symbol) => self.uses.push((symbol, Uses::all())),
-            Op::IsConstant | Op::ObjectSize { .. } => self.wants_constants = true,
+            Op::IsConstant => (self.wants_constants, self.asks_for_constant) = (true, true),
+            Op::ObjectSize { .. } => self.wants_constants = true,
             Op::Asm(id) => {
                 let asm = body.shell.asm(id);
                 self.wants_constants |= asm.needs_constants();
+                let mut inputs = asm.operands.iter().filter_map(|it| it.constant_input());
+                self.lacks_constant |= inputs.any(|it| Constant::of(body, args[it]).is_none());
                 self.has_names |= defines_name(&asm.text().collect::<Vec<_>>());
             }
             _ => {}
@@ -109,6 +115,11 @@ impl Summary {
             known.contents.is_some() || !(known.promises - Promises::COLD).is_empty()
         };
         self.has_new_constants || self.symbols().filter_map(|symbol| cx.of(symbol)).any(is_telling)
+    }
+
+    /// Whether it is unlikely to compile on its own.
+    pub(super) fn needs_caller(&self) -> bool {
+        self.lacks_constant && !self.asks_for_constant && !self.has_loops
     }
 
     pub(crate) fn calls_itself(&self, symbol: SymbolId) -> bool {

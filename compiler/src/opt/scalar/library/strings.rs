@@ -2,7 +2,7 @@
 
 use super::Site;
 use crate::analysis::{read_contents, symbol_of};
-use crate::ir::{Data, Library, MAX_BLOCK, SymbolId, Type};
+use crate::ir::{Data, Library, SymbolId, Type, max_block};
 use crate::ssa::{Op, Value};
 
 /// The most bytes of a constant that are read for one call.
@@ -86,11 +86,12 @@ impl Site<'_, '_> {
 
     /// `strncpy`.
     pub(super) fn copy_padded(&mut self, to: Value, from: Value, size: Value) -> Option<Value> {
-        let size = self.size(size).filter(|&size| size <= MAX_BLOCK.into())?;
+        let most = max_block(&self.b.shell.settings);
+        let size = self.size(size).filter(|&size| size <= most.into())?;
         let length = self.prefix(from, size)?.len() as u64;
         let [copied, cleared] = [length, size - length].map(|bytes| self.word(bytes));
         let rest = self.after(to, length);
-        self.block(Library::Memset, rest, Value::ZERO, cleared);
+        self.block(Library::Memset, rest, Value::ZERO, cleared)?;
         self.block(Library::Memcpy, to, from, copied)
     }
 }
