@@ -7,6 +7,7 @@
 use super::{Context, Facts};
 use crate::ir::{Access, Area, BinaryOp, Place, Promises, SlotId, SymbolId};
 use crate::ssa::{Block, Body, Op, Value};
+use crate::target::Optimize;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Origin {
@@ -59,16 +60,25 @@ pub(crate) struct Aliases<'a> {
     escapes: Vec<bool>,
     /// Some slot has escaped.
     lends_slot: bool,
+    is_traced: bool,
 }
 
 impl<'a> Aliases<'a> {
     /// Each round lowers some phi's origin, which can happen twice; past this, all phis are unknown.
     const MAX_ROUNDS: usize = 8;
 
+    /// At `-O1`, no address is followed, and every object counts as escaped.
     pub(crate) fn of(body: &Body, cx: Context<'a>, order: &[Block]) -> Self {
+        if body.shell.settings.optimize != Optimize::Quick {
+            return Self::traced(body, cx, order);
+        }
+        Self { cx, origins: Vec::new(), escapes: Vec::new(), lends_slot: true, is_traced: false }
+    }
+
+    pub(crate) fn traced(body: &Body, cx: Context<'a>, order: &[Block]) -> Self {
         let count = body.value_count();
         let (origins, escapes) = (vec![Origin::Nothing; count], vec![false; count]);
-        let mut it = Self { cx, origins, escapes, lends_slot: false };
+        let mut it = Self { cx, origins, escapes, lends_slot: false, is_traced: true };
         let mut phis = Vec::new();
         order.iter().for_each(|&block| phis.extend_from_slice(&body[block].phis));
         for round in 0.. {
@@ -107,6 +117,7 @@ impl<'a> Aliases<'a> {
             Op::Constant if body.bits(value) != Some(0) => Origin::Number,
             Op::Constant | Op::Undefined => Origin::Nothing,
             _ if value.index() < self.origins.len() => self.origins[value.index()],
+            _ if !self.is_traced => Origin::Unknown,
             _ => self.catch_up(body, value),
         }
     }
@@ -297,7 +308,7 @@ impl<'a> Aliases<'a> {
     }
 
     pub(crate) fn has_escaped(&self, object: Value) -> bool {
-        self.escapes.get(object.index()).is_some_and(|&it| it)
+        self.escapes.get(object.index()).map_or(!self.is_traced, |&it| it)
     }
 
     /// Whether a pointer of unknown origin may lead to `object`.

@@ -2,7 +2,7 @@
 //!
 //! A function goes through [`Passes::arrive`] while the rest of the unit is read. When that has ended,
 //! [`unit`] takes the functions through [`Passes::combine`], callees first, and then through
-//! [`Passes::finish`]. `-O1` leaves out what is marked `is_full`.
+//! [`Passes::finish`]. `-O1` has [`Passes::quick_passes`] in place of [`Passes::all_passes`].
 
 #[cfg(test)]
 mod golden;
@@ -13,7 +13,7 @@ use crate::analysis::Context;
 use crate::ir::{self, Function, SymbolId, SymbolNames, Type};
 use crate::opt::ipo::inline::{Inliner, Round};
 use crate::opt::ipo::{Routine, Summary};
-use crate::opt::loops::{self, hoist, induction, promote, rotate, unroll};
+use crate::opt::loops::{hoist, induction, promote, rotate, unroll};
 use crate::opt::scalar::{
     carry, choose, dead, lift, merge_bytes, object_size, propagate, regroup, simplify, sink, split,
     stores, tail, thread, tidy, unpair,
@@ -44,23 +44,24 @@ impl Passes<'_> {
         let word = if self.cx.target.pointer_size == 8 { Type::I64 } else { Type::I32 };
         let mut body = ssa::build(function, word);
         self.check("construction", &mut body);
-        self.clean(&mut body, Stage::Open);
-        let mut summary = Summary::of(&mut body);
-        summary.trace_addresses(&mut body, self.cx);
-        Routine { symbol: self.symbol, body, summary, absorbed: 0 }
+        let summary = Summary::of(&mut body);
+        let mut routine = Routine { symbol: self.symbol, body, summary, absorbed: 0 };
+        if !routine.can_wait_for_folding() {
+            self.clean(&mut routine.body, Stage::Open);
+            routine.summary = Summary::of(&mut routine.body);
+        }
+        routine.summary.trace_addresses(&mut routine.body, self.cx);
+        routine
     }
 
     pub(crate) fn combine(&mut self, routine: &mut Routine, inliner: &Inliner) {
         let (cx, symbol) = (self.cx, self.symbol);
-        let is_full = routine.body.shell.settings.optimize > Optimize::Quick;
         for round in [Round::All, Round::Uncovered, Round::Uncovered] {
             let has_inlined = inliner.run(routine, round);
             self.check("inlining", &mut routine.body);
-            if !(has_inlined || round == Round::All && routine.summary.learns_from(cx)) {
-                break;
-            }
-            if !is_full && routine.can_wait_for_folding() {
-                self.run("tidying", &mut routine.body, tidy::run);
+            if routine.can_wait_for_folding()
+                || !(has_inlined || round == Round::All && routine.summary.learns_from(cx))
+            {
                 break;
             }
             self.clean(&mut routine.body, Stage::Open);
@@ -76,59 +77,16 @@ impl Passes<'_> {
     /// An error is a message about the function.
     pub(crate) fn finish(&mut self, mut body: Body) -> Result<Function, &'static str> {
         let (cx, it) = (self.cx, &mut body);
-        let is_full = it.shell.settings.optimize > Optimize::Quick;
-        let is_small = it.shell.settings.optimize == Optimize::Size;
         // A size may be what `__builtin_constant_p` asks about.
         if self.run("object sizes", it, |it| object_size::settle(it, cx))
             | self.run("propagating", it, |it| propagate::run(it, cx))
         {
             self.clean(it, Stage::Open);
         }
-        if is_full {
-            self.clean(it, Stage::Settled);
-        }
-        if is_full && self.run("threading", it, |it| thread::run(it, cx)) {
-            self.clean(it, Stage::Settled);
-        }
-        let has_loops = loops::has_loops(it);
-        if has_loops {
-            self.reshape_loops(it, is_full);
-        }
-        if is_full {
-            if self.run("unpairing", it, |it| unpair::run(it, cx)) {
-                self.clean(it, Stage::Settled);
-            }
-            self.run("merging bytes", it, |it| merge_bytes::run(it, cx));
-            if !is_small && self.run("regrouping", it, |it| regroup::run(it, cx)) {
-                dead::run(it, cx);
-            }
-        }
-        if has_loops && !is_small {
-            self.lighten_loops(it, is_full);
-        }
-        if is_full && !is_small {
-            self.run("carrying", it, |it| carry::run(it, cx));
-        }
-        if is_full {
-            self.run("dead stores", it, |it| stores::run(it, cx));
-            self.run("lifting", it, |it| lift::run(it, cx));
-        }
-        self.run("choosing", it, |it| {
-            legalise::drop_assumptions(it) | choose::run(it, cx, Stage::Settled)
-        });
-        self.run("expanding blocks", it, |it| legalise::expand_blocks(it, cx) | tidy::run(it));
-        // Each sweep may decide a branch that lets the next decide another, as often as there are branches.
-        for _ in 0..if is_full { 3 } else { 1 } {
-            if !self.run("simplifying", it, |it| simplify::run(it, cx, Stage::Late))
-                || !self.run("tidying", it, tidy::run)
-            {
-                break;
-            }
-        }
-        self.run("tail calls", it, |it| legalise::tail_calls(it, cx));
-        if is_full {
-            self.run("sinking", it, |it| sink::run(it, cx));
-            self.run("ordering", it, |it| pressure::run(it, cx));
+        self.clean(it, Stage::Settled);
+        match it.shell.settings.optimize {
+            Optimize::Quick => self.quick_passes(it),
+            level => self.all_passes(it, level),
         }
         self.run("scheduling", it, |it| {
             legalise::name_operands(it);
@@ -146,16 +104,59 @@ impl Passes<'_> {
         Ok(function)
     }
 
-    fn reshape_loops(&mut self, it: &mut Body, is_full: bool) {
-        let cx = self.cx;
+    fn quick_passes(&mut self, it: &mut Body) {
         // A counter may be what an `asm` needs as a constant.
-        let unrolls = is_full || it.shell.asms.iter().any(ir::Asm::needs_constants);
-        let is_small = it.shell.settings.optimize == Optimize::Size;
-        if !is_small && self.run("rotation", it, |it| rotate::run(it, cx)) && unrolls {
+        if it.shell.asms.iter().any(ir::Asm::needs_constants) {
+            self.reshape_loops(it, Optimize::Quick);
+        }
+        self.flatten(it);
+        let cx = self.cx;
+        self.run("tail calls", it, |it| legalise::tail_calls(it, cx));
+    }
+
+    fn all_passes(&mut self, it: &mut Body, level: Optimize) {
+        let (cx, is_for_speed) = (self.cx, level != Optimize::Size);
+        if self.run("threading", it, |it| thread::run(it, cx)) {
+            self.clean(it, Stage::Settled);
+        }
+        self.reshape_loops(it, level);
+        if self.run("unpairing", it, |it| unpair::run(it, cx)) {
+            self.clean(it, Stage::Settled);
+        }
+        self.run("merging bytes", it, |it| merge_bytes::run(it, cx));
+        if is_for_speed {
+            if self.run("regrouping", it, |it| regroup::run(it, cx)) {
+                dead::run(it, cx);
+            }
+            self.run("hoisting", it, |it| hoist::run(it, cx));
+            self.run("promotion", it, |it| promote::run(it, cx));
+            self.run("induction", it, |it| induction::run(it, cx));
+            self.run("carrying", it, |it| carry::run(it, cx));
+        }
+        self.run("tidying", it, tidy::run);
+        self.run("dead stores", it, |it| stores::run(it, cx));
+        self.run("lifting", it, |it| lift::run(it, cx));
+        self.flatten(it);
+        // Each sweep may decide a branch that lets the next decide another, as often as there are branches.
+        for _ in 0..3 {
+            if !self.run("simplifying", it, |it| simplify::run(it, cx, Stage::Late))
+                || !self.run("tidying", it, tidy::run)
+            {
+                break;
+            }
+        }
+        self.run("tail calls", it, |it| legalise::tail_calls(it, cx));
+        self.run("sinking", it, |it| sink::run(it, cx));
+        self.run("ordering", it, |it| pressure::run(it, cx));
+    }
+
+    fn reshape_loops(&mut self, it: &mut Body, level: Optimize) {
+        let cx = self.cx;
+        if level != Optimize::Size && self.run("rotation", it, |it| rotate::run(it, cx)) {
             self.clean(it, Stage::Settled);
         }
         // An outer loop becomes an inner one when that is unrolled.
-        for _ in 0..3 * usize::from(unrolls) {
+        for _ in 0..3 {
             if !self.run("unrolling", it, |it| unroll::run(it, cx)) {
                 break;
             }
@@ -163,14 +164,16 @@ impl Passes<'_> {
         }
     }
 
-    fn lighten_loops(&mut self, it: &mut Body, is_full: bool) {
+    /// Takes away small branches, and the operations on blocks of memory.
+    fn flatten(&mut self, it: &mut Body) {
         let cx = self.cx;
-        self.run("hoisting", it, |it| hoist::run(it, cx));
-        if is_full {
-            self.run("promotion", it, |it| promote::run(it, cx));
-            self.run("induction", it, |it| induction::run(it, cx));
+        let has_chosen = self.run("choosing", it, |it| {
+            legalise::drop_assumptions(it) | choose::run(it, cx, Stage::Settled)
+        });
+        self.run("expanding blocks", it, |it| legalise::expand_blocks(it, cx));
+        if has_chosen {
+            self.run("tidying", it, tidy::run);
         }
-        self.run("tidying", it, tidy::run);
     }
 
     /// The passes that every other one leaves work for.

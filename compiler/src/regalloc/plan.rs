@@ -6,7 +6,8 @@
 //! crowd of temporaries; the value then leaves it there.
 //!
 //! The whole function is planned as if each loop ran only twice. A loop that has not got all it
-//! wants is then planned again by its own needs, and so on inwards.
+//! wants is then planned again by its own needs, and so on inwards. `-O1` plans once, with the loops
+//! at their full weight.
 
 use super::flow::{Flow, Loop, NONE};
 use super::lives::{Liking, Lives, Segment};
@@ -15,6 +16,7 @@ use super::pairs::Partners;
 use super::wrap::{Wrap, Zone};
 use super::{Registers, bank_of};
 use crate::ir::{Function, PhysReg, Reg, RegSet, refill};
+use crate::target::Optimize;
 
 /// Costs are counted in loads.
 const MOVE: f32 = 0.3;
@@ -143,7 +145,8 @@ impl Planner<'_> {
             effort: EFFORT * self.mentions.steps.len(),
         };
         self.plan_part(&mut part, &flow.order, None);
-        for it in flow.loops.iter().rev().filter(|it| wrap.zone(it.header) == Zone::Framed) {
+        let loops = if self.is_quick() { &[] } else { &flow.loops[..] };
+        for it in loops.iter().rev().filter(|it| wrap.zone(it.header) == Zone::Framed) {
             let blocks = flow.blocks_of(it);
             if part.effort <= blocks.len() {
                 break;
@@ -158,6 +161,10 @@ impl Planner<'_> {
             (part.entries, part.usable) = (1.0, self.registers.volatile);
             self.plan_part(&mut part, &wrap.frameless, None);
         }
+    }
+
+    fn is_quick(&self) -> bool {
+        self.function.settings.optimize == Optimize::Quick
     }
 
     fn prepare(&mut self) {
@@ -213,10 +220,10 @@ impl Planner<'_> {
         (part.round, part.promised, part.arrivals) = (part.round + 1, RegSet::EMPTY, RegSet::EMPTY);
         self.plan.queue.clear();
         // The rank at which the inner loop ends, and the most that its blocks count for.
-        let mut inner = (0, 0.0);
+        let mut inner = (0, f32::MAX);
         for &index in blocks {
             let block = self.flow.block(index);
-            if block.rank >= inner.0 {
+            if block.rank >= inner.0 && !self.is_quick() {
                 let it = self.flow.loop_headed_by(index);
                 let it = it.filter(|it| within.is_none_or(|outer| outer.header != it.header));
                 inner = it.map_or((0, f32::MAX), |it| (it.ranks.end, 2.0 * it.entries));

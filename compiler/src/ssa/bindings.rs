@@ -122,7 +122,7 @@ impl Body {
         for index in 0..self[block].preds.len() * usize::from(!bindings.is_empty()) {
             for binding in &bindings {
                 let arriving = |value: Value| match self.resolve(value) {
-                    phi if self[phi].op == Op::Phi && self.home(phi) == block => {
+                    phi if matches!(self[phi].op, Op::Phi) && self.home(phi) == block => {
                         Some(self.args(phi)[index])
                     }
                     other => Some(other),

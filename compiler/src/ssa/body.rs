@@ -206,7 +206,7 @@ impl Body {
     }
 
     pub(super) fn swap_remove_phi_arg(&mut self, phi: Value, index: usize) {
-        if self[phi].op == Op::Phi {
+        if matches!(self[phi].op, Op::Phi) {
             let args = self.args_mut(phi);
             args[index] = args[args.len() - 1];
             self.nodes[phi.index()].args[1].0 -= 1;
@@ -294,7 +294,7 @@ impl Body {
     #[inline]
     pub(crate) fn as_binary(&self, op: BinaryOp, value: Value) -> Option<(Value, Value)> {
         let node = &self[value];
-        (node.op == Op::Binary(op)).then_some((node.args[0], node.args[1]))
+        matches!(node.op, Op::Binary(it) if it == op).then_some((node.args[0], node.args[1]))
     }
 
     /// The same, for integers and a constant on the right.

@@ -25,7 +25,7 @@ impl Body {
 
     #[inline]
     pub(crate) fn resolve(&self, mut value: Value) -> Value {
-        while self[value].op == Op::Forward {
+        while matches!(self[value].op, Op::Forward) {
             value = self[value].args[0];
         }
         value
@@ -35,7 +35,7 @@ impl Body {
     pub(crate) fn resolve_args(&mut self, value: Value) {
         for index in 0..self.args(value).len() {
             let arg = self.args(value)[index];
-            if self[arg].op == Op::Forward {
+            if matches!(self[arg].op, Op::Forward) {
                 let resolved = self.resolve(arg);
                 self[arg].args[0] = resolved;
                 self.args_mut(value)[index] = resolved;
@@ -140,7 +140,7 @@ impl Body {
         self.flow = None;
         for (index, &arg) in args.iter().enumerate() {
             let phi = self[to].phis[index];
-            if self[phi].op == Op::Phi {
+            if matches!(self[phi].op, Op::Phi) {
                 self.push_phi_arg(phi, arg);
             }
         }

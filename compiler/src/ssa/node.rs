@@ -153,7 +153,7 @@ impl Node {
     #[inline]
     pub(crate) fn bits(&self) -> Option<i64> {
         let [low, high, _] = self.args;
-        (self.op == Op::Constant).then_some(i64::from(low.0) | i64::from(high.0) << 32)
+        (matches!(self.op, Op::Constant)).then_some(i64::from(low.0) | i64::from(high.0) << 32)
     }
 
     /// The arguments of anything but a phi, a call, an `asm` or a return.

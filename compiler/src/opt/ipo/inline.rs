@@ -9,12 +9,12 @@ use crate::target::Optimize;
 
 /// By how many instructions a caller may grow for one call: unasked, and for one declared `inline`.
 const MAX_GROWTH: [usize; 2] = [16, 70];
-const MAX_QUICK_GROWTH: [usize; 2] = [12, 60];
+const MAX_QUICK_GROWTH: [usize; 2] = [8, 36];
 /// What a constant or the address of a variable is expected to save in the callee.
 const SAVED_PER_KNOWN_ARGUMENT: usize = 6;
 /// The largest function that is inlined because it has only one call.
 const MAX_SINGLE_SIZE: usize = 1500;
-pub(super) const MAX_QUICK_SINGLE_SIZE: usize = 80;
+pub(super) const MAX_QUICK_SINGLE_SIZE: usize = 48;
 /// The largest one that is run on a call's constant arguments, to see what they leave of it.
 const MAX_EVALUATED_SIZE: usize = 500;
 /// A caller grows to no more than this, or than twice its size.
@@ -61,12 +61,18 @@ impl Inliner<'_> {
         if candidates.is_empty() {
             return false;
         }
-        let loops = Loops::of(body, &flow);
-        let frequencies = Frequencies::of(body, &self.cx, &flow, &loops);
+        let weights = (body.shell.settings.optimize != Optimize::Quick).then(|| {
+            let loops = Loops::of(body, &flow);
+            (Frequencies::of(body, &self.cx, &flow, &loops), loops)
+        });
         let mut sites = Vec::from_iter(candidates.into_iter().map(|(call, callee)| {
             let block = body.home(call);
-            let is_cold = frequencies.is_cold(block) || body.shell.traits.contains(Traits::COLD);
-            (Site { call, is_cold, is_in_loop: loops.innermost(block).is_some() }, callee)
+            let (is_cold, is_in_loop) =
+                weights.as_ref().map_or((body[block].is_cold, false), |(frequencies, loops)| {
+                    (frequencies.is_cold(block), loops.innermost(block).is_some())
+                });
+            let is_cold = is_cold || body.shell.traits.contains(Traits::COLD);
+            (Site { call, is_cold, is_in_loop }, callee)
         }));
         sites.sort_by_key(|(site, callee)| {
             callee.summary.size >> (2 * usize::from(site.is_in_loop))
@@ -90,12 +96,7 @@ impl Inliner<'_> {
             {
                 size += growth;
                 routine.absorbed += 1 + callee.absorbed;
-                let is_slot =
-                    |&it: &Value| matches!(body[body.base_and_offset(it).0].op, Op::Slot(_));
-                routine.summary.wants_constants |= is_demanded
-                    || callee.summary.wants_constants
-                    || frame_size(&callee.body) > 0
-                    || body.args(site.call).iter().any(is_slot);
+                routine.summary.wants_constants |= is_demanded || callee.summary.wants_constants;
                 chosen.push((site.call, &callee.body));
             }
         }
@@ -174,13 +175,7 @@ impl Inliner<'_> {
                 0
             }
             // A callee that loops spreads the cost of its call over its own turns.
-            limit
-                if site.is_in_loop
-                    && !summary.has_loops
-                    && settings.optimize != Optimize::Quick =>
-            {
-                2 * limit
-            }
+            limit if site.is_in_loop && !summary.has_loops => 2 * limit,
             limit => limit,
         };
         // If all calls are inlined, the function itself goes.

@@ -11,6 +11,7 @@ pub(crate) use survey::Survey;
 
 use crate::ir::{SymbolId, Traits};
 use crate::ssa::Body;
+use crate::target::Optimize;
 
 /// A function that is being optimised.
 pub(crate) struct Routine {
@@ -22,10 +23,11 @@ pub(crate) struct Routine {
 }
 
 impl Routine {
-    /// Whether one last sweep will do for it: it is too large to be inlined, and asks for no constants.
+    /// Whether one last sweep will do for it at `-O1`: it is too large to be inlined, and asks for no constants.
     pub(crate) fn can_wait_for_folding(&self) -> bool {
         let shell = &self.body.shell;
-        self.summary.size > inline::MAX_QUICK_SINGLE_SIZE
+        shell.settings.optimize == Optimize::Quick
+            && self.summary.size > inline::MAX_QUICK_SINGLE_SIZE
             && !self.summary.wants_constants
             && !shell.traits.contains(Traits::ALWAYS_INLINE)
             && shell.calls.iter().all(|call| call.shape.watch.is_none())

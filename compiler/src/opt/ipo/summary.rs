@@ -6,6 +6,7 @@ use crate::analysis::{Aliases, Constant, Context, Known, Reach, alias};
 use crate::ir::{Area, BinaryOp, Conversion, Promises, SymbolId};
 use crate::opt::loops::has_loops;
 use crate::ssa::{Body, Op, Value};
+use crate::target::Optimize;
 
 bitflags::bitflags! {
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -28,7 +29,7 @@ pub(crate) struct Summary {
     pub(super) hot_size: usize,
     pub(super) has_loops: bool,
     /// It asks whether something is a constant, or has an `asm` that needs one. Until it is summarised
-    /// again, what has been inlined into it counts too, and so do the slots that this may free.
+    /// again, what has been inlined into it counts too.
     pub(super) wants_constants: bool,
     /// Only a caller can give one of its `asm` statements the constant that it needs.
     lacks_constant: bool,
@@ -92,8 +93,8 @@ impl Summary {
 
     /// Finds out which of the symbols that it has the addresses of are written, and which escape.
     pub(crate) fn trace_addresses(&mut self, body: &mut Body, cx: Context) {
-        if self.uses.is_empty() {
-            return;
+        if self.uses.is_empty() || body.shell.settings.optimize == Optimize::Quick {
+            return self.uses.iter_mut().for_each(|it| it.1 = Uses::all());
         }
         let flow = body.flow();
         let mut aliases = Aliases::of(body, cx, &flow.order);

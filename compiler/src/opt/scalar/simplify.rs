@@ -80,7 +80,7 @@ fn phi(b: &mut Builder, block: Block, index: usize) {
     };
     let mut earlier = b[block].phis[index.saturating_sub(COMPARED)..index].iter().copied();
     if let Some(same) =
-        only.or_else(|| earlier.find(|&it| b[it].op == Op::Phi && b.args(it) == args))
+        only.or_else(|| earlier.find(|&it| matches!(b[it].op, Op::Phi) && b.args(it) == args))
     {
         return b.forward(phi, same);
     }

@@ -79,7 +79,7 @@ pub(crate) fn lends_frame(body: &mut Body, cx: Context) -> bool {
         return false;
     }
     let flow = body.flow();
-    let aliases = Aliases::of(body, cx, &flow.order);
+    let aliases = Aliases::traced(body, cx, &flow.order);
     aliases.escaped().any(|object| matches!(body[object].op, Op::Slot(_)))
 }
 

@@ -34,7 +34,9 @@ impl Builder<'_> {
                 mask.unwrap_or(count),
             ));
         }
-        if self.stage < Stage::Late {
+        // At `-O1` there is no later sweep.
+        let is_quick = self.shell.settings.optimize == Optimize::Quick;
+        if self.stage < if is_quick { Stage::Settled } else { Stage::Late } {
             return None;
         }
         let Some(divisor) = self.bits(rhs) else {

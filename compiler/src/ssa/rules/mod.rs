@@ -68,7 +68,7 @@ impl Builder<'_> {
     /// Operands that may change places are sorted by this.
     #[inline]
     fn rank(&self, value: Value) -> (bool, Value) {
-        (self[value].op == Op::Constant, value)
+        (matches!(self[value].op, Op::Constant), value)
     }
 
     fn fold_integers(&mut self, op: BinaryOp, ty: Type, lhs: Value, rhs: Value) -> Option<Value> {
