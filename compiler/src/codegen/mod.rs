@@ -1,7 +1,7 @@
 //! The code generator: IR in, object out.
 //!
 //! Each function goes through three steps. An allocator gives every virtual register a home
-//! ([`allocate`]), [`frame`] lays out the stack, and the target's selector emits instructions that
+//! ([`crate::regalloc`]), [`frame`] lays out the stack, and the target's selector emits instructions that
 //! reach those homes. The code waits in a [`code::Store`] until the unit ends; only then is it known
 //! which definitions are used, and [`place`] puts those into the object.
 

@@ -12,11 +12,11 @@ pub(crate) struct Settings {
     pub(crate) inlines: bool,
     /// `-finline-small-functions`: also functions that are not declared `inline` are inlined.
     pub(crate) inlines_unasked: bool,
-    /// `-finline-functions-called-once`: a static function may be inlined, whatever its size, into
+    /// `-finline-functions-called-once`: even a large static function may be inlined into
     /// its only caller. The optimiser must obey it, since builds use it to bound their frames.
     pub(crate) inlines_called_once: bool,
-    /// `-ftree-loop-distribute-patterns`: a loop may become a call of `memset` or the like. The
-    /// optimiser must obey it, since it is how those functions are written in C.
+    /// `-ftree-loop-distribute-patterns`: a loop may become a call of `memset` or the like. No
+    /// pass does that; one that did must obey this, since it is how those functions are written in C.
     pub(crate) loops_become_calls: bool,
     /// `-ftrapping-math`, if it or its opposite is given; see [`Self::keeps_float_flags`].
     pub(crate) trapping_math: Option<bool>,

@@ -199,14 +199,15 @@ const CODE: &[Row] = &[
 /// These set nothing but `settings`, so the attributes `optimize` and `target` may give them too.
 #[rustfmt::skip]
 pub(super) const PER_FUNCTION: &[Row] = &[
-    row("-O", "Optimise, unless LEVEL is 0", Joined("[LEVEL]", values::optimization)),
+    row("-O", "Optimise: 0 not at all, 1 or g quickly, 2 or 3 fully, s for size",
+        Joined("[LEVEL]", values::optimization)),
     row("-finline", "Let optimised code inline calls that are not `always_inline`",
         Switch(|c, on| c.settings.inlines = on)),
     row("-finline-small-functions", "Also those of functions that are not declared inline",
         Switch(|c, on| c.settings.inlines_unasked = on)),
-    row("-finline-functions-called-once", "Also the only call of a static function, whatever its size",
+    row("-finline-functions-called-once", "Also the only call of a larger static function",
         Switch(|c, on| c.settings.inlines_called_once = on)),
-    row("-ftree-loop-distribute-patterns", "Let a loop become a call of memset or the like",
+    row("-ftree-loop-distribute-patterns", "Allow a loop to become a library call; none does",
         Switch(|c, on| c.settings.loops_become_calls = on)),
     row("-foptimize-sibling-calls", "Let optimised code jump to a function that it calls last",
         Switch(|c, on| c.settings.tail_calls = on)),

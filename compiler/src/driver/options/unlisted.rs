@@ -90,7 +90,7 @@ static CLASSES: &[Class] = &[
         align-jumps align-labels align-loops inline-atomics section-anchors -pipe"),
     ignored("They tune link-time optimisation; rcc's objects always hold machine code",
         "fat-lto-objects lto-partition use-linker-plugin devirtualize-at-ltrans"),
-    ignored("They switch or tune a pass of gcc's optimiser, which changes only speed and size", "\
+    ignored("They tune one pass, which changes only speed and size; in rcc the level decides", "\
         auto-inc-dec bit-tests branch-count-reg caller-saves code-hoisting combine-stack-adjustments \
         compare-elim conserve-stack cprop-registers crossjumping cse-follow-jumps cse-skip-blocks dce \
         defer-pop delayed-branch devirtualize devirtualize-speculatively dse early-inlining \
