@@ -110,7 +110,7 @@ fn load(cx: Context, stored: Stored, pointer: Constant, offset: i32) -> Option<C
     let (offset, size) = (pointer.bits.checked_add(offset.into())?, stored.size() as usize);
     let bytes = &mut [0; 8][..size];
     if read_contents(data, offset, bytes).is_none() {
-        let address = data.references.iter().find(|it| it.offset as i64 == offset)?;
+        let address = data.reference_at(offset)?;
         let is_whole = [usize::from(address.size), size] == [cx.target.pointer_size.into(); 2];
         return (is_whole && address.minus.is_none())
             .then_some(Constant { symbol: Some(address.symbol), bits: address.addend });

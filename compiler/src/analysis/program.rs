@@ -100,11 +100,12 @@ pub(crate) fn symbol_of(body: &Body, value: Value) -> Option<SymbolId> {
 pub(crate) fn read_contents(data: &Data, offset: i64, bytes: &mut [u8]) -> Option<()> {
     let start = u64::try_from(offset).ok()?;
     let end = Some(start + bytes.len() as u64).filter(|&end| end <= data.size)?;
-    if data.references.iter().any(|it| it.offset < end && start < it.offset + u64::from(it.size)) {
+    if data.next_reference(start).is_some_and(|it| it.offset < end) {
         return None;
     }
     bytes.fill(0);
-    for (at, chunk) in &data.chunks {
+    let first = data.chunks.partition_point(|(at, chunk)| at + chunk.len() as u64 <= start);
+    for (at, chunk) in data.chunks[first..].iter().take_while(|it| it.0 < end) {
         let (from, to) = (start.max(*at), end.min(at + chunk.len() as u64));
         if from < to {
             let source = &chunk[(from - at) as usize..(to - at) as usize];

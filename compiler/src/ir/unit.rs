@@ -117,11 +117,23 @@ pub(crate) struct Placement {
 pub(crate) struct Data {
     pub(crate) kind: DataKind,
     pub(crate) size: u64,
-    /// Bytes in the target's order, each run with its offset.
+    /// Bytes in the target's order, each run with its offset. Like the references, they ascend.
     pub(crate) chunks: Vec<(u64, Vec<u8>)>,
     pub(crate) references: Vec<Reference>,
     /// Neither the program nor the linker can change it.
     pub(crate) is_settled: bool,
+}
+
+impl Data {
+    /// The first reference that ends after `offset`.
+    pub(crate) fn next_reference(&self, offset: u64) -> Option<&Reference> {
+        let is_before = |it: &Reference| it.offset + u64::from(it.size) <= offset;
+        self.references.get(self.references.partition_point(is_before))
+    }
+
+    pub(crate) fn reference_at(&self, offset: i64) -> Option<&Reference> {
+        self.next_reference(offset as u64).filter(|it| it.offset as i64 == offset)
+    }
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

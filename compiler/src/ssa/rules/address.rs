@@ -76,7 +76,7 @@ impl Builder<'_> {
         let (cx, Op::Load(_, _, offset)) = (self.cx, node.op) else { return None };
         let (data, start) = cx.contents(self, node.args[0])?;
         let (offset, size) = (start.checked_add(offset.into())?, stored.size() as usize);
-        if let Some(address) = data.references.iter().find(|it| it.offset as i64 == offset) {
+        if let Some(address) = data.reference_at(offset) {
             let is_whole = stored.ty() == self.word
                 && usize::from(address.size) == size
                 && address.minus.is_none();

@@ -29,8 +29,8 @@ impl Site<'_, '_> {
     /// The characters of a string before its zero, or the first `most` of them.
     fn prefix(&self, pointer: Value, most: u64) -> Option<Vec<u8>> {
         let (_, data, offset) = self.constant(pointer)?;
-        let addresses = data.references.iter().map(|it| it.offset).filter(|&at| at >= offset);
-        let size = addresses.fold(data.size, u64::min).checked_sub(offset)?.min(most).min(MAX_READ);
+        let end = data.next_reference(offset).map_or(data.size, |it| it.offset);
+        let size = end.checked_sub(offset)?.min(most).min(MAX_READ);
         let mut bytes = self.bytes(pointer, size)?;
         let length = memchr::memchr(0, &bytes).or((size == most).then_some(bytes.len()))?;
         bytes.truncate(length);
