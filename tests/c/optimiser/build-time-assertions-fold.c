@@ -85,6 +85,8 @@ static void known_bits(void) {
 }
 
 static void stubs(void) {
+    static int is_never_set;
+    PROVE(!is_never_set);
     entry e = make_entry(unknown);
     PROVE(!is_huge(e));
     PROVE(has_flag(make_entry(6), 2));

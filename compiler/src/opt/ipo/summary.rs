@@ -3,7 +3,7 @@
 use smallvec::SmallVec;
 
 use crate::analysis::{Aliases, Constant, Context, Known, Reach, alias};
-use crate::ir::{Area, BinaryOp, Conversion, Promises, SymbolId};
+use crate::ir::{Access, Area, BinaryOp, Conversion, Promises, SymbolId};
 use crate::opt::loops::has_loops;
 use crate::ssa::{Body, Op, Value};
 use crate::target::Optimize;
@@ -11,11 +11,12 @@ use crate::target::Optimize;
 bitflags::bitflags! {
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
     pub(crate) struct Uses: u8 {
-        /// Its address is used for anything but a call.
+        /// Its address is used for anything but a call or a plain load.
         const ADDRESSED = 1;
         /// The address goes where the analysis cannot follow it.
         const ESCAPES = 1 << 1;
         const WRITTEN = 1 << 2;
+        const LOADED = 1 << 3;
     }
 }
 
@@ -67,6 +68,9 @@ impl Summary {
                 self.calls.push((callee, value));
                 args = &args[1..];
             }
+            Op::Load(_, Access::Plain, _) if let Op::Symbol(symbol) = body[args[0]].op => {
+                return self.uses.push((symbol, Uses::LOADED));
+            }
             Op::SymbolAddress(_, symbol) => self.uses.push((symbol, Uses::all())),
             Op::IsConstant => (self.wants_constants, self.asks_for_constant) = (true, true),
             Op::ObjectSize { .. } => self.wants_constants = true,
@@ -94,7 +98,8 @@ impl Summary {
     /// Finds out which of the symbols that it has the addresses of are written, and which escape.
     pub(crate) fn trace_addresses(&mut self, body: &mut Body, cx: Context) {
         if self.uses.is_empty() || body.shell.settings.optimize == Optimize::Quick {
-            return self.uses.iter_mut().for_each(|it| it.1 = Uses::all());
+            let untraced = self.uses.iter_mut().filter(|it| it.1 != Uses::LOADED);
+            return untraced.for_each(|it| it.1 = Uses::all());
         }
         let flow = body.flow();
         let mut aliases = Aliases::of(body, cx, &flow.order);
