@@ -76,7 +76,8 @@ fn entries(folder: &Path) -> Vec<PathBuf> {
 
 #[test]
 fn each_pass_has_cases() {
-    let steps = Regex::new(r#"self\s*\.(?:run|check)\(\s*"([^"]+)""#).unwrap();
+    let steps =
+        Regex::new(r#"self\s*\.(?:run|check|step)\(\s*(?:Steps::\w+,\s*)?"([^"]+)""#).unwrap();
     let steps = Vec::from_iter(steps.captures_iter(include_str!("mod.rs")));
     assert!(steps.len() > 15, "the pipeline is no longer written in the way that this test reads");
     for step in steps {

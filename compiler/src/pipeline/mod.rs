@@ -20,7 +20,7 @@ use crate::opt::scalar::{
 };
 use crate::select::{self, legalise, pressure, schedule};
 use crate::ssa::{self, Body, Op, Printer, Stage};
-use crate::target::Optimize;
+use crate::target::{Optimize, Steps};
 
 /// What is printed of a function's SSA form.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -44,7 +44,8 @@ impl Passes<'_> {
         let word = if self.cx.target.pointer_size == 8 { Type::I64 } else { Type::I32 };
         let mut body = ssa::build(function, word);
         self.check("construction", &mut body);
-        let summary = Summary::of(&mut body);
+        let is_quick = body.shell.settings.optimize == Optimize::Quick;
+        let summary = if is_quick { Summary::of(&mut body) } else { Summary::default() };
         let mut routine = Routine { symbol: self.symbol, body, summary, absorbed: 0 };
         if !routine.can_wait_for_folding() {
             self.clean(&mut routine.body, Stage::Open);
@@ -116,7 +117,7 @@ impl Passes<'_> {
 
     fn all_passes(&mut self, it: &mut Body, level: Optimize) {
         let (cx, is_for_speed) = (self.cx, level != Optimize::Size);
-        if self.run("threading", it, |it| thread::run(it, cx)) {
+        if self.step(Steps::THREADING, "threading", it, |it| thread::run(it, cx)) {
             self.clean(it, Stage::Settled);
         }
         self.reshape_loops(it, level);
@@ -128,13 +129,13 @@ impl Passes<'_> {
             if self.run("regrouping", it, |it| regroup::run(it, cx)) {
                 dead::run(it, cx);
             }
-            self.run("hoisting", it, |it| hoist::run(it, cx));
-            self.run("promotion", it, |it| promote::run(it, cx));
+            self.step(Steps::HOISTING, "hoisting", it, |it| hoist::run(it, cx));
+            self.step(Steps::HOISTING, "promotion", it, |it| promote::run(it, cx));
             self.run("induction", it, |it| induction::run(it, cx));
             self.run("carrying", it, |it| carry::run(it, cx));
         }
         self.run("tidying", it, tidy::run);
-        self.run("dead stores", it, |it| stores::run(it, cx));
+        self.step(Steps::DEAD_STORES, "dead stores", it, |it| stores::run(it, cx));
         self.run("lifting", it, |it| lift::run(it, cx));
         self.flatten(it);
         // Each sweep may decide a branch that lets the next decide another, as often as there are branches.
@@ -157,7 +158,7 @@ impl Passes<'_> {
         }
         // An outer loop becomes an inner one when that is unrolled.
         for _ in 0..3 {
-            if !self.run("unrolling", it, |it| unroll::run(it, cx)) {
+            if !self.step(Steps::UNROLLING, "unrolling", it, |it| unroll::run(it, cx)) {
                 break;
             }
             self.clean(it, Stage::Settled);
@@ -168,7 +169,8 @@ impl Passes<'_> {
     fn flatten(&mut self, it: &mut Body) {
         let cx = self.cx;
         let has_chosen = self.run("choosing", it, |it| {
-            legalise::drop_assumptions(it) | choose::run(it, cx, Stage::Settled)
+            let may_choose = it.shell.settings.allows(Steps::CHOOSING);
+            legalise::drop_assumptions(it) | (may_choose && choose::run(it, cx, Stage::Settled))
         });
         self.run("expanding blocks", it, |it| legalise::expand_blocks(it, cx));
         if has_chosen {
@@ -197,6 +199,17 @@ impl Passes<'_> {
         let is_changed = pass(body);
         self.check(name, body);
         is_changed
+    }
+
+    /// Runs a pass unless an option declines it.
+    fn step(
+        &mut self,
+        step: Steps,
+        name: &str,
+        body: &mut Body,
+        pass: impl FnOnce(&mut Body) -> bool,
+    ) -> bool {
+        body.shell.settings.allows(step) && self.run(name, body, pass)
     }
 
     fn check(&mut self, pass: &str, body: &mut Body) {

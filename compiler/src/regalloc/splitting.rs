@@ -14,7 +14,7 @@ use super::scan::{self, Scan};
 use super::wrap::Wrap;
 use super::{Allocation, Registers, tails};
 use crate::ir::{Function, Reg, verify};
-use crate::target::Optimize;
+use crate::target::{Optimize, Steps};
 
 #[derive(Default)]
 pub(super) struct Buffers {
@@ -75,7 +75,9 @@ pub(super) fn allocate(
         Checker { registers, function, allocation, is_constant }
             .run(unwritten.filter_map(|it| Some((it, names.cell_of(allocation, it)?))));
     }
-    if function.settings.optimize == Optimize::Size {
+    if function.settings.optimize == Optimize::Size
+        && function.settings.allows(Steps::SHARING_TAILS)
+    {
         tails::merge(function, allocation);
     }
 }

@@ -5,7 +5,7 @@
 use super::flow::{Edge, Flow};
 use super::mentions::{Backing, Mentions};
 use crate::ir::{Function, Inst, Place, Reach, Reg, Traits, Transfer, Type, refill};
-use crate::target::Optimize;
+use crate::target::{Optimize, Steps};
 
 /// Each edge on which the frame is built has a copy of the prologue.
 const MAX_PROLOGUES: usize = 3;
@@ -69,8 +69,9 @@ impl Wrap {
         self.reset(flow);
         let needs_frame =
             |block: u32| uses_frame(function, flow, mentions, block) || is_crowded(block);
-        let is_small = function.settings.optimize == Optimize::Size;
-        if !self.is_possible || is_small || !may_be_wrapped(function) || needs_frame(0) {
+        let is_wanted = function.settings.optimize != Optimize::Size
+            && function.settings.allows(Steps::SHRINK_WRAPPING);
+        if !self.is_possible || !is_wanted || !may_be_wrapped(function) || needs_frame(0) {
             return;
         }
         self.spread(function, flow, needs_frame);
@@ -80,9 +81,8 @@ impl Wrap {
             self.zone(block) == Zone::Exit
                 || flow.edges_to(block).all(|it| self.zone(it.from) == Zone::Bare)
         };
-        let most = if function.settings.optimize == Optimize::Size { 1 } else { MAX_PROLOGUES };
         if share < MIN_SHARE
-            || !(1..=most).contains(&prologues)
+            || !(1..=MAX_PROLOGUES).contains(&prologues)
             || !self.frameless.iter().all(is_closed)
         {
             self.reset(flow);

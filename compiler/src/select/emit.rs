@@ -5,7 +5,7 @@ use super::{Code, Draft, Step};
 use crate::analysis::{Frequencies, Loops};
 use crate::ir::{Function, Half, Inst, Label, Note, ONCE, Type};
 use crate::ssa::{Block, Body, Edge, Exit};
-use crate::target::Optimize;
+use crate::target::{Optimize, Steps};
 
 /// How often the top of a loop must run in each call to be worth padding.
 const MIN_ALIGNED: f32 = 2.0;
@@ -49,7 +49,8 @@ pub(super) fn run(
         }
     }
     it.function.insts.reserve(steps.len() + 2 * order.blocks.len());
-    let (aligns, mut frequency) = (body.shell.settings.optimize != Optimize::Size, ONCE);
+    let (settings, mut frequency) = (&body.shell.settings, ONCE);
+    let aligns = settings.optimize != Optimize::Size && settings.allows(Steps::LOOP_PADDING);
     for (&block, jump) in order.blocks.iter().zip(jumps) {
         let (code, often) = (&code[block.index()], frequencies.of_block(block));
         if aligns && is_top[block.index()] && often >= MIN_ALIGNED && !frequencies.is_cold(block) {

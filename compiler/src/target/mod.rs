@@ -9,7 +9,7 @@ mod traits;
 mod triple;
 
 pub(crate) use features::{Features, Request};
-pub(crate) use settings::{Hardening, Optimize, Settings, StackProtector, optimize_options};
+pub(crate) use settings::{Hardening, Optimize, Settings, StackProtector, Steps, optimize_options};
 pub(crate) use traits::Trait;
 
 /// A processor architecture.
@@ -93,7 +93,6 @@ impl Target {
             .union(Trait::STORES_KEEP_ORDER)
             .union(Trait::HAS_SQUARE_ROOT)
             .union(Trait::HAS_CONDITIONAL_MOVE)
-            .union(Trait::HAS_TAIL_CALLS)
             .union(Trait::SELECTS_BY_FLOATS)
             .union(Trait::HAS_FLOAT_MIN_MAX)
             .union(Trait::PAIRS_SINGLES)
@@ -119,7 +118,6 @@ impl Target {
             .union(Trait::ALWAYS_UNWINDS)
             .union(Trait::HAS_SQUARE_ROOT)
             .union(Trait::HAS_CONDITIONAL_MOVE)
-            .union(Trait::HAS_TAIL_CALLS)
             .union(Trait::SELECTS_BY_FLOATS)
             .union(Trait::SELECTS_FLOATS)
             .union(Trait::HAS_FUNNEL_SHIFT)
@@ -141,7 +139,6 @@ impl Target {
             .union(Trait::CANONICAL_STUBS)
             .union(Trait::STUBS_NEED_REGISTER)
             .union(Trait::EXTENDS_RESULTS)
-            .union(Trait::HAS_TAIL_CALLS)
             .union(Trait::HAS_FUNNEL_SHIFT)
             .union(Trait::HAS_CARRY),
     };

@@ -15,9 +15,8 @@ pub(crate) struct Settings {
     /// `-finline-functions-called-once`: even a large static function may be inlined into
     /// its only caller. The optimiser must obey it, since builds use it to bound their frames.
     pub(crate) inlines_called_once: bool,
-    /// `-ftree-loop-distribute-patterns`: a loop may become a call of `memset` or the like. No
-    /// pass does that; one that did must obey this, since it is how those functions are written in C.
-    pub(crate) loops_become_calls: bool,
+    /// What the level would do, but an option forbids.
+    pub(crate) declined: Steps,
     /// `-ftrapping-math`, if it or its opposite is given; see [`Self::keeps_float_flags`].
     pub(crate) trapping_math: Option<bool>,
     /// `-foptimize-sibling-calls`. A `musttail` call is a jump without it too.
@@ -55,6 +54,27 @@ pub(crate) struct Settings {
     pub(crate) hardening: Hardening,
 }
 
+bitflags::bitflags! {
+    /// The parts of optimising that have options of their own.
+    #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+    pub(crate) struct Steps: u16 {
+        const DEAD_STORES = 1;
+        const UNROLLING = 1 << 1;
+        const HOISTING = 1 << 2;
+        const THREADING = 1 << 3;
+        const CHOOSING = 1 << 4;
+        /// Inferring what a function promises.
+        const PROMISES = 1 << 5;
+        /// Replacing a parameter by the constant that every call passes.
+        const ARGUMENTS = 1 << 6;
+        /// Inlining that is not asked for, and makes the caller larger.
+        const GROWING = 1 << 7;
+        const SHRINK_WRAPPING = 1 << 8;
+        const LOOP_PADDING = 1 << 9;
+        const SHARING_TAILS = 1 << 10;
+    }
+}
+
 impl Default for Settings {
     fn default() -> Self {
         Self {
@@ -62,7 +82,7 @@ impl Default for Settings {
             inlines: true,
             inlines_unasked: true,
             inlines_called_once: true,
-            loops_become_calls: true,
+            declined: Steps::empty(),
             trapping_math: None,
             tail_calls: true,
             keep_frame_pointer: false,
@@ -89,6 +109,11 @@ impl Settings {
     #[inline]
     pub(crate) fn optimizes(&self) -> bool {
         self.optimize != Optimize::Nothing
+    }
+
+    #[inline]
+    pub(crate) fn allows(&self, step: Steps) -> bool {
+        !self.declined.contains(step)
     }
 
     /// Whether static objects and functions that nothing uses stay in the object.

@@ -26,32 +26,30 @@ bitflags::bitflags! {
         const STORES_KEEP_ORDER = 1 << 9;
         const HAS_SQUARE_ROOT = 1 << 10;
         const HAS_CONDITIONAL_MOVE = 1 << 11;
-        /// A call may become a jump.
-        const HAS_TAIL_CALLS = 1 << 12;
         /// A conditional move may depend on a comparison of floats.
-        const SELECTS_BY_FLOATS = 1 << 13;
+        const SELECTS_BY_FLOATS = 1 << 12;
         /// A conditional move may copy a float.
-        const SELECTS_FLOATS = 1 << 14;
+        const SELECTS_FLOATS = 1 << 13;
         /// One instruction chooses between two floats just as `a < b ? a : b` does.
-        const HAS_FLOAT_MIN_MAX = 1 << 16;
+        const HAS_FLOAT_MIN_MAX = 1 << 15;
         /// Two `float` members are passed in one register.
-        const PAIRS_SINGLES = 1 << 17;
+        const PAIRS_SINGLES = 1 << 16;
         /// One instruction gives both words of a product.
-        const MULTIPLIES_WIDE = 1 << 18;
-        const HAS_FUNNEL_SHIFT = 1 << 19;
+        const MULTIPLIES_WIDE = 1 << 17;
+        const HAS_FUNNEL_SHIFT = 1 << 18;
         /// An operation on 32 bits clears the upper half of its register.
-        const CLEARS_UPPER_HALF = 1 << 20;
+        const CLEARS_UPPER_HALF = 1 << 19;
         /// An address may have an index together with an offset, and any scale.
-        const RICH_ADDRESSES = 1 << 21;
+        const RICH_ADDRESSES = 1 << 20;
         /// `Inst::Carry` can be selected.
-        const HAS_CARRY = 1 << 22;
+        const HAS_CARRY = 1 << 21;
         /// A stub for another module's function expects a value in a preserved register.
-        const STUBS_NEED_REGISTER = 1 << 23;
+        const STUBS_NEED_REGISTER = 1 << 22;
         /// A shift reads its count modulo the width.
-        const MASKS_SHIFT_COUNTS = 1 << 24;
+        const MASKS_SHIFT_COUNTS = 1 << 23;
         /// A caller may rely on the callee to extend a narrow result.
-        const EXTENDS_RESULTS = 1 << 25;
+        const EXTENDS_RESULTS = 1 << 24;
         /// `-funwind-tables` is the default, even without `-fasynchronous-unwind-tables`.
-        const ALWAYS_UNWINDS = 1 << 15;
+        const ALWAYS_UNWINDS = 1 << 14;
     }
 }

@@ -14,7 +14,7 @@ use crate::preprocess::{Definitions, MacroOption};
 use crate::source::{Dialect, Standard};
 use crate::target::RelocationModel::{Pic, Pie};
 use crate::target::Signedness::{Signed, Unsigned};
-use crate::target::StackProtector;
+use crate::target::{StackProtector, Steps};
 
 pub(super) static GROUPS: &[(&str, &[Row])] = &[
     ("Stages and files", STAGES),
@@ -207,8 +207,32 @@ pub(super) const PER_FUNCTION: &[Row] = &[
         Switch(|c, on| c.settings.inlines_unasked = on)),
     row("-finline-functions-called-once", "Also the only call of a larger static function",
         Switch(|c, on| c.settings.inlines_called_once = on)),
-    row("-ftree-loop-distribute-patterns", "Allow a loop to become a library call; none does",
-        Switch(|c, on| c.settings.loops_become_calls = on)),
+    row("-finline-functions", "Also those that are not declared inline and make the caller larger",
+        Switch(|c, on| c.settings.declined.set(Steps::GROWING, !on))),
+    row("-fipa-pure-const", "Infer which functions are const, pure or noreturn",
+        Switch(|c, on| c.settings.declined.set(Steps::PROMISES, !on))),
+    row("-fipa-cp", "Replace a parameter by the constant that every call passes",
+        Switch(|c, on| c.settings.declined.set(Steps::ARGUMENTS, !on))),
+    row("-ftree-dse", "Drop stores that nothing reads",
+        Switch(|c, on| c.settings.declined.set(Steps::DEAD_STORES, !on))),
+    row("-fdse", "The same",
+        Switch(|c, on| c.settings.declined.set(Steps::DEAD_STORES, !on))),
+    row("-funroll-loops", "Write out short loops whose count is known",
+        Switch(|c, on| c.settings.declined.set(Steps::UNROLLING, !on))),
+    row("-fmove-loop-invariants", "Move work out of loops",
+        Switch(|c, on| c.settings.declined.set(Steps::HOISTING, !on))),
+    row("-ftree-loop-im", "The same",
+        Switch(|c, on| c.settings.declined.set(Steps::HOISTING, !on))),
+    row("-fthread-jumps", "Lead jumps past tests whose outcome is known",
+        Switch(|c, on| c.settings.declined.set(Steps::THREADING, !on))),
+    row("-fif-conversion", "Turn small branches into conditional moves",
+        Switch(|c, on| c.settings.declined.set(Steps::CHOOSING, !on))),
+    row("-fcrossjumping", "At -Os, share code that ends alike",
+        Switch(|c, on| c.settings.declined.set(Steps::SHARING_TAILS, !on))),
+    row("-fshrink-wrap", "Build a frame only on the paths that need one",
+        Switch(|c, on| c.settings.declined.set(Steps::SHRINK_WRAPPING, !on))),
+    row("-falign-loops", "Pad before hot loops",
+        Switch(|c, on| c.settings.declined.set(Steps::LOOP_PADDING, !on))),
     row("-foptimize-sibling-calls", "Let optimised code jump to a function that it calls last",
         Switch(|c, on| c.settings.tail_calls = on)),
     row("-fomit-frame-pointer", "Let optimised code do without a frame pointer",

@@ -79,7 +79,7 @@ static CLASSES: &[Class] = &[
     ignored("They grant or withhold a freedom that rcc does not take", "\
         aggressive-loop-optimizations allow-store-data-races associative-math cx-fortran-rules \
         cx-limited-range finite-loops finite-math-only fp-contract keep-static-consts lifetime-dse \
-        merge-all-constants printf-return-value reciprocal-math signed-zeros \
+        merge-all-constants printf-return-value reciprocal-math signed-zeros tree-loop-distribute-patterns \
         strict-aliasing strict-overflow unsafe-loop-optimizations \
         unsafe-math-optimizations wrapv wrapv-pointer isolate-erroneous-paths-dereference \
         -fopenmp-simd -momit-leaf-frame-pointer"),
@@ -87,31 +87,31 @@ static CLASSES: &[Class] = &[
         "-fexcess-precision=* float-store"),
     ignored("They choose between ways to the same result, which work with each other", "\
         -mtune=* -mtls-dialect=* -mprefer-avx128 -malign-data=* \
-        align-jumps align-labels align-loops inline-atomics section-anchors -pipe"),
+        align-jumps align-labels -falign-loops=* inline-atomics section-anchors -pipe"),
     ignored("They tune link-time optimisation; rcc's objects always hold machine code",
         "fat-lto-objects lto-partition use-linker-plugin devirtualize-at-ltrans"),
-    ignored("They tune one pass, which changes only speed and size; in rcc the level decides", "\
+    ignored("They tune one pass, which changes only speed and size", "\
         auto-inc-dec bit-tests branch-count-reg caller-saves code-hoisting combine-stack-adjustments \
-        compare-elim conserve-stack cprop-registers crossjumping cse-follow-jumps cse-skip-blocks dce \
-        defer-pop delayed-branch devirtualize devirtualize-speculatively dse early-inlining \
+        compare-elim conserve-stack cprop-registers cse-follow-jumps cse-skip-blocks dce \
+        defer-pop delayed-branch devirtualize devirtualize-speculatively early-inlining \
         expensive-optimizations force-addr forward-propagate function-cse gcse gcse-after-reload \
         gcse-las gcse-lm gcse-sm graphite graphite-identity guess-branch-probability \
-        hoist-adjacent-loads if-conversion if-conversion2 indirect-inlining inline-functions \
-        inline-limit -finline-limit-* ipa-bit-cp ipa-cp ipa-cp-clone \
-        ipa-icf ipa-modref ipa-pta ipa-pure-const ipa-ra ipa-reference ipa-sra ipa-vrp \
+        hoist-adjacent-loads if-conversion2 indirect-inlining \
+        inline-limit -finline-limit-* ipa-bit-cp ipa-cp-clone \
+        ipa-icf ipa-modref ipa-pta ipa-ra ipa-reference ipa-sra ipa-vrp \
         ira-hoist-pressure ira-loop-pressure ivopts live-range-shrinkage loop-block loop-interchange \
-        loop-nest-optimize loop-strip-mine loop-unroll-and-jam modulo-sched move-loop-invariants \
+        loop-nest-optimize loop-strip-mine loop-unroll-and-jam modulo-sched \
         optimize-strlen partial-inlining peel-loops peephole peephole2 predictive-commoning \
         prefetch-loop-arrays ree regmove rename-registers reorder-blocks reorder-blocks-and-partition \
         reorder-functions rerun-cse-after-loop sched-interblock sched-pressure sched-spec \
-        schedule-insns schedule-insns2 shrink-wrap split-ivs-in-unroller split-loops split-paths \
-        split-wide-types ssa-phiopt store-merging strength-reduce thread-jumps tracer tree-ccp tree-ch \
-        tree-coalesce-vars tree-copy-prop tree-dce tree-dominator-opts tree-dse tree-forwprop tree-fre \
-        tree-loop-distribution tree-loop-if-convert tree-loop-im \
+        schedule-insns schedule-insns2 split-ivs-in-unroller split-loops split-paths \
+        split-wide-types ssa-phiopt store-merging strength-reduce tracer tree-ccp tree-ch \
+        tree-coalesce-vars tree-copy-prop tree-dce tree-dominator-opts tree-forwprop tree-fre \
+        tree-loop-distribution tree-loop-if-convert \
         tree-loop-ivcanon tree-loop-linear tree-loop-optimize tree-loop-vectorize tree-partial-pre \
         tree-pre tree-pta tree-reassoc tree-sink tree-slp-vectorize tree-slsr tree-sra \
         tree-switch-conversion tree-tail-merge tree-ter tree-vectorize tree-vrp unroll-all-loops \
-        unroll-loops unswitch-loops variable-expansion-in-unroller vect-cost-model web"),
+        unswitch-loops variable-expansion-in-unroller vect-cost-model web"),
     ignored("They ask for reports that rcc does not make, or shape the text of messages", "\
         analyzer -Wanalyzer-* -fopt-info* diagnostics-plain-output diagnostics-show-caret \
         diagnostics-show-labels diagnostics-show-line-numbers diagnostics-show-location \

@@ -60,6 +60,7 @@ impl Attribute {
             "always_inline" => Self::Flag(SymbolFlags::ALWAYS_INLINE),
             "noinline" => Self::Flag(SymbolFlags::NOINLINE),
             "noipa" => Self::NoIpa,
+            "noclone" => Self::Mark(Marks::OPAQUE),
             "flatten" => Self::Mark(Marks::FLATTENS),
             "musttail" => Self::MustTail,
             "const" => Self::Promise(Promises::CONST),
@@ -148,7 +149,7 @@ const HINTS: [&str; 7] = [
     // Promises of the program's, which rcc's optimiser does not rely on.
     "nothrow leaf alloc_align assume_aligned returns_nonnull",
     // They forbid what rcc never does, or ask for what it always does.
-    "may_alias noclone no_icf no_reorder uninitialized sysv_abi gcc_struct cf_check",
+    "may_alias no_icf no_reorder uninitialized sysv_abi gcc_struct cf_check",
     // They exempt a function from something that rcc refuses to add.
     "no_instrument_function no_profile_instrument_function no_sanitize no_sanitize_address \
      no_sanitize_thread no_sanitize_undefined no_sanitize_coverage no_address_safety_analysis \

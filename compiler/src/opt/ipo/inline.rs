@@ -5,7 +5,7 @@ use super::{Routine, Survey};
 use crate::analysis::{Constant, Constants, Context, Frequencies, Loops};
 use crate::ir::{Area, Place, Traits, Transfer};
 use crate::ssa::{Block, Body, Op, Value};
-use crate::target::Optimize;
+use crate::target::{Optimize, Steps};
 
 /// By how many instructions a caller may grow for one call: unasked, and for one declared `inline`.
 const MAX_GROWTH: [usize; 2] = [16, 70];
@@ -169,6 +169,7 @@ impl Inliner<'_> {
         let limit = match limits[usize::from(is_hinted)] {
             limit if summary.wants_constants && known > 0 => 4 * limit,
             _ if settings.optimize == Optimize::Size
+                || !is_hinted && !settings.allows(Steps::GROWING)
                 || site.is_cold
                 || traits.contains(Traits::COLD) =>
             {

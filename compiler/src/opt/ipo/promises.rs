@@ -3,11 +3,15 @@
 use crate::analysis::{Aliases, Context, Reach, alias};
 use crate::ir::{Access, Promises, Traits};
 use crate::ssa::{Body, Op};
+use crate::target::Steps;
 
 pub(crate) fn of(body: &mut Body, cx: Context) -> Promises {
     let traits = body.shell.traits;
     let cold = if traits.contains(Traits::COLD) { Promises::COLD } else { Promises::empty() };
-    if !traits.contains(Traits::FINAL) || body.exposes_frame() {
+    if !traits.contains(Traits::FINAL)
+        || body.exposes_frame()
+        || !body.shell.settings.allows(Steps::PROMISES)
+    {
         return cold;
     }
     let flow = body.flow();

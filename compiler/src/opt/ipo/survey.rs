@@ -9,6 +9,7 @@ use super::summary::Uses;
 use crate::analysis::Known;
 use crate::ir::{Binding, DataKind, Function, Inst, Item, Retention, Symbol, SymbolId, Traits};
 use crate::ssa::{Block, Node, Op};
+use crate::target::Steps;
 
 #[derive(Clone, Default)]
 struct Entry {
@@ -255,7 +256,9 @@ impl Survey {
             else {
                 continue;
             };
-            if !body.shell.traits.contains(Traits::FINAL) {
+            if !body.shell.traits.contains(Traits::FINAL)
+                || !body.shell.settings.allows(Steps::ARGUMENTS)
+            {
                 continue;
             }
             for value in body[Block::ENTRY].values.clone() {

@@ -105,7 +105,8 @@ impl Search<'_, '_> {
                     && self.aliases.locate(body, body[value].args[0], offset, stored.size())
                         == self.at
                 {
-                    sources.push(value);
+                    // Nothing may follow an `asm goto` in its block.
+                    sources.push((body[block].exit != Exit::Asm).then_some(value)?);
                     continue 'blocks;
                 }
                 let written = self.aliases.writes(body, value);
