@@ -90,6 +90,13 @@ impl Library {
         matches!(plain, Memcpy | Memmove | Memset | Strcpy | Strncpy | Strcat | Strncat)
     }
 
+    /// Whether it is `printf`, or a relative that writes to a stream too.
+    pub(crate) fn is_formatted_output(self) -> bool {
+        matches!(self, Self::Printf | Self::Fprintf | Self::Vprintf | Self::Vfprintf)
+            || matches!(self, Self::PrintfChk | Self::FprintfChk)
+            || matches!(self, Self::VprintfChk | Self::VfprintfChk)
+    }
+
     /// Whether this substitute writes to a stream, rather than to memory.
     pub(crate) fn is_output(self) -> bool {
         matches!(self, Self::Puts | Self::Putchar | Self::Fputs | Self::Fputc)

@@ -50,6 +50,10 @@ impl Passes<'_> {
         if !routine.can_wait_for_folding() {
             self.clean(&mut routine.body, Stage::Open);
             routine.summary = Summary::of(&mut routine.body);
+        } else if routine.body.shell.calls.iter().any(prints) {
+            // The one sweep must be able to see that nothing reads such a call's result.
+            dead::run(&mut routine.body, self.cx);
+            routine.summary = Summary::of(&mut routine.body);
         }
         routine.summary.trace_addresses(&mut routine.body, self.cx);
         routine
@@ -226,6 +230,10 @@ impl Passes<'_> {
             );
         }
     }
+}
+
+fn prints(call: &ir::Call) -> bool {
+    call.shape.library.is_some_and(ir::Library::is_formatted_output)
 }
 
 /// Whether a call that the source wants as a jump is none.

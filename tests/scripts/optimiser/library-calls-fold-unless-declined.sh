@@ -22,3 +22,12 @@ echo 'int puts(const char *text) { return 0; }' >>unit.c
 prints 'printf' needs -O2
 sed -i '$d; 1i int puts(const char *) __asm__("renamed");' unit.c
 prints 'renamed' needs -O2
+
+# At -O1 a large function gets a single sweep.
+cat >large.c <<'END'
+#define FOUR(x) x x x x
+int printf(const char *, ...);
+void large(void) { FOUR(FOUR(FOUR(printf("line\n");))) }
+END
+$CC -O1 -c large.c
+lacks printf nm large.o
