@@ -237,11 +237,9 @@ bitflags::bitflags! {
         const RETURNS = 1 << 2;
         /// Its result points to memory that nothing else points to.
         const ALLOCATES = 1 << 3;
-        /// It touches only what its arguments point to, and keeps no copy of them but its result.
-        const ARGUMENTS_ONLY = 1 << 4;
         /// It is rarely called.
-        const COLD = 1 << 5;
-        const NEVER_RETURNS = 1 << 6;
+        const COLD = 1 << 4;
+        const NEVER_RETURNS = 1 << 5;
         /// What the attributes of these names promise.
         const PURE = Self::NO_WRITES.bits() | Self::RETURNS.bits();
         const CONST = Self::PURE.bits() | Self::NO_READS.bits();

@@ -66,10 +66,9 @@ impl Conduct {
     /// What a caller that is compiled with `settings` may rely on.
     pub(crate) fn promises(self, settings: &Settings) -> Promises {
         match self {
-            Self::Scans => Promises::PURE | Promises::ARGUMENTS_ONLY,
-            Self::Consults => Promises::PURE,
-            Self::Copies => Promises::RETURNS | Promises::ARGUMENTS_ONLY,
-            Self::Checks => Promises::ARGUMENTS_ONLY,
+            Self::Scans | Self::Consults => Promises::PURE,
+            Self::Copies => Promises::RETURNS,
+            Self::Checks => Promises::empty(),
             Self::Allocates => Promises::RETURNS | Promises::ALLOCATES,
             Self::Reports if settings.sets_errno() => Promises::RETURNS,
             Self::Rounds | Self::Reports if settings.rounding_math => Promises::PURE,

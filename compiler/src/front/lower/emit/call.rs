@@ -86,7 +86,7 @@ impl Emitter<'_, '_> {
         arguments: &[Typed],
         result: Type,
     ) -> Value {
-        let promises = Promises::RETURNS | Promises::ARGUMENTS_ONLY;
+        let promises = Promises::RETURNS;
         let shape = CallShape { promises, library: Some(function), ..Default::default() };
         self.call_shaped(function.name(), shape, arguments, result)
     }

@@ -132,11 +132,7 @@ impl Site<'_, '_> {
         let shape = CallShape {
             stack_size: placer.stack_end() as u32,
             is_variadic: false,
-            promises: if function.is_output() {
-                Promises::empty()
-            } else {
-                Promises::RETURNS | Promises::ARGUMENTS_ONLY
-            },
+            promises: if function.is_output() { Promises::empty() } else { Promises::RETURNS },
             library: Some(function),
             ..self.shape
         };
