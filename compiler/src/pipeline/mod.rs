@@ -15,8 +15,8 @@ use crate::opt::ipo::inline::{Inliner, Round};
 use crate::opt::ipo::{Routine, Summary};
 use crate::opt::loops::{hoist, induction, promote, rotate, unroll};
 use crate::opt::scalar::{
-    carry, choose, dead, lift, merge_bytes, object_size, propagate, regroup, simplify, sink, split,
-    stores, tail, thread, tidy, unpair,
+    choose, dead, forward, lift, merge_bytes, object_size, propagate, regroup, simplify, sink,
+    split, stores, tabulate, tail, thread, tidy, unpair,
 };
 use crate::select::{self, legalise, pressure, schedule};
 use crate::ssa::{self, Body, Op, Printer, Stage};
@@ -136,11 +136,12 @@ impl Passes<'_> {
             self.step(Steps::HOISTING, "hoisting", it, |it| hoist::run(it, cx));
             self.step(Steps::HOISTING, "promotion", it, |it| promote::run(it, cx));
             self.run("induction", it, |it| induction::run(it, cx));
-            self.run("carrying", it, |it| carry::run(it, cx));
+            self.run("forwarding", it, |it| forward::run(it, cx));
         }
         self.run("tidying", it, tidy::run);
         self.step(Steps::DEAD_STORES, "dead stores", it, |it| stores::run(it, cx));
         self.run("lifting", it, |it| lift::run(it, cx));
+        self.run("tabulating", it, |it| tabulate::run(it, cx));
         self.flatten(it);
         // Each sweep may decide a branch that lets the next decide another, as often as there are branches.
         for _ in 0..3 {

@@ -56,7 +56,7 @@ impl Emitter<'_> {
     #[inline]
     pub(super) fn note_flags(&mut self, mut setter: Setter) {
         if self.optimizes {
-            if self.is_step(setter.op, setter.ty, setter.operands[1]) {
+            if self.is_increment(setter.op, setter.ty, setter.operands[1]) {
                 // Like this one, it tells nothing of its operands.
                 setter.op = AluOp::Adc;
             }

@@ -56,7 +56,7 @@ impl Emitter<'_> {
                 }
                 self.three_address(op, ty, target, lhs, rhs).unwrap_or_else(|| {
                     self.note_flags(setter);
-                    if self.is_step(op, ty, rhs) {
+                    if self.is_increment(op, ty, rhs) {
                         self.load(ty, target, lhs);
                         self.step(size(ty), target.into(), rhs);
                         return target;
@@ -89,7 +89,9 @@ impl Emitter<'_> {
     pub(super) fn update_memory(&mut self, op: AluOp, size: Size, memory: Mem, operand: Operand) {
         let ty = if size == Size::Qword { Type::I64 } else { Type::I32 };
         match self.immediate(ty, operand) {
-            _ if self.is_step(op, ty, operand) => self.step(size, RegMem::Mem(memory), operand),
+            _ if self.is_increment(op, ty, operand) => {
+                self.step(size, RegMem::Mem(memory), operand)
+            }
             Some(value) => self.asm.sized(size).alu(op, memory, truncate(value, size)),
             None => {
                 let src = self.in_register(ty, operand, VALUE);
@@ -100,7 +102,7 @@ impl Emitter<'_> {
 
     /// Whether this sum is an `inc` or a `dec`, which is a byte shorter but does not set the carry.
     #[inline]
-    pub(super) fn is_step(&self, op: AluOp, ty: Type, addend: Operand) -> bool {
+    pub(super) fn is_increment(&self, op: AluOp, ty: Type, addend: Operand) -> bool {
         self.function.settings.optimize == Optimize::Size
             && op == AluOp::Add
             && matches!(self.function.constant_value(ty, addend), Some(1 | -1))

@@ -1,10 +1,11 @@
-//! Computes once, before a branch, what both of its ways start by computing.
+//! Computes once, before a branch, what both of its ways start by computing. If both end by storing
+//! to one place, that is done once where they meet.
 
 use smallvec::SmallVec;
 
 use crate::analysis::Context;
-use crate::ir::Access;
-use crate::ssa::{Block, Body, Exit, Op, Value};
+use crate::ir::{Access, Type};
+use crate::ssa::{Block, Body, Edge, Exit, Node, Op, Value};
 
 /// How far into each way the search goes.
 const SEARCHED: usize = 12;
@@ -35,8 +36,29 @@ pub(crate) fn run(body: &mut Body, cx: Context) -> bool {
             body.retain(ways[0], |body, value| body.home(value) == ways[0]);
             is_changed = true;
         }
+        is_changed |= merge_stores(body, cx, ways).is_some();
     }
     is_changed
+}
+
+fn merge_stores(body: &mut Body, cx: Context, ways: [Block; 2]) -> Option<()> {
+    let last =
+        |way: Block| body[way].values.last().copied().filter(|_| body[way].exit == Exit::Jump);
+    let stores = [last(ways[0])?, last(ways[1])?];
+    stores.iter().for_each(|&store| body.resolve_args(store));
+    let ([first, second], join) = (stores.map(|it| body[it]), body[ways[0]].succs[0].block);
+    let is_same = matches!(first.op, Op::Store(stored, Access::Plain, _) if stored.ty() != Type::F80)
+        && (first.op, first.args[0]) == (second.op, second.args[0])
+        && body[ways[1]].succs[0].block == join;
+    if !is_same || !cx.may_change() {
+        return None;
+    }
+    let join = body.gather(&ways.map(|block| Edge { block, index: 0 }));
+    body.site = body.site_of(stores[0]).displaced();
+    let stored = body.new_phi(join, body[first.args[1]].ty, &[first.args[1], second.args[1]]);
+    body.append(join, Node::new(first.op, first.ty, &[first.args[0], stored]));
+    stores.into_iter().for_each(|store| body.remove(store));
+    Some(())
 }
 
 /// The values that could run before `block`. A comparison is best left beside its reader.

@@ -2,10 +2,10 @@
 
 pub(crate) mod answers;
 mod available;
-pub(crate) mod carry;
 mod cases;
 pub(crate) mod choose;
 pub(crate) mod dead;
+pub(crate) mod forward;
 mod library;
 pub(crate) mod lift;
 pub(crate) mod merge_bytes;
@@ -16,6 +16,7 @@ pub(crate) mod simplify;
 pub(crate) mod sink;
 pub(crate) mod split;
 pub(crate) mod stores;
+pub(crate) mod tabulate;
 pub(crate) mod tail;
 pub(crate) mod thread;
 pub(crate) mod tidy;

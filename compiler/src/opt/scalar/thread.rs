@@ -14,7 +14,6 @@ const MAX_EFFORT: usize = 1 << 22;
 pub(crate) fn run(body: &mut Body, cx: Context) -> bool {
     let limit = match body.shell.settings.optimize {
         Optimize::Size => 2,
-        Optimize::Quick => 5,
         _ => 12,
     };
     let (flow, mut duplicator, mut is_changed) = (body.flow(), Duplicator::default(), false);

@@ -187,7 +187,8 @@ impl Walker<'_, '_> {
         for store in stores {
             let length = match store.kind {
                 StoreKind::Zero { .. } if end == 0 => continue,
-                StoreKind::Value(value) if store.offset >= end => {
+                // Any other value might read what the object held before.
+                StoreKind::Value(value) if store.offset >= end && self.is_fixed(value) => {
                     self.emit.types.size_of(self.tree[value].ty)
                 }
                 _ => return None,
@@ -202,6 +203,16 @@ impl Walker<'_, '_> {
             }
         }
         Some(bytes)
+    }
+
+    fn is_fixed(&self, value: ExprId) -> bool {
+        match self.tree[value].kind {
+            ExprKind::Convert(inner) => self.is_fixed(inner),
+            ExprKind::Address(place) => {
+                matches!(self.tree[place].kind, ExprKind::String(_) | ExprKind::Global(_))
+            }
+            kind => matches!(kind, ExprKind::Constant(_)),
+        }
     }
 
     /// Where the value of `local` comes from, anywhere in the tree.
