@@ -12,6 +12,8 @@ use crate::ir::{PhysReg, Reg, refill};
 
 /// The edges that may be followed for each step and edge of the function.
 const EFFORT: usize = 24;
+/// The same, once a huge function has had a million.
+const LATER_EFFORT: usize = 5;
 /// What each mention costs a value that is in memory, beside the loads and stores that it needs.
 const PER_MENTION: f32 = 0.125;
 
@@ -88,7 +90,8 @@ impl Lives {
         lasting.clear();
         let all = (0..).map(Reg).zip(&mentions.values);
         lasting.extend(all.filter(|it| it.1.extent != Extent::Local).map(|it| it.0));
-        let mut effort = EFFORT * (mentions.steps.len() + flow.edges.len());
+        let size = mentions.steps.len() + flow.edges.len();
+        let mut effort = (EFFORT * size).min(LATER_EFFORT * size + (1 << 20));
         if lasting.len() * flow.edges.len() > 2 * effort {
             lasting.sort_by_cached_key(|&value| std::cmp::Reverse(merit(flow, mentions, value)));
         } else {
