@@ -34,6 +34,16 @@ impl Partners {
     pub(super) fn of(&self, reg: Reg) -> Option<Partner> {
         *self.0.get(reg.index())?
     }
+
+    /// The preserved registers that `value` should leave to pairs: those whose neighbour is free too.
+    #[inline]
+    pub(super) fn to_spare(&self, machine: &Machine, value: Reg, claimed: RegSet) -> RegSet {
+        if self.0.is_empty() || self.of(value).is_some() {
+            return RegSet::EMPTY;
+        }
+        let twos = machine.preserved[0].as_chunks::<2>().0.iter().map(|two| RegSet::of(two));
+        twos.filter(|two| two.intersection(claimed).is_empty()).fold(RegSet::EMPTY, RegSet::union)
+    }
 }
 
 impl Partner {

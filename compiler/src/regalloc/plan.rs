@@ -413,6 +413,7 @@ impl Planner<'_> {
         add(self.registers.preserved, 3.0 * SLIGHT);
         add(part.arrivals, 2.5 * SLIGHT);
         add(part.promised, part.entries * MOVE);
+        add(self.partners.to_spare(self.registers.machine, value, claimed), SLIGHT);
         if let Some(partner) = self.partners.of(value) {
             let places = partner.places(self.registers.machine);
             let lonely = places.filter(|it| claimed.contains(it.1));
