@@ -4,8 +4,8 @@
 use rustc_hash::FxHashMap;
 
 use super::values::Selector;
-use crate::ir::{BinaryOp, Cond, Conversion, Half, Inst};
-use crate::ssa::{Op, Value};
+use crate::ir::{BinaryOp, Cond, Conversion, Half, Inst, UnaryOp};
+use crate::ssa::{Op, Test, Value};
 use crate::target::Trait;
 
 /// How far apart the two may be.
@@ -113,13 +113,21 @@ fn sum(
     let (body, [first, second, _]) = (it.body, it.body[high].args);
     let below = |flag: Value| {
         let compare = body.operand_of(Op::Convert(Conversion::ZeroExtend32), flag).unwrap_or(flag);
-        let test = body.test(compare);
+        let test = match body.test(compare) {
+            _ if !matches!(body[compare].op, Op::Compare(_)) => return None,
+            // What a negation borrows.
+            test if test.cond == Cond::Ne && body.bits(test.rhs) == Some(0) => {
+                Test { cond: Cond::UGt, ..test }
+            }
+            test => test,
+        };
         let test = [test, test.swapped()]
             .into_iter()
             .find(|test| test.cond == Cond::ULt && test.ty == body.word)?;
         (body[high].ty == body.word && it.is_private(flag) && it.is_private(compare))
             .then_some([test.lhs, test.rhs])
     };
+    let negated = |value| body.operand_of(Op::Unary(UnaryOp::Neg), value);
     let ways = [(first, second), (second, first)];
     let (rest, [lesser, greater]) = ways
         .into_iter()
@@ -127,16 +135,20 @@ fn sum(
         .find_map(|it| Some((it.0, below(it.1)?)))?;
     let (low, lower) = match body.as_binary(op, lesser) {
         _ if op == BinaryOp::Sub => (
-            near.iter().copied().find(|&it| body.as_binary(op, it) == Some((lesser, greater))),
+            near.iter().copied().find(|&it| {
+                body.as_binary(op, it) == Some((lesser, greater))
+                    || body.bits(lesser) == Some(0) && negated(it) == Some(greater)
+            }),
             [lesser, greater],
         ),
         Some((a, b)) if a == greater || b == greater => (Some(lesser), [a, b]),
         _ => return None,
     };
-    let split =
-        body.as_binary(op, rest).filter(|_| it.is_private(rest) && !pairs.0.contains_key(&rest));
+    let negation = negated(rest).filter(|_| op == BinaryOp::Sub).map(|it| [None, Some(it)]);
+    let split = body.as_binary(op, rest).map(|(c, d)| [Some(c), Some(d)]).or(negation);
+    let split = split.filter(|_| it.is_private(rest) && !pairs.0.contains_key(&rest));
     let place = |value| it.position(pairs.0.get(&value).map_or(value, |known| known.0));
-    let upper = split.map_or([Some(rest), None], |(c, d)| [Some(c), Some(d)]);
+    let upper = split.unwrap_or([Some(rest), None]);
     let pair = |low| Pair::Sum { op, low, lower, high, upper };
     match low.filter(|&low| it.position(low).is_some_and(|at| Some(at) < it.position(high))) {
         Some(low) if upper.iter().flatten().all(|&operand| place(operand) < it.position(low)) => {
