@@ -168,12 +168,16 @@ impl Types {
             (member.align != 0 && !is_outdone) || self.has_asked_align(member.ty)
         };
         let has_asked_align = packing.align != 0 || members.iter().any(is_asked);
+        let is_open_ended = members
+            .last()
+            .is_some_and(|last| self.size_of(last.ty) == 0 || self.is_open_ended(last.ty));
         let record = self.record_mut(id);
         record.align = member_align.max(packing.align);
         record.size = u64::try_from(round_up(end, record.align) / 8).unwrap_or(u64::MAX);
         record.member_align = member_align;
         record.has_const_member = has_const_member;
         record.has_asked_align = has_asked_align;
+        record.is_open_ended = is_open_ended;
         record.fields = fields;
         record.complete = true;
     }
@@ -240,8 +244,7 @@ fn round_up(bit: u128, align: u32) -> u128 {
 impl Types {
     /// Whether an initializer or an allocation may have made an object larger than its type.
     pub(crate) fn is_open_ended(&self, ty: Type) -> bool {
-        let last = self.as_record(ty).and_then(|record| self.fields(record).last());
-        last.is_some_and(|field| self.size_of(field.ty) == 0 || self.is_open_ended(field.ty))
+        self.as_record(ty).is_some_and(|record| record.is_open_ended)
     }
 
     /// The size of a static object, if its declared type settles that.

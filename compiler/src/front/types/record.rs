@@ -27,6 +27,8 @@ pub(crate) struct Record {
     pub(crate) transparent: bool,
     /// Some member, however deep, is `const`.
     pub(crate) has_const_member: bool,
+    /// It ends, however deep, in a member of no size, such as a flexible array.
+    pub(crate) is_open_ended: bool,
     /// An attribute or `_Alignas` has aligned it, or something in it.
     pub(super) has_asked_align: bool,
     pub(crate) size: u64,
@@ -116,6 +118,7 @@ impl Types {
             has_body: false,
             transparent: false,
             has_const_member: false,
+            is_open_ended: false,
             has_asked_align: false,
             size: 0,
             align: 1,
