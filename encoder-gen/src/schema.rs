@@ -10,8 +10,6 @@ use serde::de::{Deserializer, MapAccess, Visitor};
 use crate::source::{Errors, Location, Sources};
 use crate::x86_64;
 
-const VERSION: u32 = 1;
-
 /// One table. Its outermost name says which schema the rest follows.
 #[derive(Deserialize)]
 pub(crate) enum File<'a> {
@@ -21,19 +19,23 @@ pub(crate) enum File<'a> {
     FixedWidth(crate::fixed::File<'a>),
 }
 
-/// A `schema` field that names the version that this generator reads.
-#[derive(Deserialize)]
+/// A `schema` field. Version 1 has strings where version 2 has enums, and is read as that.
+#[derive(Clone, Copy, PartialEq, Eq, Deserialize)]
 #[serde(try_from = "u32")]
-pub(crate) struct Version;
+pub(crate) enum Version {
+    One,
+    Two,
+}
 
 impl TryFrom<u32> for Version {
     type Error = String;
 
     fn try_from(version: u32) -> Result<Self, String> {
-        if version != VERSION {
-            return Err(format!("the table has schema {version}; this generator reads {VERSION}"));
+        match version {
+            1 => Ok(Self::One),
+            2 => Ok(Self::Two),
+            _ => Err(format!("the table has schema {version}; this generator reads 1 and 2")),
         }
-        Ok(Self)
     }
 }
 

@@ -75,9 +75,9 @@ fn a_misspelt_field_and_another_version_are_refused() {
     let (status, message) = run(&["check"], table(r#"(name: "a", encoding: "90"),"#));
     assert!(status == 1 && message.starts_with("my table.ron:2:13: error: "), "{message}");
     assert!(message.contains("`encoding`"), "{message}");
-    let (status, message) = run(&["check"], "X86_64(schema: 2, future: 1)");
+    let (status, message) = run(&["check"], "X86_64(schema: 3, future: 1)");
     assert!(
-        status == 1 && message.ends_with("the table has schema 2; this generator reads 1\n"),
+        status == 1 && message.ends_with("the table has schema 3; this generator reads 1 and 2\n"),
         "{message}"
     );
 }
