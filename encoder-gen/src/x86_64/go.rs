@@ -20,6 +20,8 @@ pub(crate) struct Exceptions<'a> {
     names: Pairs<'a, &'a str>,
     #[serde(borrow, default)]
     missing: Vec<&'a str>,
+    #[serde(borrow, default)]
+    missing_features: Vec<&'a str>,
 }
 
 /// One of Go's operands.
@@ -60,8 +62,12 @@ pub(super) fn spell(
             }
         }
     }
+    let missing_features = missing_features(table, sources, files, errors);
     let mut unused: HashSet<_> = exceptions.keys().collect();
     let mut spell_form = |form: &Form| {
+        if form.needs.iter().any(|feature| missing_features.contains(feature)) {
+            return Spelling::default();
+        }
         let found = [&form.to_string(), &form.att].map(|key| exceptions.get_key_value(key));
         let Some((key, (place, value))) = found.into_iter().flatten().next() else {
             return Spelling { names: vec![form.att.clone()], slots: usual_slots(form) };
@@ -80,6 +86,24 @@ pub(super) fn spell(
         );
     }
     spellings
+}
+
+/// The indices of the features of which Go has no instruction.
+fn missing_features(
+    table: &Table,
+    sources: &Sources,
+    files: &[File<'_>],
+    errors: &mut Errors,
+) -> HashSet<usize> {
+    let names = files.iter().flat_map(|file| &file.go.missing_features);
+    let index = |name: &&str| {
+        let found = table.features.iter().position(|(feature, _)| feature == name);
+        if found.is_none() {
+            errors.add(sources.locate(name), format!("`{name}` is in no table's `features`"));
+        }
+        found
+    };
+    names.filter_map(index).collect()
 }
 
 fn unfold<'a>(
