@@ -48,6 +48,16 @@ pub enum ErrorKind {
     InvalidAlignment,
     /// The code is longer than 2 GiB.
     CodeTooLarge,
+    /// The instruction needs a processor feature outside the set that `restrict` was given.
+    MissingFeature,
+    /// The code holds an absolute address of its own, but `set_base` was not called.
+    MissingBase,
+    /// An instruction, or the target of a branch, does not lie at a multiple of its width.
+    Misaligned,
+    /// A sequence needs a scratch register that is one of its operands.
+    ScratchInUse,
+    /// A frame's rules are out of order, lie outside it, or cannot be written in DWARF.
+    InvalidFrame,
 }
 
 impl fmt::Display for ErrorKind {
@@ -74,6 +84,11 @@ impl fmt::Display for ErrorKind {
             Self::JumpOutOfRange => "the jump cannot reach its target",
             Self::InvalidAlignment => "an alignment must be a power of two up to 65536",
             Self::CodeTooLarge => "the code is longer than 2 GiB",
+            Self::MissingFeature => "the instruction needs a processor feature that is ruled out",
+            Self::MissingBase => "a label's address needs a base address; call `set_base`",
+            Self::Misaligned => "an instruction or its target is not aligned",
+            Self::ScratchInUse => "the operands leave no scratch register free",
+            Self::InvalidFrame => "an unwind rule is out of order, out of its frame or misaligned",
         })
     }
 }
@@ -85,9 +100,16 @@ impl core::error::Error for ErrorKind {}
 pub struct Error {
     pub(crate) kind: ErrorKind,
     pub(crate) position: u32,
+    pub(crate) offset: u32,
+    pub(crate) instruction: Option<&'static str>,
 }
 
 impl Error {
+    /// An error without an instruction, whose offset is its position until the layout is known.
+    pub(crate) fn new(kind: ErrorKind, position: u32) -> Self {
+        Self { kind, position, offset: position, instruction: None }
+    }
+
     /// What went wrong.
     pub fn kind(&self) -> ErrorKind {
         self.kind
@@ -97,11 +119,24 @@ impl Error {
     pub fn position(&self) -> u32 {
         self.position
     }
+
+    /// Where the faulty instruction would have stood in the vector that `finish` was given.
+    pub fn offset(&self) -> u32 {
+        self.offset
+    }
+
+    /// The mnemonic of the faulty instruction, if the fault lies in one.
+    pub fn instruction(&self) -> Option<&'static str> {
+        self.instruction
+    }
 }
 
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "at byte {}: {}", self.position, self.kind)
+        if let Some(instruction) = self.instruction {
+            write!(f, "`{instruction}` ")?;
+        }
+        write!(f, "at byte {}: {}", self.offset, self.kind)
     }
 }
 

@@ -36,9 +36,12 @@ mod error;
 #[cfg(any(feature = "aarch64", feature = "powerpc"))]
 pub mod fixed;
 mod label;
+mod patch;
+mod pool;
 #[cfg(feature = "powerpc")]
 pub mod powerpc;
 pub mod x86_64;
 
 pub use error::{Error, ErrorKind};
-pub use label::{Label, Labels, Relocation, Symbol};
+pub use label::{Address, Label, Labels, Relocation, Symbol};
+pub use patch::PatchPoint;

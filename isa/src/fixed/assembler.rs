@@ -4,6 +4,7 @@ use alloc::vec::Vec;
 use core::marker::PhantomData;
 
 use super::{InstructionSet, Kind, Rule, WIDTH};
+use crate::label::Owner;
 use crate::{Error, ErrorKind, Label};
 
 /// An architecture with 32-bit instructions.
@@ -50,6 +51,7 @@ struct Reference {
 #[derive(Debug)]
 pub struct Assembler<A> {
     words: Vec<u32>,
+    owner: Owner,
     labels: Vec<Option<u32>>,
     references: Vec<Reference>,
     error: Option<Error>,
@@ -67,6 +69,7 @@ impl<A: Architecture> Assembler<A> {
     pub fn new() -> Self {
         Self {
             words: Vec::new(),
+            owner: Owner::default(),
             labels: Vec::new(),
             references: Vec::new(),
             error: None,
@@ -84,14 +87,14 @@ impl<A: Architecture> Assembler<A> {
     #[inline]
     pub fn label(&mut self) -> Label {
         self.labels.push(None);
-        Label(self.labels.len() as u32 - 1)
+        self.owner.label(self.labels.len() as u32 - 1)
     }
 
     /// Lets `label` name the next instruction.
     #[inline]
     pub fn bind(&mut self, label: Label) {
         let position = self.position();
-        match self.labels.get_mut(label.0 as usize) {
+        match self.labels.get_mut(self.owner.index(label)) {
             Some(place @ None) => *place = Some(position),
             _ => self.fail(ErrorKind::InvalidLabel),
         }
@@ -100,7 +103,7 @@ impl<A: Architecture> Assembler<A> {
     /// The position of `label`, if it is bound.
     #[inline]
     pub fn offset(&self, label: Label) -> Option<u32> {
-        *self.labels.get(label.0 as usize)?
+        *self.labels.get(self.owner.index(label))?
     }
 
     /// Adds a word that is already encoded.
@@ -121,7 +124,7 @@ impl<A: Architecture> Assembler<A> {
         self.error.map_or(Ok(()), Err)?;
         for reference in &self.references {
             let position = reference.position;
-            let bits = self.bits_of(reference).map_err(|kind| Error { kind, position })?;
+            let bits = self.bits_of(reference).map_err(|kind| Error::new(kind, position))?;
             self.words[position as usize / WIDTH] |= bits;
         }
         let set = A::instructions();
@@ -132,6 +135,7 @@ impl<A: Architecture> Assembler<A> {
     /// Forgets the code, the labels and any mistake, and keeps the memory.
     pub fn clear(&mut self) {
         self.words.clear();
+        self.owner = Owner::default();
         self.labels.clear();
         self.references.clear();
         self.error = None;
@@ -141,7 +145,8 @@ impl<A: Architecture> Assembler<A> {
         let set = A::instructions();
         let form = &set.forms[usize::from(reference.form)];
         let operand = usize::from(form.open.ok_or(ErrorKind::NoSuchForm)?);
-        let target = self.offset(reference.label).ok_or(ErrorKind::UnboundLabel)?;
+        let target =
+            self.offset(reference.label).ok_or_else(|| self.owner.fault(reference.label))?;
         let distance = i64::from(target) - i64::from(reference.position);
         let code = set.kinds(form)[operand].encode(distance).ok_or(ErrorKind::JumpOutOfRange)?;
         let fields = set.fields(form).iter().filter(|field| field.subject() == operand);
@@ -151,7 +156,7 @@ impl<A: Architecture> Assembler<A> {
     #[cold]
     fn fail(&mut self, kind: ErrorKind) {
         let position = self.position();
-        self.error.get_or_insert(Error { kind, position });
+        self.error.get_or_insert(Error::new(kind, position));
     }
 
     #[inline(always)]

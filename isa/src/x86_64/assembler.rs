@@ -163,7 +163,7 @@ impl Assembler {
     #[cold]
     pub(super) fn fail(&mut self, kind: ErrorKind) {
         let position = self.position();
-        self.error.get_or_insert(Error { kind, position });
+        self.error.get_or_insert(Error::new(kind, position));
     }
 
     #[inline(always)]
@@ -225,9 +225,9 @@ impl Assembler {
             addend -= i64::from(self.position().wrapping_sub(field));
         }
         let reference = if address.has(traits::LABEL) {
-            Reference::Label { target: Label(address.target), addend }
+            Reference::Label { target: address.target, addend }
         } else {
-            let symbol = Symbol { id: address.target, kind: address.symbol_kind };
+            let symbol = Symbol { id: address.target.index, kind: address.symbol_kind };
             Reference::Symbol { symbol, addend }
         };
         self.links.refer(start, field, reference);

@@ -12,9 +12,9 @@ use core::hint::select_unpredictable;
 
 use super::encoding::Encoding;
 use super::writer::OPERAND_SIZE_PREFIX;
+use crate::label::{Owner, UNBOUND};
 use crate::{Error, ErrorKind, Label, Labels, Relocation, Symbol};
 
-const UNBOUND: u32 = u32::MAX;
 const SHORT_JUMP_LEN: u32 = 2;
 /// No short jump that starts farther than this from a byte passes over it.
 const SHORT_REACH: u32 = 128 + SHORT_JUMP_LEN;
@@ -53,6 +53,7 @@ pub fn pad_with_nops(output: &mut Vec<u8>, mut count: usize) {
 /// Where things ended up in the code that [`finish`](super::Assembler::finish) appended.
 #[derive(Clone, Copy, Debug)]
 pub struct Layout<'a> {
+    owner: Owner,
     offsets: &'a [u32],
     relocations: &'a [Relocation],
 }
@@ -61,7 +62,7 @@ impl<'a> Layout<'a> {
     /// The label's offset in the output vector, if it was bound.
     #[inline]
     pub fn offset(&self, label: Label) -> Option<u32> {
-        self.offsets.get(label.0 as usize).copied().filter(|&offset| offset != UNBOUND)
+        self.offsets.get(self.owner.index(label)).copied().filter(|&offset| offset != UNBOUND)
     }
 
     /// The references to outside symbols, in order of offset.
@@ -136,6 +137,9 @@ struct Fixup {
 /// Everything in the buffer that depends on the final layout.
 #[derive(Default)]
 pub(super) struct Links {
+    owner: Owner,
+    /// The owner of the labels in `offsets`.
+    finished: Owner,
     labels: Vec<Mark>,
     stretches: Vec<Stretch>,
     fixups: Vec<Fixup>,
@@ -152,13 +156,14 @@ impl Links {
     pub(super) fn new_labels(&mut self, count: u32) -> Labels {
         let first = self.labels.len();
         self.labels.resize(first + count as usize, Mark { position: UNBOUND, stretches: 0 });
-        Labels { first: first as u32, count }
+        self.owner.labels(first as u32, count)
     }
 
     #[inline]
     pub(super) fn bind(&mut self, label: Label, position: u32) -> Result<(), ErrorKind> {
         let here = self.mark(position);
-        let mark = self.labels.get_mut(label.0 as usize).filter(|mark| mark.position == UNBOUND);
+        let mark =
+            self.labels.get_mut(self.owner.index(label)).filter(|mark| mark.position == UNBOUND);
         *mark.ok_or(ErrorKind::InvalidLabel)? = here;
         Ok(())
     }
@@ -191,6 +196,7 @@ impl Links {
     }
 
     pub(super) fn clear(&mut self) {
+        self.owner = Owner::default();
         self.labels.clear();
         self.stretches.clear();
         self.fixups.clear();
@@ -198,15 +204,16 @@ impl Links {
     }
 
     pub(super) fn layout(&self) -> Layout<'_> {
-        Layout { offsets: &self.offsets, relocations: &self.relocations }
+        Layout { owner: self.finished, offsets: &self.offsets, relocations: &self.relocations }
     }
 
     /// Appends the final form of `code` to `output`.
     pub(super) fn resolve(&mut self, code: &[u8], output: &mut Vec<u8>) -> Result<(), Error> {
         let check_length = |length: usize| match i32::try_from(length) {
             Ok(_) => Ok(()),
-            Err(_) => Err(Error { kind: ErrorKind::CodeTooLarge, position: 0 }),
+            Err(_) => Err(Error::new(ErrorKind::CodeTooLarge, 0)),
         };
+        self.finished = self.owner;
         check_length(code.len())?;
         self.grow_distant_jumps()?;
         self.allow_for_growth()?;
@@ -232,10 +239,12 @@ impl Links {
         self.shifts.push(shift);
         for Stretch { position, kind } in &mut self.stretches {
             if let StretchKind::Jump(jump) = kind {
+                let label = self
+                    .labels
+                    .get(self.owner.index(jump.target))
+                    .filter(|mark| mark.position != UNBOUND);
                 let label =
-                    self.labels.get(jump.target.0 as usize).filter(|mark| mark.position != UNBOUND);
-                let label =
-                    label.ok_or(Error { kind: ErrorKind::UnboundLabel, position: *position })?;
+                    label.ok_or_else(|| Error::new(self.owner.fault(jump.target), *position))?;
                 jump.distance = label.position.wrapping_sub(*position + SHORT_JUMP_LEN) as i32;
                 jump.growth = select_unpredictable(jump.is_too_far(), jump.full_growth(), 0);
                 shift = shift.wrapping_add(jump.growth.into());
@@ -249,7 +258,7 @@ impl Links {
     fn allow_for_growth(&mut self) -> Result<(), Error> {
         for index in 0..self.stretches.len() {
             if let StretchKind::Jump(Jump { target, .. }) = self.stretches[index].kind {
-                let at_target = self.shifts[self.labels[target.0 as usize].stretches as usize];
+                let at_target = self.shifts[self.labels[target.index as usize].stretches as usize];
                 self.lengthen(index, at_target.wrapping_sub(self.shifts[index + 1]) as i32)?;
             }
         }
@@ -266,7 +275,7 @@ impl Links {
             select_unpredictable(jump.growth == 0, jump.distance.saturating_add(change), 0);
         if jump.is_too_far() {
             if !jump.near.exists() {
-                return Err(Error { kind: ErrorKind::JumpOutOfRange, position: *position });
+                return Err(Error::new(ErrorKind::JumpOutOfRange, *position));
             }
             jump.growth = jump.full_growth();
             self.grown.push(index as u32);
@@ -304,7 +313,7 @@ impl Links {
         let StretchKind::Jump(Jump { target, growth: 0, .. }) = self.stretches[index].kind else {
             return None;
         };
-        Some(self.labels[target.0 as usize].stretches as usize)
+        Some(self.labels[target.index as usize].stretches as usize)
     }
 
     /// Copies the code with every stretch at its final length, and records the shifts.
@@ -339,7 +348,7 @@ impl Links {
         for (stretch, shift_after) in self.stretches.iter().zip(&self.shifts[1..]) {
             let StretchKind::Jump(Jump { target, growth, .. }) = stretch.kind else { continue };
             let end = (stretch.position + SHORT_JUMP_LEN).wrapping_add(*shift_after);
-            let distance = self.offsets[target.0 as usize].wrapping_sub(end);
+            let distance = self.offsets[target.index as usize].wrapping_sub(end);
             // For a short jump all four bytes go to one place, and the lowest comes last.
             let step = usize::from(growth != 0);
             for (back, byte) in distance.to_be_bytes().into_iter().enumerate() {
@@ -352,10 +361,10 @@ impl Links {
         self.relocations.clear();
         for fixup in &self.fixups {
             let offset = offset_of(fixup.field, &self.shifts);
-            let fault = |kind| Error { kind, position: fixup.instruction };
+            let fault = |kind| Error::new(kind, fixup.instruction);
             let bound = |label: Label| {
                 let offset = self.layout().offset(label);
-                offset.map(i64::from).ok_or(fault(ErrorKind::UnboundLabel))
+                offset.map(i64::from).ok_or_else(|| fault(self.owner.fault(label)))
             };
             let value = match fixup.reference {
                 Reference::Label { target, addend } => {

@@ -49,8 +49,8 @@ pub(super) enum IndexClass {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Mem {
     pub(super) displacement: i32,
-    /// The label or symbol, if `traits` says that there is one.
-    pub(super) target: u32,
+    /// The label, or the symbol as its index, if `traits` says that there is one.
+    pub(super) target: Label,
     pub(super) symbol_kind: u8,
     pub(super) base: u8,
     pub(super) index: u8,
@@ -68,7 +68,7 @@ impl Mem {
     const fn new(base: u8, traits: u8) -> Self {
         Self {
             displacement: 0,
-            target: 0,
+            target: Label::NONE,
             symbol_kind: 0,
             base,
             index: NO_INDEX,
@@ -101,7 +101,7 @@ impl Mem {
     /// The address of a label, relative to `rip`.
     #[inline]
     pub fn label(label: Label) -> Self {
-        Self { target: label.0, ..Self::new(NO_BASE, traits::RIP | traits::LABEL) }
+        Self { target: label, ..Self::new(NO_BASE, traits::RIP | traits::LABEL) }
     }
 
     /// The address of a symbol, relative to `rip`. It gives a relocation.
@@ -117,7 +117,8 @@ impl Mem {
         if self.has_target() {
             return self.faulty(ErrorKind::NoSuchForm);
         }
-        Self { target: symbol.id, symbol_kind: symbol.kind, ..self.with(traits::SYMBOL) }.disp32()
+        let target = Label { index: symbol.id, ..Label::NONE };
+        Self { target, symbol_kind: symbol.kind, ..self.with(traits::SYMBOL) }.disp32()
     }
 
     /// Adds to the displacement, which must stay within 32 signed bits.
