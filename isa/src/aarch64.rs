@@ -11,7 +11,7 @@
 //! # Ok::<(), rcc_isa::Error>(())
 //! ```
 
-use crate::fixed::{self, InstructionSet, Kind, register_type};
+use crate::fixed::{self, InstructionSet, Kind, display_register, register_type};
 
 include!(concat!(env!("OUT_DIR"), "/aarch64.rs"));
 
@@ -49,6 +49,10 @@ register_type! {
     /// A floating-point and vector register, of any width.
     Fpr, 0..=31
 }
+display_register!(Gpr, "x");
+display_register!(GprOrZero, "x", ZERO = "xzr");
+display_register!(GprOrSp, "x", SP = "sp");
+display_register!(Fpr, "v");
 
 /// Whether a logical instruction of this size can take `value` as its immediate.
 #[inline]

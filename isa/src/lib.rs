@@ -35,6 +35,7 @@ pub mod aarch64;
 mod error;
 #[cfg(any(feature = "aarch64", feature = "powerpc"))]
 pub mod fixed;
+mod integer;
 mod label;
 mod patch;
 mod pool;
@@ -43,5 +44,6 @@ pub mod powerpc;
 pub mod x86_64;
 
 pub use error::{Error, ErrorKind};
+pub use integer::Integer;
 pub use label::{Address, Label, Labels, Relocation, Symbol};
 pub use patch::PatchPoint;

@@ -1,6 +1,6 @@
 //! 32-bit big-endian PowerPC: the user-level integer and floating-point instructions.
 
-use crate::fixed::{self, InstructionSet, Kind, register_type};
+use crate::fixed::{self, InstructionSet, Kind, display_register, register_type};
 
 include!(concat!(env!("OUT_DIR"), "/powerpc.rs"));
 
@@ -42,6 +42,11 @@ register_type! {
     /// One of the eight fields of the condition register.
     CrField, 0..=7
 }
+display_register!(Gpr, "r");
+display_register!(GprOrR0, "r");
+display_register!(GprOrZero, "r", ZERO = "0");
+display_register!(Fpr, "f");
+display_register!(CrField, "cr");
 
 /// Whether a rotation can take `value` as its mask.
 #[inline]

@@ -1,165 +1,119 @@
-//! Writes an architecture's `InstructionSet`: the tables that decoder, printer and matcher read.
+//! Writes an architecture's `InstructionSet`, and the types that read from it: its features, and
+//! the registers that a table defines.
 
-use std::collections::HashMap;
+use std::collections::HashSet;
 
 use proc_macro2::{Literal, TokenStream};
-use quote::{ToTokens, format_ident, quote};
+use quote::quote;
 
-use super::bits::{Field, Rule, Sum};
-use super::operand::{Kind, Names};
-use super::row::Role;
-use super::{Form, Table};
+use super::Table;
+use super::emit_encoder::ident;
+use super::image::{Image, Writer};
+use super::names::NameSet;
+use crate::fold::check_identifier;
 
-pub(super) fn emit(table: &Table) -> TokenStream {
-    let mut data = Data::default();
-    let forms: Vec<_> = table.forms.iter().map(|form| data.form(form)).collect();
-    let mut by_mnemonic: Vec<_> = (0..table.forms.len()).collect();
-    by_mnemonic.sort_by_key(|&index| &table.forms[index].mnemonic);
-    let by_mnemonic = by_mnemonic.into_iter().map(Literal::usize_unsuffixed);
-    let order = format_ident!("{}", format!("{:?}", table.order));
-    let [kinds, fields, rules, names] =
-        [data.kinds, data.fields, data.rules, data.names].map(|pool| pool.items);
-    let text = data.text;
-    quote! {
+pub(super) fn emit(table: &Table) -> Vec<TokenStream> {
+    let (writer, types) = with_types(table);
+    let types = types.iter().map(|(set, start)| register_type(set, *start));
+    let Image { words, text } = writer.finish();
+    let words = Literal::byte_string(&words);
+    let set = quote! {
         /// The instructions as data, to decode, print and parse them.
-        pub static INSTRUCTIONS: fixed::InstructionSet = {
-            use fixed::{Form, Name, Run};
-            fixed::InstructionSet {
-                order: fixed::ByteOrder::#order,
-                forms: &[#(#forms),*],
-                by_mnemonic: &[#(#by_mnemonic),*],
-                kinds: &[#(#kinds),*],
-                fields: &[#(#fields),*],
-                rules: &[#(#rules),*],
-                names: &[#(#names),*],
-                text: #text,
-            }
-        };
-    }
-}
-
-/// A table in which equal runs are stored once.
-#[derive(Default)]
-struct Pool {
-    items: Vec<TokenStream>,
-    starts: HashMap<String, usize>,
-}
-
-impl Pool {
-    fn add(&mut self, items: Vec<TokenStream>) -> TokenStream {
-        let length = items.len();
-        let start = self.starts.entry(quote!(#(#items),*).to_string()).or_insert_with(|| {
-            self.items.extend(items);
-            self.items.len() - length
-        });
-        run(*start, length)
-    }
-}
-
-fn run(start: usize, length: usize) -> TokenStream {
-    let [start, length] = [start, length].map(Literal::usize_unsuffixed);
-    quote!(Run(#start, #length))
-}
-
-#[derive(Default)]
-struct Data {
-    kinds: Pool,
-    fields: Pool,
-    rules: Pool,
-    names: Pool,
-    runs_of_names: HashMap<Names, TokenStream>,
-    text: String,
-}
-
-impl Data {
-    fn form(&mut self, form: &Form) -> TokenStream {
-        let Form { bits, mask, .. } = form;
-        let (mnemonic, syntax) = (self.text(&form.mnemonic), self.text(&form.syntax));
-        let kinds = form.operands.iter().map(|operand| self.kind(&operand.kind)).collect();
-        let operands = self.kinds.add(kinds);
-        let fields = self.fields.add(form.fields.iter().map(Field::to_token_stream).collect());
-        let rules = self.rules.add(form.rules.iter().map(Rule::to_token_stream).collect());
-        let open = form.operands.iter().position(|operand| operand.is_open);
-        let open = open.map(Literal::usize_unsuffixed).map_or(quote!(None), |it| quote!(Some(#it)));
-        let is_printed = form.role != Role::Input;
-        quote!(Form {
-            bits: #bits, mask: #mask, mnemonic: #mnemonic, syntax: #syntax, operands: #operands,
-            fields: #fields, rules: #rules, open: #open, is_printed: #is_printed
-        })
-    }
-
-    fn text(&mut self, text: &str) -> TokenStream {
-        let start = self.text.find(text).unwrap_or_else(|| {
-            self.text += text;
-            self.text.len() - text.len()
-        });
-        run(start, text.len())
-    }
-
-    fn kind(&mut self, kind: &Kind) -> TokenStream {
-        let (names, accepts_number) = match kind {
-            Kind::Register { names, accepts_number, .. } => (names, *accepts_number),
-            Kind::Choice { names, .. } => (names, false),
-            _ => return numeric_kind(kind),
-        };
-        if !self.runs_of_names.contains_key(names) {
-            let entries = names.iter().map(|(name, code)| {
-                let name = self.text(name);
-                quote!(Name(#name, #code))
-            });
-            let entries = entries.collect();
-            self.runs_of_names.insert(names.clone(), self.names.add(entries));
-        }
-        let names = &self.runs_of_names[names];
-        quote!(fixed::Kind::Name { names: #names, accepts_number: #accepts_number })
-    }
-}
-
-/// The run-time kind that checks a number. For a name without a type, that is its range of codes.
-pub(super) fn numeric_kind(kind: &Kind) -> TokenStream {
-    let variant = match kind {
-        Kind::Register { names, .. } | Kind::Choice { names, .. } => {
-            let max = names.iter().map(|name| i32::from(name.1)).max();
-            quote!(Number { min: 0, max: #max, shift: 0 })
-        }
-        Kind::Number { min, max, shift } => quote!(Number { min: #min, max: #max, shift: #shift }),
-        Kind::Relative { bits, shift } => quote!(Relative { bits: #bits, shift: #shift }),
-        Kind::Bitmask { bits, is_inverted } => {
-            quote!(Bitmask { bits: #bits, is_inverted: #is_inverted })
-        }
-        Kind::Halfword { bits, shift, is_inverted } => {
-            quote!(Halfword { bits: #bits, shift: #shift, is_inverted: #is_inverted })
-        }
-        Kind::RunOfOnes => quote!(RunOfOnes),
-        Kind::Float => quote!(Float),
-        Kind::ByteMask => quote!(ByteMask),
+        pub static INSTRUCTIONS: fixed::InstructionSet =
+            fixed::InstructionSet::from_image(#words, #text);
     };
-    quote!(fixed::Kind::#variant)
+    types.chain([feature_enum(table), set]).collect()
 }
 
-impl ToTokens for Sum {
-    fn to_tokens(&self, tokens: &mut TokenStream) {
-        let constant = self.constant as i8;
-        let unused = std::iter::repeat_n(&(0, 0), 2 - self.terms.len());
-        let terms = unused.chain(&self.terms).map(|(sign, operand)| quote!((#sign, #operand)));
-        tokens.extend(quote!(fixed::Sum(#constant, [#(#terms),*])));
+/// A writer that has the names of each type to be defined, and those names with their start.
+pub(super) fn with_types(table: &Table) -> (Writer<'_>, Vec<(NameSet, u32)>) {
+    let (mut writer, mut types) = (Writer::new(table), Vec::<(NameSet, u32)>::new());
+    for set in table.name_sets.iter().filter(|set| set.doc.is_some()) {
+        if types.iter().all(|(earlier, _)| earlier.ty != set.ty) {
+            let kin = table.name_sets.iter().filter(|other| other.ty == set.ty);
+            let mut seen = HashSet::new();
+            let names = [set].into_iter().chain(kin).flat_map(|set| &set.names);
+            let names: Vec<_> = names.filter(|it| seen.insert(&it.spelling)).cloned().collect();
+            let start = writer.names(&names);
+            types.push((NameSet { names, ..set.clone() }, start));
+        }
+    }
+    (writer, types)
+}
+
+fn register_type(set: &NameSet, start: u32) -> TokenStream {
+    let (ty, doc, codes) = (set.ty.as_deref().map(ident), &set.doc, set.codes());
+    let number = if codes.iter().all(|&code| code < 256) { quote!(u8) } else { quote!(u16) };
+    let ranges = codes.chunk_by(|&code, &next| code + 1 == next).map(|run| {
+        let [first, last] = [run[0], run[run.len() - 1]].map(Literal::u16_unsuffixed);
+        quote!(#first..=#last)
+    });
+    let constants = set.names.iter().filter(|name| check_identifier(&name.spelling).is_ok());
+    let constants = constants.map(|name| {
+        let (constant, code) =
+            (ident(&name.spelling.to_uppercase()), Literal::u16_unsuffixed(name.code));
+        quote!(pub const #constant: Self = Self(#code);)
+    });
+    quote! {
+        #[doc = #doc]
+        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        pub struct #ty(#number);
+
+        #[allow(missing_docs)]
+        impl #ty { #(#constants)* }
+
+        impl #ty {
+            /// The one that an instruction encodes as `number`.
+            #[inline]
+            pub const fn new(number: #number) -> Option<Self> {
+                if matches!(number, #(#ranges)|*) { Some(Self(number)) } else { None }
+            }
+
+            /// The number that an instruction encodes it as.
+            #[inline]
+            pub const fn number(self) -> #number { self.0 }
+        }
+
+        impl core::fmt::Display for #ty {
+            fn fmt(&self, f: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {
+                INSTRUCTIONS.write_name(f, #start, self.0.into())
+            }
+        }
     }
 }
 
-impl ToTokens for Field {
-    fn to_tokens(&self, tokens: &mut TokenStream) {
-        let Self { sum, low, width, position } = self;
-        tokens.extend(
-            quote!(fixed::Field { sum: #sum, low: #low, width: #width, position: #position }),
-        );
-    }
-}
+fn feature_enum(table: &Table) -> TokenStream {
+    let variants: Vec<_> = table.features.iter().map(|it| ident(&it.variant())).collect();
+    let docs = table.features.iter().map(|it| format!("`{}`: {}", it.name, it.doc));
+    let names = table.features.iter().map(|it| &*it.name).collect::<Vec<_>>().join(" ");
+    quote! {
+        /// Something that only some processors have.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        #[allow(non_camel_case_types)]
+        #[non_exhaustive]
+        pub enum Feature { #(#[doc = #docs] #variants),* }
 
-impl ToTokens for Rule {
-    fn to_tokens(&self, tokens: &mut TokenStream) {
-        tokens.extend(match self {
-            Self::NotZero(sum) => quote!(fixed::Rule::NotZero(#sum)),
-            Self::NotNegative(sum) => quote!(fixed::Rule::NotNegative(#sum)),
-        });
+        impl Feature {
+            /// Every feature.
+            pub const ALL: &[Self] = &[#(Self::#variants),*];
+            const NAMES: &str = #names;
+
+            /// Its name, as LLVM has it.
+            pub fn name(self) -> &'static str {
+                Self::NAMES.split(' ').nth(self as usize).unwrap_or_default()
+            }
+
+            /// The feature with this [name](Self::name).
+            pub fn from_name(name: &str) -> Option<Self> {
+                Self::ALL.get(Self::NAMES.split(' ').position(|it| it == name)?).copied()
+            }
+        }
+
+        /// The feature, and all that it implies.
+        impl From<Feature> for fixed::Features {
+            fn from(feature: Feature) -> Self {
+                INSTRUCTIONS.features(feature as u16 + 1)
+            }
+        }
     }
 }

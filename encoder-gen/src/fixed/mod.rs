@@ -7,18 +7,32 @@ mod bits;
 mod emit_data;
 mod emit_driver;
 mod emit_encoder;
+mod features;
+mod image;
+mod manual;
+mod method;
+mod names;
 mod operand;
+mod outline;
 mod row;
+mod syntax;
+mod tree;
 mod unfold;
 mod validate;
 
 use proc_macro2::TokenStream;
 
-use self::bits::{Field, Rule};
+pub use self::bits::{Field, Rule, Sum};
 pub use self::emit_driver::emit_driver;
-use self::operand::{Kind, Operand};
+pub use self::features::{Feature, Needs};
+pub use self::image::Image;
+pub use self::method::{Method, Parameter};
+pub use self::names::{Name, NameSet};
+pub use self::operand::{Kind, Operand};
+use self::row::ByteOrder;
 pub(crate) use self::row::File;
-use self::row::{ByteOrder, Role};
+pub use self::row::Role;
+pub use self::syntax::Token;
 use crate::Description;
 use crate::fold::Fold;
 use crate::source::{Errors, Location, Sources};
@@ -27,35 +41,29 @@ use crate::source::{Errors, Location, Sources};
 pub struct Table {
     pub arch: String,
     order: ByteOrder,
-    folds: Vec<Fold>,
+    pub features: Vec<Feature>,
+    pub folds: Vec<Fold>,
+    pub name_sets: Vec<NameSet>,
     pub forms: Vec<Form>,
-    methods: Vec<Method>,
+    pub methods: Vec<Method>,
 }
 
 /// One spelling of one instruction.
-#[derive(Clone)]
+#[derive(Clone, Debug)]
 pub struct Form {
     pub at: Location,
     pub mnemonic: String,
-    /// The text after the mnemonic, with a `%` for each operand.
-    syntax: String,
+    /// The text after the mnemonic.
+    pub syntax: Vec<Token>,
     /// The same as the table has it.
     pub args: String,
-    operands: Vec<Operand>,
-    bits: u32,
-    mask: u32,
-    fields: Vec<Field>,
-    rules: Vec<Rule>,
-    role: Role,
-}
-
-/// A method of the typed encoder.
-struct Method {
-    name: String,
-    /// The folds that it takes as arguments.
-    folds: Vec<usize>,
-    /// A form for each choice of members, with the last fold counting fastest.
-    forms: Vec<usize>,
+    pub operands: Vec<Operand>,
+    pub bits: u32,
+    pub mask: u32,
+    pub fields: Vec<Field>,
+    pub rules: Vec<Rule>,
+    pub needs: Needs,
+    pub role: Role,
 }
 
 impl Form {
@@ -65,12 +73,12 @@ impl Form {
 
     /// Whether an operand is a register or another name, and not a number.
     pub fn is_name(&self, operand: usize) -> bool {
-        matches!(self.operands[operand].kind, Kind::Register { .. } | Kind::Choice { .. })
+        matches!(self.operands[operand].kind, Kind::Names(_))
     }
 
-    /// Whether the form is only another way to write some other form.
+    /// Whether the form's text may mean an earlier form.
     pub fn is_input_only(&self) -> bool {
-        self.role == Role::Input
+        matches!(self.role, Role::Input | Role::Fallback)
     }
 }
 
@@ -91,13 +99,13 @@ impl Table {
     }
 
     pub(crate) fn describe(&self) -> impl Iterator<Item = Description> {
-        self.forms.iter().map(|Form { mnemonic, args, bits, mask, at, .. }| {
+        self.forms.iter().map(|form @ Form { mnemonic, bits, mask, at, .. }| {
             let bit =
                 |n: u32| ['.', '.', '0', '1'][(2 * (mask >> n & 1) + (bits >> n & 1)) as usize];
             let pattern = (0..32).rev().map(bit).collect();
             Description {
                 names: vec![mnemonic.clone()],
-                columns: [format!("{mnemonic} {args}"), pattern, self.arch.clone(), at.to_string()],
+                columns: [self.synopsis(form), pattern, self.arch.clone(), at.to_string()],
             }
         })
     }
@@ -105,7 +113,17 @@ impl Table {
     /// The typed encoder and the data, for the architecture's module in `rcc-isa`.
     pub fn emit(&self) -> Vec<TokenStream> {
         let mut items = emit_encoder::emit(self);
-        items.push(emit_data::emit(self));
+        items.extend(emit_data::emit(self));
         items
+    }
+
+    /// The data alone, from which `rcc-isa` can make an `InstructionSet` at run time.
+    pub fn image(&self) -> Image {
+        emit_data::with_types(self).0.finish()
+    }
+
+    /// The features `needs`, and all that they imply.
+    pub fn implied_by(&self, needs: &[usize]) -> Needs {
+        features::closure(&self.features, needs)
     }
 }

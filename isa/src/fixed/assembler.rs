@@ -3,7 +3,7 @@
 use alloc::vec::Vec;
 use core::marker::PhantomData;
 
-use super::{InstructionSet, Kind, Rule, WIDTH};
+use super::{Features, InstructionSet, Kind, WIDTH};
 use crate::label::Owner;
 use crate::{Error, ErrorKind, Label};
 
@@ -55,6 +55,7 @@ pub struct Assembler<A> {
     labels: Vec<Option<u32>>,
     references: Vec<Reference>,
     error: Option<Error>,
+    pub(super) features: Option<Features>,
     architecture: PhantomData<fn() -> A>,
 }
 
@@ -73,6 +74,7 @@ impl<A: Architecture> Assembler<A> {
             labels: Vec::new(),
             references: Vec::new(),
             error: None,
+            features: None,
             architecture: PhantomData,
         }
     }
@@ -142,15 +144,10 @@ impl<A: Architecture> Assembler<A> {
     }
 
     fn bits_of(&self, reference: &Reference) -> Result<u32, ErrorKind> {
-        let set = A::instructions();
-        let form = &set.forms[usize::from(reference.form)];
-        let operand = usize::from(form.open.ok_or(ErrorKind::NoSuchForm)?);
         let target =
             self.offset(reference.label).ok_or_else(|| self.owner.fault(reference.label))?;
         let distance = i64::from(target) - i64::from(reference.position);
-        let code = set.kinds(form)[operand].encode(distance).ok_or(ErrorKind::JumpOutOfRange)?;
-        let fields = set.fields(form).iter().filter(|field| field.subject() == operand);
-        Ok(fields.fold(0, |bits, it| bits | it.place(&[code; super::instruction::MAX_OPERANDS])))
+        A::instructions().label_bits(reference.form, distance)
     }
 
     #[cold]
@@ -159,30 +156,21 @@ impl<A: Architecture> Assembler<A> {
         self.error.get_or_insert(Error::new(kind, position));
     }
 
-    #[inline(always)]
-    pub(crate) fn code_of(&mut self, kind: Kind, value: i64) -> i64 {
-        kind.encode(value).unwrap_or_else(|| {
-            self.fail(ErrorKind::ImmediateOutOfRange);
-            0
-        })
+    #[cold]
+    pub(super) fn refuse(&mut self, kind: ErrorKind, mnemonic: &'static str) {
+        let error = Error::new(kind, self.position());
+        self.error.get_or_insert(Error { instruction: Some(mnemonic), ..error });
     }
 
     /// The code for the distance to `target`, from an instruction of form number `form`.
     #[inline(always)]
     pub(crate) fn code_of_target(&mut self, kind: Kind, target: Target, form: u16) -> i64 {
         match target {
-            Target::Distance(distance) => self.code_of(kind, distance),
+            Target::Distance(distance) => self.checked(kind, distance, form),
             Target::Label(label) => {
                 self.references.push(Reference { position: self.position(), label, form });
                 0
             }
-        }
-    }
-
-    #[inline(always)]
-    pub(crate) fn require(&mut self, rule: Rule, codes: &[i64]) {
-        if let Err(kind) = rule.check(codes) {
-            self.fail(kind);
         }
     }
 }

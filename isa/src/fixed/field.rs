@@ -1,14 +1,28 @@
 //! How the codes of an instruction's operands become its bits.
 
+use crate::ErrorKind;
+
 /// `constant + sign * code + sign * code`, over the codes of two operands. A sign may be zero.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Sum(pub i8, pub [(i8, u8); 2]);
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Sum(pub i32, pub [(i8, u8); 2]);
 
 impl Sum {
+    fn from_words(constant: u32, terms: u32) -> Self {
+        let [first_sign, first, second_sign, second] = terms.to_le_bytes();
+        Self(constant as i32, [(first_sign as i8, first), (second_sign as i8, second)])
+    }
+
     #[inline(always)]
     fn of(self, codes: &[i64]) -> i64 {
         let term = |(sign, operand): (i8, u8)| i64::from(sign) * codes[usize::from(operand)];
         i64::from(self.0) + term(self.1[0]) + term(self.1[1])
+    }
+
+    /// The code of the later operand for which the sum is `total`, given the codes before it.
+    pub(super) fn solve(self, total: i64, earlier: &[i64]) -> i64 {
+        let Self(constant, [(other_sign, other), (sign, _)]) = self;
+        let known = i64::from(constant) + i64::from(other_sign) * earlier[usize::from(other)];
+        (total - known) * i64::from(sign)
     }
 }
 
@@ -22,9 +36,14 @@ pub(crate) struct Field {
 }
 
 impl Field {
+    pub(super) fn from_words([constant, terms, place]: [u32; 3]) -> Self {
+        let [low, width, position, _] = place.to_le_bytes();
+        Self { sum: Sum::from_words(constant, terms), low, width, position }
+    }
+
     #[inline(always)]
-    fn mask(self) -> u32 {
-        (1 << self.width) - 1
+    pub(super) fn mask(self) -> u32 {
+        ((1_u64 << self.width) - 1) as u32
     }
 
     #[inline(always)]
@@ -37,17 +56,14 @@ impl Field {
         self.sum.1[1].1.into()
     }
 
-    /// The bits of the subject's code that the field holds.
+    /// The bits of the sum that the field holds.
     pub(super) fn coverage(self) -> i64 {
         i64::from(self.mask()) << self.low
     }
 
-    /// What `word` says of the subject's code, given the codes before it.
-    pub(super) fn solve(self, word: u32, earlier: &[i64]) -> i64 {
-        let Sum(constant, [(other_sign, other), (sign, _)]) = self.sum;
-        let stored = i64::from(word >> self.position & self.mask()) << self.low;
-        let known = i64::from(constant) + i64::from(other_sign) * earlier[usize::from(other)];
-        ((stored - known) * i64::from(sign)) & self.coverage()
+    /// What `word` has for those bits.
+    pub(super) fn stored(self, word: u32) -> i64 {
+        i64::from(word >> self.position & self.mask()) << self.low
     }
 }
 
@@ -56,15 +72,26 @@ impl Field {
 pub(crate) enum Rule {
     NotZero(Sum),
     NotNegative(Sum),
+    MultipleOf(Sum, u8),
 }
 
 impl Rule {
+    pub(super) fn from_words([constant, terms, test]: [u32; 3]) -> Self {
+        let sum = Sum::from_words(constant, terms);
+        match test {
+            0 => Self::NotZero(sum),
+            1 => Self::NotNegative(sum),
+            factor => Self::MultipleOf(sum, factor as u8),
+        }
+    }
+
     #[inline(always)]
-    pub(crate) fn check(self, codes: &[i64]) -> Result<(), crate::ErrorKind> {
+    pub(crate) fn check(self, codes: &[i64]) -> Result<(), ErrorKind> {
         match self {
-            Self::NotZero(sum) if sum.of(codes) == 0 => Err(crate::ErrorKind::RepeatedRegister),
-            Self::NotNegative(sum) if sum.of(codes) < 0 => {
-                Err(crate::ErrorKind::ImmediateOutOfRange)
+            Self::NotZero(sum) if sum.of(codes) == 0 => Err(ErrorKind::RepeatedRegister),
+            Self::NotNegative(sum) if sum.of(codes) < 0 => Err(ErrorKind::ImmediateOutOfRange),
+            Self::MultipleOf(sum, factor) if sum.of(codes) % i64::from(factor) != 0 => {
+                Err(ErrorKind::NoSuchForm)
             }
             _ => Ok(()),
         }

@@ -1,11 +1,11 @@
 //! The kinds of operands. Each turns an operand's value into a *code* for its bit fields, and back.
 
-use super::Run;
+use super::set::Run;
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Kind {
-    /// A register or another named thing, whose value is its code.
-    Name { names: Run, accepts_number: bool },
+    /// A register or another named thing, whose value is its code. The names start at that word.
+    Name { names: u32, accepts_number: bool },
     /// A code from `min` to `max`, shifted left.
     Number { min: i32, max: i32, shift: u8 },
     /// The distance from the instruction: a signed code of `bits`, shifted left.
@@ -20,13 +20,58 @@ pub(crate) enum Kind {
     Float,
     /// Eight bytes, each all zeros or all ones.
     ByteMask,
+    /// A code from `min` to `max`, times a factor.
+    Multiple { min: i32, max: i32, factor: u8 },
+    /// A bitmask that is no signed byte, shifted by 0 or 8, repeated at any width.
+    BroadBitmask { bits: u8 },
+    /// One of a few numbers, or of the bits of a few `f64`, whose code is its index.
+    Among { values: Run, is_float: bool },
 }
 
 impl Kind {
+    pub(super) const WORDS: usize = 3;
+
+    #[inline(always)]
+    pub(super) fn from_words([head, first, second]: [u32; Self::WORDS]) -> Self {
+        let [tag, bits, shift, flag] = head.to_le_bytes();
+        let (min, max, flag) = (first as i32, second as i32, flag != 0);
+        match tag {
+            0 => Self::Name { names: first, accepts_number: flag },
+            1 => Self::Number { min, max, shift },
+            2 => Self::Relative { bits, shift },
+            3 => Self::Bitmask { bits, is_inverted: flag },
+            4 => Self::Halfword { bits, shift, is_inverted: flag },
+            5 => Self::RunOfOnes,
+            6 => Self::Float,
+            7 => Self::ByteMask,
+            8 => Self::Multiple { min, max, factor: bits },
+            9 => Self::BroadBitmask { bits },
+            _ => Self::Among { values: Run(first), is_float: flag },
+        }
+    }
+
+    pub(super) fn is_float(self) -> bool {
+        matches!(self, Self::Float | Self::Among { is_float: true, .. })
+    }
+
+    pub(super) fn has_64_bits(self) -> bool {
+        match self {
+            Self::Bitmask { bits, .. }
+            | Self::BroadBitmask { bits }
+            | Self::Halfword { bits, .. } => bits == 64,
+            _ => matches!(self, Self::ByteMask),
+        }
+    }
+
+    /// The code of `value`. Those of `Name` and `Among` are in the data, so the set finds them.
     #[inline(always)]
     pub(crate) fn encode(self, value: i64) -> Option<i64> {
         match self {
-            Self::Name { .. } => Some(value),
+            Self::Name { .. } | Self::Among { .. } => None,
+            Self::Multiple { min, max, factor } => {
+                let (code, rest) = (value / i64::from(factor), value % i64::from(factor));
+                (rest == 0 && i64::from(min) <= code && code <= i64::from(max)).then_some(code)
+            }
             Self::Number { shift, .. } | Self::Relative { shift, .. } => {
                 let (code, (min, max)) = (value >> shift, self.codes());
                 (code << shift == value && min <= code && code <= max).then_some(code)
@@ -37,6 +82,10 @@ impl Kind {
             Self::Halfword { bits, shift, is_inverted } => {
                 let value = truncate(value, bits)? ^ inversion(is_inverted, bits);
                 (value & !(0xffff << shift) == 0).then_some((value >> shift) as i64)
+            }
+            Self::BroadBitmask { bits } => {
+                let value = truncate(value, bits)?;
+                encode_bitmask(value, bits).filter(|_| !repeats_a_byte(repeated(value, bits)))
             }
             Self::RunOfOnes => encode_run(truncate(value, 32)? as u32),
             Self::Float => {
@@ -54,10 +103,13 @@ impl Kind {
     #[inline(always)]
     pub(super) fn codes(self) -> (i64, i64) {
         match self {
-            Self::Number { min, max, .. } => (min.into(), max.into()),
+            Self::Number { min, max, .. } | Self::Multiple { min, max, .. } => {
+                (min.into(), max.into())
+            }
+            Self::Among { values, .. } => (0, values.length() as i64 - 1),
             Self::Relative { bits, .. } => (-1 << (bits - 1), (1 << (bits - 1)) - 1),
             Self::Name { .. } | Self::Halfword { .. } => (0, 0xffff),
-            Self::Bitmask { .. } => (0, 0x1fff),
+            Self::Bitmask { .. } | Self::BroadBitmask { .. } => (0, 0x1fff),
             Self::RunOfOnes => (0, 0x3ff),
             Self::Float | Self::ByteMask => (0, 0xff),
         }
@@ -66,11 +118,13 @@ impl Kind {
     /// A value that may have `code`: the caller encodes it to make sure.
     pub(super) fn decode(self, code: i64) -> i64 {
         match self {
-            Self::Name { .. } => code,
+            Self::Name { .. } | Self::Among { .. } => code,
+            Self::Multiple { factor, .. } => code * i64::from(factor),
             Self::Number { shift, .. } | Self::Relative { shift, .. } => code << shift,
             Self::Bitmask { bits, is_inverted } => {
                 ((decode_bitmask(code) & ones(bits)) ^ inversion(is_inverted, bits)) as i64
             }
+            Self::BroadBitmask { bits } => (decode_bitmask(code) & ones(bits)) as i64,
             Self::Halfword { shift, is_inverted: false, .. } => code << shift,
             Self::Halfword { shift, is_inverted: true, .. } => !(code << shift),
             Self::RunOfOnes => decode_run(code).into(),
@@ -94,9 +148,22 @@ fn truncate(value: i64, bits: u8) -> Option<u64> {
     (bits == 64 || matches!(value >> bits, 0 | -1)).then_some(value as u64 & ones(bits))
 }
 
+fn repeated(value: u64, bits: u8) -> u64 {
+    value * (u64::MAX / ones(bits))
+}
+
+/// Whether all lanes of some width hold one signed byte, shifted by 0 or 8.
+fn repeats_a_byte(value: u64) -> bool {
+    [8, 16, 32, 64].into_iter().any(|bits| {
+        let lane = (value << (64 - bits)) as i64 >> (64 - bits);
+        let byte = if lane % 256 == 0 { lane / 256 } else { lane };
+        repeated(value & ones(bits), bits) == value && i8::try_from(byte).is_ok()
+    })
+}
+
 /// The code is `N:immr:imms`, where `N:imms` holds both the period and the length of the run.
 fn encode_bitmask(value: u64, bits: u8) -> Option<i64> {
-    let value = if bits == 32 { value << 32 | value } else { value };
+    let value = repeated(value, bits);
     if value == 0 || value == u64::MAX {
         return None;
     }

@@ -4,20 +4,27 @@
 //! [`InstructionSet`] holds the same instructions as data, to decode, print and parse them.
 
 mod assembler;
+mod decode;
+mod features;
 mod field;
 mod instruction;
 mod kind;
+mod names;
 mod parse;
+mod print;
 mod register;
 mod set;
+mod split;
+mod syntax;
+mod typed;
 
 pub use assembler::{Architecture, Assembler, Target};
+pub use features::Features;
 pub(crate) use field::{Field, Rule, Sum};
 pub use instruction::{Instruction, OpenField};
 pub(crate) use kind::Kind;
-pub(crate) use register::register_type;
+pub(crate) use register::{display_register, register_type};
 pub use set::InstructionSet;
-pub(crate) use set::{ByteOrder, Form, Name, Run};
 
 /// The bytes in an instruction.
 pub const WIDTH: usize = 4;

@@ -1,22 +1,23 @@
 //! Matches the text of an instruction against the forms of its mnemonic.
+//!
+//! Most texts have only names and numbers. For those, the first form that fits is the one meant, and
+//! the text's *outline* rules out nearly all others at a glance. A text in which a word may be
+//! either a name or a symbol is compared with every form.
 
 use core::fmt;
 
-use super::instruction::MAX_OPERANDS;
-use super::{Form, Instruction, InstructionSet, Kind, Name, Run};
+use super::set::{Form, Header};
+use super::split::Pieces;
+use super::{Instruction, InstructionSet};
 use crate::ErrorKind;
 
-/// An operand as the text has it.
-#[derive(Clone, Copy)]
-enum Piece<'a> {
-    Value(i64),
-    Expression(&'a [u8]),
-}
+/// An instruction, and the expression for its open field if that has no value yet.
+type Parsed<'a> = Result<(Instruction, Option<&'a [u8]>), ErrorKind>;
 
 impl InstructionSet {
     /// Whether an instruction has this mnemonic, in either case.
     pub fn knows(&self, mnemonic: &[u8]) -> bool {
-        self.forms_of(mnemonic).next().is_some()
+        self.candidates(mnemonic).next().is_some()
     }
 
     /// The instruction that `mnemonic` and the text of its `operands` spell.
@@ -34,177 +35,106 @@ impl InstructionSet {
         operands: &'a [u8],
         mut evaluate: impl FnMut(&'a [u8]) -> Option<i64>,
     ) -> Result<(Instruction, Option<&'a [u8]>), ErrorKind> {
-        let fitting =
-            self.forms_of(mnemonic).filter_map(|form| Some((form, self.split(form, operands)?)));
+        self.parse_with(mnemonic, operands, &mut evaluate)
+    }
+
+    /// The forms of `mnemonic`, as a message would list them: `add xN, xN, #0..4095`.
+    pub fn patterns(&'static self, mnemonic: &[u8]) -> impl Iterator<Item = impl fmt::Display> {
+        let forms = self.candidates(mnemonic).map(|(_, form)| self.form(form));
+        forms.map(move |form| fmt::from_fn(move |f| self.write_pattern(f, form)))
+    }
+
+    /// The numbers of a mnemonic's forms, each after the outlines that it may have.
+    fn candidates(&self, mnemonic: &[u8]) -> impl Iterator<Item = (u64, usize)> + Clone + use<> {
+        let found = self.names(self.header(Header::Mnemonics) as u32).find(mnemonic);
+        let (start, count) = found.map_or((0, 0), |name| {
+            (name.meaning as usize + 1, self.word(name.meaning as usize) as usize)
+        });
+        let records = self.records(start, count);
+        records.map(|[low, high, form]| (u64::from(high) << 32 | u64::from(low), form as usize))
+    }
+
+    fn parse_with<'a>(
+        &'static self,
+        mnemonic: &[u8],
+        text: &'a [u8],
+        evaluate: &mut dyn FnMut(&'a [u8]) -> Option<i64>,
+    ) -> Parsed<'a> {
+        let (candidates, outline) = (self.candidates(mnemonic), outline(text));
+        let mut pieces = Pieces::default();
+        for (_, form) in candidates.clone().filter(|(outlines, _)| outline & !outlines == 0) {
+            let form = self.form(form);
+            if self.split(form, text, &mut pieces)
+                && !pieces.is_doubtful
+                && let parsed @ Ok(_) = self.resolve(form, &pieces, evaluate)
+            {
+                return parsed;
+            }
+        }
         // What one form reads as a register is no symbol to another.
-        let rank = |(form, pieces): &(&Form, [Piece; MAX_OPERANDS])| {
-            names_over_expressions(&pieces[..self.kinds(form).len()])
-        };
-        let best = fitting.clone().map(|it| rank(&it)).max();
+        let forms = candidates.map(|(_, form)| self.form(form));
+        let rank = |form| self.split(form, text, &mut pieces).then_some(pieces.rank);
+        let best = forms.clone().filter_map(rank).max();
         let mut error = ErrorKind::NoSuchForm;
-        for (form, pieces) in fitting.filter(|it| Some(rank(it)) == best) {
-            match self.resolve(form, pieces, &mut evaluate) {
-                Ok(parsed) => return Ok(parsed),
-                Err(ErrorKind::NoSuchForm) => {}
-                Err(closer) => error = closer,
+        for form in forms {
+            if self.split(form, text, &mut pieces) && Some(pieces.rank) == best {
+                match self.resolve(form, &pieces, evaluate) {
+                    Err(ErrorKind::NoSuchForm) => {}
+                    Err(closer) => error = closer,
+                    parsed => return parsed,
+                }
             }
         }
         Err(error)
     }
 
-    /// The forms of `mnemonic`, as a message would list them: `add xN, xN, #0..4095`.
-    pub fn patterns(&'static self, mnemonic: &[u8]) -> impl Iterator<Item = impl fmt::Display> {
-        self.forms_of(mnemonic).map(move |form| fmt::from_fn(move |f| self.write_pattern(f, form)))
-    }
-
-    fn write_pattern(&self, f: &mut fmt::Formatter<'_>, form: &Form) -> fmt::Result {
-        write!(f, "{} ", self.text(form.mnemonic))?;
-        for (operand, before) in self.text(form.syntax).split('%').enumerate() {
-            f.write_str(before)?;
-            let Some(&kind) = self.kinds(form).get(operand) else { break };
-            match kind {
-                Kind::Name { names, .. } => {
-                    let names = &self.names[names.range()];
-                    let (first, last) =
-                        (self.text(names[0].0), self.text(names[names.len() - 1].0));
-                    match self.text(names[names.len() / 4].0).trim_end_matches(char::is_numeric) {
-                        stem if first.ends_with(char::is_numeric) => write!(f, "{stem}N"),
-                        _ => write!(f, "{first}|...|{last}"),
-                    }
-                }
-                Kind::Number { .. } => {
-                    write!(f, "{}..{}", kind.decode(kind.codes().0), kind.decode(kind.codes().1))
-                }
-                Kind::Relative { .. } => f.write_str("label"),
-                Kind::Bitmask { .. } | Kind::RunOfOnes | Kind::ByteMask => f.write_str("bitmask"),
-                Kind::Halfword { .. } => f.write_str("halfword"),
-                Kind::Float => f.write_str("float"),
-            }?;
-        }
-        Ok(())
-    }
-
-    fn forms_of(&self, mnemonic: &[u8]) -> impl Iterator<Item = &'static Form> + Clone {
-        let form = |&index: &u16| &self.forms[usize::from(index)];
-        let order = move |form: &Form| {
-            self.text(form.mnemonic).bytes().cmp(mnemonic.iter().map(u8::to_ascii_lowercase))
-        };
-        let first = self.by_mnemonic.partition_point(|index| order(form(index)).is_lt());
-        self.by_mnemonic[first..].iter().map(form).take_while(move |form| order(form).is_eq())
-    }
-
-    /// Cuts `text` into the operands of `form`, if it has that shape.
-    fn split<'a>(&self, form: &Form, mut text: &'a [u8]) -> Option<[Piece<'a>; MAX_OPERANDS]> {
-        let mut pieces = [Piece::Value(0); MAX_OPERANDS];
-        let mut slots = pieces.iter_mut().zip(self.kinds(form));
-        let mut syntax = self.text(form.syntax).as_bytes();
-        while let [expected, rest @ ..] = syntax {
-            (syntax, text) = (rest, text.trim_ascii_start());
-            match expected {
-                b' ' => {}
-                b'#' => text = text.strip_prefix(b"#").unwrap_or(text),
-                b'%' => {
-                    let (slot, &kind) = slots.next()?;
-                    (*slot, text) = self.operand(kind, text, syntax.first().copied())?;
-                }
-                _ if text.first()?.eq_ignore_ascii_case(expected) => text = &text[1..],
-                _ => return None,
-            }
-        }
-        text.trim_ascii().is_empty().then_some(pieces)
-    }
-
-    /// Takes one operand, which `follower` comes after, from the start of `text`.
-    fn operand<'a>(
-        &self,
-        kind: Kind,
-        text: &'a [u8],
-        follower: Option<u8>,
-    ) -> Option<(Piece<'a>, &'a [u8])> {
-        if let Kind::Name { names, accepts_number } = kind
-            && !(accepts_number && text.first().is_some_and(u8::is_ascii_digit))
-        {
-            let named = self.name_at(names, text).map(|(code, rest)| (Piece::Value(code), rest));
-            if named.is_some() || !accepts_number {
-                return named;
-            }
-        }
-        let (expression, rest) = text.split_at(expression_length(text, follower));
-        let expression = expression.trim_ascii();
-        let expression = expression.strip_prefix(b"#").unwrap_or(expression);
-        let piece = match kind {
-            _ if expression.is_empty() => return None,
-            Kind::Float => {
-                let number: f64 = str::from_utf8(expression).ok()?.parse().ok()?;
-                Piece::Value(number.to_bits() as i64)
-            }
-            _ => Piece::Expression(expression),
-        };
-        Some((piece, rest))
-    }
-
-    fn name_at<'a>(&self, names: Run, text: &'a [u8]) -> Option<(i64, &'a [u8])> {
-        let initial = text.first()?.to_ascii_lowercase();
-        let has_initial = |name: &&Name| self.text.as_bytes()[name.0.range().start] == initial;
-        self.names[names.range()].iter().filter(has_initial).find_map(|name| {
-            let rest = self.text(name.0).bytes().try_fold(text, |text, expected| {
-                let (_, rest) =
-                    text.split_first().filter(|it| it.0.eq_ignore_ascii_case(&expected))?;
-                Some(if expected == b',' { rest.trim_ascii_start() } else { rest })
-            })?;
-            let goes_on = |&next: &u8| next.is_ascii_alphanumeric() || b"_+-*".contains(&next);
-            (!rest.first().is_some_and(goes_on)).then_some((name.1.into(), rest))
-        })
-    }
-
     fn resolve<'a>(
         &'static self,
-        form: &'static Form,
-        pieces: [Piece<'a>; MAX_OPERANDS],
-        evaluate: &mut impl FnMut(&'a [u8]) -> Option<i64>,
-    ) -> Result<(Instruction, Option<&'a [u8]>), ErrorKind> {
-        let (mut values, mut open) = ([0; MAX_OPERANDS], None);
-        for (operand, &kind) in self.kinds(form).iter().enumerate() {
-            let text = match pieces[operand] {
-                Piece::Value(value) => {
-                    values[operand] = value;
-                    continue;
-                }
-                Piece::Expression(text) => text,
-            };
-            match (evaluate(text), kind) {
-                (Some(value), Kind::Name { names, .. })
-                    if self.names[names.range()].iter().all(|it| i64::from(it.1) != value) =>
-                {
-                    return Err(ErrorKind::NoSuchForm);
-                }
-                (Some(value), _) => values[operand] = value,
-                (None, _) if form.open == Some(operand as u8) => open = Some(text),
-                (None, _) => return Err(ErrorKind::NoSuchForm),
+        form: Form,
+        pieces: &Pieces<'a>,
+        evaluate: &mut dyn FnMut(&'a [u8]) -> Option<i64>,
+    ) -> Parsed<'a> {
+        if pieces.constant.is_some_and(|(text, value)| evaluate(text) != Some(value)) {
+            return Err(ErrorKind::NoSuchForm);
+        }
+        let (mut values, mut open) = (pieces.values, None);
+        for (operand, &text) in pieces.expressions[..form.operands().length()].iter().enumerate() {
+            if text.is_empty() {
+                continue;
             }
+            values[operand] = match evaluate(text) {
+                Some(value) => value,
+                None if form.open() == Some(operand) => {
+                    open = Some(text);
+                    0
+                }
+                None => return Err(ErrorKind::NoSuchForm),
+            };
         }
         Ok((Instruction::new(self, form, values)?, open))
     }
 }
 
-fn names_over_expressions(pieces: &[Piece]) -> i8 {
-    pieces.iter().map(|piece| if matches!(piece, Piece::Value(_)) { 1 } else { -1 }).sum()
-}
-
-/// An expression ends at a comma or a closing bracket, or at the last `(` if one must follow it.
-fn expression_length(text: &[u8], follower: Option<u8>) -> usize {
-    let (mut depth, mut last_group) = (0_usize, None);
-    let end = text.iter().enumerate().position(|(index, byte)| {
+/// Sixteen bits for the start of each of the first three operands, and sixteen for the number of
+/// commas, with one bit set in each. The generator gives a form all the bits that fit it.
+fn outline(text: &[u8]) -> u64 {
+    let (mut outline, mut commas, mut depth, mut is_start) = (0, 0_u32, 0_usize, true);
+    for &byte in text {
+        if is_start && !byte.is_ascii_whitespace() {
+            let class = match byte | 0x20 {
+                letter @ b'a'..=b'z' => 1 + letter % 14,
+                b'{' => 15,
+                _ => 0,
+            };
+            outline |= 1_u64.unbounded_shl(16 * (commas + 1) + u32::from(class));
+            is_start = false;
+        }
         match byte {
-            b',' | b']' | b')' if depth == 0 => return true,
-            b'(' => {
-                last_group = if depth == 0 { Some(index) } else { last_group };
-                depth += 1;
-            }
-            b')' => depth -= 1,
+            b',' if depth == 0 => (commas, is_start) = ((commas + 1).min(15), true),
+            b'{' => depth += 1,
+            b'}' => depth = depth.saturating_sub(1),
             _ => {}
         }
-        false
-    });
-    last_group.filter(|_| follower == Some(b'(')).or(end).unwrap_or(text.len())
+    }
+    outline | 1 << commas
 }

@@ -51,4 +51,18 @@ macro_rules! register_type {
     };
 }
 
-pub(crate) use register_type;
+/// Displays a register type as a prefix and its number, but for one member with a name of its own.
+macro_rules! display_register {
+    ($name:ident, $prefix:literal $(, $extra:ident = $spelling:literal)?) => {
+        impl core::fmt::Display for $name {
+            fn fmt(&self, f: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {
+                match *self {
+                    $(Self::$extra => f.write_str($spelling),)?
+                    Self(number) => write!(f, "{}{number}", $prefix),
+                }
+            }
+        }
+    };
+}
+
+pub(crate) use {display_register, register_type};

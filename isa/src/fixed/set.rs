@@ -1,143 +1,253 @@
-//! An architecture's instructions as data. The tables hold indices and no pointers, so a program
-//! pays nothing for them when it starts.
+//! An architecture's instructions as data.
+//!
+//! The generator's `fixed/image.rs` lays the data out and describes them: one array of 32-bit words
+//! and one string. They hold offsets and no pointers, so a program pays nothing for them when it
+//! starts, and rustc reads them as two literals.
 
-use core::ops::Range;
+use core::fmt;
 
 use super::instruction::MAX_OPERANDS;
-use super::{Field, Instruction, Kind, Rule, WIDTH};
+use super::names::Names;
+use super::{Features, Field, Instruction, Kind, Rule, WIDTH};
+use crate::ErrorKind;
 
-/// The start and the length of a stretch of one of the tables.
+/// The first words of the data.
+#[derive(Clone, Copy)]
+pub(super) enum Header {
+    IsBigEndian,
+    Forms,
+    Mnemonics,
+    Tree,
+    Needs,
+}
+
+/// A stretch of the words or of the text: its start above eight bits of length.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Run(pub u16, pub u16);
+pub(crate) struct Run(pub(super) u32);
 
 impl Run {
-    pub(super) fn range(self) -> Range<usize> {
-        usize::from(self.0)..usize::from(self.0) + usize::from(self.1)
+    pub(super) fn start(self) -> usize {
+        (self.0 >> 8) as usize
+    }
+
+    pub(super) fn length(self) -> usize {
+        (self.0 & 0xff) as usize
     }
 }
 
-/// A spelling, and the code that it stands for.
-#[derive(Debug)]
-pub(crate) struct Name(pub Run, pub u16);
+/// One spelling of one instruction.
+#[derive(Clone, Copy)]
+pub(super) struct Form(&'static [[u8; 4]; Form::WORDS]);
 
-#[derive(Debug)]
-pub(crate) struct Form {
-    pub bits: u32,
+impl Form {
+    const WORDS: usize = 8;
+
+    fn word(self, index: usize) -> u32 {
+        u32::from_le_bytes(self.0[index])
+    }
+
+    pub(super) fn bits(self) -> u32 {
+        self.word(0)
+    }
+
     /// The bits that no operand changes.
-    pub mask: u32,
-    pub mnemonic: Run,
-    /// The text after the mnemonic, with a `%` for each operand.
-    pub syntax: Run,
-    pub operands: Run,
-    pub fields: Run,
-    pub rules: Run,
-    /// The operand that a relocation can fill in.
-    pub open: Option<u8>,
-    /// Whether a word ever decodes to this form.
-    pub is_printed: bool,
-}
+    pub(super) fn mask(self) -> u32 {
+        self.word(1)
+    }
 
-#[derive(Clone, Copy, Debug)]
-pub(crate) enum ByteOrder {
-    Little,
-    Big,
+    pub(super) fn mnemonic(self) -> Run {
+        Run(self.word(2))
+    }
+
+    pub(super) fn syntax(self) -> Run {
+        Run(self.word(3))
+    }
+
+    pub(super) fn operands(self) -> Run {
+        Run(self.word(4))
+    }
+
+    fn fields(self) -> Run {
+        Run(self.word(5))
+    }
+
+    fn rules(self) -> Run {
+        Run(self.word(6))
+    }
+
+    pub(super) fn needs(self) -> u16 {
+        self.word(7) as u16
+    }
+
+    /// The operand that a relocation can fill in.
+    pub(super) fn open(self) -> Option<usize> {
+        usize::from(self.0[7][2]).checked_sub(1)
+    }
+
+    /// Whether it is printed only where no earlier form would take its text.
+    pub(super) fn is_fallback(self) -> bool {
+        self.0[7][3] != 0
+    }
 }
 
 /// The instructions of one architecture.
-#[derive(Debug)]
+#[derive(PartialEq, Eq)]
 pub struct InstructionSet {
-    pub(crate) order: ByteOrder,
-    /// Of two forms that fit a word or a text, the earlier is meant.
-    pub(crate) forms: &'static [Form],
-    /// The indices of the forms, sorted by mnemonic.
-    pub(crate) by_mnemonic: &'static [u16],
-    pub(crate) kinds: &'static [Kind],
-    pub(crate) fields: &'static [Field],
-    pub(crate) rules: &'static [Rule],
-    pub(crate) names: &'static [Name],
-    pub(crate) text: &'static str,
+    is_big_endian: bool,
+    words: &'static [[u8; 4]],
+    text: &'static str,
 }
 
 impl InstructionSet {
-    /// The instruction in `bytes`, by its most specific alias.
-    pub fn decode(&'static self, bytes: [u8; WIDTH]) -> Option<Instruction> {
-        self.readings(bytes).next()
-    }
-
-    /// The instruction in `bytes`, in a form that shows the field that a relocation fills in.
-    pub fn decode_open(&'static self, bytes: [u8; WIDTH]) -> Option<Instruction> {
-        self.readings(bytes).find(|instruction| instruction.open_field().is_some())
+    /// The set that the generator's image of some tables describes.
+    #[doc(hidden)]
+    pub const fn from_image(words: &'static [u8], text: &'static str) -> Self {
+        let words = words.as_chunks().0;
+        let is_big_endian = u32::from_le_bytes(words[Header::IsBigEndian as usize]) != 0;
+        Self { is_big_endian, words, text }
     }
 
     /// The instruction of the table's form number `form` with these values, for the cross-check.
     #[doc(hidden)]
     pub fn instruction(&'static self, form: usize, values: &[i64]) -> Option<Instruction> {
-        let mut all = [0; MAX_OPERANDS];
-        all[..values.len()].copy_from_slice(values);
-        Instruction::new(self, &self.forms[form], all).ok()
+        self.with_values(form, values).ok()
     }
 
     /// The values of an operand of form number `form`, for the cross-check: `pick` chooses a code
     /// between two bounds.
     #[doc(hidden)]
     pub fn sample(&self, form: usize, operand: usize, pick: impl FnOnce(i64, i64) -> i64) -> i64 {
-        match self.kinds(&self.forms[form])[operand] {
+        match self.kind(self.form(form), operand) {
             Kind::Name { names, .. } => {
-                let names = &self.names[names.range()];
-                names[pick(0, names.len() as i64 - 1) as usize].1.into()
+                let names = self.names(names);
+                names.get(pick(0, names.count() as i64 - 1) as usize).code()
             }
-            kind => kind.decode(pick(kind.codes().0, kind.codes().1)),
+            kind => self.value_of(kind, pick(kind.codes().0, kind.codes().1)),
         }
     }
 
-    fn readings(&'static self, bytes: [u8; WIDTH]) -> impl Iterator<Item = Instruction> {
-        let word = match self.order {
-            ByteOrder::Little => u32::from_le_bytes(bytes),
-            ByteOrder::Big => u32::from_be_bytes(bytes),
-        };
-        let forms = self.forms.iter();
-        let forms = forms.filter(move |form| word & form.mask == form.bits && form.is_printed);
-        forms.filter_map(move |form| self.read(form, word))
+    pub(super) fn with_values(
+        &'static self,
+        form: usize,
+        values: &[i64],
+    ) -> Result<Instruction, ErrorKind> {
+        let mut all = [0; MAX_OPERANDS];
+        all[..values.len()].copy_from_slice(values);
+        Instruction::new(self, self.form(form), all)
     }
 
-    /// Guesses each operand from its fields, and then sees whether that gives `word` again.
-    fn read(&'static self, form: &'static Form, word: u32) -> Option<Instruction> {
-        let (mut codes, mut values) = ([0; MAX_OPERANDS], [0; MAX_OPERANDS]);
-        for (operand, &kind) in self.kinds(form).iter().enumerate() {
-            let (mut known, mut coverage) = (0, 0);
-            for field in self.fields(form).iter().filter(|field| field.subject() == operand) {
-                known |= field.solve(word, &codes);
-                coverage |= field.coverage();
-            }
-            codes[operand] = match kind {
-                Kind::Name { names, .. } => {
-                    let mut codes = self.names[names.range()].iter().map(|it| i64::from(it.1));
-                    codes.find(|code| code & coverage == known)?
-                }
-                _ => kind.codes().0 + ((known - kind.codes().0) & coverage),
-            };
-            values[operand] = kind.decode(codes[operand]);
+    /// The bits that make a branch of form number `form` go `distance` bytes.
+    pub(crate) fn label_bits(&self, form: u16, distance: i64) -> Result<u32, ErrorKind> {
+        let form = self.form(form.into());
+        let operand = form.open().ok_or(ErrorKind::NoSuchForm)?;
+        let code = self.kind(form, operand).encode(distance).ok_or(ErrorKind::JumpOutOfRange)?;
+        let fields = self.fields(form).filter(|field| field.subject() == operand);
+        Ok(fields.fold(0, |bits, field| bits | field.place(&[code; MAX_OPERANDS])))
+    }
+
+    pub(crate) fn mnemonic(&self, form: u16) -> &'static str {
+        self.text(self.form(form.into()).mnemonic())
+    }
+
+    /// Set 0 is empty, and set `n + 1` has feature `n` and all that it implies.
+    pub(crate) fn features(&self, set: u16) -> Features {
+        let start = self.header(Header::Needs) + usize::from(set) * Features::WORDS;
+        Features(self.record(start))
+    }
+
+    /// Writes the first spelling of `code` among the names that start at word `names`.
+    pub(crate) fn write_name(&self, f: &mut fmt::Formatter, names: u32, code: i64) -> fmt::Result {
+        match self.names(names).with_code(code) {
+            Some(name) => f.write_str(self.text(name.spelling)),
+            None => write!(f, "{code}"),
         }
-        Instruction::new(self, form, values).ok().filter(|it| it.word() == word)
     }
 
     #[inline]
-    pub(super) fn bytes(&self, word: u32) -> [u8; WIDTH] {
-        match self.order {
-            ByteOrder::Little => word.to_le_bytes(),
-            ByteOrder::Big => word.to_be_bytes(),
+    pub(crate) fn bytes(&self, word: u32) -> [u8; WIDTH] {
+        if self.is_big_endian { word.to_be_bytes() } else { word.to_le_bytes() }
+    }
+
+    pub(super) fn word_of(&self, bytes: [u8; WIDTH]) -> u32 {
+        if self.is_big_endian { u32::from_be_bytes(bytes) } else { u32::from_le_bytes(bytes) }
+    }
+
+    /// The code that an operand's fields are made from, if the operand can have this value.
+    pub(super) fn code_of(&self, kind: Kind, value: i64) -> Option<i64> {
+        match kind {
+            Kind::Name { names, .. } => self.names(names).has_code(value).then_some(value),
+            Kind::Among { values, .. } => {
+                (0..values.length() as i64).find(|&code| self.value_of(kind, code) == value)
+            }
+            _ => kind.encode(value),
         }
     }
 
-    pub(super) fn kinds(&self, form: &Form) -> &'static [Kind] {
-        &self.kinds[form.operands.range()]
+    /// A value that may have `code`: the caller encodes it to make sure.
+    pub(super) fn value_of(&self, kind: Kind, code: i64) -> i64 {
+        let Kind::Among { values, .. } = kind else { return kind.decode(code) };
+        let [low, high] = self.record(values.start() + 2 * (code as usize % values.length()));
+        i64::from(high) << 32 | i64::from(low)
     }
 
-    pub(super) fn fields(&self, form: &Form) -> &'static [Field] {
-        &self.fields[form.fields.range()]
+    pub(super) fn header(&self, entry: Header) -> usize {
+        self.word(entry as usize) as usize
+    }
+
+    pub(super) fn form(&self, number: usize) -> Form {
+        Form(&self.words[self.header(Header::Forms)..].as_chunks().0[number])
+    }
+
+    pub(super) fn names(&self, start: u32) -> Names {
+        Names::new(&self.words[start as usize..], self.text)
+    }
+
+    pub(super) fn kind(&self, form: Form, operand: usize) -> Kind {
+        Kind::from_words(self.record(form.operands().start() + Kind::WORDS * operand))
+    }
+
+    pub(super) fn kinds(&self, form: Form) -> impl Iterator<Item = Kind> + use<> {
+        self.run(form.operands()).map(Kind::from_words)
+    }
+
+    pub(super) fn fields(&self, form: Form) -> impl Iterator<Item = Field> + Clone + use<> {
+        self.run(form.fields()).map(Field::from_words)
+    }
+
+    pub(super) fn rules(&self, form: Form) -> impl Iterator<Item = Rule> + use<> {
+        self.run(form.rules()).map(Rule::from_words)
     }
 
     pub(super) fn text(&self, run: Run) -> &'static str {
-        &self.text[run.range()]
+        &self.text[run.start()..][..run.length()]
+    }
+
+    pub(super) fn word(&self, index: usize) -> u32 {
+        u32::from_le_bytes(self.words[index])
+    }
+
+    /// `count` records of `N` words each.
+    pub(super) fn records<const N: usize>(
+        &self,
+        start: usize,
+        count: usize,
+    ) -> impl Iterator<Item = [u32; N]> + Clone + use<N> {
+        let records = &self.words[start..][..count * N];
+        records.as_chunks().0.iter().map(|record: &[_; N]| record.map(u32::from_le_bytes))
+    }
+
+    fn run<const N: usize>(&self, run: Run) -> impl Iterator<Item = [u32; N]> + Clone + use<N> {
+        self.records(run.start(), run.length())
+    }
+
+    fn record<const N: usize>(&self, start: usize) -> [u32; N] {
+        let words = &self.words[start..start + N];
+        core::array::from_fn(|index| u32::from_le_bytes(words[index]))
+    }
+}
+
+impl fmt::Debug for InstructionSet {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("InstructionSet").finish_non_exhaustive()
     }
 }

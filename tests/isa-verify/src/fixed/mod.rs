@@ -22,6 +22,7 @@ use crate::report::{Options, Report};
 type Typed = Option<Result<Vec<u8>, rcc_isa::Error>>;
 
 /// An architecture, as the checks see it.
+#[derive(Clone, Copy)]
 struct Subject {
     name: &'static str,
     set: &'static InstructionSet,
@@ -59,6 +60,10 @@ pub fn verify(tables: &[Table], options: &Options, report: &Report) -> io::Resul
         let subject = SUBJECTS.iter().find(|subject| subject.name == table.arch);
         let subject =
             subject.ok_or_else(|| io::Error::other(format!("{} has no oracle", table.arch)))?;
+        let set = interpret(table);
+        // The methods were generated from the tables that this program was built with.
+        let typed = if set == subject.set { subject.typed } else { |_: usize, _: &[i64]| None };
+        let subject = &Subject { set, typed, ..*subject };
         let is_named = options.filters.contains(&table.arch);
         let is_selected = |&index: &usize| {
             let form = &table.forms[index];
@@ -76,8 +81,14 @@ pub fn verify(tables: &[Table], options: &Options, report: &Report) -> io::Resul
     Ok(())
 }
 
+/// The set that `rcc-isa` would have if it were built from `table`. It is never freed.
+pub(super) fn interpret(table: &Table) -> &'static InstructionSet {
+    let image = table.image();
+    Box::leak(Box::new(InstructionSet::from_image(image.words.leak(), image.text.leak())))
+}
+
 struct Check<'a> {
-    subject: &'static Subject,
+    subject: &'a Subject,
     table: &'a Table,
     llvm: &'a LlvmMc,
     options: &'a Options,
