@@ -170,6 +170,36 @@ fn padding_that_is_too_long_is_left_out() {
 }
 
 #[test]
+fn a_jump_can_be_forced_to_a_width() {
+    let code = assemble(|asm| {
+        let start = asm.here();
+        asm.jmp(Near(start));
+        asm.j(Cond::E, Near(start));
+        asm.j(Cond::E, Short(start));
+    });
+    assert_eq!(
+        code,
+        [0xE9, 0xFB, 0xFF, 0xFF, 0xFF, 0x0F, 0x84, 0xF5, 0xFF, 0xFF, 0xFF, 0x74, 0xF3]
+    );
+}
+
+#[test]
+fn a_jump_that_is_always_short_counts_the_padding_that_is_really_there() {
+    let code = assemble(|asm| {
+        let (start, end) = (asm.here(), asm.label());
+        asm.jrcxz(end);
+        asm.bytes(&[FILLER; 62]);
+        asm.align(64);
+        asm.bytes(&[FILLER; 62]);
+        asm.r#loop(start);
+        asm.align(128);
+        asm.ret();
+        asm.bind(end);
+    });
+    assert_eq!((&code[..2], &code[126..]), (&[0xE3, 127][..], &[0xE2, 0x80, 0xC3][..]));
+}
+
+#[test]
 fn conditions_negate_and_swap() {
     assert_eq!([Cond::L, Cond::Ae, Cond::Np].map(Cond::negate), [Cond::Ge, Cond::B, Cond::P]);
     assert_eq!([Cond::L, Cond::Ae, Cond::E].map(Cond::swap), [Cond::G, Cond::Be, Cond::E]);

@@ -72,7 +72,72 @@ fn misused_labels() {
         asm.bytes(&[0; 127]);
         asm.jrcxz(start);
     });
+    refuses(JumpOutOfRange, |asm| {
+        let end = asm.label();
+        asm.jmp(Short(end));
+        asm.align(256);
+        asm.bind(end);
+    });
+    refuses(MissingBase, |asm| {
+        let start = asm.here();
+        asm.label_address(start);
+    });
     refuses(InvalidAlignment, |asm| asm.align(12));
+    refuses(InvalidAlignment, |asm| _ = asm.constant(&[1], 0));
+}
+
+#[test]
+fn labels_of_another_assembler_or_of_finished_code() {
+    let uses: [fn(&mut Assembler, Label); 9] = [
+        Assembler::bind,
+        Assembler::jmp,
+        Assembler::call,
+        Assembler::jrcxz,
+        Assembler::label_address,
+        |asm, label| asm.label_difference(label, label),
+        |asm, label| asm.lea(RAX, Mem::label(label)),
+        |asm, label| _ = asm.patchable_jump(label),
+        |asm, label| {
+            asm.bytes(&[0; 4]);
+            asm.refer_to_label(4, label, 0);
+        },
+    ];
+    for misuse in uses {
+        for is_stale in [false, true] {
+            refuses(InvalidLabel, |asm| {
+                let wrong = if is_stale { asm.here() } else { Assembler::new().here() };
+                asm.finish(&mut Vec::new()).unwrap();
+                asm.set_base(0);
+                asm.here();
+                misuse(asm, wrong);
+            });
+        }
+    }
+}
+
+#[test]
+fn an_error_names_its_instruction_and_where_that_would_have_stood() {
+    let fault = |emit: fn(&mut Assembler, Label)| {
+        let (mut asm, mut code) = (Assembler::new(), vec![FILLER; 16]);
+        let (end, nowhere) = (asm.label(), asm.label());
+        asm.jmp(end);
+        asm.align(8);
+        emit(&mut asm, nowhere);
+        asm.bytes(&[0; 200]);
+        asm.bind(end);
+        let error = asm.finish(&mut code).unwrap_err();
+        assert_eq!((error.position(), error.offset()), (9, 24));
+        error.instruction()
+    };
+    assert_eq!(fault(|asm, _| asm.add(AL, 256)), Some("add"));
+    assert_eq!(fault(|asm, _| asm.sized(Size::Byte).alu(AluOp::Xor, Gpr::RAX, 256)), Some("xor"));
+    assert_eq!(fault(|asm, _| asm.sized(Size::Byte).imul(Gpr::RAX, Gpr::RAX)), Some("imul"));
+    assert_eq!(fault(|asm, _| asm.enter(0, 256)), Some("enter"));
+    assert_eq!(fault(|asm, _| asm.fstcw(Mem::at(RAX, 1 << 40))), Some("fstcw"));
+    assert_eq!(fault(|asm, nowhere| asm.fstcw(Mem::label(nowhere))), Some("fstcw"));
+    assert_eq!(fault(|asm, nowhere| asm.j(Cond::Le, nowhere)), Some("jle"));
+    assert_eq!(fault(|asm, nowhere| asm.jecxz(nowhere)), Some("jecxz"));
+    assert_eq!(fault(|asm, nowhere| asm.label_difference(nowhere, nowhere)), None);
 }
 
 #[test]
@@ -82,7 +147,10 @@ fn the_first_error_is_reported_with_its_position_and_then_forgotten() {
     asm.mov(AH, SIL);
     asm.add(AL, 256);
     let error = asm.finish(&mut code).unwrap_err();
-    assert_eq!(error.to_string(), "at byte 1: ah, ch, dh and bh cannot be used with a REX prefix");
+    assert_eq!(
+        error.to_string(),
+        "`mov` at byte 1: ah, ch, dh and bh cannot be used with a REX prefix"
+    );
     asm.ret();
     asm.finish(&mut code).unwrap();
     assert_eq!(code, [0xC3]);

@@ -4,8 +4,11 @@
 //! they share is a [`Shape`], which becomes one trait with an implementation for each list of
 //! operand types; a [`Method`] is then only a table of encodings. So the generated code grows with
 //! the number of shapes, not of forms.
+//!
+//! A method is always planned from all its forms. A tier only decides which lists of types it
+//! takes, so a call that compiles means the same in every tier.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 use super::Table;
 use super::encoding::{Embedded, Masking, ModRm, Space};
@@ -14,7 +17,7 @@ use super::operand::{Class, Field, Kind, Operand};
 use crate::source::Errors;
 
 /// The hand-written methods of the assembler, which no mnemonic may take.
-const RESERVED: [&str; 14] = [
+const RESERVED: &[&str] = &[
     "new",
     "sized",
     "position",
@@ -29,6 +32,13 @@ const RESERVED: [&str; 14] = [
     "instruction",
     "relocate",
     "refer_to_label",
+    "align_within",
+    "constant",
+    "label_address",
+    "patchable_call",
+    "patchable_jump",
+    "restrict",
+    "set_base",
 ];
 
 /// One of `rcc-isa`'s operand types.
@@ -112,6 +122,8 @@ pub struct Candidate {
     pub slot: usize,
     /// Whether some members of the family lack it.
     pub has_holes: bool,
+    /// Whether some of them need a CPU feature.
+    pub is_optional: bool,
 }
 
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -127,6 +139,39 @@ pub struct Shape {
     pub arity: usize,
     pub slots: usize,
     pub signatures: BTreeMap<Signature, Body>,
+    /// The immediates, by signature and position, in whose place nothing else can stand. Rust
+    /// infers their type, as in `x.into()`, which it could not if they took every integer.
+    pub inferred: BTreeSet<(Signature, usize)>,
+}
+
+impl Shape {
+    /// Whether any of its forms needs a CPU feature.
+    pub fn is_optional(&self) -> bool {
+        self.signatures.values().any(|body| match body {
+            Body::Candidates(candidates) => candidates.iter().any(|it| it.is_optional),
+            Body::Split(_) => false,
+        })
+    }
+
+    /// Whether the operand at `position` is an immediate of any type, rather than an `i64`.
+    pub fn takes_any_integer(&self, signature: &Signature, position: usize) -> bool {
+        // A register or memory is taken apart, and both cases must take the immediate's type.
+        let leads_to = |other: &Signature| {
+            let mut pairs = signature.types.iter().zip(&other.types);
+            other.is_masked == signature.is_masked && pairs.all(|(a, b)| a == b || a.holds(*b))
+        };
+        signature.types[position] == Base::Imm
+            && !self.inferred.iter().any(|(other, at)| *at == position && leads_to(other))
+    }
+}
+
+/// What a method's table holds for one form.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub struct Slot {
+    /// Zero where a family has no such member.
+    pub word: u64,
+    /// An index into [`Api::needs`].
+    pub needs: usize,
 }
 
 /// A form, as one of the things that a method can emit.
@@ -151,29 +196,46 @@ pub struct Method {
     pub folds: Vec<usize>,
     pub entries: Vec<Entry>,
     pub shape: usize,
-    /// An encoding word for each variant and slot.
-    pub table: Vec<Vec<u64>>,
+    /// The slots of each variant.
+    pub table: Vec<Vec<Slot>>,
 }
 
 pub struct Api {
     pub methods: Vec<Method>,
     /// Each with the name of its trait.
     pub shapes: Vec<(String, Shape)>,
+    /// The sets of CPU features that forms need, starting with the empty one.
+    pub needs: Vec<Vec<usize>>,
 }
 
 impl Api {
     pub fn new(table: &Table, tier: Tier) -> Self {
-        let mut methods = gather(table, tier);
+        let is_offered = |form: &Form| form.tier() <= tier;
+        let mut methods = gather(table, &is_offered);
+        let mut needs = vec![Vec::new()];
         let mut shapes = Vec::new();
         let mut known = HashMap::new();
         for method in &mut methods {
-            method.shape = *known.entry(plan(table, method)).or_insert_with_key(|shape| {
+            let shape = plan(table, method, &is_offered, &mut needs);
+            method.entries.retain(|entry| is_offered(&table.forms[entry.form]));
+            method.shape = *known.entry(shape).or_insert_with_key(|shape| {
                 shapes.push((trait_name(method), shape.clone()));
                 shapes.len() - 1
             });
         }
-        Self { methods, shapes }
+        Self { methods, shapes, needs }
     }
+}
+
+/// Whether a form belongs to the tier that is being generated.
+type IsOffered<'a> = &'a dyn Fn(&Form) -> bool;
+
+/// The index of `item`, which is added if it is new.
+fn intern<T: Clone + PartialEq>(known: &mut Vec<T>, item: &T) -> usize {
+    known.iter().position(|other| other == item).unwrap_or_else(|| {
+        known.push(item.clone());
+        known.len() - 1
+    })
 }
 
 fn trait_name(method: &Method) -> String {
@@ -232,12 +294,15 @@ fn required_operands(form: &Form) -> impl Iterator<Item = &Operand> {
 }
 
 /// Sorts the forms into methods. An alias with another number of operands is only for text.
-fn gather(table: &Table, tier: Tier) -> Vec<Method> {
+fn gather(table: &Table, is_offered: IsOffered<'_>) -> Vec<Method> {
+    let offered = table.forms.iter().filter(|form| is_offered(form)).flat_map(homes);
+    let offered: HashSet<_> = offered.map(|(_, name, _)| name).collect();
     let mut methods = BTreeMap::new();
     let mut forms: Vec<_> = table.forms.iter().enumerate().collect();
     forms.sort_by_key(|(_, form)| form.is_alias);
-    for (index, form) in forms.into_iter().filter(|(_, form)| form.tier() <= tier) {
-        for (receiver, name, members) in homes(form) {
+    for (index, form) in forms {
+        for (receiver, name, members) in homes(form).into_iter().filter(|it| offered.contains(it.1))
+        {
             let choose = |variant, &(fold, member): &(usize, usize)| {
                 variant * table.folds[fold].members.len() + member
             };
@@ -260,7 +325,8 @@ fn gather(table: &Table, tier: Tier) -> Vec<Method> {
             }
         }
     }
-    methods.into_values().collect()
+    let is_wanted = |it: &Method| it.entries.iter().any(|it| is_offered(&table.forms[it.form]));
+    methods.into_values().filter(is_wanted).collect()
 }
 
 /// The signatures that reach `form` through a method of `receiver`.
@@ -357,15 +423,22 @@ fn shadows(first: &Form, later: &Form) -> bool {
         .zip(&later.operands)
         .any(|(a, b)| matches!(a.kind, Kind::Fixed(..) | Kind::Const(_)) && a.kind != b.kind);
     let reaches_as_far = first.encoding.space == later.encoding.space && !first.is_reversible;
-    !is_picky && reaches_as_far && first.immediate() >= later.immediate()
+    let needs_no_more = first.needs.iter().all(|feature| later.needs.contains(feature));
+    !is_picky && reaches_as_far && needs_no_more && first.immediate() >= later.immediate()
 }
 
 /// Works out a method's shape and fills in its table.
-fn plan(table: &Table, method: &mut Method) -> Shape {
+fn plan(
+    table: &Table,
+    method: &mut Method,
+    is_offered: IsOffered<'_>,
+    needs: &mut Vec<Vec<usize>>,
+) -> Shape {
     let sizes = if method.receiver == Receiver::SizedAssembler { 4 } else { 1 };
     let members: usize = method.folds.iter().map(|&fold| table.folds[fold].members.len()).product();
     let variants: Vec<_> = (0..members * sizes).map(|it| choices(table, method, it)).collect();
-    let mut columns: BTreeMap<&Signature, BTreeMap<_, Vec<u64>>> = BTreeMap::new();
+    let mut columns: BTreeMap<&Signature, BTreeMap<_, Vec<Slot>>> = BTreeMap::new();
+    let mut offered = BTreeSet::new();
     for (variant, choices) in variants.iter().enumerate() {
         // A type that only some members take, such as `Ptr<32>` with a precision, is left out.
         let peers = variants.iter().skip(variant % sizes).step_by(sizes);
@@ -377,19 +450,22 @@ fn plan(table: &Table, method: &mut Method) -> Shape {
                 let form = &table.forms[entry.form];
                 let key = (form.rank(), recipe(form, signature));
                 let column = columns.entry(signature).or_default().entry(key);
-                column.or_insert_with(|| vec![0; variants.len()])[variant] =
-                    form.word(entry.prefix);
+                column.or_insert_with(|| vec![Slot::default(); variants.len()])[variant] =
+                    Slot { word: form.word(entry.prefix), needs: intern(needs, &form.needs) };
+                offered.extend(is_offered(form).then_some(signature));
             }
         }
     }
-    let mut slots: Vec<Vec<u64>> = Vec::new();
+    let all: Vec<_> = columns.keys().copied().collect();
+    let inferred = offered.iter().flat_map(|it| inferred_immediates(it, &all)).collect();
+    let mut slots: Vec<Vec<Slot>> = Vec::new();
     let mut signatures = BTreeMap::new();
-    for (signature, columns) in columns {
-        let candidates = columns.into_iter().map(|((_, recipe), column)| {
-            let has_holes = column.contains(&0);
-            let slot = slots.iter().position(|known| *known == column).unwrap_or(slots.len());
-            slots.extend((slot == slots.len()).then_some(column));
-            Candidate { recipe, slot, has_holes }
+    for (signature, columns) in columns.into_iter().filter(|it| offered.contains(it.0)) {
+        let candidates = columns.into_iter().map(|((_, recipe), column)| Candidate {
+            recipe,
+            slot: intern(&mut slots, &column),
+            has_holes: column.iter().any(|slot| slot.word == 0),
+            is_optional: column.iter().any(|slot| slot.needs != 0),
         });
         signatures.insert(signature.clone(), Body::Candidates(candidates.collect()));
     }
@@ -397,7 +473,19 @@ fn plan(table: &Table, method: &mut Method) -> Shape {
     let row = |variant: usize| slots.iter().map(|column| column[variant]).collect();
     method.table = (0..variants.len()).map(row).collect();
     let arity = required_operands(&table.forms[method.entries[0].form]).count();
-    Shape { arity, slots: slots.len(), signatures }
+    Shape { arity, slots: slots.len(), signatures, inferred }
+}
+
+/// The immediates of `signature` that the operands before them leave no alternative to.
+fn inferred_immediates(signature: &Signature, all: &[&Signature]) -> Vec<(Signature, usize)> {
+    let Signature { types, is_masked } = signature;
+    let is_inferred = |&position: &usize| {
+        let mut alike = all.iter().filter(|other| {
+            other.is_masked == *is_masked && other.types[..position] == types[..position]
+        });
+        types[position] == Base::Imm && alike.all(|other| other.types[position] == Base::Imm)
+    };
+    (1..types.len()).filter(is_inferred).map(|position| (signature.clone(), position)).collect()
 }
 
 fn recipe(form: &Form, signature: &Signature) -> Recipe {

@@ -4,19 +4,19 @@
 //! shape by building the typed operands of a case and passing them on, so the method's real table
 //! meets each real implementation without a call being compiled for every pair of them.
 
-use proc_macro2::{Literal, TokenStream};
+use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
 
 use super::Table;
 use super::api::{Api, Method, Receiver, Shape};
-use super::emit_encoder::{Home, method_name, rust_types};
+use super::emit_encoder::{Home, forms_type, method_name, rust_types};
 use super::form::Tier;
 
 /// The driver's items. Outside `rcc-isa` they must follow the encoder's, in the same module.
 pub fn emit_driver(table: &Table, home: Home) -> Vec<TokenStream> {
     let api = Api::new(table, Tier::Avx512);
     let imports = match home {
-        Home::Isa => quote! { use rcc_isa::x86_64::{self as isa, *}; },
+        Home::Isa => quote! { use rcc_isa::x86_64::{self as isa, raw::Forms, *}; },
         Home::Outside => quote!(),
     };
     let mut items = vec![imports, operands(), entry_point()];
@@ -32,7 +32,7 @@ pub fn emit_driver(table: &Table, home: Home) -> Vec<TokenStream> {
 fn probe(name: &str, shape: &Shape) -> TokenStream {
     let name = format_ident!("{name}");
     let units = vec![quote!(()); shape.arity - 1];
-    let slots = Literal::usize_unsuffixed(shape.slots);
+    let forms = forms_type(shape);
     let arms = shape.signatures.keys().enumerate().map(|(index, signature)| {
         let operands = rust_types(signature).into_iter().enumerate();
         let operands = operands.map(|(position, it)| quote!(self.get::<#it>(#position)));
@@ -41,7 +41,7 @@ fn probe(name: &str, shape: &Shape) -> TokenStream {
     quote! {
         impl shapes::#name<#(#units),*> for Probe<'_> {
             #[inline(never)]
-            fn emit(self, #(_: #units,)* asm: &mut isa::Assembler, forms: &[u64; #slots]) {
+            fn emit(self, #(_: #units,)* asm: &mut isa::Assembler, forms: #forms) {
                 match self.call.signature {
                     #(#arms)*
                     _ => unreachable!("the driver was generated from other tables"),

@@ -7,6 +7,7 @@ use quote::{format_ident, quote};
 
 use super::Table;
 use super::api::{Api, Base, Body, Candidate, Method, Receiver, Recipe, Role, Shape, Signature};
+use super::emit_features::emit_features;
 use super::encoding::Space;
 use super::form::Tier;
 use super::operand::Field;
@@ -24,21 +25,28 @@ pub enum Home {
 /// The encoder's items, for the forms up to `tier`.
 pub fn emit_encoder(table: &Table, tier: Tier, home: Home) -> Vec<TokenStream> {
     let api = Api::new(table, tier);
-    let mut items = vec![preamble(home)];
+    let mut items = vec![preamble(home), emit_features(table, &api, home)];
     let folds: BTreeSet<_> = api.methods.iter().flat_map(|method| &method.folds).collect();
     items.extend(folds.into_iter().map(|&fold| enumeration(&table.folds[fold])));
     items.extend(api.methods.iter().map(|it| method(table, it, &api.shapes[it.shape], home)));
     let traits = api.shapes.iter().map(|(name, shape)| shape_trait(name, shape));
+    let integers = ["8", "16", "32", "64", "128", "size"].into_iter();
+    let integers = integers.flat_map(|bits| [format_ident!("i{bits}"), format_ident!("u{bits}")]);
     items.push(quote! {
         /// One trait for each set of operand lists, named for the first method that takes it.
         #[doc(hidden)]
         pub mod shapes {
-            use super::isa;
+            use super::{Forms, isa};
+
+            /// Unlike a trait of another crate's, this is known to exclude the other operands.
+            pub trait Number {}
+            #(impl Number for #integers {})*
+
             #(#traits)*
         }
     });
     for (name, shape) in &api.shapes {
-        items.extend(shape.signatures.iter().map(|it| implementation(name, shape, it)));
+        items.extend(shape.signatures.iter().flat_map(|it| implementations(name, shape, it)));
     }
     items
 }
@@ -46,7 +54,7 @@ pub fn emit_encoder(table: &Table, tier: Tier, home: Home) -> Vec<TokenStream> {
 fn preamble(home: Home) -> TokenStream {
     let imports = quote! {
         #[allow(unused_imports, reason = "which of them are used depends on the tables")]
-        use isa::raw::{self, Either as _, Encoding, Field as _, Fields};
+        use isa::raw::{self, Either as _, Encoding, Field as _, Fields, Forms};
     };
     match home {
         Home::Isa => quote! { use crate::x86_64 as isa; #imports },
@@ -127,7 +135,8 @@ fn method(table: &Table, method: &Method, shape: &(String, Shape), home: Home) -
         }
         _ => (quote!(SizedEncoder<'_>), quote!(self), quote!(let Self(asm, size) = self;)),
     };
-    let forms = nested_table(&method.table, &extents);
+    let rows: Vec<_> = (0..method.table.len()).map(|it| row(table, method, &shape.1, it)).collect();
+    let forms = nested_table(&rows, &extents);
     let (generics, first) = match &types[..] {
         [] => (quote!(), quote!((),)),
         [first, rest @ ..] => (quote!(<#first: shapes::#like<#(#rest),*> #(, #rest)*>), quote!()),
@@ -155,11 +164,24 @@ fn snake_case(name: &str) -> String {
     words.collect::<String>().trim_start_matches('_').into()
 }
 
-/// The rows of encoding words, as an array with one dimension for each of `extents`.
-fn nested_table(rows: &[Vec<u64>], extents: &[usize]) -> TokenStream {
+/// The mnemonic of one variant of a method, with its encoding words and what they need.
+fn row(table: &Table, method: &Method, shape: &Shape, variant: usize) -> TokenStream {
+    // A size that an instruction lacks takes its name from one that it has.
+    let sizes = if method.receiver == Receiver::SizedAssembler { 4 } else { 1 };
+    let akin = method.entries.iter().filter(|entry| entry.variant / sizes == variant / sizes);
+    let entry = akin.min_by_key(|entry| entry.variant != variant);
+    let name = entry.map_or(&method.name, |entry| &table.forms[entry.form].name);
+    let slots = &method.table[variant];
+    let words = slots.iter().map(|slot| format!("{:#x}", slot.word).parse::<Literal>().ok());
+    let needs = slots.iter().take(if shape.is_optional() { slots.len() } else { 0 });
+    let needs = needs.map(|slot| Literal::usize_unsuffixed(slot.needs));
+    quote!(Forms(#name, [#(#words),*], [#(#needs),*]))
+}
+
+/// The rows as an array with one dimension for each of `extents`.
+fn nested_table(rows: &[TokenStream], extents: &[usize]) -> TokenStream {
     let Some((extent, inner)) = extents.split_first() else {
-        let words = rows[0].iter().map(|word| format!("{word:#x}").parse::<Literal>().ok());
-        return quote!([#(#words),*]);
+        return rows[0].clone();
     };
     let parts = rows.chunks(rows.len() / extent).map(|part| nested_table(part, inner));
     quote!([#(#parts),*])
@@ -186,13 +208,20 @@ fn shape_trait(name: &str, shape: &Shape) -> TokenStream {
     let (operands, types) = (operands.iter().skip(1), types.get(1..).unwrap_or_default());
     let listed: String = types.iter().map(|name| format!(", {{{name}}}")).collect();
     let message = format!("the instruction has no form that takes `({{Self}}{listed})`");
-    let slots = Literal::usize_unsuffixed(shape.slots);
+    let forms = forms_type(shape);
     quote! {
         #[diagnostic::on_unimplemented(message = #message, label = "wrong class or width")]
         pub trait #name<#(#types),*> {
-            fn emit(self, #(#operands: #types,)* asm: &mut isa::Assembler, forms: &[u64; #slots]);
+            fn emit(self, #(#operands: #types,)* asm: &mut isa::Assembler, forms: #forms);
         }
     }
+}
+
+/// The type of a row of the tables that the shape's methods pass to it.
+pub(super) fn forms_type(shape: &Shape) -> TokenStream {
+    let counts = [shape.slots, if shape.is_optional() { shape.slots } else { 0 }];
+    let [words, needs] = counts.map(Literal::usize_unsuffixed);
+    quote!(&'static Forms<#words, #needs>)
 }
 
 /// The Rust type of each operand.
@@ -227,18 +256,31 @@ pub(super) fn rust_types(signature: &Signature) -> Vec<TokenStream> {
     types
 }
 
-fn implementation(
+fn implementations(
     name: &str,
     shape: &Shape,
     (signature, body): (&Signature, &Body),
-) -> TokenStream {
+) -> Vec<TokenStream> {
     let name = format_ident!("{name}");
-    let (names, _) = parameters(shape.arity);
+    if let ([base @ (Base::Label | Base::Symbol)], Body::Candidates(candidates)) =
+        (&signature.types[..], body)
+    {
+        let branches = branches(*base, candidates).into_iter();
+        return branches
+            .map(|(it, body)| implementation(&name, shape, &[], &[it], &body))
+            .collect();
+    }
+    let (names, parameters) = parameters(shape.arity);
     let mut operands: Vec<_> = names.iter().map(|name| quote!(#name)).collect();
-    let mut types = rust_types(signature);
-    let owner = if types.is_empty() { quote!(()) } else { types.remove(0) };
     if let Some(first) = operands.first_mut() {
         *first = quote!(self);
+    }
+    let mut types = rust_types(signature);
+    let open: Vec<_> =
+        (0..shape.arity).filter(|&it| shape.takes_any_integer(signature, it)).collect();
+    let generics: Vec<_> = open.iter().map(|&position| &parameters[position]).collect();
+    for (&position, parameter) in open.iter().zip(&generics) {
+        types[position] = quote!(#parameter);
     }
     let body = match body {
         Body::Split(position) => {
@@ -246,17 +288,87 @@ fn implementation(
             let call = quote!(shapes::#name::emit(#(#operands,)* asm, forms));
             quote!(match #either.split() { Ok(it) => #call, Err(it) => #call })
         }
-        Body::Candidates(candidates) => Call { signature, operands }.body(candidates),
+        Body::Candidates(candidates) => {
+            let all: Vec<_> = candidates.iter().map(encoding).collect();
+            let narrow = |&position: &usize| {
+                let name = &names[position];
+                let given = std::mem::replace(&mut operands[position], quote!(#name));
+                quote!(let Some(#name) = raw::narrow(asm, &forms.0, &[#(#all),*], #given) else { return };)
+            };
+            let narrowings: Vec<_> = open.iter().map(narrow).collect();
+            let body = Call { signature, operands }.body(candidates);
+            quote!(#(#narrowings)* #body)
+        }
     };
-    let (names, slots) = (names.iter().skip(1), Literal::usize_unsuffixed(shape.slots));
+    vec![implementation(&name, shape, &generics, &types, &body)]
+}
+
+fn implementation(
+    name: &Ident,
+    shape: &Shape,
+    integers: &[&Ident],
+    types: &[TokenStream],
+    body: &TokenStream,
+) -> TokenStream {
+    let unit = quote!(());
+    let (owner, types) = types.split_first().unwrap_or((&unit, &[]));
+    let (names, forms) = (parameters(shape.arity).0.into_iter().skip(1), forms_type(shape));
+    let header = match integers {
+        [] => quote!(impl),
+        // A wrong register is then not reported as a wrong integer.
+        _ => {
+            quote!(#[diagnostic::do_not_recommend] impl<#(#integers: shapes::Number + isa::Integer),*>)
+        }
+    };
     quote! {
-        impl shapes::#name<#(#types),*> for #owner {
+        #header shapes::#name<#(#types),*> for #owner {
             #[inline]
-            fn emit(self, #(#names: #types,)* asm: &mut isa::Assembler, forms: &[u64; #slots]) {
+            fn emit(self, #(#names: #types,)* asm: &mut isa::Assembler, forms: #forms) {
                 #body
             }
         }
     }
+}
+
+/// The types of target that go with a label or with a symbol, each with the call that takes it.
+fn branches(base: Base, candidates: &[Candidate]) -> Vec<(TokenStream, TokenStream)> {
+    let is_short = |candidate: &&Candidate| candidate.recipe.roles == [Role::ShortJump];
+    let (short, near) =
+        (candidates.iter().find(is_short), candidates.iter().find(|it| !is_short(it)));
+    let mut targets = Vec::new();
+    let mut add = |target, function, used: &[&Candidate], operand| {
+        let (demand, words) = (demand(used[0], []), used.iter().map(|it| encoding(it)));
+        let call = quote!(#demand raw::#function(asm, &forms.0, #(#words,)* #operand););
+        targets.push((target, call));
+    };
+    match (base, short, near) {
+        (Base::Symbol, _, Some(near)) => {
+            add(quote!(isa::Symbol), quote!(branch_to_symbol), &[near], quote!(self));
+            add(quote!(raw::Address), quote!(branch_to_address), &[near], quote!(self));
+        }
+        (_, Some(short), Some(near)) => {
+            add(quote!(isa::Label), quote!(jump), &[short, near], quote!(self));
+            add(quote!(isa::Short), quote!(short_jump), &[short], quote!(self.0));
+            add(quote!(isa::Near), quote!(branch_to_label), &[near], quote!(self.0));
+        }
+        (_, Some(short), None) => {
+            add(quote!(isa::Label), quote!(short_jump), &[short], quote!(self))
+        }
+        (_, None, Some(near)) => {
+            add(quote!(isa::Label), quote!(branch_to_label), &[near], quote!(self))
+        }
+        (_, None, None) => {}
+    }
+    targets
+}
+
+/// Gives up if the CPU features lack what `candidate` needs, unless one of the `better` fits.
+fn demand<'a>(candidate: &Candidate, better: impl IntoIterator<Item = &'a Ident>) -> TokenStream {
+    let Some(permission) = permission(candidate) else {
+        return quote!();
+    };
+    let better = better.into_iter();
+    quote!(if !(#permission #(| #better)*) { return raw::lack_feature(asm, &forms.0); })
 }
 
 /// The operands of the function whose body is being written.
@@ -267,7 +379,13 @@ struct Call<'a> {
 
 fn encoding(candidate: &Candidate) -> TokenStream {
     let slot = Literal::usize_unsuffixed(candidate.slot);
-    quote!(Encoding(forms[#slot]))
+    quote!(Encoding(forms.1[#slot]))
+}
+
+/// Whether the assembler has the CPU features for a candidate that needs any.
+fn permission(candidate: &Candidate) -> Option<TokenStream> {
+    let slot = Literal::usize_unsuffixed(candidate.slot);
+    candidate.is_optional.then(|| quote!(allows(asm, forms.2[#slot])))
 }
 
 impl Call<'_> {
@@ -277,14 +395,11 @@ impl Call<'_> {
         let Some((last, earlier)) = candidates.split_last() else {
             return quote!();
         };
-        if let [Base::Label | Base::Symbol] = self.signature.types[..] {
-            return self.branch(&candidates[0], last);
-        }
         let mut statements = Vec::new();
         let mut picks = Vec::new();
         for (index, candidate) in earlier.iter().enumerate() {
             let conditions = [self.requirements(candidate), self.preferences(candidate, last)];
-            let conditions = conditions.concat();
+            let conditions = conditions.concat().into_iter().chain(permission(candidate));
             let (fits, form) = (format_ident!("fits{index}"), encoding(candidate));
             statements.push(quote!(let #fits = #(#conditions)&*;));
             if candidate.recipe == last.recipe {
@@ -303,27 +418,15 @@ impl Call<'_> {
             };
             statements.push(quote! {
                 if !(#(#requirements)&* #(| #better)*) {
-                    return raw::refuse(asm, &[#(#all),*], isa::ErrorKind::#kind);
+                    return raw::refuse(asm, &forms.0, &[#(#all),*], isa::ErrorKind::#kind);
                 }
             });
         }
+        statements.push(demand(last, picks.iter().map(|it| &it.0)));
         let pick =
             |other, (fits, form): &(Ident, TokenStream)| quote!(raw::pick(#fits, #form, #other));
         let write = self.write(last, &picks.iter().rev().fold(encoding(last), pick));
         quote!(#(#statements)* #write)
-    }
-
-    fn branch(&self, first: &Candidate, last: &Candidate) -> TokenStream {
-        let is_short = |candidate: &Candidate| candidate.recipe.roles == [Role::ShortJump];
-        let form = encoding(first);
-        match self.signature.types[0] {
-            Base::Symbol => quote!(raw::branch_to_symbol(asm, #form, self);),
-            _ if !is_short(first) => quote!(raw::branch_to_label(asm, #form, self);),
-            _ => {
-                let near = if is_short(last) { quote!(Encoding(0)) } else { encoding(last) };
-                quote!(raw::jump(asm, #form, #near, self);)
-            }
-        }
     }
 
     /// What the writer does not check by itself.
@@ -388,17 +491,22 @@ impl Call<'_> {
                 Space::Vex => (quote!(vex), quote!(0)),
                 Space::Evex => (quote!(evex), self.decoration()),
             };
-            quote!(raw::#writer(asm, form, Fields::new(#reg, #vvvv, #rm, #immediate, #decoration));)
+            let fields = quote!(Fields::new(#reg, #vvvv, #rm, #immediate, #decoration));
+            quote!(raw::#writer(asm, &forms.0, form, #fields);)
         } else if recipe.space == Space::Vex {
-            quote!(raw::plain_vex(asm, form);)
+            quote!(raw::plain_vex(asm, &forms.0, form);)
         } else {
             let register = self.field(recipe, &[Field::Opcode]).unwrap_or(quote!(0));
-            quote!(raw::plain(asm, form, #register, #immediate);)
+            quote!(raw::plain(asm, &forms.0, form, #register, #immediate);)
         };
-        let lead = recipe.lead.map(|byte| quote!(asm.bytes(&[#byte]);));
-        let second = self.field(recipe, &[Field::SecondImmediate]);
-        let second = second.map(|value| quote!(raw::second_immediate(asm, #value);));
-        quote!(let form = #form; #lead #call #second)
+        let call = match (recipe.lead, self.field(recipe, &[Field::SecondImmediate])) {
+            (Some(byte), _) => quote!(raw::with_lead(asm, #byte, |asm| { #call });),
+            (_, Some(value)) => {
+                quote!(raw::with_second_immediate(asm, &forms.0, #value, |asm| { #call });)
+            }
+            _ => call,
+        };
+        quote!(let form = #form; #call)
     }
 
     fn decoration(&self) -> TokenStream {

@@ -7,6 +7,7 @@ mod effects;
 mod emit_data;
 mod emit_driver;
 mod emit_encoder;
+mod emit_features;
 mod encoding;
 mod form;
 mod go;

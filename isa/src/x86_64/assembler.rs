@@ -3,13 +3,16 @@
 use alloc::vec::Vec;
 
 use super::encoding::Encoding;
-use super::layout::{Layout, Links, Reference};
+use super::jit::Appendix;
+use super::layout::{Layout, Links, Padding};
 use super::memory::{Mem, traits};
+use super::raw::Name;
+use super::reference::Reference;
 use super::register::Size;
+use super::restriction::Restriction;
 use super::writer::{Window, Writer};
+use crate::pool::MAX_ALIGNMENT;
 use crate::{Error, ErrorKind, Label, Labels, Symbol};
-
-const MAX_ALIGNMENT: u32 = 1 << 16;
 
 /// Collects instructions, labels and data, and turns them into machine code.
 ///
@@ -21,8 +24,9 @@ pub struct Assembler {
     /// Zeroes or stale bytes lie past `len`, so that an instruction needs one check for room.
     buffer: Vec<u8>,
     len: usize,
-    error: Option<Error>,
-    links: Links,
+    pub(super) links: Links,
+    pub(super) appendix: Appendix,
+    pub(super) restriction: Restriction,
 }
 
 /// An [`Assembler`] about to emit one instruction whose size is known only at run time.
@@ -100,9 +104,13 @@ impl Assembler {
 
     /// Emits the 32-bit distance `to - from`, as a jump table holds it.
     pub fn label_difference(&mut self, to: Label, from: Label) {
+        self.field::<4>(Reference::Difference { to, from });
+    }
+
+    pub(super) fn field<const BYTES: usize>(&mut self, reference: Reference) {
         let field = self.position();
-        self.bytes(&[0; 4]);
-        self.links.refer(field, field, Reference::Difference { to, from });
+        self.bytes(&[0; BYTES]);
+        self.links.refer(None, field, field, reference);
     }
 
     /// Records a relocation for the field that starts `back` bytes before the current position.
@@ -120,7 +128,7 @@ impl Assembler {
     fn refer_back(&mut self, back: u32, width: u32, reference: Reference) {
         match self.position().checked_sub(back) {
             Some(field) if back >= width && field >= self.links.fixed_since() => {
-                self.links.refer(field, field, reference);
+                self.links.refer(None, field, field, reference);
             }
             _ => self.fail(ErrorKind::DisplacementOutOfRange),
         }
@@ -135,47 +143,64 @@ impl Assembler {
     /// Like [`align`](Self::align), but adds nothing where it would take more than `longest` bytes.
     pub fn align_within(&mut self, boundary: u32, longest: u32) {
         let longest = longest.min(boundary.saturating_sub(1));
-        if !boundary.is_power_of_two() || boundary > MAX_ALIGNMENT {
-            self.fail(ErrorKind::InvalidAlignment);
-        } else if longest > 0 {
-            self.links.align(self.position(), boundary, longest);
-            self.extend(longest as usize);
+        if self.check_alignment(boundary) && longest > 0 {
+            self.pad(boundary, longest, 0);
         }
     }
 
-    /// Gives every jump its shortest form, appends the code to `output`, and empties the
-    /// assembler. The time is linear in the length of the code.
+    pub(super) fn check_alignment(&mut self, boundary: u32) -> bool {
+        let is_valid = boundary.is_power_of_two() && boundary <= MAX_ALIGNMENT;
+        if !is_valid {
+            self.fail(ErrorKind::InvalidAlignment);
+        }
+        is_valid
+    }
+
+    pub(super) fn pad(&mut self, boundary: u32, longest: u32, skew: u8) {
+        self.links.pad(self.position(), Padding { boundary, longest, skew });
+        self.extend(longest as usize);
+    }
+
+    /// Gives every jump its shortest form, appends the code and its constants to `output`, and
+    /// empties the assembler. The time is linear in the length of the code.
     ///
     /// # Errors
     ///
     /// The first mistake made since the last `finish`. `output` is then unchanged.
     pub fn finish(&mut self, output: &mut Vec<u8>) -> Result<Layout<'_>, Error> {
+        if !self.appendix.is_empty() {
+            self.place_appendix();
+        }
         let code = &self.buffer[..core::mem::take(&mut self.len)];
         let start = output.len();
-        let outcome = match self.error.take() {
-            Some(error) => Err(error),
-            None => self.links.resolve(code, output),
-        };
+        let outcome = self.links.resolve(code, output);
         self.links.clear();
         outcome.map(|()| self.links.layout()).inspect_err(|_| output.truncate(start))
     }
 
     #[cold]
-    pub(super) fn fail(&mut self, kind: ErrorKind) {
-        let position = self.position();
-        self.error.get_or_insert(Error::new(kind, position));
+    fn fail(&mut self, kind: ErrorKind) {
+        self.links.fail(None, self.position(), kind);
+    }
+
+    /// Fails for an instruction that would start here.
+    #[cold]
+    #[inline(never)]
+    pub(super) fn refuse(&mut self, name: &'static str, kind: ErrorKind) {
+        self.links.fail(Some(name), self.position(), kind);
     }
 
     #[inline(always)]
     pub(super) fn write(
         &mut self,
+        name: Name,
         instruction: impl FnOnce(&mut Writer<'_>) -> Result<(), ErrorKind>,
     ) {
         let start = self.len;
         let mut writer = Writer::new(self.window());
         match instruction(&mut writer) {
             Ok(()) => self.len = start + writer.len,
-            Err(kind) => self.fail(kind),
+            Err(kind) => self.refuse(name, kind),
         }
     }
 
@@ -212,13 +237,13 @@ impl Assembler {
 
     /// Records that the last two bytes are a short jump.
     #[inline]
-    pub(super) fn link_jump(&mut self, near: Encoding, target: Label) {
-        self.links.jump(self.position().wrapping_sub(2), near, target);
+    pub(super) fn link_jump(&mut self, name: Name, near: Encoding, target: Label) {
+        self.links.jump(self.position().wrapping_sub(2), name, near, target);
     }
 
     /// Records that the 32 bits at `field`, in the instruction just written from `start`, stand
     /// for the label or symbol of `address`.
-    pub(super) fn link_field(&mut self, start: u32, field: u32, address: &Mem) {
+    pub(super) fn link_field(&mut self, name: &'static str, start: u32, field: u32, address: &Mem) {
         self.buffer[field as usize..][..4].fill(0);
         let mut addend = i64::from(address.displacement);
         if address.has(traits::RIP) {
@@ -230,6 +255,6 @@ impl Assembler {
             let symbol = Symbol { id: address.target.index, kind: address.symbol_kind };
             Reference::Symbol { symbol, addend }
         };
-        self.links.refer(start, field, reference);
+        self.links.refer(Some(name), start, field, reference);
     }
 }

@@ -47,6 +47,11 @@ impl Encoding {
     }
 
     #[inline(always)]
+    pub(super) const fn extends_to_64_bits(self) -> bool {
+        self.byte(7) >> 4 == 8
+    }
+
+    #[inline(always)]
     pub(super) const fn immediate_len(self) -> usize {
         (self.byte(7) & 15) as usize
     }

@@ -6,14 +6,20 @@
 //!
 //! Most jumps that grow are too far from the outset. A processor cannot predict which those are,
 //! so they are grown, and later filled in, without a branch.
+//!
+//! Code with a mistake is laid out all the same, which tells where the mistake would have stood.
 
+use alloc::collections::BTreeMap;
 use alloc::vec::Vec;
 use core::hint::select_unpredictable;
 
 use super::encoding::Encoding;
+use super::raw::Name;
+use super::reference::{Filler, Reference, VENEER_LEN};
 use super::writer::OPERAND_SIZE_PREFIX;
 use crate::label::{Owner, UNBOUND};
-use crate::{Error, ErrorKind, Label, Labels, Relocation, Symbol};
+use crate::pool::Extent;
+use crate::{Error, ErrorKind, Label, Labels, Relocation};
 
 const SHORT_JUMP_LEN: u32 = 2;
 /// No short jump that starts farther than this from a byte passes over it.
@@ -53,8 +59,8 @@ pub fn pad_with_nops(output: &mut Vec<u8>, mut count: usize) {
 /// Where things ended up in the code that [`finish`](super::Assembler::finish) appended.
 #[derive(Clone, Copy, Debug)]
 pub struct Layout<'a> {
-    owner: Owner,
-    offsets: &'a [u32],
+    pub(crate) owner: Owner,
+    pub(crate) offsets: &'a [u32],
     relocations: &'a [Relocation],
 }
 
@@ -89,15 +95,30 @@ struct Stretch {
 #[derive(Clone, Copy)]
 enum StretchKind {
     Jump(Jump),
-    /// To a multiple of `boundary`, unless that takes more than `longest` bytes.
-    Padding {
-        boundary: u32,
-        longest: u32,
-    },
+    Padding(Padding),
+}
+
+/// Brings what lies `skew` bytes on to a multiple of `boundary`, unless that takes more than
+/// `longest` bytes.
+#[derive(Clone, Copy)]
+pub(super) struct Padding {
+    pub boundary: u32,
+    pub longest: u32,
+    pub skew: u8,
+}
+
+impl Padding {
+    const NONE: Self = Self { boundary: 1, longest: 0, skew: 0 };
+
+    fn length_at(self, offset: usize) -> usize {
+        let gap = (offset + usize::from(self.skew)).wrapping_neg() & (self.boundary as usize - 1);
+        if gap <= self.longest as usize { gap } else { 0 }
+    }
 }
 
 #[derive(Clone, Copy)]
 struct Jump {
+    name: Name,
     near: Encoding,
     target: Label,
     /// While it is short: to its target from its end.
@@ -112,25 +133,24 @@ impl Jump {
         i8::try_from(self.distance).is_err()
     }
 
-    /// What the near form would add; nothing if there is none.
+    /// What the near form would add.
     #[inline]
     fn full_growth(&self) -> u8 {
-        ((self.near.opcode_len() + self.near.immediate_len()) as u8)
-            .saturating_sub(SHORT_JUMP_LEN as u8)
+        (self.near.opcode_len() + self.near.immediate_len()) as u8 - SHORT_JUMP_LEN as u8
     }
 }
 
-/// What a 32-bit field stands for. Addends count from the start of the field.
+/// The start of an instruction or of data, for an error.
 #[derive(Clone, Copy)]
-pub(super) enum Reference {
-    Label { target: Label, addend: i64 },
-    Difference { to: Label, from: Label },
-    Symbol { symbol: Symbol, addend: i64 },
+struct Site {
+    start: Mark,
+    name: Option<&'static str>,
 }
 
+/// No stretch lies between the site and the field.
 struct Fixup {
-    instruction: u32,
-    field: Mark,
+    site: Site,
+    field: u32,
     reference: Reference,
 }
 
@@ -140,6 +160,10 @@ pub(super) struct Links {
     owner: Owner,
     /// The owner of the labels in `offsets`.
     finished: Owner,
+    /// The address of the output's first byte.
+    pub(super) base: Option<u64>,
+    /// The first mistake.
+    fault: Option<(ErrorKind, Site)>,
     labels: Vec<Mark>,
     stretches: Vec<Stretch>,
     fixups: Vec<Fixup>,
@@ -169,23 +193,54 @@ impl Links {
     }
 
     #[inline]
-    pub(super) fn jump(&mut self, position: u32, near: Encoding, target: Label) {
-        let kind = StretchKind::Jump(Jump { near, target, distance: 0, growth: 0 });
+    pub(super) fn jump(&mut self, position: u32, name: Name, near: Encoding, target: Label) {
+        let kind = StretchKind::Jump(Jump { name, near, target, distance: 0, growth: 0 });
         self.stretches.push(Stretch { position, kind });
     }
 
-    pub(super) fn align(&mut self, position: u32, boundary: u32, longest: u32) {
-        self.stretches.push(Stretch { position, kind: StretchKind::Padding { boundary, longest } });
+    pub(super) fn pad(&mut self, position: u32, padding: Padding) {
+        self.stretches.push(Stretch { position, kind: StretchKind::Padding(padding) });
     }
 
-    pub(super) fn refer(&mut self, instruction: u32, field: u32, reference: Reference) {
-        self.fixups.push(Fixup { instruction, field: self.mark(field), reference });
+    pub(super) fn refer(
+        &mut self,
+        name: Option<&'static str>,
+        start: u32,
+        field: u32,
+        reference: Reference,
+    ) {
+        self.fixups.push(Fixup { site: Site { start: self.mark(start), name }, field, reference });
+    }
+
+    pub(super) fn fail(&mut self, name: Option<&'static str>, position: u32, kind: ErrorKind) {
+        self.fault.get_or_insert((kind, Site { start: self.mark(position), name }));
+    }
+
+    /// Records that the last instruction starts at `start`, rather than at `position`.
+    pub(super) fn backdate(&mut self, position: u32, start: u32) {
+        let (fault, fixup) = (self.fault.as_mut(), self.fixups.last_mut());
+        let sites = fault.map(|it| &mut it.1).into_iter().chain(fixup.map(|it| &mut it.site));
+        sites.filter(|it| it.start.position == position).for_each(|it| it.start.position = start);
+    }
+
+    /// The most that jumps and veneers can add, and the greatest alignment.
+    pub(super) fn growth(&self) -> Extent {
+        let may_be_far = |fixup: &&Fixup| matches!(fixup.reference, Reference::Address(_));
+        let size = self.fixups.iter().filter(may_be_far).count() * VENEER_LEN;
+        self.stretches.iter().fold(Extent { size, alignment: 1 }, |extent, it| match it.kind {
+            StretchKind::Jump(jump) => {
+                Extent { size: extent.size + usize::from(jump.full_growth()), ..extent }
+            }
+            StretchKind::Padding(it) => {
+                Extent { alignment: extent.alignment.max(it.boundary), ..extent }
+            }
+        })
     }
 
     /// The position after the last stretch.
     pub(super) fn fixed_since(&self) -> u32 {
         self.stretches.last().map_or(0, |stretch| match stretch.kind {
-            StretchKind::Padding { longest, .. } => stretch.position + longest,
+            StretchKind::Padding(padding) => stretch.position + padding.longest,
             _ => stretch.position.wrapping_add(SHORT_JUMP_LEN),
         })
     }
@@ -197,6 +252,7 @@ impl Links {
 
     pub(super) fn clear(&mut self) {
         self.owner = Owner::default();
+        self.fault = None;
         self.labels.clear();
         self.stretches.clear();
         self.fixups.clear();
@@ -215,10 +271,10 @@ impl Links {
         };
         self.finished = self.owner;
         check_length(code.len())?;
-        self.grow_distant_jumps()?;
-        self.allow_for_growth()?;
+        self.grow_distant_jumps();
+        self.allow_for_growth();
         while let Some(jump) = self.grown.pop() {
-            self.push_neighbours(jump as usize)?;
+            self.push_neighbours(jump as usize);
         }
         self.copy(code, output);
         check_length(output.len())?;
@@ -228,65 +284,63 @@ impl Links {
             _ => offset_of(label, &self.shifts),
         }));
         self.fill_jumps(output);
-        self.fill_references(output)
+        self.fill_references(output);
+        check_length(output.len())?;
+        let Some((kind, Site { start, name })) = self.fault else { return Ok(()) };
+        let offset = offset_of(start, &self.shifts);
+        Err(Error { kind, position: start.position, offset, instruction: name })
     }
 
     /// Grows the jumps that are too far even if all others stay short, and sums their growth up
-    /// in `shifts`.
-    fn grow_distant_jumps(&mut self) -> Result<(), Error> {
+    /// in `shifts`. One that has no target is a mistake, and from here on only two bytes.
+    fn grow_distant_jumps(&mut self) {
         let mut shift = 0;
         self.shifts.clear();
         self.shifts.push(shift);
-        for Stretch { position, kind } in &mut self.stretches {
+        for (stretches, Stretch { position, kind }) in (0..).zip(&mut self.stretches) {
             if let StretchKind::Jump(jump) = kind {
-                let label = self
-                    .labels
-                    .get(self.owner.index(jump.target))
-                    .filter(|mark| mark.position != UNBOUND);
-                let label =
-                    label.ok_or_else(|| Error::new(self.owner.fault(jump.target), *position))?;
-                jump.distance = label.position.wrapping_sub(*position + SHORT_JUMP_LEN) as i32;
-                jump.growth = select_unpredictable(jump.is_too_far(), jump.full_growth(), 0);
-                shift = shift.wrapping_add(jump.growth.into());
+                let label = self.labels.get(self.owner.index(jump.target));
+                if let Some(label) = label.filter(|mark| mark.position != UNBOUND) {
+                    jump.distance = label.position.wrapping_sub(*position + SHORT_JUMP_LEN) as i32;
+                    jump.growth = select_unpredictable(jump.is_too_far(), jump.full_growth(), 0);
+                    shift = shift.wrapping_add(jump.growth.into());
+                } else {
+                    let start = Mark { position: *position, stretches };
+                    let site = Site { start, name: Some(jump.name) };
+                    self.fault.get_or_insert((self.owner.fault(jump.target), site));
+                    *kind = StretchKind::Padding(Padding::NONE);
+                }
             }
             self.shifts.push(shift);
         }
-        Ok(())
     }
 
     /// Lengthens each jump by the growth so far between it and its target.
-    fn allow_for_growth(&mut self) -> Result<(), Error> {
+    fn allow_for_growth(&mut self) {
         for index in 0..self.stretches.len() {
             if let StretchKind::Jump(Jump { target, .. }) = self.stretches[index].kind {
                 let at_target = self.shifts[self.labels[target.index as usize].stretches as usize];
-                self.lengthen(index, at_target.wrapping_sub(self.shifts[index + 1]) as i32)?;
+                self.lengthen(index, at_target.wrapping_sub(self.shifts[index + 1]) as i32);
             }
         }
-        Ok(())
     }
 
     /// Adds `change` to a jump's distance, and grows a short one if that is too far.
     #[inline]
-    fn lengthen(&mut self, index: usize, change: i32) -> Result<(), Error> {
-        let Stretch { position, kind: StretchKind::Jump(jump) } = &mut self.stretches[index] else {
-            return Ok(());
-        };
+    fn lengthen(&mut self, index: usize, change: i32) {
+        let StretchKind::Jump(jump) = &mut self.stretches[index].kind else { return };
         jump.distance =
             select_unpredictable(jump.growth == 0, jump.distance.saturating_add(change), 0);
         if jump.is_too_far() {
-            if !jump.near.exists() {
-                return Err(Error::new(ErrorKind::JumpOutOfRange, *position));
-            }
             jump.growth = jump.full_growth();
             self.grown.push(index as u32);
         }
-        Ok(())
     }
 
     /// Lengthens the short jumps across the one that has grown.
-    fn push_neighbours(&mut self, grown: usize) -> Result<(), Error> {
+    fn push_neighbours(&mut self, grown: usize) {
         let Stretch { position, kind: StretchKind::Jump(jump) } = self.stretches[grown] else {
-            return Ok(());
+            return;
         };
         let growth = i32::from(jump.growth);
         for index in (0..grown).rev() {
@@ -294,7 +348,7 @@ impl Links {
                 break;
             }
             if self.short_target(index).is_some_and(|target| target > grown) {
-                self.lengthen(index, growth)?;
+                self.lengthen(index, growth);
             }
         }
         for index in grown + 1..self.stretches.len() {
@@ -302,10 +356,9 @@ impl Links {
                 break;
             }
             if self.short_target(index).is_some_and(|target| target <= grown) {
-                self.lengthen(index, -growth)?;
+                self.lengthen(index, -growth);
             }
         }
-        Ok(())
     }
 
     /// How many stretches lie before the target of a jump that is still short.
@@ -332,11 +385,10 @@ impl Links {
                     output.truncate(end);
                     copied = position + SHORT_JUMP_LEN as usize;
                 }
-                StretchKind::Padding { boundary, longest } => {
+                StretchKind::Padding(padding) => {
                     output.extend_from_slice(&code[copied..position]);
-                    let gap = output.len().next_multiple_of(boundary as usize) - output.len();
-                    pad_with_nops(output, if gap <= longest as usize { gap } else { 0 });
-                    copied = position + longest as usize;
+                    pad_with_nops(output, padding.length_at(output.len()));
+                    copied = position + padding.longest as usize;
                 }
             }
             self.shifts.push(output.len().wrapping_sub(copied) as u32);
@@ -357,29 +409,21 @@ impl Links {
         }
     }
 
-    fn fill_references(&mut self, output: &mut [u8]) -> Result<(), Error> {
+    fn fill_references(&mut self, output: &mut Vec<u8>) {
         self.relocations.clear();
-        for fixup in &self.fixups {
-            let offset = offset_of(fixup.field, &self.shifts);
-            let fault = |kind| Error::new(kind, fixup.instruction);
-            let bound = |label: Label| {
-                let offset = self.layout().offset(label);
-                offset.map(i64::from).ok_or_else(|| fault(self.owner.fault(label)))
-            };
-            let value = match fixup.reference {
-                Reference::Label { target, addend } => {
-                    (bound(target)? - i64::from(offset)).saturating_add(addend)
-                }
-                Reference::Difference { to, from } => bound(to)? - bound(from)?,
-                Reference::Symbol { symbol, addend } => {
-                    self.relocations.push(Relocation { offset, symbol, addend });
-                    continue;
-                }
-            };
-            let value = i32::try_from(value).or(Err(fault(ErrorKind::DisplacementOutOfRange)))?;
-            output[offset as usize..][..4].copy_from_slice(&value.to_le_bytes());
+        if self.fixups.is_empty() {
+            return;
         }
-        Ok(())
+        let layout = Layout { owner: self.owner, offsets: &self.offsets, relocations: &[] };
+        let mut filler = Filler { output, layout, base: self.base, veneers: BTreeMap::new() };
+        for &Fixup { site, field, reference } in &self.fixups {
+            let offset = offset_of(Mark { position: field, ..site.start }, &self.shifts);
+            if let Reference::Symbol { symbol, addend } = reference {
+                self.relocations.push(Relocation { offset, symbol, addend });
+            } else if let Err(kind) = filler.fill(offset, reference) {
+                self.fault.get_or_insert((kind, site));
+            }
+        }
     }
 }
 

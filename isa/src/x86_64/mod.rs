@@ -5,10 +5,10 @@
 //! | Operand | Written as |
 //! |---|---|
 //! | register | a constant of [`regs`], or `Xmm::ALL[n]`; [`Gpr`] has no width yet |
-//! | immediate | an `i64` |
+//! | immediate | any [`Integer`]; an `i64` where nothing else can stand, as last in `pshufd` |
 //! | memory | a [`Mem`], with `.dword()` and the like if nothing else gives its width |
 //! | either, at run time | [`RegMem`], [`XmmMem`] |
-//! | branch target | a [`Label`] or a [`Symbol`] |
+//! | branch target | a [`Label`], which [`Short`] or [`Near`] may wrap; a [`Symbol`]; an [`Address`](crate::Address) |
 //! | mask | `ZMM0.mask(K1)`, `ZMM0.mask_zero(K1)` |
 //! | broadcast | `address.zmmword().broadcast()` |
 //! | rounding | `ZMM2.round(Rounding::Up)` or `ZMM2.sae()`, on the last register |
@@ -18,24 +18,29 @@
 
 mod assembler;
 mod decoration;
+mod display;
 pub mod dynamic;
 mod encoding;
+mod jit;
 mod layout;
 mod memory;
 #[doc(hidden)]
 pub mod raw;
+mod reference;
 mod register;
 pub mod regs;
+mod restriction;
 mod writer;
 
 mod generated {
     include!(concat!(env!("OUT_DIR"), "/x86_64_encoder.rs"));
 }
 
-pub use crate::{Error, ErrorKind, Label, Labels, Relocation, Symbol};
+pub use crate::{Error, ErrorKind, Integer, Label, Labels, PatchPoint, Relocation, Symbol};
 pub use assembler::{Assembler, SizedAssembler};
 pub use decoration::{Broadcast, Masked, Rounded, Rounding, Sae};
 pub use generated::*;
+pub use jit::{Destination, Near, Short};
 pub use layout::{FILLER, Layout, pad_with_nops};
 pub use memory::{Absolute, Mem, Ptr, RegMem, Rm, Vsib, XmmMem};
 pub use register::{

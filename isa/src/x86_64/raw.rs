@@ -5,10 +5,23 @@
 pub use super::encoding::Encoding;
 pub use super::memory::Either;
 use super::memory::Mem;
+use super::reference::Reference;
 pub use super::writer::{Fields, RmField};
 use super::writer::{VexLength, Writer};
 use super::{Assembler, Size, SizedAssembler};
-use crate::{ErrorKind, Label, Symbol};
+pub use crate::Address;
+use crate::{ErrorKind, Integer, Label, Symbol};
+
+/// One row of a method's table: the mnemonic, the encoding words of its forms and, if any of them
+/// needs a CPU feature, the number of each one's set of features.
+pub struct Forms<const WORDS: usize, const NEEDS: usize>(
+    pub &'static str,
+    pub [u64; WORDS],
+    pub [u16; NEEDS],
+);
+
+/// The mnemonic, for errors. It is the start of a row, so that passing it costs next to nothing.
+pub type Name = &'static &'static str;
 
 /// A typed operand, reduced to what its field holds.
 pub trait Field: Copy {
@@ -37,18 +50,19 @@ impl Field for i64 {
 macro_rules! with_modrm {
     ($(#[$inlining:meta] $name:ident($($argument:expr)?);)*) => {$(
         #[$inlining]
-        pub fn $name<R: RmField>(asm: &mut Assembler, form: Encoding, fields: Fields<R>) {
+        pub fn $name<R: RmField>(asm: &mut Assembler, name: Name, form: Encoding, fields: Fields<R>) {
             #[inline(never)]
-            fn unusual(asm: &mut Assembler, form: Encoding, fields: &Fields<Mem>) {
-                asm.write_and_link(&fields.rm, |writer| writer.$name(form, fields $(, $argument)?));
+            fn unusual(asm: &mut Assembler, name: Name, form: Encoding, fields: &Fields<Mem>) {
+                asm.write_and_link(name, &fields.rm, |writer| writer.$name(form, fields $(, $argument)?));
             }
 
             match fields.rm.address() {
                 Some(&rm) if rm.traits | rm.segment != 0 => {
                     core::hint::cold_path();
-                    unusual(asm, form, &fields.with_rm(rm));
+                    unusual(asm, name, form, &fields.with_rm(rm));
                 }
                 _ => asm.write(
+                    name,
                     #[inline(always)]
                     |writer| writer.$name(form, &fields $(, $argument)?),
                 ),
@@ -71,54 +85,114 @@ impl<R> Fields<R> {
 }
 
 #[inline(always)]
-pub fn plain(asm: &mut Assembler, form: Encoding, register: u8, immediate: Option<i64>) {
+pub fn plain(
+    asm: &mut Assembler,
+    name: Name,
+    form: Encoding,
+    register: u8,
+    immediate: Option<i64>,
+) {
     asm.write(
+        name,
         #[inline(always)]
         |writer| writer.plain(form, register, immediate),
     );
 }
 
 #[inline]
-pub fn plain_vex(asm: &mut Assembler, form: Encoding) {
-    asm.write(|writer| {
+pub fn plain_vex(asm: &mut Assembler, name: Name, form: Encoding) {
+    asm.write(name, |writer| {
         writer.vex_opcode(form, 0, 0, VexLength::Shortest);
         Ok(())
     });
 }
 
-/// The byte that follows another immediate.
-#[inline]
-pub fn second_immediate(asm: &mut Assembler, value: i64) {
-    match value {
-        -128..=255 => asm.bytes(&[value as u8]),
-        _ => asm.fail(ErrorKind::ImmediateOutOfRange),
+/// An immediate as the writer takes it, unless it is too large for all of `forms`.
+#[inline(always)]
+pub fn narrow(
+    asm: &mut Assembler,
+    name: Name,
+    forms: &[Encoding],
+    value: impl Integer,
+) -> Option<i64> {
+    let value = value.widen();
+    // The upper half of `u64` looks negative from here on, which only 64 bits make the same.
+    let is_64_bit = || forms.iter().any(|form| form.extends_to_64_bits());
+    if i64::try_from(value).is_ok() || u64::try_from(value).is_ok() && is_64_bit() {
+        return Some(value as i64);
     }
+    refuse(asm, name, forms, ErrorKind::ImmediateOutOfRange);
+    None
 }
 
-/// A jump that starts as `short` and becomes `near`, if that exists, when it must.
+/// An instruction that a whole other one, of one byte, goes before.
 #[inline]
-pub fn jump(asm: &mut Assembler, short: Encoding, near: Encoding, target: Label) {
-    plain(asm, short, 0, Some(0));
-    asm.link_jump(near, target);
+pub fn with_lead(asm: &mut Assembler, byte: u8, rest: impl FnOnce(&mut Assembler)) {
+    let start = asm.position();
+    asm.bytes(&[byte]);
+    rest(asm);
+    asm.links.backdate(start + 1, start);
+}
+
+/// An instruction whose immediate is followed by another, of one byte.
+#[inline]
+pub fn with_second_immediate(
+    asm: &mut Assembler,
+    name: Name,
+    value: i64,
+    start: impl FnOnce(&mut Assembler),
+) {
+    if !matches!(value, -128..=255) {
+        return asm.refuse(name, ErrorKind::ImmediateOutOfRange);
+    }
+    start(asm);
+    asm.bytes(&[value as u8]);
+}
+
+/// A jump that starts as `short` and becomes `near` when it must.
+#[inline]
+pub fn jump(asm: &mut Assembler, name: Name, short: Encoding, near: Encoding, target: Label) {
+    plain(asm, name, short, 0, Some(0));
+    asm.link_jump(name, near, target);
+}
+
+/// A branch that always has an 8-bit distance.
+pub fn short_jump(asm: &mut Assembler, name: Name, form: Encoding, target: Label) {
+    branch(asm, name, form, Reference::Short(target));
 }
 
 /// A branch that always has a 32-bit distance.
 #[inline]
-pub fn branch_to_label(asm: &mut Assembler, form: Encoding, target: Label) {
-    branch(asm, form, &Mem::label(target));
+pub fn branch_to_label(asm: &mut Assembler, name: Name, form: Encoding, target: Label) {
+    branch(asm, name, form, Reference::Label { target, addend: -4 });
 }
 
 #[inline]
-pub fn branch_to_symbol(asm: &mut Assembler, form: Encoding, target: Symbol) {
-    branch(asm, form, &Mem::symbol(target));
+pub fn branch_to_symbol(asm: &mut Assembler, name: Name, form: Encoding, symbol: Symbol) {
+    branch(asm, name, form, Reference::Symbol { symbol, addend: -4 });
 }
 
-fn branch(asm: &mut Assembler, form: Encoding, target: &Mem) {
-    asm.write_and_link(target, |writer| {
-        writer.plain(form, 0, Some(0))?;
-        writer.displacement_at = writer.len - form.immediate_len();
-        Ok(())
-    });
+#[inline]
+pub fn branch_to_address(asm: &mut Assembler, name: Name, form: Encoding, target: Address) {
+    branch(asm, name, form, Reference::Address(target));
+}
+
+fn branch(asm: &mut Assembler, name: Name, form: Encoding, reference: Reference) {
+    let start = asm.position();
+    plain(asm, name, form, 0, Some(0));
+    let field = asm.position().wrapping_sub(form.immediate_len() as u32);
+    asm.links.refer(Some(name), start, field, reference);
+}
+
+/// Whether `asm` may use the CPU features that `needs` names, with spaces between them.
+#[inline]
+pub fn has_features(asm: &Assembler, needs: &str) -> bool {
+    !asm.is_restricted() || asm.has_features(needs.split_ascii_whitespace())
+}
+
+#[cold]
+pub fn lack_feature(asm: &mut Assembler, name: Name) {
+    asm.refuse(name, ErrorKind::MissingFeature);
 }
 
 /// Whether the registers, or'ed together, are within VEX's reach.
@@ -151,8 +225,9 @@ pub fn is_shorter_reversed(reg: u8, rm: u8) -> bool {
 
 /// Fails for `cause`, or for a lack of forms if this member of the family has none of these.
 #[cold]
-pub fn refuse(asm: &mut Assembler, forms: &[Encoding], cause: ErrorKind) {
-    asm.fail(if forms.iter().any(|form| form.exists()) { cause } else { ErrorKind::NoSuchForm });
+pub fn refuse(asm: &mut Assembler, name: Name, forms: &[Encoding], cause: ErrorKind) {
+    let exists = forms.iter().any(|form| form.exists());
+    asm.refuse(name, if exists { cause } else { ErrorKind::NoSuchForm });
 }
 
 #[inline(always)]
@@ -165,18 +240,19 @@ impl Assembler {
     #[inline(always)]
     fn write_and_link(
         &mut self,
+        name: Name,
         address: &Mem,
         instruction: impl FnOnce(&mut Writer<'_>) -> Result<(), ErrorKind>,
     ) {
         let start = self.position();
         let mut field = None;
-        self.write(|writer| {
+        self.write(name, |writer| {
             instruction(writer)?;
             field = Some(start.wrapping_add(writer.displacement_at as u32));
             Ok(())
         });
         if let Some(field) = field.filter(|_| address.has_target()) {
-            self.link_field(start, field, address);
+            self.link_field(name, start, field, address);
         }
     }
 }

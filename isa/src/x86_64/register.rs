@@ -100,31 +100,53 @@ impl Gpr {
         R14 = 14,
         R15 = 15
     );
-
-    /// The low 8 bits.
-    #[inline]
-    pub const fn byte(self) -> Gpr8 {
-        Gpr8(self.0)
-    }
-
-    /// The low 16 bits.
-    #[inline]
-    pub const fn word(self) -> Gpr16 {
-        Gpr16(self.0)
-    }
-
-    /// The low 32 bits.
-    #[inline]
-    pub const fn dword(self) -> Gpr32 {
-        Gpr32(self.0)
-    }
-
-    /// All 64 bits.
-    #[inline]
-    pub const fn qword(self) -> Gpr64 {
-        Gpr64(self.0)
-    }
 }
+
+/// Gives each of the classes the same methods, which lead to other parts of one register.
+macro_rules! conversions {
+    ([$($class:ident)*] $methods:tt) => {$(conversions!($class $methods);)*};
+    ($class:ident {$($(#[$doc:meta])* $name:ident -> $result:ident;)*}) => {
+        impl $class {$(
+            $(#[$doc])*
+            #[inline]
+            pub const fn $name(self) -> $result {
+                $result(whole!($class, self.0))
+            }
+        )*}
+    };
+}
+
+/// The code of the register that one of a class is part of: `ah` belongs to `rax`, not `rsp`.
+macro_rules! whole {
+    (Gpr8, $code:expr) => {
+        if $code & HIGH_BYTE == 0 { $code } else { $code & 3 }
+    };
+    ($class:ident, $code:expr) => {
+        $code
+    };
+}
+
+conversions!([Gpr Gpr8 Gpr16 Gpr32 Gpr64] {
+    /// The low 8 bits of the register: `al` for `ah`, too.
+    byte -> Gpr8;
+    /// Its low 16 bits.
+    word -> Gpr16;
+    /// Its low 32 bits.
+    dword -> Gpr32;
+    /// All its 64 bits.
+    qword -> Gpr64;
+    /// The register without a width.
+    gpr -> Gpr;
+});
+
+conversions!([Xmm Ymm Zmm] {
+    /// The low 128 bits of the register.
+    xmm -> Xmm;
+    /// Its low 256 bits.
+    ymm -> Ymm;
+    /// All its 512 bits.
+    zmm -> Zmm;
+});
 
 impl From<Gpr64> for Gpr {
     #[inline]

@@ -223,16 +223,25 @@ fn decoration(modifiers: &Modifiers) -> u8 {
 impl Assembler {
     /// Emits an instruction that was chosen at run time. Its address may hold a label or symbol.
     pub fn instruction(&mut self, instruction: &Instruction) {
+        let name = || instruction.form.name();
+        if self.is_restricted() && !self.has_features(instruction.form.features()) {
+            return self.refuse(name(), ErrorKind::MissingFeature);
+        }
         let encoded = match instruction.encode() {
             Ok(encoded) => encoded,
-            Err(kind) => return self.fail(kind),
+            Err(kind) => return self.refuse(name(), kind),
         };
         let start = self.position();
         self.bytes(encoded.bytes());
         if let Some(Operand::Mem(address, _)) = instruction.operand_in(Field::Rm)
             && address.has_target()
         {
-            self.link_field(start, start + encoded.span(Part::Displacement).start as u32, &address);
+            self.link_field(
+                name(),
+                start,
+                start + encoded.span(Part::Displacement).start as u32,
+                &address,
+            );
         }
     }
 }

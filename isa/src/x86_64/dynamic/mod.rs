@@ -45,6 +45,7 @@ pub use instruction::{Hint, Instruction, Modifiers};
 pub use mnemonic::{Mnemonic, Syntax};
 pub use operand::{Address, Operand, Reg, RegClass};
 pub use text::Text;
+pub(super) use text::{intel_address, width_name};
 
 /// The 16-bit entry `index` of a generated table.
 #[inline]

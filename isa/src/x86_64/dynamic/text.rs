@@ -82,7 +82,7 @@ impl<'a> Text<'a> {
                 match self.syntax {
                     Syntax::Att => self.att_address(&memory.into(), f)?,
                     Syntax::Intel => {
-                        self.intel_address(&memory.into(), self.width(spec, bits), f)?
+                        intel_address(&memory.into(), self.displacement, self.width(spec, bits), f)?
                     }
                 }
                 let count = self.instruction.modifiers.broadcast;
@@ -131,27 +131,6 @@ impl<'a> Text<'a> {
         f.write_str(")")
     }
 
-    fn intel_address(&self, address: &Address, width: &str, f: &mut Formatter<'_>) -> fmt::Result {
-        f.write_str(width)?;
-        address.segment.map_or(Ok(()), |segment| write!(f, "{segment}:"))?;
-        f.write_str("[")?;
-        let mut plus = "";
-        if let Some(base) = address.base {
-            base.fmt(f)?;
-            plus = " + ";
-        }
-        if let Some(index) = address.index {
-            write!(f, "{plus}{}*{index}", address.scale)?;
-            plus = " + ";
-        }
-        match (self.displacement, address.displacement) {
-            (Some(expression), _) => write!(f, "{plus}{expression}]"),
-            (None, 0) if !plus.is_empty() => f.write_str("]"),
-            (None, value @ ..0) if !plus.is_empty() => write!(f, " - {}]", -value),
-            (None, value) => write!(f, "{plus}{value}]"),
-        }
-    }
-
     fn mask(&self, f: &mut Formatter<'_>) -> fmt::Result {
         let modifiers = &self.instruction.modifiers;
         let Some(mask) = modifiers.mask else { return Ok(()) };
@@ -189,7 +168,33 @@ impl Display for Text<'_> {
     }
 }
 
-fn width_name(bits: u16) -> &'static str {
+pub(in crate::x86_64) fn intel_address(
+    address: &Address,
+    expression: Option<&str>,
+    width: &str,
+    f: &mut Formatter<'_>,
+) -> fmt::Result {
+    f.write_str(width)?;
+    address.segment.map_or(Ok(()), |segment| write!(f, "{segment}:"))?;
+    f.write_str("[")?;
+    let mut plus = "";
+    if let Some(base) = address.base {
+        base.fmt(f)?;
+        plus = " + ";
+    }
+    if let Some(index) = address.index {
+        write!(f, "{plus}{}*{index}", address.scale)?;
+        plus = " + ";
+    }
+    match (expression, address.displacement) {
+        (Some(expression), _) => write!(f, "{plus}{expression}]"),
+        (None, 0) if !plus.is_empty() => f.write_str("]"),
+        (None, value @ ..0) if !plus.is_empty() => write!(f, " - {}]", -value),
+        (None, value) => write!(f, "{plus}{value}]"),
+    }
+}
+
+pub(in crate::x86_64) fn width_name(bits: u16) -> &'static str {
     match bits {
         8 => "byte ptr ",
         16 => "word ptr ",

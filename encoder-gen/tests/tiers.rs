@@ -1,0 +1,43 @@
+//! A Cargo feature of `rcc-isa` adds calls to its typed encoder, and changes none.
+
+use std::collections::BTreeMap;
+
+use rcc_encoder_gen::Tables;
+use rcc_encoder_gen::x86_64::api::{Api, Body, Recipe};
+use rcc_encoder_gen::x86_64::{Table, Tier};
+
+/// All that decides what a call does: which immediates take any type, and the forms that are
+/// tried, each with its word and features for every variant.
+type Meaning = (Vec<bool>, Vec<(Recipe, Vec<(u64, Vec<usize>)>)>);
+
+fn calls(table: &Table, tier: Tier) -> BTreeMap<String, Meaning> {
+    let api = Api::new(table, tier);
+    let mut calls = BTreeMap::new();
+    for method in &api.methods {
+        let shape = &api.shapes[method.shape].1;
+        for (signature, body) in &shape.signatures {
+            let candidates = if let Body::Candidates(all) = body { &all[..] } else { &[] };
+            let forms = candidates.iter().map(|candidate| {
+                let slots = method.table.iter().map(|row| row[candidate.slot]);
+                let slots = slots.map(|slot| (slot.word, api.needs[slot.needs].clone()));
+                (candidate.recipe.clone(), slots.collect())
+            });
+            let integers = (0..shape.arity).map(|it| shape.takes_any_integer(signature, it));
+            let call =
+                format!("{:?} {} {:?} {signature:?}", method.receiver, method.name, method.folds);
+            calls.insert(call, (integers.collect(), forms.collect()));
+        }
+    }
+    calls
+}
+
+#[test]
+fn a_call_means_the_same_in_every_tier_that_has_it() {
+    let table = Tables::load(&[concat!(env!("CARGO_MANIFEST_DIR"), "/../isa")]).unwrap().x86_64;
+    let tiers = [Tier::Base, Tier::Avx, Tier::Avx512].map(|tier| calls(&table, tier));
+    for [lower, higher] in tiers.array_windows() {
+        assert!(lower.len() < higher.len());
+        let changed = lower.iter().filter(|&(call, meaning)| higher.get(call) != Some(meaning));
+        assert_eq!(changed.map(|(call, _)| call).collect::<Vec<_>>(), [""; 0]);
+    }
+}
