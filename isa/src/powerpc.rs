@@ -1,4 +1,6 @@
-//! 32-bit big-endian PowerPC: the user-level integer and floating-point instructions.
+//! 32-bit big-endian PowerPC: integer, floating-point, decimal, system and vector instructions.
+//!
+//! The Cargo feature `altivec` adds the typed methods for the last.
 
 use crate::fixed::{self, InstructionSet, Kind, display_register, register_type};
 
@@ -42,11 +44,11 @@ register_type! {
     /// One of the eight fields of the condition register.
     CrField, 0..=7
 }
-display_register!(Gpr, "r");
-display_register!(GprOrR0, "r");
-display_register!(GprOrZero, "r", ZERO = "0");
-display_register!(Fpr, "f");
-display_register!(CrField, "cr");
+display_register!(Gpr, "%r");
+display_register!(GprOrR0, "%r");
+display_register!(GprOrZero, "%r", ZERO = "0");
+display_register!(Fpr, "%f");
+display_register!(CrField, "%cr");
 
 /// Whether a rotation can take `value` as its mask.
 #[inline]

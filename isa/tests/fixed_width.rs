@@ -104,6 +104,7 @@ fn powerpc_has_what_llvm_mc_lacks() {
         ("ecowx\t%r30, 0, %r1", 0x7fc00b6c),
         ("mtfsb0.\t9", 0xfd20008d),
         ("mtfsb1.\t22", 0xfec0004d),
+        ("dquai\t-6, %f19, %f24, 1", 0xee7ac286),
     ];
     for (text, word) in cases {
         let bytes = u32::to_be_bytes(word);

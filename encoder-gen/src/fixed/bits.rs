@@ -174,6 +174,6 @@ impl Operands<'_> {
 }
 
 /// A fold's cell has `~` for a space.
-fn words(text: &str) -> impl Iterator<Item = &str> {
+pub(super) fn words(text: &str) -> impl Iterator<Item = &str> {
     text.split('~').flat_map(str::split_whitespace)
 }

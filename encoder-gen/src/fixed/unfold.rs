@@ -1,6 +1,6 @@
 //! Turns rows into forms.
 
-use super::bits::Operands;
+use super::bits::{Operands, words};
 use super::method::{Candidate, Methods};
 use super::names::NameSet;
 use super::row::{File, Role, Row};
@@ -160,7 +160,7 @@ impl<'r> Unfolder<'_, 'r> {
 
     /// Adds the form under each of its mnemonics, of which only the first is printed.
     fn add_spellings(&mut self, mut form: Form, mnemonics: &str) -> Result<(), Fault<'r>> {
-        let mnemonics: Vec<_> = mnemonics.split_whitespace().collect();
+        let mnemonics: Vec<_> = words(mnemonics).collect();
         let Some((first, others)) = mnemonics.split_first() else {
             return Err("the row has no mnemonic".into()).blame(self.row.name);
         };

@@ -49,7 +49,16 @@ static SUBJECTS: [Subject; 2] = [
         set: &rcc_isa::powerpc::INSTRUCTIONS,
         typed: |form, values| typed(|asm| powerpc::drive(asm, form, values)),
         llvm_arguments: &["-triple=powerpc-linux-gnu"],
-        unknown_to_llvm: &["lswx", "stswx", "mcrxr", "eciwx", "ecowx", "mtfsb0.", "mtfsb1."],
+        unknown_to_llvm: &[
+            "lswx",
+            "stswx",
+            "mcrxr",
+            "eciwx",
+            "ecowx",
+            "mtfsb0.",
+            "mtfsb1.",
+            "<e:-16..-1>, <d:{q_reg}>, <b:{q_reg}>, <m:u2>",
+        ],
         is_promised: completeness::is_promised_on_powerpc,
     },
 ];
