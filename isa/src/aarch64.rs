@@ -1,16 +1,28 @@
-//! AArch64: the base integer, memory, atomic, barrier and scalar floating-point instructions.
+//! AArch64. The Cargo features `neon` and `sve` add the methods for the vector instructions.
 //!
 //! ```
-//! use rcc_isa::aarch64::{Assembler, Gpr, GprOrSp, INSTRUCTIONS, Size};
+//! use rcc_isa::aarch64::{Assembler, INSTRUCTIONS, Size, regs::*};
 //!
 //! let (mut asm, mut code) = (Assembler::new(), Vec::new());
-//! asm.add_imm(Size::X, Gpr::new(0).unwrap(), GprOrSp::SP, 16);
+//! asm.add_imm(Size::X, X0, SP, 16);
 //! asm.finish(&mut code)?;
 //! let instruction = INSTRUCTIONS.decode(code.try_into().unwrap()).unwrap();
 //! assert_eq!(instruction.to_string(), "add\tx0, sp, #16");
 //! # Ok::<(), rcc_isa::Error>(())
 //! ```
 
+mod appendix;
+mod constants;
+mod data;
+mod far;
+mod memory;
+pub mod regs;
+
+pub(crate) use appendix::Appendix;
+pub use constants::Float;
+pub use memory::Transfer;
+
+pub use crate::fixed::Target::{Long, Short};
 use crate::fixed::{self, InstructionSet, Kind, display_register, register_type};
 
 include!(concat!(env!("OUT_DIR"), "/aarch64.rs"));
@@ -26,6 +38,39 @@ impl fixed::Architecture for Aarch64 {
     #[inline]
     fn instructions() -> &'static InstructionSet {
         &INSTRUCTIONS
+    }
+
+    fn long_form_words(form: u16) -> u32 {
+        far::Class::of(form).long_form_words()
+    }
+
+    fn long_form(asm: &mut Assembler, form: u16, word: u32, distance: i64) {
+        asm.long_form(form, word, distance);
+    }
+
+    #[inline]
+    fn place_appendix(asm: &mut Assembler, start: usize) {
+        if !asm.appendix.is_empty() {
+            asm.place_appendix(start);
+        }
+    }
+}
+
+impl GprOrSp {
+    /// The register, unless it is the stack pointer.
+    #[inline]
+    pub const fn as_gpr(self) -> Option<Gpr> {
+        Gpr::new(self.0)
+    }
+}
+
+impl Cond {
+    /// The condition that holds when this one does not. `Al` and `Nv` have none: they give each
+    /// other, and both always hold.
+    #[inline]
+    pub const fn negate(self) -> Self {
+        use Cond::*;
+        [Ne, Eq, Lo, Hs, Pl, Mi, Vc, Vs, Ls, Hi, Lt, Ge, Le, Gt, Nv, Al][self as usize]
     }
 }
 

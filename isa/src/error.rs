@@ -56,7 +56,7 @@ pub enum ErrorKind {
     Misaligned,
     /// A sequence needs a scratch register that is one of its operands.
     ScratchInUse,
-    /// A frame's rules are out of order, lie outside it, or cannot be written in DWARF.
+    /// A frame is empty or overlaps another, or one of its rules cannot hold.
     InvalidFrame,
 }
 
@@ -88,7 +88,9 @@ impl fmt::Display for ErrorKind {
             Self::MissingBase => "a label's address needs a base address; call `set_base`",
             Self::Misaligned => "an instruction or its target is not aligned",
             Self::ScratchInUse => "the operands leave no scratch register free",
-            Self::InvalidFrame => "an unwind rule is out of order, out of its frame or misaligned",
+            Self::InvalidFrame => {
+                "a frame is empty, overlaps another, or has a rule that cannot hold"
+            }
         })
     }
 }

@@ -25,14 +25,19 @@
 //! [`x86_64::dynamic`] matches, decodes and prints all of them without either.
 
 #![no_std]
-#![forbid(unsafe_code)]
+#![cfg_attr(not(feature = "executable"), forbid(unsafe_code))]
+#![deny(unsafe_code)]
 #![warn(missing_docs)]
 
 extern crate alloc;
+#[cfg(feature = "executable")]
+extern crate std;
 
 #[cfg(feature = "aarch64")]
 pub mod aarch64;
 mod error;
+#[cfg(all(feature = "executable", unix))]
+pub mod executable;
 #[cfg(any(feature = "aarch64", feature = "powerpc"))]
 pub mod fixed;
 mod integer;
@@ -41,6 +46,7 @@ mod patch;
 mod pool;
 #[cfg(feature = "powerpc")]
 pub mod powerpc;
+pub mod unwind;
 pub mod x86_64;
 
 pub use error::{Error, ErrorKind};

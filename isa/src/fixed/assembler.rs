@@ -2,15 +2,39 @@
 
 use alloc::vec::Vec;
 use core::marker::PhantomData;
+use core::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
+use super::link::{Item, Link, Mark};
 use super::{Features, InstructionSet, Kind, WIDTH};
-use crate::label::Owner;
-use crate::{Error, ErrorKind, Label};
+use crate::label::{Owner, UNBOUND};
+use crate::{Address, Error, ErrorKind, Label, Labels};
 
 /// An architecture with 32-bit instructions.
 pub trait Architecture {
     /// Its instructions as data.
     fn instructions() -> &'static InstructionSet;
+
+    /// The number of words that stand for an instruction whose label is too far; 1 if none can.
+    #[doc(hidden)]
+    fn long_form_words(_form: u16) -> u32 {
+        1
+    }
+
+    /// Emits them for `word`, which lacks its distance.
+    #[doc(hidden)]
+    fn long_form(_asm: &mut Assembler<Self>, _form: u16, _word: u32, _distance: i64)
+    where
+        Self: Sized,
+    {
+    }
+
+    /// Emits what follows the code, which will start at byte `start` of the output.
+    #[doc(hidden)]
+    fn place_appendix(_asm: &mut Assembler<Self>, _start: usize)
+    where
+        Self: Sized,
+    {
+    }
 }
 
 /// Where a branch goes.
@@ -20,6 +44,12 @@ pub enum Target {
     Label(Label),
     /// This many bytes from the instruction. Zero leaves the field to a relocation.
     Distance(i64),
+    /// To an absolute address. Only on AArch64 can a veneer stand in for one that is out of reach.
+    Address(Address),
+    /// To a label, in one instruction, or else `finish` fails.
+    Short(Label),
+    /// To a label, in the form that a distant one would get.
+    Long(Label),
 }
 
 impl From<Label> for Target {
@@ -36,26 +66,36 @@ impl From<i64> for Target {
     }
 }
 
-/// An instruction that refers to a label.
-#[derive(Debug)]
-struct Reference {
-    position: u32,
-    label: Label,
-    form: u16,
+impl From<Address> for Target {
+    #[inline]
+    fn from(address: Address) -> Self {
+        Self::Address(address)
+    }
 }
 
 /// Collects instructions. The first mistake is kept, and [`finish`](Self::finish) returns it.
 ///
-/// No instruction ever moves, so a caller that needs a relocation notes the
-/// [`position`](Self::position) itself.
+/// Nothing moves that lies before a [`position`](Self::position) that was asked for, so a caller
+/// that needs a relocation notes the position itself.
 #[derive(Debug)]
 pub struct Assembler<A> {
-    words: Vec<u32>,
-    owner: Owner,
-    labels: Vec<Option<u32>>,
-    references: Vec<Reference>,
-    error: Option<Error>,
+    pub(crate) words: Vec<u32>,
+    pub(crate) owner: Owner,
+    pub(super) labels: Vec<Mark>,
+    pub(crate) links: Vec<Link>,
+    /// How far `finish` moved what follows each number of links. Empty if it moved nothing.
+    pub(super) shifts: Vec<i64>,
+    /// The number of links that must keep their length, as the caller knows what follows them.
+    pub(super) pinned: AtomicU32,
+    pub(super) error: Option<Error>,
     pub(super) features: Option<Features>,
+    pub(crate) base: Option<u64>,
+    /// The greatest boundary of a padding.
+    pub(crate) alignment: u32,
+    /// Where the last raw bytes end, while more may still fill their word.
+    pub(crate) data_end: usize,
+    #[cfg(feature = "aarch64")]
+    pub(crate) appendix: crate::aarch64::Appendix,
     architecture: PhantomData<fn() -> A>,
 }
 
@@ -72,40 +112,93 @@ impl<A: Architecture> Assembler<A> {
             words: Vec::new(),
             owner: Owner::default(),
             labels: Vec::new(),
-            references: Vec::new(),
+            links: Vec::new(),
+            shifts: Vec::new(),
+            pinned: AtomicU32::new(0),
             error: None,
             features: None,
+            base: None,
+            alignment: 1,
+            data_end: 0,
+            #[cfg(feature = "aarch64")]
+            appendix: Default::default(),
             architecture: PhantomData,
         }
     }
 
-    /// The number of bytes so far.
+    /// Allows only the instructions that need no processor features but these and those that they
+    /// imply, until the next call. Any other is [`ErrorKind::MissingFeature`].
+    pub fn restrict(&mut self, features: impl IntoIterator<Item = impl Into<Features>>) {
+        self.features = Some(features.into_iter().collect());
+    }
+
+    /// Says where the first byte of the vector that `finish` is given will lie when the code runs.
+    /// It holds until the next call.
+    pub fn set_base(&mut self, address: u64) {
+        self.base = Some(address);
+    }
+
+    /// Where the next instruction will lie in the finished code. To keep this true, no earlier
+    /// branch will be lengthened; [`size`](Self::size) makes no such promise.
     #[inline]
     pub fn position(&self) -> u32 {
+        self.pin();
+        self.size()
+    }
+
+    /// The number of bytes so far, before any branch is lengthened.
+    #[inline]
+    pub fn size(&self) -> u32 {
         (self.words.len() * WIDTH) as u32
+    }
+
+    #[inline]
+    fn pin(&self) {
+        self.pinned.store(self.links.len() as u32, Relaxed);
     }
 
     /// A new label, which is not yet bound.
     #[inline]
     pub fn label(&mut self) -> Label {
-        self.labels.push(None);
+        self.labels.push(Mark::UNBOUND);
         self.owner.label(self.labels.len() as u32 - 1)
+    }
+
+    /// Makes `count` labels.
+    pub fn labels(&mut self, count: u32) -> Labels {
+        let first = self.labels.len();
+        self.labels.resize(first + count as usize, Mark::UNBOUND);
+        self.owner.labels(first as u32, count)
     }
 
     /// Lets `label` name the next instruction.
     #[inline]
     pub fn bind(&mut self, label: Label) {
-        let position = self.position();
+        let here = Mark { position: self.size(), links: self.links.len() as u32 };
+        self.data_end = 0;
         match self.labels.get_mut(self.owner.index(label)) {
-            Some(place @ None) => *place = Some(position),
+            Some(mark @ Mark { position: UNBOUND, .. }) => *mark = here,
             _ => self.fail(ErrorKind::InvalidLabel),
         }
     }
 
-    /// The position of `label`, if it is bound.
+    /// Makes a label and binds it.
+    #[inline]
+    pub fn here(&mut self) -> Label {
+        let label = self.label();
+        self.bind(label);
+        label
+    }
+
+    /// Where `label` lies in the finished code, counted from this code's start, if it is bound.
+    /// Before `finish`, it makes the same promise as [`position`](Self::position).
     #[inline]
     pub fn offset(&self, label: Label) -> Option<u32> {
-        *self.labels.get(self.owner.index(label))?
+        let mark = self.mark_of(label).ok()?;
+        if self.shifts.len() <= mark.links as usize {
+            self.pin();
+        }
+        Some(self.moved(mark) as u32)
     }
 
     /// Adds a word that is already encoded.
@@ -114,24 +207,18 @@ impl<A: Architecture> Assembler<A> {
         self.words.push(word);
     }
 
-    /// Appends the code to `out`. The labels stay valid until [`clear`](Self::clear).
+    /// Appends the code to `out`, in linear time. The labels stay valid until [`clear`](Self::clear).
     ///
     /// # Errors
     ///
     /// The first mistake, or a label that is unbound or out of reach. `out` is then unchanged.
     pub fn finish(&mut self, out: &mut Vec<u8>) -> Result<(), Error> {
-        if self.words.len() > i32::MAX as usize / WIDTH {
-            self.fail(ErrorKind::CodeTooLarge);
-        }
-        self.error.map_or(Ok(()), Err)?;
-        for reference in &self.references {
-            let position = reference.position;
-            let bits = self.bits_of(reference).map_err(|kind| Error::new(kind, position))?;
-            self.words[position as usize / WIDTH] |= bits;
-        }
-        let set = A::instructions();
-        out.extend(self.words.iter().flat_map(|&word| set.bytes(word)));
-        Ok(())
+        let start = out.len();
+        A::place_appendix(self, start);
+        self.link(out).inspect_err(|_| {
+            out.truncate(start);
+            self.shifts.clear();
+        })
     }
 
     /// Forgets the code, the labels and any mistake, and keeps the memory.
@@ -139,38 +226,54 @@ impl<A: Architecture> Assembler<A> {
         self.words.clear();
         self.owner = Owner::default();
         self.labels.clear();
-        self.references.clear();
-        self.error = None;
-    }
-
-    fn bits_of(&self, reference: &Reference) -> Result<u32, ErrorKind> {
-        let target =
-            self.offset(reference.label).ok_or_else(|| self.owner.fault(reference.label))?;
-        let distance = i64::from(target) - i64::from(reference.position);
-        A::instructions().label_bits(reference.form, distance)
+        self.links.clear();
+        self.shifts.clear();
+        (*self.pinned.get_mut(), self.error, self.alignment, self.data_end) = (0, None, 1, 0);
+        #[cfg(feature = "aarch64")]
+        self.appendix.clear();
     }
 
     #[cold]
-    fn fail(&mut self, kind: ErrorKind) {
-        let position = self.position();
-        self.error.get_or_insert(Error::new(kind, position));
+    pub(crate) fn fail(&mut self, kind: ErrorKind) {
+        let error = Error::new(kind, self.size());
+        self.error.get_or_insert(error);
     }
 
     #[cold]
-    pub(super) fn refuse(&mut self, kind: ErrorKind, mnemonic: &'static str) {
-        let error = Error::new(kind, self.position());
+    pub(crate) fn refuse(&mut self, kind: ErrorKind, mnemonic: &'static str) {
+        let error = Error::new(kind, self.size());
         self.error.get_or_insert(Error { instruction: Some(mnemonic), ..error });
     }
 
-    /// The code for the distance to `target`, from an instruction of form number `form`.
+    /// Notes that what is emitted next depends on the layout.
+    #[inline(always)]
+    pub(crate) fn note(&mut self, item: Item) {
+        self.links.push(Link { position: self.size(), item });
+    }
+
+    /// The code for the distance to `target`, from an instruction of form number `form`, as far as
+    /// it is known: `finish` fills it in.
     #[inline(always)]
     pub(crate) fn code_of_target(&mut self, kind: Kind, target: Target, form: u16) -> i64 {
         match target {
-            Target::Distance(distance) => self.checked(kind, distance, form),
-            Target::Label(label) => {
-                self.references.push(Reference { position: self.position(), label, form });
-                0
-            }
+            Target::Distance(0) => return 0,
+            Target::Distance(distance) => _ = self.checked(kind, distance, form),
+            #[cfg(feature = "aarch64")]
+            Target::Address(_) => self.appendix.has_addresses = true,
+            _ => {}
+        }
+        self.note(Item::Reference { form, target });
+        if let Target::Long(_) = target {
+            self.reserve_long_form(form);
+        }
+        0
+    }
+
+    /// The instruction itself comes last in the room.
+    fn reserve_long_form(&mut self, form: u16) {
+        match A::long_form_words(form) {
+            1 => self.refuse(ErrorKind::NoSuchForm, A::instructions().mnemonic(form)),
+            words => (1..words).for_each(|_| self.word(0)),
         }
     }
 }

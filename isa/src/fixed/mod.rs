@@ -9,6 +9,7 @@ mod features;
 mod field;
 mod instruction;
 mod kind;
+mod link;
 mod names;
 mod parse;
 mod print;
@@ -23,6 +24,8 @@ pub use features::Features;
 pub(crate) use field::{Field, Rule, Sum};
 pub use instruction::{Instruction, OpenField};
 pub(crate) use kind::Kind;
+#[cfg(feature = "aarch64")]
+pub(crate) use link::{Item, gap};
 pub(crate) use register::{display_register, register_type};
 pub use set::InstructionSet;
 

@@ -129,7 +129,7 @@ impl Assembler {
     }
 
     /// The most that `finish` can append.
-    #[allow(dead_code, reason = "only executable memory asks")]
+    #[cfg_attr(not(all(feature = "executable", unix)), expect(dead_code))]
     pub(crate) fn extent(&self) -> Extent {
         let (growth, pool) = (self.links.growth(), self.appendix.pool.extent());
         let veneers = self.appendix.patch_points.len() * (7 + VENEER_LEN);
