@@ -124,7 +124,7 @@ pub fn generate(path: impl AsRef<Path>) -> Result<(), Errors> {
     let out = env::var_os("OUT_DIR").ok_or(io::Error::other("OUT_DIR is not set"));
     let out = PathBuf::from(out.map_err(in_tables)?);
     let stem = absolute.file_stem().unwrap_or_default().to_string_lossy();
-    let encoder = x86_64::emit_encoder(&table, x86_64::Tier::Avx512, x86_64::Home::Outside);
+    let encoder = x86_64::emit_encoder(&table, x86_64::Tier::ALL, x86_64::Home::Outside);
     let mut check = x86_64::emit_driver(&table, x86_64::Home::Outside);
     let tables = absolute.to_string_lossy();
     check.push(quote! {

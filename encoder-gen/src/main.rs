@@ -68,6 +68,6 @@ fn list(mnemonic: &str, paths: &[OsString]) -> Output {
 }
 
 fn emit(paths: &[OsString]) -> Output {
-    let items = x86_64::emit_encoder(&load(paths)?.x86_64, Tier::Avx512, Home::Outside);
+    let items = x86_64::emit_encoder(&load(paths)?.x86_64, Tier::ALL, Home::Outside);
     Ok(prettyplease::unparse(&syn::parse2(items.into_iter().collect())?))
 }

@@ -34,7 +34,7 @@ fn calls(table: &Table, tier: Tier) -> BTreeMap<String, Meaning> {
 #[test]
 fn a_call_means_the_same_in_every_tier_that_has_it() {
     let table = Tables::load(&[concat!(env!("CARGO_MANIFEST_DIR"), "/../isa")]).unwrap().x86_64;
-    let tiers = [Tier::Base, Tier::Avx, Tier::Avx512].map(|tier| calls(&table, tier));
+    let tiers = [Tier::BASE, Tier::AVX, Tier::AVX512, Tier::ALL].map(|tier| calls(&table, tier));
     for [lower, higher] in tiers.array_windows() {
         assert!(lower.len() < higher.len());
         let changed = lower.iter().filter(|&(call, meaning)| higher.get(call) != Some(meaning));

@@ -18,6 +18,12 @@ pub enum ErrorKind {
     HighByteWithRex,
     /// A vector register above 15 stands in a form that has no EVEX prefix.
     RegisterNeedsEvex,
+    /// One of `r16` to `r31` stands in an instruction that APX does not extend.
+    ExtendedRegister,
+    /// The instruction takes any register of this class but this one, as `push2` does `rsp`.
+    ForbiddenRegister,
+    /// The instruction, a register or an address does not exist in the processor's mode.
+    WrongMode,
     /// An operand must be one particular register or number, such as the `cl` of a shift.
     WrongFixedOperand,
     /// The mask is `k0` or missing, or the instruction cannot zero.
@@ -34,6 +40,8 @@ pub enum ErrorKind {
     InvalidAddress,
     /// `lock`, `rep` or the like stands where it is not legal.
     InvalidPrefix,
+    /// With all its prefixes, the instruction would have more than 15 bytes.
+    InstructionTooLong,
     /// The bytes are no instruction.
     InvalidInstruction,
     /// The bytes end within an instruction.
@@ -69,6 +77,9 @@ impl fmt::Display for ErrorKind {
             Self::InvalidScale => "the scale must be 1, 2, 4 or 8",
             Self::HighByteWithRex => "ah, ch, dh and bh cannot be used with a REX prefix",
             Self::RegisterNeedsEvex => "vector registers 16 to 31 need an EVEX form",
+            Self::ExtendedRegister => "the instruction has no form with r16 to r31",
+            Self::ForbiddenRegister => "the instruction cannot take this register",
+            Self::WrongMode => "the instruction or an operand does not exist in this mode",
             Self::WrongFixedOperand => "the instruction takes one particular operand here",
             Self::InvalidMask => "the mask is k0 or missing, or the instruction cannot zero",
             Self::OverlappingRegisters => "a gather's destination, index and mask must differ",
@@ -77,6 +88,7 @@ impl fmt::Display for ErrorKind {
             Self::AmbiguousSize => "the size of the memory operand is ambiguous",
             Self::InvalidAddress => "these registers cannot form an address",
             Self::InvalidPrefix => "the prefix is not legal on this instruction",
+            Self::InstructionTooLong => "the instruction would be longer than 15 bytes",
             Self::InvalidInstruction => "the bytes are not an instruction",
             Self::TruncatedInstruction => "the bytes end within an instruction",
             Self::UnboundLabel => "a label is used but never bound",

@@ -13,12 +13,14 @@ use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use super::Table;
 use super::encoding::{Embedded, Masking, ModRm, Space};
 use super::form::{Form, Prefix, Tier};
+use super::mode::Mode;
 use super::operand::{Class, Field, Kind, Operand};
 use crate::source::Errors;
 
 /// The hand-written methods of the assembler, which no mnemonic may take.
 const RESERVED: &[&str] = &[
     "new",
+    "new_32_bit",
     "sized",
     "position",
     "label",
@@ -111,6 +113,7 @@ pub struct Recipe {
     pub lead: Option<u8>,
     pub roles: Vec<Role>,
     pub has_modrm: bool,
+    pub has_suffix: bool,
     pub is_reversible: bool,
 }
 
@@ -210,7 +213,7 @@ pub struct Api {
 
 impl Api {
     pub fn new(table: &Table, tier: Tier) -> Self {
-        let is_offered = |form: &Form| form.tier() <= tier;
+        let is_offered = |form: &Form| tier.includes(form.tier());
         let mut methods = gather(table, &is_offered);
         let mut needs = vec![Vec::new()];
         let mut shapes = Vec::new();
@@ -380,7 +383,9 @@ fn types(form: &Form, operand: &Operand, receiver: Receiver) -> Vec<Base> {
         types.push(if has_no_width { Base::Gpr } else { Base::Reg(class) });
     }
     if let Some(bits) = operand.kind.memory() {
-        types.push(Base::Mem);
+        // In `jmp(mem)` the width is that of 64-bit mode.
+        let is_taken = bits != 0 && form.operands.len() == 1 && !form.modes.has(Mode::Bits64);
+        types.extend((has_no_width || !is_taken).then_some(Base::Mem));
         types.extend((bits != 0 && !has_no_width).then_some(Base::Ptr(bits)));
         types.extend(form.encoding.broadcasts.then_some(Base::Broadcast(bits)));
     }
@@ -401,6 +406,7 @@ fn choices(table: &Table, method: &Method, variant: usize) -> Choices {
         }
     }
     for (signature, entries) in &mut choices {
+        drop_twins_of_32(table, entries);
         let width = |entry: &Entry| table.forms[entry.form].memory();
         let has_one_width = entries.iter().all(|entry| width(entry) == width(&entries[0]));
         if !has_one_width && signature.types.contains(&Base::Mem) {
@@ -415,16 +421,28 @@ fn choices(table: &Table, method: &Method, variant: usize) -> Choices {
     choices
 }
 
+/// A call means the same in both modes, so 32-bit mode only adds what 64-bit mode cannot take.
+fn drop_twins_of_32(table: &Table, entries: &mut Vec<Entry>) {
+    let form = |entry: &Entry| &table.forms[entry.form];
+    let wide: Vec<_> = entries.iter().map(form).filter(|it| it.modes.has(Mode::Bits64)).collect();
+    let is_taken = |narrow: &Form| wide.iter().any(|wide| !is_pickier(wide, narrow));
+    entries.retain(|entry| form(entry).modes.has(Mode::Bits64) || !is_taken(form(entry)));
+}
+
+/// Whether `first` wants a particular register or number that `later` does not.
+fn is_pickier(first: &Form, later: &Form) -> bool {
+    let mut pairs = first.operands.iter().zip(&later.operands);
+    pairs.any(|(a, b)| matches!(a.kind, Kind::Fixed(..) | Kind::Const(_)) && a.kind != b.kind)
+}
+
 /// Whether `first` takes all the operands that `later` does, given that their types agree.
 fn shadows(first: &Form, later: &Form) -> bool {
-    let is_picky = first
-        .operands
-        .iter()
-        .zip(&later.operands)
-        .any(|(a, b)| matches!(a.kind, Kind::Fixed(..) | Kind::Const(_)) && a.kind != b.kind);
     let reaches_as_far = first.encoding.space == later.encoding.space && !first.is_reversible;
     let needs_no_more = first.needs.iter().all(|feature| later.needs.contains(feature));
-    !is_picky && reaches_as_far && needs_no_more && first.immediate() >= later.immediate()
+    !is_pickier(first, later)
+        && reaches_as_far
+        && needs_no_more
+        && first.immediate() >= later.immediate()
 }
 
 /// Works out a method's shape and fills in its table.
@@ -450,8 +468,10 @@ fn plan(
                 let form = &table.forms[entry.form];
                 let key = (form.rank(), recipe(form, signature));
                 let column = columns.entry(signature).or_default().entry(key);
+                let word =
+                    if sizes > 1 { form.sized_word(entry.prefix) } else { form.word(entry.prefix) };
                 column.or_insert_with(|| vec![Slot::default(); variants.len()])[variant] =
-                    Slot { word: form.word(entry.prefix), needs: intern(needs, &form.needs) };
+                    Slot { word, needs: intern(needs, &form.needs) };
                 offered.extend(is_offered(form).then_some(signature));
             }
         }
@@ -499,6 +519,7 @@ fn recipe(form: &Form, signature: &Signature) -> Recipe {
         lead: form.encoding.lead,
         roles: required_operands(form).map(role).collect(),
         has_modrm: matches!(form.encoding.modrm, ModRm::Register | ModRm::Digit(_)),
+        has_suffix: form.encoding.suffix.is_some(),
         is_reversible: form.is_reversible && !signature.types.iter().any(|it| it.is_memory()),
     }
 }

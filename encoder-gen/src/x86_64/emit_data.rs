@@ -9,6 +9,7 @@ use std::collections::{BTreeMap, HashMap};
 use proc_macro2::{Literal, TokenStream};
 use quote::{format_ident, quote};
 
+use super::encoding::MAPS;
 use super::{Form, Kind, ModRm, Operand, Table};
 
 /// Stands for the immediate of a mnemonic that gives none, and for a name that Go lacks.
@@ -49,7 +50,7 @@ pub fn emit_data(table: &Table) -> Result<Vec<TokenStream>, String> {
     Ok(items)
 }
 
-/// Strings, each led by its length.
+/// Strings, each led by its length. They start at even offsets, of which the tables hold the half.
 #[derive(Default)]
 struct Names {
     text: String,
@@ -62,7 +63,8 @@ impl Names {
             let offset = self.text.len();
             self.text.push(char::from(name.len() as u8));
             self.text.push_str(name);
-            offset
+            self.text.extend(name.len().is_multiple_of(2).then_some(' '));
+            offset / 2
         })
     }
 }
@@ -102,28 +104,30 @@ pub(super) fn numbers(name: &str, values: &[usize]) -> Result<TokenStream, Strin
 }
 
 fn operand_spec(operand: &Operand) -> String {
-    let Operand { kind, access, field, is_indirect, is_optional, .. } = operand;
+    let Operand { kind, access, field, is_indirect, is_optional, group, .. } = operand;
     let mut kind_text = format!("{kind:?}");
     if kind.class().is_some() || matches!(kind, Kind::Vsib(..)) {
         kind_text = kind_text.replacen('(', "(RegClass::", 1);
     }
     format!(
         "OperandSpec {{ kind: OperandKind::{kind_text}, access: Access::{access:?}, \
-         field: Field::{field:?}, is_indirect: {is_indirect}, is_optional: {is_optional} }}"
+         field: Field::{field:?}, is_indirect: {is_indirect}, is_optional: {is_optional}, \
+         group: {group} }}"
     )
 }
 
 fn traits_of(form: &Form) -> String {
-    let Form { encoding, is_alias, is_reversible, .. } = form;
-    let super::Encoding { space, w, masking, embedded, lead, broadcasts, ignores_length, .. } =
-        encoding;
-    let size = match form.size {
-        None => "None",
-        Some(8) => "Some(Size::Byte)",
-        Some(16) => "Some(Size::Word)",
-        Some(32) => "Some(Size::Dword)",
-        Some(_) => "Some(Size::Qword)",
-    };
+    let Form { encoding, is_alias, is_reversible, keeps_flags, modes, .. } = form;
+    let super::Encoding { space, w, masking, embedded, lead, broadcasts, .. } = encoding;
+    let super::Encoding { ignores_length, is_apx, is_native, suffix, .. } = encoding;
+    let [size, operand_size, address_size] =
+        [form.size, encoding.operand_size, encoding.address_size].map(|bits| match bits {
+            None => "None",
+            Some(8) => "Some(Size::Byte)",
+            Some(16) => "Some(Size::Word)",
+            Some(32) => "Some(Size::Dword)",
+            Some(_) => "Some(Size::Qword)",
+        });
     let modrm = match encoding.modrm {
         ModRm::Absent | ModRm::InOpcode => "Absent",
         ModRm::Register => "Register",
@@ -132,12 +136,18 @@ fn traits_of(form: &Form) -> String {
     };
     let prefixes: u8 = form.prefixes.iter().fold(0, |set, &prefix| set | 1 << prefix as u8);
     let (operand_count, is_default) = (form.operands.len(), form.is_default());
+    let (has_suffix, modes, reaches_extended) =
+        (suffix.is_some(), modes.0, form.reaches_extended());
+    let keeps_order = form.keeps_order();
     format!(
-        "Traits {{ space: Space::{space:?}, size: {size}, w: {w:?}, modrm: ModRm::{modrm}, \
-         masking: Masking::{masking:?}, embedded: Embedded::{embedded:?}, prefixes: {prefixes}, \
-         lead: {lead:?}, operand_count: {operand_count}, broadcasts: {broadcasts}, \
-         ignores_length: {ignores_length}, is_alias: {is_alias}, is_reversible: {is_reversible}, \
-         is_default: {is_default} }}"
+        "Traits {{ plan: Plan {{ space: Space::{space:?}, modrm: ModRm::{modrm}, lead: {lead:?}, \
+         has_suffix: {has_suffix}, operand_size: {operand_size}, address_size: {address_size} }}, \
+         size: {size}, w: {w:?}, masking: Masking::{masking:?}, embedded: Embedded::{embedded:?}, \
+         prefixes: {prefixes}, modes: {modes}, operand_count: {operand_count}, \
+         broadcasts: {broadcasts}, ignores_length: {ignores_length}, is_alias: {is_alias}, \
+         is_reversible: {is_reversible}, is_default: {is_default}, is_native: {is_native}, \
+         keeps_order: {keeps_order}, \
+         is_apx: {is_apx}, keeps_flags: {keeps_flags}, reaches_extended: {reaches_extended} }}"
     )
 }
 
@@ -245,10 +255,10 @@ fn hash(name: &str) -> u32 {
 
 /// The forms for each kind of prefix, map and opcode, with the more specific ones first.
 fn opcode_index(table: &Table) -> Result<[TokenStream; 2], String> {
-    let mut buckets = vec![Vec::new(); 3 * 4 * 256];
+    let mut buckets = vec![Vec::new(); 3 * MAPS.len() * 256];
     for (index, form) in table.forms.iter().enumerate().filter(|(_, form)| !form.is_alias) {
         let encoding = &form.encoding;
-        let key = (encoding.space as usize * 4 + usize::from(encoding.map)) * 256;
+        let key = (encoding.space as usize * MAPS.len() + usize::from(encoding.map)) * 256;
         let count = if encoding.modrm == ModRm::InOpcode { 8 } else { 1 };
         for bucket in &mut buckets[key + usize::from(encoding.opcode)..][..count] {
             bucket.push(index);

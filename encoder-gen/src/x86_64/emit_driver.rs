@@ -14,7 +14,7 @@ use super::form::Tier;
 
 /// The driver's items. Outside `rcc-isa` they must follow the encoder's, in the same module.
 pub fn emit_driver(table: &Table, home: Home) -> Vec<TokenStream> {
-    let api = Api::new(table, Tier::Avx512);
+    let api = Api::new(table, Tier::ALL);
     let imports = match home {
         Home::Isa => quote! { use rcc_isa::x86_64::{self as isa, raw::Forms, *}; },
         Home::Outside => quote!(),
@@ -75,8 +75,10 @@ fn entry_point() -> TokenStream {
         /// Makes one call of a typed method, and appends its bytes to `out`.
         #[doc(hidden)]
         pub fn drive(call: &check::Call<'_>, out: &mut Vec<u8>) -> Result<(), String> {
-            thread_local!(static ASSEMBLER: std::cell::RefCell<isa::Assembler> = Default::default());
-            ASSEMBLER.with_borrow_mut(|asm| {
+            type Assemblers = std::cell::RefCell<[isa::Assembler; 2]>;
+            thread_local!(static ALL: Assemblers = [isa::Assembler::new(), isa::Assembler::new_32_bit()].into());
+            ALL.with_borrow_mut(|all| {
+                let asm = &mut all[call.case.mode as usize];
                 let label = asm.label();
                 if let check::Value::Behind(gap) = call.case.values[0] {
                     asm.bind(label);
@@ -95,12 +97,13 @@ fn entry_point() -> TokenStream {
 
 /// How each typed operand is made from a case, through the public constructors.
 fn operands() -> TokenStream {
-    let classes = [
-        "Gpr", "Gpr16", "Gpr32", "Gpr64", "St", "Mmx", "Xmm", "Ymm", "Zmm", "Kreg", "Segment",
-        "Cr", "Dr",
-    ];
-    let classes = classes.map(|class| format_ident!("{class}"));
-    let (vectors, roundable) = (&classes[6..9], [2, 3, 6, 7, 8].map(|index| &classes[index]));
+    let [general, vectors, others] = [
+        &["Gpr", "Gpr16", "Gpr32", "Gpr64"][..],
+        &["Xmm", "Ymm", "Zmm"],
+        &["St", "Mmx", "Kreg", "Segment", "Cr", "Dr", "Tmm", "Dfv"],
+    ]
+    .map(|classes| Vec::from_iter(classes.iter().map(|class| format_ident!("{class}"))));
+    let (classes, roundable) = (vectors.iter().chain(&others), vectors.iter().chain(&general[2..]));
     quote! {
         use rcc_encoder_gen::x86_64::check;
 
@@ -141,9 +144,10 @@ fn operands() -> TokenStream {
         }
 
         #(from_case!([] isa::#classes, _, check::Value::Reg(_, n) => Self::ALL[usize::from(n)]);)*
+        #(from_case!([] isa::#general, _, check::Value::Reg(_, n) => [Self::ALL, Self::EXTENDED].as_flattened()[usize::from(n)]);)*
         from_case!([] isa::Gpr8, _, check::Value::Reg(_, n) => match n.checked_sub(check::HIGH_BYTE + 4) {
             Some(high) => [isa::regs::AH, isa::regs::CH, isa::regs::DH, isa::regs::BH][usize::from(high)],
-            None => Self::ALL[usize::from(n)],
+            None => [Self::ALL, Self::EXTENDED].as_flattened()[usize::from(n)],
         });
         from_case!([] i64, _, check::Value::Imm(value) => value);
         from_case!([] isa::Absolute, _, check::Value::Absolute(address) => Self(address));
@@ -185,7 +189,7 @@ fn operands() -> TokenStream {
         /// The address, less an index that is a vector.
         #[allow(dead_code, reason = "tables may have no memory operands")]
         fn memory(address: &check::Address) -> isa::Mem {
-            let general = |number: u8| isa::Gpr::ALL[usize::from(number)];
+            let general = |number: u8| [isa::Gpr::ALL, isa::Gpr::EXTENDED].as_flattened()[usize::from(number)];
             let displacement = address.displacement.into();
             let mut memory = match address.base {
                 check::AddressBase::None => isa::Mem::absolute(displacement),
@@ -198,7 +202,7 @@ fn operands() -> TokenStream {
             if let Some(segment) = address.segment {
                 memory = memory.segment(isa::Segment::ALL[usize::from(segment)]);
             };
-            if address.is_32_bit { memory.address32() } else { memory }
+            if address.bits == 32 { memory.address32() } else { memory }
         }
     }
 }

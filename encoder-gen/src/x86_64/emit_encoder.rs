@@ -99,7 +99,7 @@ fn enumeration(fold: &Fold) -> TokenStream {
 
 /// The names of an instruction's operands, and of their type parameters.
 pub(super) fn parameters(arity: usize) -> (Vec<Ident>, Vec<Ident>) {
-    let letters = ["a", "b", "c", "d"].into_iter().take(arity);
+    let letters = ["a", "b", "c", "d", "e"].into_iter().take(arity);
     letters.map(|it| (format_ident!("{it}"), format_ident!("{}", it.to_uppercase()))).unzip()
 }
 
@@ -447,11 +447,12 @@ impl Call<'_> {
         let (recipe, form) = (&candidate.recipe, encoding(candidate));
         let immediate = self.field(recipe, &[Field::Immediate]);
         let mut conditions = Vec::from_iter(immediate.map(|value| quote!(#form.accepts(#value))));
-        if recipe.space == Space::Vex && last.recipe.space == Space::Evex {
+        if recipe.space != Space::Evex && last.recipe.space == Space::Evex {
             let registers = self.signature.types.iter().zip(&self.operands);
             let registers = registers.filter_map(|(base, operand)| match base {
-                Base::Reg(class) if class.is_vector() => Some(quote!(#operand.bits())),
-                _ => None,
+                Base::Reg(class) if !class.is_vector() && !class.is_general() => None,
+                Base::Imm => None,
+                _ => Some(quote!(raw::banks(#operand.bits()))),
             });
             let registers: Vec<_> = registers.collect();
             conditions
@@ -478,12 +479,14 @@ impl Call<'_> {
         let recipe = &candidate.recipe;
         let is4 = self.field(recipe, &[Field::Is4]);
         let immediate = self.field(recipe, &[Field::Immediate]);
-        let immediate = immediate.or(is4.as_ref().map(|it| quote!(i64::from(#it) << 4)));
+        let nibble = self.field(recipe, &[Field::Nibble]).unwrap_or(quote!(0));
+        let immediate = immediate.or(is4.as_ref().map(|it| quote!(raw::is4(#it, #nibble))));
+        let immediate = immediate.or(recipe.has_suffix.then(|| quote!(form.suffix())));
         let immediate = immediate.map_or(quote!(None), |value| quote!(Some(#value)));
         let call = if recipe.has_modrm {
             let reg = self.field(recipe, &[Field::Reg, Field::RegAndRm]);
             let reg = reg.unwrap_or(quote!(form.digit()));
-            let rm = self.field(recipe, &[Field::Rm, Field::RegAndRm]);
+            let rm = self.field(recipe, &[Field::Rm, Field::RegAndRm]).unwrap_or(quote!(0u8));
             let vvvv = self.field(recipe, &[Field::Vvvv]).unwrap_or(quote!(0));
             let vvvv = is4.map_or(vvvv.clone(), |is4| quote!(raw::with_bank_of(#vvvv, #is4)));
             let (writer, decoration) = match recipe.space {

@@ -5,7 +5,7 @@ use std::collections::{HashMap, HashSet};
 use serde::Deserialize;
 
 use super::effects::list;
-use super::{File, Form, Kind, Table};
+use super::{File, Form, Kind, Mode, Table};
 use crate::fold::{Bindings, Fold, check_identifier};
 use crate::schema::Pairs;
 use crate::source::{Blame, Errors, Fault, Sources};
@@ -65,7 +65,8 @@ pub(super) fn spell(
     let missing_features = missing_features(table, sources, files, errors);
     let mut unused: HashSet<_> = exceptions.keys().collect();
     let mut spell_form = |form: &Form| {
-        if form.needs.iter().any(|feature| missing_features.contains(feature)) {
+        let is_beyond_go = form.operands.len() > MAX_OPERANDS || !form.modes.has(Mode::Bits64);
+        if is_beyond_go || form.needs.iter().any(|feature| missing_features.contains(feature)) {
             return Spelling::default();
         }
         let found = [&form.to_string(), &form.att].map(|key| exceptions.get_key_value(key));

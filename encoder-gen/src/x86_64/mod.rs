@@ -1,6 +1,7 @@
 //! The x86-64 tables: rows are unfolded into [`Form`]s, from which all else is generated.
 
 pub mod api;
+mod apx;
 #[cfg(feature = "cross-check")]
 pub mod check;
 mod effects;
@@ -12,10 +13,12 @@ mod encoding;
 mod form;
 mod go;
 mod intrinsic;
+mod mode;
 mod operand;
 mod row;
 mod unfold;
 mod validate;
+mod word;
 
 pub use effects::{Flags, Implicit};
 pub use emit_data::{Spellings, emit_data, spellings};
@@ -24,7 +27,8 @@ pub use emit_encoder::{Home, emit_encoder};
 pub use encoding::{Embedded, Encoding, Masking, ModRm, Space};
 pub use form::{Form, Prefix, Tier};
 pub use intrinsic::{Intrinsic, emit_intrinsics};
-pub use operand::{Access, Class, Field, Kind, Operand};
+pub use mode::{Mode, Modes};
+pub use operand::{Access, Class, Field, Kind, MAX_OPERANDS, Operand};
 pub(crate) use row::File;
 
 use crate::Description;
@@ -54,7 +58,7 @@ impl Table {
                 columns: [
                     form.to_string(),
                     form.encoding.to_string(),
-                    features.join(" "),
+                    features.join(" ") + &form.modes_remark(),
                     form.at.to_string(),
                 ],
             }
@@ -84,6 +88,7 @@ impl Table {
         }
         table.forms.sort_by_key(Form::rank);
         form::mark_reversible(&mut table.forms);
+        form::mark_twins_in_32(&mut table.forms);
         validate::check(&table, &mut errors);
         if errors.is_empty() {
             table.go = go::spell(&table, sources, files, &mut errors);

@@ -5,6 +5,8 @@ use std::fmt;
 use super::effects::list;
 use super::encoding::{Encoding, ModRm, Space};
 
+pub const MAX_OPERANDS: usize = 5;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Class {
     Gpr8,
@@ -20,10 +22,13 @@ pub enum Class {
     Segment,
     Cr,
     Dr,
+    Tmm,
+    /// The flags that `ccmp` sets when its condition fails, which `vvvv` holds like a register.
+    Dfv,
 }
 
 /// Each class with its notation and its width, in the order of the enum.
-const CLASSES: [(Class, &str, u16); 13] = [
+const CLASSES: [(Class, &str, u16); 15] = [
     (Class::Gpr8, "r8", 8),
     (Class::Gpr16, "r16", 16),
     (Class::Gpr32, "r32", 32),
@@ -37,6 +42,8 @@ const CLASSES: [(Class, &str, u16); 13] = [
     (Class::Segment, "sreg", 16),
     (Class::Cr, "cr", 64),
     (Class::Dr, "dr", 64),
+    (Class::Tmm, "tmm", 8192),
+    (Class::Dfv, "dfv", 4),
 ];
 
 const GENERAL_NAMES: [&str; 8] = ["ax", "cx", "dx", "bx", "sp", "bp", "si", "di"];
@@ -59,7 +66,7 @@ impl Class {
         CLASSES[self as usize].1
     }
 
-    fn general(bits: u16) -> Option<Self> {
+    pub fn general(bits: u16) -> Option<Self> {
         CLASSES[..4].iter().find(|entry| entry.2 == bits).map(|entry| entry.0)
     }
 
@@ -84,6 +91,11 @@ impl Class {
             (Self::Gpr32, None) => format!("r{number}d"),
             (Self::Gpr64, None) => format!("r{number}"),
             (Self::Segment, _) => SEGMENT_NAMES[usize::from(number)].into(),
+            (Self::Dfv, _) => {
+                let flags = ["of", "sf", "zf", "cf"].into_iter().zip([8, 4, 2, 1]);
+                let set: Vec<_> = flags.filter(|it| number & it.1 != 0).map(|it| it.0).collect();
+                format!("{{dfv={}}}", set.join(","))
+            }
             _ => format!("{}{number}", self.notation()),
         }
     }
@@ -102,7 +114,7 @@ pub enum Kind {
     /// An immediate of the first width, sign-extended to the second.
     Imm(u16, u16),
     Rel(u16),
-    /// Memory at a 64-bit address.
+    /// Memory at an address that follows the opcode.
     Moffs(u16),
     /// The memory at `rsi` or `rdi` that a string instruction may spell out.
     Indirect(u8, u16),
@@ -174,6 +186,8 @@ pub enum Field {
     Opcode,
     /// The high four bits of a trailing byte.
     Is4,
+    /// The low four bits of that byte.
+    Nibble,
     Immediate,
     SecondImmediate,
     /// Both `reg` and `r/m`.
@@ -191,6 +205,8 @@ pub struct Operand {
     pub is_indirect: bool,
     /// Whether assembly text may leave it out.
     pub is_optional: bool,
+    /// How many consecutive registers it stands for.
+    pub group: u8,
 }
 
 /// The widths that `r`, `v` and their like stand for in one form.
@@ -200,11 +216,12 @@ pub(super) struct Widths {
     pub length: u16,
     /// One element of a gather or scatter.
     pub element: u16,
+    pub address: Option<u16>,
 }
 
 /// Whether `args` has an operand that follows the vector length.
 pub(super) fn has_vector(args: &str) -> bool {
-    let mut words = args.split([',', ':', '/', ' ']).map(|word| word.split('@').next());
+    let mut words = args.split([',', ':', '/', ' ', '+']).map(|word| word.split('@').next());
     words.any(|word| word.is_some_and(|word| share(word).is_some() || word.starts_with("vsib")))
 }
 
@@ -216,8 +233,8 @@ fn share(name: &str) -> Option<u16> {
 pub(super) fn parse(args: &str, widths: Widths) -> Result<Vec<Operand>, String> {
     let operands = list(args).map(|text| parse_one(text, widths));
     let operands = operands.collect::<Result<Vec<_>, _>>()?;
-    if operands.len() > 4 {
-        return Err("an instruction has at most four operands".into());
+    if operands.len() > MAX_OPERANDS {
+        return Err("an instruction has at most five operands".into());
     }
     Ok(operands)
 }
@@ -230,7 +247,17 @@ fn parse_one(text: &str, widths: Widths) -> Result<Operand, String> {
         Some((text, "rm")) => (text, Field::Rm),
         Some((text, "vvvv")) => (text, Field::Vvvv),
         Some((text, "reg+rm")) => (text, Field::RegAndRm),
-        Some((_, other)) => return Err(format!("`{other}` is not `reg`, `rm` or `vvvv`")),
+        Some((text, "is4")) => (text, Field::Is4),
+        Some((text, "last")) => (text, Field::SecondImmediate),
+        Some((_, other)) => {
+            return Err(format!("`{other}` is not `reg`, `rm`, `vvvv`, `reg+rm`, `is4` or `last`"));
+        }
+    };
+    let (text, group) = match text.split_once('+') {
+        None => (text, 1),
+        Some((text, "1")) => (text, 2),
+        Some((text, "3")) => (text, 4),
+        Some(_) => return Err("a group of registers is `+1` or `+3`".into()),
     };
     let name = text.trim_start_matches('*').trim_end_matches('?');
     let is_sized = matches!(name, "r" | "m" | "r/m" | "acc" | "moffs" | "[rsi]" | "[rdi]");
@@ -244,8 +271,11 @@ fn parse_one(text: &str, widths: Widths) -> Result<Operand, String> {
     if is_optional && !matches!(kind, Kind::Fixed(..) | Kind::Const(_) | Kind::Indirect(..)) {
         return Err(format!("`{name}` cannot be optional, since it has no fixed value"));
     }
+    if group > 1 && !matches!(kind, Kind::Reg(_)) {
+        return Err(format!("`{name}` is no register, so it cannot start a group"));
+    }
     let is_sized = is_sized && widths.size.is_some();
-    Ok(Operand { kind, access, field, is_sized, is_indirect, is_optional })
+    Ok(Operand { kind, access, field, is_sized, is_indirect, is_optional, group })
 }
 
 pub(super) fn split_access(text: &str) -> Result<(Access, &str), String> {
@@ -259,7 +289,7 @@ pub(super) fn split_access(text: &str) -> Result<(Access, &str), String> {
 }
 
 fn kind(name: &str, widths: Widths) -> Option<Kind> {
-    let Widths { size, length, element } = widths;
+    let Widths { size, length, element, address } = widths;
     if let Some((register, memory)) = name.split_once("/m") {
         let (class, whole) = match (register, memory_bits(memory)) {
             ("r", Some(bits)) => (Class::general(bits)?, bits),
@@ -272,17 +302,20 @@ fn kind(name: &str, widths: Widths) -> Option<Kind> {
     }
     Some(match name {
         "m" => Kind::Mem(size.unwrap_or(length)),
-        "mem" => Kind::Mem(0),
+        "mem" | "sibmem" => Kind::Mem(0),
+        "raddr" => Kind::Reg(Class::general(address?)?),
         "vsib" => Kind::Vsib(Class::vector(length), element),
         "vsibh" => Kind::Vsib(Class::vector(length / 2), element),
         "acc" => Kind::Fixed(Class::general(size?)?, 0),
         "imm" => Kind::Imm(size?.min(32), size?),
         "simm8" => Kind::Imm(8, size?),
+        "imm4" => Kind::Imm(4, 4),
         "imm8" => Kind::Imm(8, 8),
         "imm16" => Kind::Imm(16, 16),
         "imm32" => Kind::Imm(32, 32),
         "imm64" => Kind::Imm(64, 64),
         "rel8" => Kind::Rel(8),
+        "rel16" => Kind::Rel(16),
         "rel32" => Kind::Rel(32),
         "moffs" => Kind::Moffs(size?),
         "[rsi]" => Kind::Indirect(6, size?),
@@ -296,7 +329,10 @@ fn kind(name: &str, widths: Widths) -> Option<Kind> {
 }
 
 fn memory_bits(digits: &str) -> Option<u16> {
-    digits.parse().ok().filter(|bits| matches!(bits, 8 | 16 | 32 | 48 | 64 | 80 | 128 | 256 | 512))
+    digits
+        .parse()
+        .ok()
+        .filter(|bits| matches!(bits, 8 | 16 | 32 | 48 | 64 | 80 | 128 | 256 | 384 | 512))
 }
 
 /// A class of registers, and how many of a register's bits the operand uses.
@@ -337,6 +373,7 @@ pub(super) fn assign_fields(operands: &mut [Operand], encoding: &Encoding) -> Re
         }
         let taken: &[Field] = match operand.field {
             Field::Nowhere => &[],
+            Field::SecondImmediate if matches!(operand.kind, Kind::Imm(8 | 16, _)) => &[],
             Field::RegAndRm => &[Field::Reg, Field::Rm],
             _ => std::slice::from_ref(&operand.field),
         };
@@ -359,11 +396,13 @@ pub(super) fn assign_fields(operands: &mut [Operand], encoding: &Encoding) -> Re
     if free.any(|field| matches!(field, Field::Reg | Field::Opcode)) {
         return Err("the encoding has `/r` or `+r`, but no register goes there".into());
     }
-    assign_immediates(operands)
+    assign_immediates(operands, encoding)
 }
 
 fn register_fields(encoding: &Encoding) -> Vec<Field> {
     let mut fields = match encoding.modrm {
+        ModRm::Register if encoding.has_no_rm => vec![Field::Reg],
+        ModRm::Digit(_) if encoding.has_no_rm => Vec::new(),
         ModRm::Register => vec![Field::Rm, Field::Reg],
         ModRm::Digit(_) => vec![Field::Rm],
         ModRm::InOpcode => return vec![Field::Opcode],
@@ -378,18 +417,33 @@ fn register_fields(encoding: &Encoding) -> Vec<Field> {
     fields
 }
 
-fn assign_immediates(operands: &mut [Operand]) -> Result<(), String> {
-    let mut count = operands.iter().filter(|operand| operand.field == Field::Is4).count();
-    for operand in operands {
-        operand.field = match (operand.kind, count) {
-            (Kind::Imm(..) | Kind::Rel(_) | Kind::Moffs(_), 0) => Field::Immediate,
-            (Kind::Imm(8, 8), 1) => Field::SecondImmediate,
-            (Kind::Imm(..) | Kind::Rel(_) | Kind::Moffs(_), _) => {
-                return Err("only one `imm8` may follow another immediate".into());
+fn assign_immediates(operands: &mut [Operand], encoding: &Encoding) -> Result<(), String> {
+    let has = |operands: &[Operand], field| operands.iter().any(|it| it.field == field);
+    for index in 0..operands.len() {
+        let Operand { kind, field, .. } = operands[index];
+        if field != Field::Nowhere || !matches!(kind, Kind::Imm(..) | Kind::Rel(_) | Kind::Moffs(_))
+        {
+            continue;
+        }
+        let has_is4 = has(operands, Field::Is4);
+        let is_first = !has_is4 && !has(operands, Field::Immediate) && encoding.suffix.is_none();
+        operands[index].field = match kind {
+            Kind::Imm(4, _) if has_is4 && !has(operands, Field::Nibble) => Field::Nibble,
+            Kind::Imm(4, _) => {
+                return Err("one `imm4` goes with a register in the last byte".into());
             }
-            _ => continue,
+            _ if is_first => Field::Immediate,
+            Kind::Imm(8, 8)
+                if !has(operands, Field::SecondImmediate) && encoding.suffix.is_none() =>
+            {
+                Field::SecondImmediate
+            }
+            _ => return Err("only one `imm8` may follow another immediate".into()),
         };
-        count += 1;
+    }
+    let count = |field| operands.iter().filter(|it| it.field == field).count();
+    if count(Field::SecondImmediate) > count(Field::Immediate) + count(Field::Is4) {
+        return Err("an immediate with `@last` must follow another".into());
     }
     Ok(())
 }

@@ -1,15 +1,18 @@
 //! A row as it is written. `docs/tables.md` explains each field.
 
-use serde::Deserialize;
+use std::fmt;
 
+use serde::Deserialize;
+use serde::de::{Deserializer, Error, SeqAccess, Visitor};
+
+use super::Prefix;
 use crate::fold::FoldRow;
 use crate::schema::{Pairs, Version};
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct File<'a> {
-    #[serde(rename = "schema")]
-    _version: Version,
+    pub schema: Version,
     #[serde(borrow, default)]
     pub features: Pairs<'a, &'a str>,
     #[serde(borrow, default)]
@@ -32,6 +35,8 @@ pub(crate) struct Row<'a> {
     pub sizes: Vec<u16>,
     #[serde(default)]
     pub lengths: Vec<u16>,
+    #[serde(default)]
+    pub modes: Vec<u16>,
     pub args: Option<&'a str>,
     pub enc: Option<&'a str>,
     #[serde(borrow, default)]
@@ -41,9 +46,11 @@ pub(crate) struct Row<'a> {
     pub sse: Option<&'a str>,
     pub vex: Option<&'a str>,
     pub evex: Option<&'a str>,
+    pub apx: Option<&'a str>,
     pub flags: Option<&'a str>,
     pub uses: Option<&'a str>,
-    pub prefix: Option<&'a str>,
+    #[serde(borrow, default)]
+    pub prefix: Prefixes<'a>,
     pub att: Option<&'a str>,
     pub also: Option<&'a str>,
     pub shorthands: Option<&'a str>,
@@ -70,8 +77,49 @@ impl<'a> Row<'a> {
     pub(super) fn texts(&self) -> Vec<&'a str> {
         let naming = [self.name, self.att, self.also, self.method];
         let encoding = [self.args, self.enc, self.needs, self.mmx, self.sse, self.vex, self.evex];
-        let effects = [self.flags, self.uses, self.prefix];
+        let effects = [self.apx, self.flags, self.uses, self.prefix.text];
         let pairs = self.ops.0.iter().chain(&self.forms).flat_map(|&(a, b)| [a, b]);
         naming.into_iter().chain(encoding).chain(effects).flatten().chain(pairs).collect()
+    }
+}
+
+/// A row's `prefix`.
+#[derive(Default)]
+pub(crate) struct Prefixes<'a> {
+    pub list: Vec<Prefix>,
+    /// The names in one string, as version 1 of the schema has them.
+    pub text: Option<&'a str>,
+}
+
+impl<'de: 'a, 'a> Deserialize<'de> for Prefixes<'a> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_any(PrefixesVisitor)
+    }
+}
+
+struct PrefixesVisitor;
+
+impl<'de> Visitor<'de> for PrefixesVisitor {
+    type Value = Prefixes<'de>;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("a list of prefixes, such as `[Lock]`")
+    }
+
+    fn visit_seq<S: SeqAccess<'de>>(self, mut list: S) -> Result<Self::Value, S::Error> {
+        let prefixes = std::iter::from_fn(|| list.next_element().transpose());
+        Ok(Prefixes { list: prefixes.collect::<Result<_, _>>()?, text: None })
+    }
+
+    fn visit_borrowed_str<E: Error>(self, text: &'de str) -> Result<Self::Value, E> {
+        Ok(Prefixes { list: Vec::new(), text: Some(text) })
+    }
+
+    fn visit_some<D: Deserializer<'de>>(self, inner: D) -> Result<Self::Value, D::Error> {
+        inner.deserialize_any(self)
+    }
+
+    fn visit_none<E: Error>(self) -> Result<Self::Value, E> {
+        Ok(Prefixes::default())
     }
 }

@@ -1,19 +1,25 @@
 //! Turns one row into its forms: one for each member of its folds, each of its `ops`, each of its
-//! `forms`, each operand size, each kind of prefix (MMX, SSE, VEX, EVEX) and each vector length.
+//! `forms`, each operand size, each kind of prefix (MMX, SSE, VEX, EVEX), each vector length and each
+//! size of addresses; and then those that APX adds.
 
 use super::Table;
+use super::apx::Promotion;
 use super::effects::{Flags, Implicit};
 use super::encoding::{Embedded, Encoding, Masking, Space};
 use super::form::{Form, Prefix};
 use super::intrinsic::{Item, Kin};
+use super::mode::{Mode, Modes};
 use super::operand::{self, Access, Class, Field, Kind, Operand, Widths};
 use super::row::{File, Row};
 use crate::fold::{Bindings, check_identifier};
+use crate::schema::Version;
 use crate::source::{Blame, Fault, Sources};
 
 const LENGTHS: [u16; 3] = [128, 256, 512];
 /// The feature that EVEX forms shorter than 512 bits need beside their own.
 const SHORT_EVEX_FEATURE: &str = "avx512vl";
+/// The feature that the forms of the `apx` column need beside their own.
+const APX_FEATURE: &str = "apxf";
 
 /// Which of a row's columns of features a form comes from.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -34,6 +40,8 @@ struct Choice<'a> {
     enc: &'a str,
     line: (usize, usize),
     size: Option<u16>,
+    /// The size of addresses, if an operand follows it.
+    address: Option<u16>,
     column: Column,
     features: Option<&'a str>,
     length: u16,
@@ -58,7 +66,7 @@ pub(super) fn unfold<'a>(
 ) -> Result<Vec<Form>, Fault<'a>> {
     let texts = row.texts();
     let anchor = texts.first().copied().unwrap_or(&sources.0[0].text);
-    check_outline(row).blame(anchor)?;
+    check_outline(row, file.schema).blame(anchor)?;
     let names = row.name.map(|name| (name, None)).into_iter();
     let names = names.chain(row.ops.0.iter().map(|&(name, op)| (name, Some(op))));
     let lines = row.enc.map(|enc| (row.args, enc)).into_iter();
@@ -79,8 +87,15 @@ pub(super) fn unfold<'a>(
             for (line, &(args, enc)) in lines.iter().enumerate() {
                 let filled = args.map(|args| bindings.fill(args).blame(args)).transpose()?;
                 let follows_length = filled.as_deref().is_some_and(operand::has_vector);
+                let addresses: &[_] = match filled.as_deref().is_some_and(|it| it.contains("raddr"))
+                {
+                    true => &[Some(64), Some(32), Some(16)],
+                    false => &[None],
+                };
+                let widths =
+                    || sizes.iter().flat_map(|&size| addresses.iter().map(move |&it| (size, it)));
                 for (column, features, length) in columns(file, row, filled.as_deref()) {
-                    for &size in &sizes {
+                    for (size, address) in widths() {
                         let (bindings, line) = (bindings.clone(), (row_index, line));
                         let choice = Choice {
                             bindings,
@@ -89,19 +104,20 @@ pub(super) fn unfold<'a>(
                             enc,
                             line,
                             size,
+                            address,
                             column,
                             features,
                             length,
                             follows_length,
                         };
-                        forms.extend(unfolder.form(choice)?);
+                        unfolder.add_forms(choice, &mut forms)?;
                     }
                 }
             }
         }
     }
     if forms.is_empty() {
-        return Err("the row gives no form: check its `lengths`".into()).blame(anchor);
+        return Err("the row gives no form: check its `lengths` and `modes`".into()).blame(anchor);
     }
     match unfolder.unfitted.first() {
         Some(item) if row.kin().any(|it| it == *item) => {
@@ -112,7 +128,7 @@ pub(super) fn unfold<'a>(
     }
 }
 
-fn check_outline(row: &Row<'_>) -> Result<(), String> {
+fn check_outline(row: &Row<'_>, version: Version) -> Result<(), String> {
     let is_vector = [row.mmx, row.sse, row.vex, row.evex].iter().any(Option::is_some);
     let mistakes = [
         (row.name.is_some() != row.ops.0.is_empty(), "a row has either `name` or `ops`"),
@@ -121,6 +137,11 @@ fn check_outline(row: &Row<'_>) -> Result<(), String> {
         (row.needs.is_some() && is_vector, "`mmx`, `sse`, `vex` and `evex` replace `needs`"),
         (row.sizes.iter().any(|s| !matches!(s, 8 | 16 | 32 | 64)), "a size is 8, 16, 32 or 64"),
         (row.lengths.iter().any(|l| !LENGTHS.contains(l)), "a length is 128, 256 or 512"),
+        (row.modes.iter().any(|m| !matches!(m, 16 | 32 | 64)), "a mode is 16, 32 or 64"),
+        (
+            row.prefix.text.is_some() && version != Version::One,
+            "`prefix` is a list, such as `[Lock]`",
+        ),
     ];
     mistakes.iter().find(|mistake| mistake.0).map_or(Ok(()), |mistake| Err(mistake.1.into()))
 }
@@ -150,50 +171,73 @@ fn columns<'a>(
 }
 
 impl<'a> Unfolder<'a, '_> {
-    /// The form for one choice, unless a byte-sized `simm8` would repeat the row's `imm`.
-    fn form(&mut self, mut choice: Choice<'a>) -> Result<Option<Form>, Fault<'a>> {
-        let row = self.row;
+    /// Adds the forms of one choice. It has none if no mode can encode it, or if a byte-sized `simm8`
+    /// would repeat the row's `imm`.
+    fn add_forms(
+        &mut self,
+        mut choice: Choice<'a>,
+        forms: &mut Vec<Form>,
+    ) -> Result<(), Fault<'a>> {
         if choice.size == Some(8) && choice.args.is_some_and(|args| args.contains("simm8")) {
-            return Ok(None);
+            return Ok(());
         }
+        let form = self.form(&mut choice)?;
+        let promoted =
+            self.parsed(&choice, self.row.apx, |text| match form.modes.has(Mode::Bits64) {
+                true => Promotion::parse(text)?.forms(&form, self.feature(APX_FEATURE)?),
+                false => Ok(Vec::new()),
+            })?;
+        forms.extend(form.modes.iter().next().map(|_| form));
+        forms.extend(promoted);
+        Ok(())
+    }
+
+    fn form(&mut self, choice: &mut Choice<'a>) -> Result<Form, Fault<'a>> {
+        let row = self.row;
         if let Some(size) = choice.size {
             choice.bindings.set("s", ["b", "w", "l", "q"][size.ilog2() as usize - 3]);
         }
-        let bare_name = self.text(&choice, choice.name).blame(choice.name)?;
+        let bare_name = self.text(choice, choice.name).blame(choice.name)?;
         choice.bindings.set("name", &bare_name);
-        let (mut encoding, needs) = self.encoding(&choice)?;
-        let name = self.mnemonic(&choice, &bare_name).blame(choice.name)?;
-        let operands = self.operands(&choice, &encoding);
+        let choice = &*choice;
+        let (mut encoding, needs) = self.encoding(choice)?;
+        let name = self.mnemonic(choice, &bare_name).blame(choice.name)?;
+        let operands = self.operands(choice, &encoding);
         let operands = operands.map_err(|cause| format!("in `{name}`, {cause}"));
         let operands = operands.blame(choice.args.unwrap_or(choice.enc))?;
-        restrict_decorations(&mut encoding, &operands, &choice);
+        restrict_decorations(&mut encoding, &operands, choice);
         let has_suffix = choice.size.is_some() && !choice.name.contains('|');
         let att = match row.att {
-            Some(att) => self.name(&choice, att)?,
+            Some(att) => self.name(choice, att)?,
             None if has_suffix => {
                 choice.bindings.fill(&format!("{name}{{s}}")).blame(choice.name)?
             }
             None => name.clone(),
         };
-        let method = row.method.unwrap_or(choice.name);
+        // A method takes its registers as wide as the addresses of 64-bit mode.
+        let is_narrow = choice.address.is_some_and(|bits| bits < 64);
+        let method = if is_narrow { "" } else { row.method.unwrap_or(choice.name) };
         let first_size = Choice { size: row.sizes.first().copied(), ..choice.clone() };
         let mut form = Form {
             name,
             att,
-            also: self.parsed(&choice, row.also, |text| {
-                text.split_whitespace().map(|name| self.mnemonic(&choice, name)).collect()
+            also: self.parsed(choice, row.also, |text| {
+                text.split_whitespace().map(|name| self.mnemonic(choice, name)).collect()
             })?,
-            shorthands: self.shorthands(&choice)?,
+            shorthands: self.shorthands(choice)?,
             intrinsics: Vec::new(),
-            method: if method.is_empty() { String::new() } else { self.name(&choice, method)? },
+            method: if method.is_empty() { String::new() } else { self.name(choice, method)? },
             sized_method: self
                 .name(&first_size, if method.is_empty() { choice.name } else { method })?,
-            family: row.family.map(|family| self.name(&choice, family)).transpose()?,
+            family: row.family.map(|family| self.name(choice, family)).transpose()?,
             size: choice.size,
             needs,
-            flags: self.parsed(&choice, row.flags, Flags::parse)?,
-            implicit: self.parsed(&choice, row.uses, Implicit::parse)?,
-            prefixes: self.parsed(&choice, row.prefix, |text| prefixes(text, &operands))?,
+            modes: Modes::of(&row.modes, &encoding, &operands),
+            keeps_flags: false,
+            has_twin_in_32: false,
+            flags: self.parsed(choice, row.flags, Flags::parse)?,
+            implicit: self.parsed(choice, row.uses, Implicit::parse)?,
+            prefixes: self.prefixes(choice, &operands)?,
             operands,
             encoding,
             is_alias: row.alias,
@@ -203,18 +247,18 @@ impl<'a> Unfolder<'a, '_> {
             members: choice.bindings.members.clone(),
         };
         for item in row.intrinsics() {
-            let declared = self.intrinsics(&choice, item, &form, &bare_name).blame(item)?;
+            let declared = self.intrinsics(choice, item, &form, &bare_name).blame(item)?;
             self.unfitted.retain(|&other| other != item || declared.is_empty());
             form.intrinsics.extend(declared);
         }
         for item in row.kin() {
-            let text = self.text(&choice, item).blame(item)?;
+            let text = self.text(choice, item).blame(item)?;
             if let Some(kin) = Kin::parse(&text, [&bare_name, &form.name]).blame(item)? {
                 self.unfitted.retain(|&other| other != item);
                 form.intrinsics.iter_mut().for_each(|intrinsic| intrinsic.kin = kin.clone());
             }
         }
-        Ok(Some(form))
+        Ok(form)
     }
 
     /// What one item of `c` declares for a form, which the row calls `mnemonic`.
@@ -298,6 +342,14 @@ impl<'a> Unfolder<'a, '_> {
         let parse = |text: &str| Encoding::parse(text, space, choice.size);
         let mut encoding = self.parsed(choice, Some(choice.enc), parse)?;
         encoding.length = choice.length;
+        encoding.address_size = choice.address.or(encoding.address_size);
+        encoding.needs_sib = choice.args.is_some_and(|args| args.contains("sibmem"));
+        if space == Space::Legacy && choice.size == Some(32) && self.row.sizes.contains(&16) {
+            encoding.operand_size = choice.size;
+        }
+        if space == Space::Evex && encoding.is_apx {
+            encoding.move_size_into_pp().blame(choice.enc)?;
+        }
         if choice.column == Column::Mmx {
             encoding.mandatory = None;
         }
@@ -314,14 +366,29 @@ impl<'a> Unfolder<'a, '_> {
         Ok((encoding, needs))
     }
 
+    /// The prefixes that the row names, less `lock` for the forms that write no memory.
+    fn prefixes(
+        &self,
+        choice: &Choice<'_>,
+        operands: &[Operand],
+    ) -> Result<Vec<Prefix>, Fault<'a>> {
+        let parse = |text: &str| text.split_whitespace().map(Prefix::parse).collect();
+        let mut prefixes: Vec<_> = self.parsed(choice, self.row.prefix.text, parse)?;
+        prefixes.extend(&self.row.prefix.list);
+        let writes_memory =
+            operands.iter().any(|it| it.access.writes() && it.kind.memory().is_some());
+        prefixes.retain(|&prefix| prefix != Prefix::Lock || writes_memory);
+        Ok(prefixes)
+    }
+
     fn feature(&self, name: &str) -> Result<usize, String> {
         let found = self.table.features.iter().position(|(feature, _)| feature == name);
         found.ok_or_else(|| format!("`{name}` is neither an option nor in any table's `features`"))
     }
 
     fn operands(&self, choice: &Choice<'_>, encoding: &Encoding) -> Result<Vec<Operand>, String> {
-        let Choice { size, length, .. } = *choice;
-        let widths = Widths { size, length, element: encoding.element_bits() };
+        let Choice { size, length, address, .. } = *choice;
+        let widths = Widths { size, length, address, element: encoding.element_bits() };
         let mut operands = operand::parse(&self.text(choice, choice.args.unwrap_or(""))?, widths)?;
         if matches!(choice.column, Column::Mmx | Column::Sse) {
             operand::assign_fields(&mut operands, &Encoding { space: Space::Evex, ..*encoding })?;
@@ -367,12 +434,4 @@ fn restrict_decorations(encoding: &mut Encoding, operands: &[Operand], choice: &
     if is_short || rm.and_then(Kind::class).is_none() {
         encoding.embedded = Embedded::None;
     }
-}
-
-/// The prefixes that a row names, less `lock` for the forms that write no memory.
-fn prefixes(text: &str, operands: &[Operand]) -> Result<Vec<Prefix>, String> {
-    let mut prefixes = text.split_whitespace().map(Prefix::parse).collect::<Result<Vec<_>, _>>()?;
-    let writes_memory = operands.iter().any(|it| it.access.writes() && it.kind.memory().is_some());
-    prefixes.retain(|&prefix| prefix != Prefix::Lock || writes_memory);
-    Ok(prefixes)
 }

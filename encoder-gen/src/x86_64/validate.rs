@@ -5,7 +5,8 @@ use std::collections::BTreeMap;
 
 use super::encoding::{ModRm, Space};
 use super::form::Form;
-use super::operand::Field;
+use super::mode::Mode;
+use super::operand::{Class, Field, Kind};
 use super::{Table, api};
 use crate::source::Errors;
 
@@ -14,7 +15,8 @@ pub(super) fn check(table: &Table, errors: &mut Errors) {
     for form in &table.forms {
         let encoding = &form.encoding;
         let prefixes = form.prefix_bytes(None);
-        let key = (encoding.space, encoding.map, encoding.opcode, encoding.lead, prefixes);
+        let extras = (encoding.lead, encoding.suffix, encoding.apx_bits, encoding.has_rex2);
+        let key = (encoding.space, encoding.map, encoding.opcode, extras, prefixes);
         let rivals = by_opcode.entry(key).or_default();
         if let Some(message) = rivals.iter().find_map(|rival| conflict(form, rival)) {
             errors.add(form.at.clone(), message);
@@ -29,12 +31,13 @@ pub(super) fn check(table: &Table, errors: &mut Errors) {
 
 fn check_prefixes(form: &Form) -> Result<(), String> {
     let is_legacy = form.encoding.space == Space::Legacy;
-    if !is_legacy && (form.encoding.operand16 || !form.prefixes.is_empty()) {
+    if !is_legacy && (form.encoding.operand_size == Some(16) || !form.prefixes.is_empty()) {
         return Err(format!(
             "`{form}` has VEX or EVEX, so it takes no 16-bit size and no `prefix`"
         ));
     }
-    if form.prefix_bytes(form.prefixes.first().copied()).len() > 2 {
+    let gains_66 = usize::from(form.has_size_prefix(Mode::Bits16));
+    if form.prefix_bytes(form.prefixes.first().copied()).len() + gains_66 > 2 {
         return Err(format!("`{form}` has more than two prefixes"));
     }
     Ok(())
@@ -60,7 +63,10 @@ fn conflict(form: &Form, earlier: &Form) -> Option<String> {
 /// Whether some bytes match both forms, with neither the more specific.
 fn share_bytes(a: &Form, b: &Form) -> bool {
     let (x, y) = (&a.encoding, &b.encoding);
-    let rm = |form: &Form| form.operand_in(Field::Rm).map(|operand| operand.kind);
+    let rm = |form: &Form| {
+        let nothing = form.encoding.has_no_rm.then_some(Kind::Reg(Class::Gpr32));
+        form.operand_in(Field::Rm).map(|operand| operand.kind).or(nothing)
+    };
     let rm_overlaps = match (rm(a), rm(b)) {
         (Some(p), Some(q)) => {
             p.class().and(q.class()).is_some() || p.memory().and(q.memory()).is_some()
@@ -74,5 +80,7 @@ fn share_bytes(a: &Form, b: &Form) -> bool {
     };
     let w_overlaps = x.w.zip(y.w).is_none_or(|(p, q)| p == q);
     let length_overlaps = x.ignores_length || y.ignores_length || x.length == y.length;
-    rm_overlaps && modrm_overlaps && w_overlaps && length_overlaps
+    let address_overlaps = x.address_size.zip(y.address_size).is_none_or(|(p, q)| p == q);
+    let rest_overlaps = w_overlaps && length_overlaps && address_overlaps && a.modes.meets(b.modes);
+    rm_overlaps && modrm_overlaps && rest_overlaps
 }

@@ -6,6 +6,7 @@ use super::encoding::Encoding;
 use super::jit::Appendix;
 use super::layout::{Layout, Links, Padding};
 use super::memory::{Mem, traits};
+use super::mode::Mode;
 use super::raw::Name;
 use super::reference::Reference;
 use super::register::Size;
@@ -24,6 +25,7 @@ pub struct Assembler {
     /// Zeroes or stale bytes lie past `len`, so that an instruction needs one check for room.
     buffer: Vec<u8>,
     len: usize,
+    pub(super) mode: Mode,
     pub(super) links: Links,
     pub(super) appendix: Appendix,
     pub(super) restriction: Restriction,
@@ -42,6 +44,24 @@ impl Assembler {
     /// An empty assembler. Keep it for the next function: `finish` retains its memory.
     pub fn new() -> Self {
         Self::default()
+    }
+
+    /// An empty assembler for code that runs in 32-bit mode, where a [`Gpr`](super::Gpr) in an
+    /// address has 32 bits. What needs 64-bit mode is [`ErrorKind::WrongMode`], and so is what needs
+    /// `rip`: a label in an address, a branch to an [`Address`](crate::Address), and a patch point.
+    ///
+    /// ```
+    /// use rcc_isa::x86_64::{Assembler, Gpr, Mem, regs::*};
+    ///
+    /// let (mut asm, mut code) = (Assembler::new_32_bit(), Vec::new());
+    /// asm.push(EBX);
+    /// asm.mov(EBX, Mem::at(Gpr::RSP, 8));
+    /// asm.finish(&mut code)?;
+    /// assert_eq!(code, [0x53, 0x8B, 0x5C, 0x24, 0x08]);
+    /// # Ok::<(), rcc_isa::Error>(())
+    /// ```
+    pub fn new_32_bit() -> Self {
+        Self { mode: Mode::Bits32, ..Self::default() }
     }
 
     /// Gives the next instruction's operand size at run time.
@@ -179,7 +199,7 @@ impl Assembler {
     }
 
     #[cold]
-    fn fail(&mut self, kind: ErrorKind) {
+    pub(super) fn fail(&mut self, kind: ErrorKind) {
         self.links.fail(None, self.position(), kind);
     }
 

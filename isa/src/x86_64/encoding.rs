@@ -3,16 +3,43 @@
 //! | Byte | Legacy | VEX and EVEX |
 //! |---|---|---|
 //! | 0 | first opcode byte | opcode |
-//! | 1 | second opcode byte | map (bits 0–1), vector length (2–3) |
-//! | 2 | third opcode byte | `pp` (0–1), `W` (7) |
-//! | 3 | opcode length (0–1), prefix length (2–3), `/digit` (4–6) | 1, `/digit` (4–6) |
-//! | 4 | first prefix | log2 of disp8's unit |
-//! | 5 | second prefix | gather (0), needs a mask (1), can zero (2) |
-//! | 6 | byte in `reg` (0), byte in `r/m` (1), `REX.W` (3) | |
+//! | 1 | second opcode byte | map (bits 0–3), vector length (4–5) |
+//! | 2 | third opcode byte, or 3DNow!'s suffix | `pp` (0–1), what to invert in `vvvv` (3–6), `W` (7) |
+//! | 3 | opcode length (0–1), prefix length (2–3), `/digit` (4–6), only 64-bit mode (7) | the same |
+//! | 4 | first prefix | log2 of disp8's unit (0–3), and of a broadcast element (4–7) |
+//! | 5 | second prefix | the [`rules`] |
+//! | 6 | the [`legacy`] bits | VEX: has a register in its last byte. EVEX: what to invert for `ND`, `NF` or a condition |
 //! | 7 | immediate's bytes (0–3), bytes that it is extended to (4–7) | the same |
 //!
 //! When the word is a constant, all that depends on it folds away. When a back end picks size or
 //! operation at run time it is one load, and the writer uses it without branching.
+
+/// What the operands of a VEX or EVEX form must obey.
+pub(super) mod rules {
+    pub const GATHER: u8 = 1 << 0;
+    pub const NEEDS_MASK: u8 = 1 << 1;
+    pub const CAN_ZERO: u8 = 1 << 2;
+    /// The register in `reg` differs from the others.
+    pub const DISTINCT_REG: u8 = 1 << 3;
+    /// The registers in `vvvv` and `r/m` differ.
+    pub const DISTINCT_VVVV: u8 = 1 << 4;
+    pub const NO_RSP: u8 = 1 << 5;
+    pub const NEEDS_SIB: u8 = 1 << 6;
+    pub const FIXED_ADDRESS_SIZE: u8 = 1 << 7;
+}
+
+/// What else there is to say of a legacy form.
+pub(super) mod legacy {
+    pub const BYTE_IN_REG: u8 = 1 << 0;
+    pub const BYTE_IN_RM: u8 = 1 << 1;
+    pub const TAKES_REX2: u8 = 1 << 2;
+    /// In its place in the REX prefix.
+    pub const W: u8 = 1 << 3;
+    /// In the place of the fifth bit of a register's number, which needs the same prefix.
+    pub const HAS_REX2: u8 = 1 << 4;
+    pub const FIXED_ADDRESS_SIZE: u8 = 1 << 5;
+    pub const NOT_IN_64: u8 = 1 << 6;
+}
 
 /// The constant part of an encoding; zero where a family has no such member.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -33,7 +60,22 @@ impl Encoding {
 
     #[inline(always)]
     pub const fn digit(self) -> u8 {
-        self.byte(3) >> 4
+        self.byte(3) >> 4 & 7
+    }
+
+    #[inline(always)]
+    pub const fn suffix(self) -> i64 {
+        self.byte(2) as i64
+    }
+
+    #[inline(always)]
+    pub(super) const fn is_only_in_64(self) -> bool {
+        self.byte(3) >> 7 != 0
+    }
+
+    /// For an address in the place of the immediate.
+    pub(super) const fn with_immediate_len(self, bytes: u8) -> Self {
+        Self(self.0 << 8 >> 8 | (0x11 * bytes as u64) << 56)
     }
 
     /// Whether `value`, read as signed or unsigned at the operation's width, fits the field.
@@ -83,6 +125,10 @@ impl Encoding {
         Self((self.0 & !(0xFFFF << 32) | prefixes << 32) + (1 << 26))
     }
 
+    pub(super) const fn without_first_prefix(self) -> Self {
+        Self((self.0 & !(0xFFFF << 32) | (self.byte(5) as u64) << 32) - (1 << 26))
+    }
+
     /// Adds a prefix after the one that the form may have.
     pub(super) const fn with_last_prefix(self, prefix: u8) -> Self {
         Self((self.0 | (prefix as u64) << (32 + 8 * self.prefix_len())) + (1 << 26))
@@ -90,64 +136,75 @@ impl Encoding {
 
     /// Sets a `W` and a vector length that a VEX or EVEX form ignores.
     pub(super) const fn with_ignored(self, w: bool, length: u8) -> Self {
-        Self(self.0 | (w as u64) << 23 | (length as u64) << 10)
+        Self(self.0 | (w as u64) << 23 | (length as u64) << 12)
     }
 
     #[inline(always)]
     pub(super) const fn has_byte_reg(self) -> bool {
-        self.byte(6) & 1 != 0
+        self.is(legacy::BYTE_IN_REG)
     }
 
     #[inline(always)]
     pub(super) const fn has_byte_rm(self) -> bool {
-        self.byte(6) & 2 != 0
+        self.is(legacy::BYTE_IN_RM)
     }
 
     /// `REX.W`, in its place in the prefix.
     #[inline(always)]
     pub(super) const fn rex_w(self) -> u8 {
-        self.byte(6) & 8
+        self.byte(6) & legacy::W
+    }
+
+    #[inline(always)]
+    pub(super) const fn legacy_bits(self) -> u8 {
+        self.byte(6)
+    }
+
+    /// Whether it has any of these [`legacy`] bits.
+    #[inline(always)]
+    pub(super) const fn is(self, any_of: u8) -> bool {
+        self.byte(6) & any_of != 0
     }
 
     #[inline(always)]
     pub(super) const fn map(self) -> u8 {
-        self.byte(1) & 3
+        self.byte(1) & 15
     }
 
     #[inline(always)]
     pub(super) const fn vector_length(self) -> u8 {
-        self.byte(1) >> 2
+        self.byte(1) >> 4
     }
 
-    /// `W` and `pp`, in their places in the VEX or EVEX prefix.
+    /// `W`, `pp` and what inverts `vvvv`, in their places in the VEX or EVEX prefix.
     #[inline(always)]
     pub(super) const fn w_pp(self) -> u8 {
         self.byte(2)
     }
 
+    pub(super) const fn has_is4(self) -> bool {
+        self.byte(6) != 0
+    }
+
+    #[inline(always)]
+    pub(super) const fn apx_bits(self) -> u8 {
+        self.byte(6)
+    }
+
     #[inline(always)]
     pub(super) const fn disp8_shift(self) -> u8 {
-        self.byte(4)
+        self.byte(4) & 15
     }
 
-    /// The logarithm of a broadcast element's bytes, which `W` decides.
+    /// The logarithm of a broadcast element's bytes.
     #[inline(always)]
     pub(super) const fn broadcast_shift(self) -> u8 {
-        2 + (self.w_pp() >> 7)
+        self.byte(4) >> 4
     }
 
+    /// Whether it has any of these [`rules`].
     #[inline(always)]
-    pub(super) const fn is_gather(self) -> bool {
-        self.byte(5) & 1 != 0
-    }
-
-    #[inline(always)]
-    pub(super) const fn needs_mask(self) -> bool {
-        self.byte(5) & 2 != 0
-    }
-
-    #[inline(always)]
-    pub(super) const fn can_zero(self) -> bool {
-        self.byte(5) & 4 != 0
+    pub(super) const fn has_rule(self, any_of: u8) -> bool {
+        self.byte(5) & any_of != 0
     }
 }

@@ -103,6 +103,9 @@ impl Assembler {
     }
 
     fn patch_point(&mut self, branch: impl FnOnce(&mut Self)) -> PatchPoint {
+        if self.mode != super::Mode::Bits64 {
+            self.fail(crate::ErrorKind::WrongMode);
+        }
         self.pad(4, 3, 1);
         branch(self);
         let (end, veneer, slot) = (self.here(), self.label(), self.label());

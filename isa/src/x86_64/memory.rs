@@ -20,6 +20,7 @@ pub(super) mod traits {
     pub const SYMBOL: u8 = 1 << 3;
     pub const DISP8: u8 = 1 << 4;
     pub const DISP32: u8 = 1 << 5;
+    /// It is computed in 32 bits, or in 16 if its index class says so.
     pub const ADDRESS32: u8 = 1 << 6;
     pub const FAULTY: u8 = 1 << 7;
 }
@@ -28,6 +29,8 @@ pub(super) mod traits {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) enum IndexClass {
     General,
+    /// A general register or none, in an address of 16 bits.
+    Word,
     Xmm,
     Ymm,
     Zmm,

@@ -1,4 +1,4 @@
-//! The x86-64 encoder, for 64-bit mode. Start at [`Assembler`].
+//! The x86-64 encoder. Start at [`Assembler`].
 //!
 //! Operands are in Intel's order, destination first:
 //!
@@ -14,7 +14,8 @@
 //! | rounding | `ZMM2.round(Rounding::Up)` or `ZMM2.sae()`, on the last register |
 //!
 //! A prefix is part of the method's name, as in `lock_xadd` and `rep_movsb`. Where a mnemonic takes
-//! different numbers of operands, the rarer forms have a suffix, as in `imul_imm`.
+//! different numbers of operands, the rarer forms have a suffix, as in `imul_imm`. APX's variants follow both
+//! rules: `nf_add` leaves the flags alone, and `add_ndd` has a new destination.
 
 mod assembler;
 mod decoration;
@@ -24,12 +25,14 @@ mod encoding;
 mod jit;
 mod layout;
 mod memory;
+mod mode;
 #[doc(hidden)]
 pub mod raw;
 mod reference;
 mod register;
 pub mod regs;
 mod restriction;
+mod unusual;
 mod writer;
 
 mod generated {
@@ -43,8 +46,9 @@ pub use generated::*;
 pub use jit::{Destination, Near, Short};
 pub use layout::{FILLER, Layout, pad_with_nops};
 pub use memory::{Absolute, Mem, Ptr, RegMem, Rm, Vsib, XmmMem};
+pub use mode::Mode;
 pub use register::{
-    Cr, Dr, Gpr, Gpr8, Gpr16, Gpr32, Gpr64, Kreg, Mmx, Segment, Size, St, Xmm, Ymm, Zmm,
+    Cr, Dfv, Dr, Gpr, Gpr8, Gpr16, Gpr32, Gpr64, Kreg, Mmx, Segment, Size, St, Tmm, Xmm, Ymm, Zmm,
 };
 
 impl Cond {

@@ -4,11 +4,11 @@
 
 pub use super::encoding::Encoding;
 pub use super::memory::Either;
-use super::memory::Mem;
 use super::reference::Reference;
+use super::unusual::{AnyRm, Way};
 pub use super::writer::{Fields, RmField};
-use super::writer::{VexLength, Writer};
-use super::{Assembler, Size, SizedAssembler};
+use super::writer::{VexLength, index_and_base};
+use super::{Assembler, Mode, Size, SizedAssembler};
 pub use crate::Address;
 use crate::{ErrorKind, Integer, Label, Symbol};
 
@@ -45,36 +45,29 @@ impl Field for i64 {
     }
 }
 
-/// Defines the entry point for one kind of prefix. The common addresses are written in line; the
-/// rest, which have prefixes or refer to labels and symbols, share one copy of the code.
+/// Defines the entry point for one kind of prefix. The common operands are written in line; the
+/// rest share one copy of the code.
 macro_rules! with_modrm {
-    ($(#[$inlining:meta] $name:ident($($argument:expr)?);)*) => {$(
+    ($(#[$inlining:meta] $name:ident($($argument:expr)?) as $way:ident;)*) => {$(
         #[$inlining]
         pub fn $name<R: RmField>(asm: &mut Assembler, name: Name, form: Encoding, fields: Fields<R>) {
-            #[inline(never)]
-            fn unusual(asm: &mut Assembler, name: Name, form: Encoding, fields: &Fields<Mem>) {
-                asm.write_and_link(name, &fields.rm, |writer| writer.$name(form, fields $(, $argument)?));
+            if asm.is_unusual(Way::$way, form, &fields) {
+                core::hint::cold_path();
+                return asm.write_unusual(name, Way::$way, form, &fields.with_rm(AnyRm::new(fields.rm)));
             }
-
-            match fields.rm.address() {
-                Some(&rm) if rm.traits | rm.segment != 0 => {
-                    core::hint::cold_path();
-                    unusual(asm, name, form, &fields.with_rm(rm));
-                }
-                _ => asm.write(
-                    name,
-                    #[inline(always)]
-                    |writer| writer.$name(form, &fields $(, $argument)?),
-                ),
-            }
+            asm.write(
+                name,
+                #[inline(always)]
+                |writer| writer.$name(form, &fields $(, $argument)?),
+            );
         }
     )*};
 }
 
 with_modrm! {
-    #[inline(always)] legacy();
-    #[inline] vex(VexLength::Shortest);
-    #[inline] evex();
+    #[inline(always)] legacy() as Legacy;
+    #[inline] vex(VexLength::Shortest) as Vex;
+    #[inline] evex() as Evex;
 }
 
 impl<R> Fields<R> {
@@ -92,6 +85,11 @@ pub fn plain(
     register: u8,
     immediate: Option<i64>,
 ) {
+    let fields = Fields::new(0, 0, register, immediate, 0);
+    if asm.is_unusual(Way::Plain, form, &fields) {
+        core::hint::cold_path();
+        return asm.write_unusual(name, Way::Plain, form, &fields.with_rm(AnyRm::new(register)));
+    }
     asm.write(
         name,
         #[inline(always)]
@@ -101,6 +99,9 @@ pub fn plain(
 
 #[inline]
 pub fn plain_vex(asm: &mut Assembler, name: Name, form: Encoding) {
+    if asm.mode != Mode::Bits64 && form.is_only_in_64() {
+        return asm.refuse(name, ErrorKind::WrongMode);
+    }
     asm.write(name, |writer| {
         writer.vex_opcode(form, 0, 0, VexLength::Shortest);
         Ok(())
@@ -174,6 +175,9 @@ pub fn branch_to_symbol(asm: &mut Assembler, name: Name, form: Encoding, symbol:
 
 #[inline]
 pub fn branch_to_address(asm: &mut Assembler, name: Name, form: Encoding, target: Address) {
+    if asm.mode != Mode::Bits64 {
+        return asm.refuse(name, ErrorKind::WrongMode);
+    }
     branch(asm, name, form, Reference::Address(target));
 }
 
@@ -193,6 +197,19 @@ pub fn has_features(asm: &Assembler, needs: &str) -> bool {
 #[cold]
 pub fn lack_feature(asm: &mut Assembler, name: Name) {
     asm.refuse(name, ErrorKind::MissingFeature);
+}
+
+/// The codes of a register, or of those in an address, or'ed together.
+#[inline(always)]
+pub fn banks(operand: impl RmField) -> u8 {
+    let (index, base) = index_and_base(&operand);
+    index | base
+}
+
+/// The byte that holds a register and four more bits. The writer refuses it if those do not fit.
+#[inline(always)]
+pub fn is4(register: u8, nibble: i64) -> i64 {
+    if matches!(nibble, 0..16) { i64::from(register) << 4 | nibble } else { i64::MAX }
 }
 
 /// Whether the registers, or'ed together, are within VEX's reach.
@@ -233,26 +250,4 @@ pub fn refuse(asm: &mut Assembler, name: Name, forms: &[Encoding], cause: ErrorK
 #[inline(always)]
 pub fn unsize<'a>(sized: SizedAssembler<'a>) -> (&'a mut Assembler, Size) {
     (sized.asm, sized.size)
-}
-
-impl Assembler {
-    /// Writes an instruction whose displacement may stand for a label or a symbol.
-    #[inline(always)]
-    fn write_and_link(
-        &mut self,
-        name: Name,
-        address: &Mem,
-        instruction: impl FnOnce(&mut Writer<'_>) -> Result<(), ErrorKind>,
-    ) {
-        let start = self.position();
-        let mut field = None;
-        self.write(name, |writer| {
-            instruction(writer)?;
-            field = Some(start.wrapping_add(writer.displacement_at as u32));
-            Ok(())
-        });
-        if let Some(field) = field.filter(|_| address.has_target()) {
-            self.link_field(name, start, field, address);
-        }
-    }
 }

@@ -4,6 +4,15 @@ use super::raw::Field;
 
 /// Marks `ah`, `ch`, `dh` and `bh`, which share the numbers 4 to 7 with `spl` to `dil`.
 pub(super) const HIGH_BYTE: u8 = 0x80;
+/// Marks `r16` to `r31`, whose fifth bit has another place than a vector register's.
+pub(super) const EXTENDED: u8 = 0x20;
+/// The bits of a register's code that are its number.
+pub(super) const NUMBER: u8 = 0x1F;
+
+/// The code of the general register `number`.
+pub(super) const fn general_code(number: u8) -> u8 {
+    if number < 16 { number } else { number | EXTENDED }
+}
 
 macro_rules! register_classes {
     ($($(#[$doc:meta])* $class:ident[$count:literal];)*) => {$(
@@ -26,7 +35,7 @@ macro_rules! register_classes {
             /// The register's number in the hardware.
             #[inline]
             pub const fn number(self) -> u8 {
-                self.0 & !HIGH_BYTE
+                self.0 & NUMBER
             }
         }
 
@@ -72,6 +81,50 @@ register_classes! {
     Cr[9];
     /// A debug register.
     Dr[8];
+    /// A tile of AMX.
+    Tmm[8];
+    /// The flags that `ccmp` and `ctest` set when their condition fails, such as `Dfv::ZF | Dfv::CF`.
+    Dfv[16];
+}
+
+macro_rules! extended_registers {
+    ($($class:ident),*) => {$(
+        impl $class {
+            /// `r16` to `r31`, which follow [`ALL`](Self::ALL) on a processor with APX.
+            pub const EXTENDED: [Self; 16] = {
+                let (mut all, mut index) = (Self::ALL, 0);
+                while index < all.len() {
+                    all[index] = Self(general_code(16 + index as u8));
+                    index += 1;
+                }
+                all
+            };
+        }
+    )*};
+}
+
+extended_registers!(Gpr, Gpr8, Gpr16, Gpr32, Gpr64);
+
+impl Dfv {
+    /// No flag is set.
+    pub const NONE: Self = Self(0);
+    /// The carry flag, and with it the parity flag.
+    pub const CF: Self = Self(1);
+    /// The zero flag.
+    pub const ZF: Self = Self(2);
+    /// The sign flag.
+    pub const SF: Self = Self(4);
+    /// The overflow flag.
+    pub const OF: Self = Self(8);
+}
+
+impl core::ops::BitOr for Dfv {
+    type Output = Self;
+
+    #[inline]
+    fn bitor(self, other: Self) -> Self {
+        Self(self.0 | other.0)
+    }
 }
 
 macro_rules! general_registers {

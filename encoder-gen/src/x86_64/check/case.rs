@@ -2,7 +2,9 @@
 
 use std::collections::HashMap;
 
-use crate::x86_64::{Class, Embedded, Field, Form, Kind, Masking, Prefix, Space, Table};
+use crate::x86_64::{
+    Class, Embedded, Field, Form, Kind, MAX_OPERANDS, Masking, Mode, Prefix, Space, Table,
+};
 
 /// Added to the numbers 4 to 7 of `Gpr8` to make them `ah` to `bh`.
 pub const HIGH_BYTE: u8 = 0x80;
@@ -21,7 +23,14 @@ pub struct Address {
     pub scale: u8,
     pub displacement: i32,
     pub segment: Option<u8>,
-    pub is_32_bit: bool,
+    /// The size in which it is computed.
+    pub bits: u16,
+}
+
+impl Address {
+    pub fn has_registers(&self) -> bool {
+        self.base != AddressBase::None || self.index.is_some()
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -53,7 +62,8 @@ pub enum Standing {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Case {
     pub form: usize,
-    pub values: [Value; 4],
+    pub mode: Mode,
+    pub values: [Value; MAX_OPERANDS],
     pub prefix: Option<Prefix>,
     /// The mask register, or zero.
     pub mask: u8,
@@ -87,6 +97,14 @@ impl Case {
         }
     }
 
+    /// Whether one of `r16` to `r31` is among its registers, or in its address.
+    pub fn has_extended(&self) -> bool {
+        let address = self.address();
+        let mut registers = self.registers().chain(address.and_then(|it| it.index));
+        registers.any(|(class, number)| class.is_general() && matches!(number, 16..32))
+            || address.is_some_and(|it| matches!(it.base, AddressBase::Reg(16..)))
+    }
+
     /// Whether the processor allows these registers together.
     pub(super) fn is_legal(&self, form: &Form) -> bool {
         let index = self.address().and_then(|address| address.index).map(|index| index.1);
@@ -96,11 +114,24 @@ impl Case {
             return (1..numbers.len()).all(|last| !numbers[..last].contains(&numbers[last]));
         }
         let base = self.address().map(|address| address.base);
-        let needs_rex = self.registers().any(|register| {
-            matches!(register, (Class::Gpr64, _) | (Class::Gpr8, 4..16) | (_, 8..16))
-        }) || matches!(base, Some(AddressBase::Reg(8..)))
+        if !self.obeys_rules(form) || form.encoding.needs_sib && base == Some(AddressBase::Rip) {
+            return false;
+        }
+        let needs_rex = form.encoding.is_apx
+            || self.registers().any(|register| {
+                matches!(register, (Class::Gpr64, _) | (Class::Gpr8, 4..16) | (_, 8..32))
+            })
+            || matches!(base, Some(AddressBase::Reg(8..)))
             || index >= Some(8);
         !(needs_rex && self.registers().any(|(_, number)| number >= HIGH_BYTE))
+    }
+
+    fn obeys_rules(&self, form: &Form) -> bool {
+        let numbers: Vec<_> = self.registers().map(|(_, number)| number).collect();
+        let is_tiles = self.registers().any(|(class, _)| class == Class::Tmm);
+        let judged = if is_tiles { numbers.len() } else { numbers.len().min(1) };
+        let repeats = (0..judged).any(|index| numbers[index + 1..].contains(&numbers[index]));
+        !(form.encoding.is_distinct && repeats || form.encoding.shuns_rsp && numbers.contains(&4))
     }
 
     pub(super) fn standing(&self, table: &Table, rivals: &[usize]) -> Standing {
@@ -109,9 +140,13 @@ impl Case {
         let mut takers = rivals.filter(|rival| self.is_taken_by(rival)).peekable();
         let is_evex = |form: &Form| form.encoding.space == Space::Evex;
         let is_vex = |form: &Form| form.encoding.space == Space::Vex;
-        if takers.peek().is_none() && !self.is_shorter_reversed(form) {
+        let is_branch = matches!(form.kinds()[..], [Kind::Rel(_)]);
+        if is_branch && form.has_size_prefix(self.mode) && form.att == form.name {
+            // Nothing in the text gives the size of its distance.
+            Standing::Shadowed
+        } else if takers.peek().is_none() && !self.is_shorter_reversed(form) {
             Standing::Preferred
-        } else if is_evex(form) && takers.clone().all(is_vex) {
+        } else if is_evex(form) && !takers.clone().any(is_evex) {
             Standing::NeedsEvexHint
         } else if form.encoding.is_late {
             Standing::NeedsVexHint
@@ -137,7 +172,12 @@ impl Case {
             && (!self.broadcasts || encoding.broadcasts)
             && (self.embedded == Embedded::None || self.embedded == encoding.embedded);
         let mut operands = form.operands.iter().zip(self.values);
+        let address_fits =
+            self.address().zip(encoding.address_size).is_none_or(|(it, bits)| it.bits == bits);
         (is_low || encoding.space == Space::Evex)
+            && (form.reaches_extended() || !self.has_extended())
+            && form.modes.has(self.mode)
+            && address_fits
             && decorations_fit
             && operands.all(|(operand, value)| takes(operand.kind, value))
     }
@@ -147,6 +187,7 @@ fn takes(kind: Kind, value: Value) -> bool {
     match (kind, value) {
         (Kind::Fixed(class, number), _) => value == Value::Reg(class, number),
         (_, Value::Reg(class, _)) => kind.class() == Some(class),
+        (Kind::Moffs(_), Value::Mem(address)) => !address.has_registers(),
         (_, Value::Mem(_)) => kind.memory().is_some(),
         (Kind::Const(constant), _) => value == Value::Imm(constant.into()),
         (Kind::Imm(bits, width), Value::Imm(value)) => {
@@ -163,20 +204,35 @@ pub(super) fn rivals(table: &Table) -> Vec<Vec<usize>> {
     let mut namesakes: HashMap<_, Vec<usize>> = HashMap::new();
     let rivals = table.forms.iter().enumerate().map(|(index, form)| {
         let earlier = namesakes.entry((&form.name, form.operands.len())).or_default();
-        let is_rival = |&other: &usize| {
-            let mut kinds = table.forms[other].kinds().into_iter().zip(form.kinds());
-            kinds.all(|(a, b)| overlap(a, b))
-        };
-        let rivals = earlier.iter().copied().filter(is_rival).collect();
+        let rivals =
+            earlier.iter().copied().filter(|&it| is_rival(&table.forms[it], form)).collect();
         earlier.push(index);
         rivals
     });
     rivals.collect()
 }
 
+/// The same for one form.
+pub(super) fn rivals_of(table: &Table, index: usize) -> Vec<usize> {
+    let form = &table.forms[index];
+    let is_namesake = |it: &Form| it.name == form.name && it.operands.len() == form.operands.len();
+    (0..index)
+        .filter(|&it| is_namesake(&table.forms[it]) && is_rival(&table.forms[it], form))
+        .collect()
+}
+
+fn is_rival(earlier: &Form, form: &Form) -> bool {
+    let sizes = earlier.encoding.operand_size.zip(form.encoding.operand_size);
+    let mut operands = earlier.operands.iter().zip(&form.operands);
+    earlier.keeps_flags == form.keeps_flags
+        && sizes.is_none_or(|(a, b)| a == b)
+        && operands.all(|(a, b)| overlap(a.kind, b.kind))
+}
+
 fn overlap(a: Kind, b: Kind) -> bool {
     match (a, b) {
         (Kind::Imm(..) | Kind::Const(_), Kind::Imm(..) | Kind::Const(_)) => true,
+        (Kind::Moffs(bits), _) if b.memory() == Some(bits) => true,
         (Kind::Vsib(..), _) | (_, Kind::Vsib(..)) => a == b,
         _ => {
             let share_register = a.class().is_some() && a.class() == b.class();

@@ -4,7 +4,7 @@ use std::fmt;
 
 use crate::llvm_mc::Assembled;
 use crate::source::Location;
-use crate::x86_64::{Form, ModRm};
+use crate::x86_64::{Form, ModRm, Mode, Space};
 
 /// One case on which a check failed.
 #[derive(Debug)]
@@ -48,7 +48,10 @@ pub fn label_bytes(form: &Form, mut bytes: &[u8]) -> String {
     let prefixes = bytes.iter().take_while(is_prefix).count();
     take(&mut bytes, "prefix", prefixes);
     let (label, length) = match bytes.first() {
+        _ if !form.modes.has(Mode::Bits64) && form.encoding.space == Space::Legacy => ("", 0),
         Some(0x40..0x50) => ("REX", 1),
+        Some(0xD5) => ("REX2", 2),
+        Some(0x8F) if form.encoding.is_xop() => ("XOP", 3),
         Some(0xC5) => ("VEX", 2),
         Some(0xC4) => ("VEX", 3),
         Some(0x62) => ("EVEX", 4),

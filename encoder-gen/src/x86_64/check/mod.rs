@@ -7,7 +7,7 @@ mod case;
 mod mismatch;
 mod route;
 mod sweep;
-mod text;
+pub mod text;
 
 use std::io;
 
@@ -17,13 +17,24 @@ pub use route::Call;
 use route::Route;
 pub use sweep::Depth;
 
-use super::Table;
+use super::{Mode, Table};
 use crate::llvm_mc::{Assembled, LlvmMc};
 
 pub const TARGET: &str = "-triple=x86_64-linux-gnu";
 
 /// The generated function that makes one call of a typed method and appends its bytes.
 pub type Driver = fn(&Call<'_>, &mut Vec<u8>) -> Result<(), String>;
+
+/// What llvm-mc must be told to disassemble for `mode`.
+pub fn target(mode: Mode) -> &'static str {
+    [TARGET, "-triple=i386-linux-gnu", "-triple=i386-linux-code16"][mode as usize]
+}
+
+/// The cases for one form in one mode, which are the same on every run. There are none in a mode that
+/// lacks the form.
+pub fn cases(table: &Table, form: usize, mode: Mode, depth: Depth) -> Vec<Case> {
+    sweep::sweep(table, form, &case::rivals_of(table, form), mode, depth)
+}
 
 pub struct Checker<'t> {
     pub table: &'t Table,
@@ -41,9 +52,9 @@ impl<'t> Checker<'t> {
         Ok(Self { table, llvm: LlvmMc::find()?, driver, routes, rivals })
     }
 
-    /// The cases for one form, which are the same on every run.
-    pub fn cases(&self, form: usize, depth: Depth) -> Vec<Case> {
-        sweep::sweep(self.table, form, &self.rivals[form], depth)
+    /// The same as [`cases`].
+    pub fn cases(&self, form: usize, mode: Mode, depth: Depth) -> Vec<Case> {
+        sweep::sweep(self.table, form, &self.rivals[form], mode, depth)
     }
 
     /// The case in AT&T syntax, on one line.
@@ -85,11 +96,17 @@ impl<'t> Checker<'t> {
 
     /// Whether a typed method can express the case. A form that is only for text has none.
     pub fn is_typed(&self, case: &Case) -> bool {
+        // `push` extends its immediate to 64 bits, whichever mode it is in.
+        let is_unsigned_32 =
+            case.mode == Mode::Bits32 && matches!(case.values[0], Value::Imm(0x8000_0000..));
         matches!(case.standing, Standing::Preferred | Standing::NeedsVexHint)
+            && !is_unsigned_32
+            && case.mode != Mode::Bits16
+            && case.address().is_none_or(|it| it.bits > 16)
             && !self.routes[case.form].is_empty()
     }
 
-    /// The cases on which `encode` and llvm-mc differ.
+    /// The cases, all of one mode, on which `encode` and llvm-mc differ.
     pub fn compare(
         &self,
         cases: &[Case],
@@ -135,7 +152,7 @@ pub(crate) fn check_all(table: &Table, driver: Driver) -> Result<usize, String> 
     let checker = Checker::new(table, driver).map_err(|error| error.to_string())?;
     let (mut count, mut reports) = (0, Vec::new());
     for form in 0..table.forms.len() {
-        let mut cases = checker.cases(form, Depth::Full);
+        let mut cases = checker.cases(form, Mode::Bits64, Depth::Full);
         cases.retain(|case| checker.is_typed(case));
         count += cases.len();
         let encode = |case: &Case, out: &mut Vec<u8>| checker.encode_typed(case, out).map(drop);

@@ -28,7 +28,7 @@ pub(super) struct Route {
 
 /// The routes to each form.
 pub(super) fn routes(table: &Table) -> Vec<Vec<Route>> {
-    let api = Api::new(table, Tier::Avx512);
+    let api = Api::new(table, Tier::ALL);
     let mut routes: Vec<Vec<Route>> = table.forms.iter().map(|_| Vec::new()).collect();
     for (index, method) in api.methods.iter().enumerate() {
         let offered = &api.shapes[method.shape].1.signatures;

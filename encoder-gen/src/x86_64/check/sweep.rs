@@ -1,12 +1,14 @@
 //! Chooses the operands with which a form is checked.
 //!
-//! Each dimension (pairs of registers, addressing shapes, immediates, masks) is covered in full,
-//! while the operands outside it are drawn at random from a fixed seed.
+//! Each dimension (pairs of registers, addressing shapes, immediates, masks, APX's registers) is
+//! covered in full, while the operands outside it are drawn at random from a fixed seed.
 
 use fastrand::Rng;
 
 use super::case::{Address, AddressBase, Case, HIGH_BYTE, Standing, Value};
-use crate::x86_64::{Class, Embedded, Form, Kind, Masking, Operand, Prefix, Space, Table};
+use crate::x86_64::{
+    Class, Embedded, Form, Kind, MAX_OPERANDS, Masking, Mode, Operand, Prefix, Space, Table,
+};
 
 /// How many tries the random operands get to make a case legal and its form the preferred one.
 const TRIES: usize = 12;
@@ -14,6 +16,17 @@ const TRIES: usize = 12;
 const QUICK_POINTS: usize = 6;
 /// The number of the segment register `ds`.
 const DS: u8 = 3;
+/// The bases and indices of 16-bit addresses: `bx` or `bp`, `si` or `di`, both, or neither.
+const PAIRS_16: [(u8, Option<u8>); 8] = [
+    (3, Some(6)),
+    (3, Some(7)),
+    (5, Some(6)),
+    (5, Some(7)),
+    (3, None),
+    (5, None),
+    (6, None),
+    (7, None),
+];
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Depth {
@@ -26,6 +39,7 @@ struct Sweep<'t> {
     index: usize,
     form: &'t Form,
     rivals: &'t [usize],
+    mode: Mode,
     depth: Depth,
     /// The registers that each operand can be.
     registers: Vec<Vec<Value>>,
@@ -33,27 +47,51 @@ struct Sweep<'t> {
     cases: Vec<Case>,
 }
 
-pub(super) fn sweep(table: &Table, index: usize, rivals: &[usize], depth: Depth) -> Vec<Case> {
+pub(super) fn sweep(
+    table: &Table,
+    index: usize,
+    rivals: &[usize],
+    mode: Mode,
+    depth: Depth,
+) -> Vec<Case> {
     let form = &table.forms[index];
-    let registers = form.operands.iter().map(|it| registers(it, form.encoding.space)).collect();
+    if !form.modes.has(mode) {
+        return Vec::new();
+    }
+    let registers =
+        form.operands.iter().map(|it| registers(it, form.encoding.space, mode)).collect();
     let (rng, cases) = (Rng::with_seed(index as u64), Vec::new());
-    let mut sweep = Sweep { table, index, form, rivals, depth, registers, rng, cases };
+    let mut sweep = Sweep { table, index, form, rivals, mode, depth, registers, rng, cases };
     sweep.cover(&[()], |_, ()| {});
     sweep.register_pairs();
     sweep.constants();
     sweep.decorations();
-    if let Some(position) = form.operands.iter().position(|it| it.kind.memory().is_some()) {
+    let memory = form.operands.iter().position(|it| it.kind.memory().is_some());
+    if let Some(position) = memory {
         sweep.addresses(position);
+    }
+    if mode == Mode::Bits64 && form.reaches_extended() {
+        sweep.extended_registers(memory);
     }
     sweep.cases
 }
 
-fn registers(&Operand { kind, access, .. }: &Operand, space: Space) -> Vec<Value> {
-    let numbers: Vec<u8> = match (kind, kind.class()) {
+/// The registers that an operand can be, short of `r16` to `r31`.
+fn registers(
+    &Operand { kind, access, group, .. }: &Operand,
+    space: Space,
+    mode: Mode,
+) -> Vec<Value> {
+    let is_64 = mode == Mode::Bits64;
+    let mut numbers: Vec<u8> = match (kind, kind.class()) {
         (_, None) => Vec::new(),
         (Kind::Fixed(_, number), _) => vec![number],
-        (_, Some(Class::Gpr8)) => (0..16).chain(HIGH_BYTE + 4..HIGH_BYTE + 8).collect(),
-        (_, Some(Class::St | Class::Mmx | Class::Kreg | Class::Dr)) => (0..8).collect(),
+        (_, Some(Class::Gpr8)) => {
+            (0..if is_64 { 16 } else { 4 }).chain(HIGH_BYTE + 4..HIGH_BYTE + 8).collect()
+        }
+        (_, Some(Class::St | Class::Mmx | Class::Kreg | Class::Dr | Class::Tmm)) => {
+            (0..8).collect()
+        }
         (_, Some(Class::Cr)) => vec![0, 2, 3, 4, 8],
         // Only a far branch can load cs.
         (_, Some(Class::Segment)) if access.writes() => vec![0, 2, 3, 4, 5],
@@ -61,6 +99,7 @@ fn registers(&Operand { kind, access, .. }: &Operand, space: Space) -> Vec<Value
         (_, Some(class)) if class.is_vector() && space == Space::Evex => (0..32).collect(),
         _ => (0..16).collect(),
     };
+    numbers.retain(|number| (is_64 || number & !HIGH_BYTE < 8) && number.is_multiple_of(group));
     numbers.into_iter().filter_map(|number| Some(Value::Reg(kind.class()?, number))).collect()
 }
 
@@ -68,6 +107,7 @@ fn registers(&Operand { kind, access, .. }: &Operand, space: Space) -> Vec<Value
 fn constants(kind: Kind) -> Vec<Value> {
     match kind {
         Kind::Const(value) => vec![Value::Imm(value.into())],
+        Kind::Imm(4, _) => (0..16).map(Value::Imm).collect(),
         Kind::Imm(bits, width) => {
             let powers = [7, 8, 15, 16, 31, 32, 63].map(|power| 1i128 << power);
             let edges = powers.into_iter().flat_map(|it| [it - 1, it, -it, -it - 1]);
@@ -118,20 +158,22 @@ impl Sweep<'_> {
 
     /// Registers wherever they can stand, and no decoration that can be left out.
     fn random_case(&mut self) -> Case {
-        let mut values = [Value::None; 4];
+        let mut values = [Value::None; MAX_OPERANDS];
         for (position, operand) in self.form.operands.iter().enumerate() {
             let registers = &self.registers[position];
             values[position] = match operand.kind {
                 _ if !registers.is_empty() => registers[self.rng.usize(..registers.len())],
+                Kind::Imm(4, _) => Value::Imm(self.rng.i64(0..16)),
                 Kind::Imm(bits, _) => Value::Imm(self.rng.i64(..) >> (64 - bits)),
                 Kind::Indirect(..) => Value::None,
                 kind if kind.memory().is_some() => Value::Mem(self.random_address(kind)),
-                kind => constants(kind)[0],
+                kind => self.constants_of(kind)[0],
             };
         }
         let needs_mask = self.form.encoding.masking == Masking::Required;
         Case {
             form: self.index,
+            mode: self.mode,
             values,
             prefix: None,
             mask: if needs_mask { self.rng.u8(1..8) } else { 0 },
@@ -143,26 +185,107 @@ impl Sweep<'_> {
         }
     }
 
+    /// Outside 64-bit mode, the address that follows an opcode is one like any other.
+    fn constants_of(&self, kind: Kind) -> Vec<Value> {
+        if !matches!(kind, Kind::Moffs(_)) || self.mode == Mode::Bits64 {
+            return constants(kind);
+        }
+        let (base, bits) = (AddressBase::None, self.mode.bits());
+        let address = |(displacement, segment)| {
+            Value::Mem(Address { base, index: None, scale: 1, displacement, segment, bits })
+        };
+        [(0, None), (0x1234, Some(4)), (-1, None), (-1 << (bits - 1), None)].map(address).into()
+    }
+
+    /// The sizes that an address can have, the usual one first.
+    fn address_sizes(&self, kind: Kind) -> Vec<u16> {
+        let sizes = [self.mode.bits(), if self.mode == Mode::Bits32 { 16 } else { 32 }];
+        let fits = |bits: &u16| {
+            self.form.encoding.address_size.is_none_or(|fixed| fixed == *bits)
+                && (*bits > 16 || !matches!(kind, Kind::Vsib(..)))
+        };
+        sizes.into_iter().filter(fits).collect()
+    }
+
+    fn general_count(&self) -> u8 {
+        if self.mode == Mode::Bits64 { 16 } else { 8 }
+    }
+
     fn indices(&self, kind: Kind) -> Vec<Option<(Class, u8)>> {
+        let count = self.general_count();
         match kind {
             Kind::Vsib(class, _) => {
-                let count = if self.form.encoding.space == Space::Evex { 32 } else { 16 };
-                (0..count).map(|number| Some((class, number))).collect()
+                let has_32 = self.form.encoding.space == Space::Evex && self.mode == Mode::Bits64;
+                (0..if has_32 { 32 } else { count }).map(|number| Some((class, number))).collect()
             }
-            _ => (0..16).map(|number| (number != 4).then_some((Class::Gpr64, number))).collect(),
+            _ => (0..count).map(|number| (number != 4).then_some((Class::Gpr64, number))).collect(),
         }
     }
 
     fn random_address(&mut self, kind: Kind) -> Address {
-        let index = self.rng.choice(self.indices(kind)).flatten();
+        self.random_address_of(kind, self.address_sizes(kind)[0])
+    }
+
+    fn random_address_of(&mut self, kind: Kind, bits: u16) -> Address {
+        let (base, index) = if bits == 16 {
+            let (base, index) = PAIRS_16[self.rng.usize(..PAIRS_16.len())];
+            (base, index.map(|number| (Class::Gpr64, number)))
+        } else {
+            (self.rng.u8(..self.general_count()), self.rng.choice(self.indices(kind)).flatten())
+        };
         Address {
-            base: AddressBase::Reg(self.rng.u8(..16)),
+            base: AddressBase::Reg(base),
             index,
-            scale: if index.is_some() { 1 << self.rng.u8(..4) } else { 1 },
+            scale: if index.is_some() && bits > 16 { 1 << self.rng.u8(..4) } else { 1 },
             displacement: self.rng.i32(-2..3) * 64,
             segment: None,
-            is_32_bit: false,
+            bits,
         }
+    }
+
+    /// Each of `r16` to `r31` in each place, first alone and then with others of them elsewhere.
+    fn extended_registers(&mut self, memory: Option<usize>) {
+        let is_general = |it: &Operand| matches!(it.kind, Kind::Reg(class) | Kind::RegMem(class, _) if class.is_general());
+        let operands = self.form.operands.iter().enumerate();
+        let places: Vec<_> =
+            operands.filter(|(_, it)| is_general(it)).map(|(place, _)| place).collect();
+        let numbers = Vec::from_iter(16..32);
+        let raise = |value: &mut Value, to: u8| {
+            if let Value::Reg(_, number) = value {
+                *number = to;
+            }
+        };
+        for &place in &places {
+            self.cover(&numbers, |case, number| raise(&mut case.values[place], number));
+        }
+        let raise_all = |case: &mut Case, seed: u8| {
+            for (step, &place) in (1..).zip(&places) {
+                raise(&mut case.values[place], 16 + (seed + 5 * step) % 16);
+            }
+        };
+        if places.len() > 1 {
+            self.cover(&numbers, raise_all);
+        }
+        let Some(position) = memory else { return };
+        let kind = self.form.operands[position].kind;
+        let mut addresses = Vec::new();
+        for number in numbers {
+            let base = Address { base: AddressBase::Reg(number), ..self.random_address(kind) };
+            addresses.push((base, number));
+            if !matches!(kind, Kind::Vsib(..)) {
+                let index = Some((Class::Gpr64, 47 - number));
+                addresses.push((Address { index, ..self.random_address(kind) }, number));
+                addresses.push((Address { index, displacement: 0, ..base }, number));
+                addresses
+                    .push((Address { index: None, scale: 1, displacement: 0, ..base }, number));
+            }
+        }
+        self.cover(&addresses, |case, (address, number)| {
+            if number % 2 == 0 {
+                raise_all(case, number);
+            }
+            case.values[position] = Value::Mem(address);
+        });
     }
 
     /// All pairs of registers for each two operands. With three of one count, a Latin square
@@ -196,7 +319,9 @@ impl Sweep<'_> {
 
     fn constants(&mut self) {
         for (position, operand) in self.form.operands.iter().enumerate() {
-            self.cover(&constants(operand.kind), |case, value| case.values[position] = value);
+            self.cover(&self.constants_of(operand.kind), |case, value| {
+                case.values[position] = value
+            });
         }
     }
 
@@ -264,9 +389,10 @@ impl Sweep<'_> {
         for (other, constants) in form.operands.iter().map(|it| constants(it.kind)).enumerate() {
             let values = [self.registers[other].clone(), constants].concat();
             let address = self.random_address(kind);
+            let index = if address.bits == 16 { 6 } else { 1 };
             let address = Address {
                 base: AddressBase::Reg(3),
-                index: address.index.map(|(class, _)| (class, 1)),
+                index: address.index.map(|(class, _)| (class, index)),
                 ..address
             };
             if other != position {
@@ -282,38 +408,64 @@ impl Sweep<'_> {
     fn shapes(&mut self, kind: Kind) -> Vec<Address> {
         let unit = i32::from(self.form.disp8_unit());
         let plain = self.random_address(kind);
-        let bases = (0..16).map(AddressBase::Reg).chain([AddressBase::None, AddressBase::Rip]);
-        let indices = self.indices(kind);
         let mut shapes = Vec::new();
-        for (base, &index) in bases.flat_map(|base| indices.iter().map(move |it| (base, it))) {
+        for (base, index) in self.bases_and_indices(kind, plain.bits) {
             let scales: &[u8] = match index {
                 Some(_) if base == AddressBase::Rip => &[],
-                Some(_) => &[1, 2, 4, 8],
-                None => &[1],
+                Some(_) if plain.bits > 16 => &[1, 2, 4, 8],
+                _ => &[1],
             };
             for &scale in scales {
-                let displacements = [0, i32::from(self.rng.i8(..) | 1) * unit, self.rng.i32(..)];
+                let long = self.rng.i32(..) >> (32 - plain.bits.min(32));
+                let displacements = [0, i32::from(self.rng.i8(..) | 1) * unit, long];
                 let shape = |displacement| Address { base, index, scale, displacement, ..plain };
                 shapes.extend(displacements.map(shape));
             }
         }
+        // Only a register can show that an address has another size than the mode's.
+        let shows_size = |it: &Address| {
+            matches!(it.base, AddressBase::Reg(_)) || it.index.is_some_and(|it| it.0.is_general())
+        };
+        shapes.retain(|it| it.bits == self.mode.bits() || shows_size(it));
         shapes
+    }
+
+    fn bases_and_indices(&self, kind: Kind, bits: u16) -> Vec<(AddressBase, Option<(Class, u8)>)> {
+        if bits == 16 {
+            let pair = |(base, index): (u8, Option<u8>)| {
+                (AddressBase::Reg(base), index.map(|it| (Class::Gpr64, it)))
+            };
+            return PAIRS_16.map(pair).into_iter().chain([(AddressBase::None, None)]).collect();
+        }
+        let rip = (self.mode == Mode::Bits64).then_some(AddressBase::Rip);
+        let bases =
+            (0..self.general_count()).map(AddressBase::Reg).chain([AddressBase::None]).chain(rip);
+        let indices = self.indices(kind);
+        bases.flat_map(|base| indices.iter().map(move |&index| (base, index))).collect()
     }
 
     /// The displacements around the limits of disp8, of disp8 times `unit`, and of disp32.
     fn displacement_edges(&mut self, kind: Kind, unit: i32) -> Vec<Address> {
-        let plain = [1, -1, 127, 128, -128, -129, i32::MAX, i32::MIN];
+        let unused = 32 - self.address_sizes(kind)[0].min(32);
+        let plain = [1, -1, 127, 128, -128, -129, i32::MAX >> unused, i32::MIN >> unused];
         let scaled = [1, -1, 127, 128, -128, -129].map(|units| units * unit);
         let all = plain.into_iter().chain(scaled).chain([unit / 2, unit + 1, 127 * unit + 1]);
         all.map(|displacement| Address { displacement, ..self.random_address(kind) }).collect()
     }
 
-    /// Each segment, and 32-bit addresses. Before an indirect branch, `ds` would be `notrack`.
+    /// Each segment, and the other size of address. Before an indirect branch, `ds` would be `notrack`.
     fn unusual_addresses(&mut self, kind: Kind) -> Vec<Address> {
         let is_branch = self.form.prefixes.contains(&Prefix::Notrack);
-        let segments = (0..6).filter(|&it| !(is_branch && it == DS)).map(|it| (Some(it), false));
-        let all = segments.chain([(None, true), (Some(4), true)]);
-        all.map(|(segment, is_32_bit)| Address { segment, is_32_bit, ..self.random_address(kind) })
-            .collect()
+        let sizes = self.address_sizes(kind);
+        let segments = (0..6).filter(|&it| !(is_branch && it == DS)).map(|it| (Some(it), sizes[0]));
+        let others = sizes[1..].iter().flat_map(|&bits| [None, None, Some(4)].map(|it| (it, bits)));
+        let all = segments.chain(others);
+        // With a long displacement too, some instructions would pass 15 bytes.
+        let address = |(segment, bits)| Address {
+            segment,
+            displacement: 64,
+            ..self.random_address_of(kind, bits)
+        };
+        all.map(address).collect()
     }
 }

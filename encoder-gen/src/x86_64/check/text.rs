@@ -7,8 +7,14 @@ use crate::x86_64::{Class, Embedded, Field, Form, Kind, Operand, Space};
 
 const ROUNDINGS: [&str; 4] = ["{rn-sae}", "{rd-sae}", "{ru-sae}", "{rz-sae}"];
 
-/// The instruction, with a hint if one is needed, and a jump's label and padding.
-pub(super) fn line(form: &Form, case: &Case, out: &mut String) {
+/// What must start the case's line, unless it is for 64-bit mode. It lasts for the lines after it.
+pub fn directive(case: &Case) -> &'static str {
+    ["", ".code32; ", ".code16; "][case.mode as usize]
+}
+
+/// The instruction, with its mode and a hint if they are needed, and a jump's label and padding.
+pub fn line(form: &Form, case: &Case, out: &mut String) {
+    out.push_str(directive(case));
     if let Value::Behind(gap) = case.values[0] {
         let _ = write!(out, "1: .skip {gap}; ");
     }
@@ -19,7 +25,7 @@ pub(super) fn line(form: &Form, case: &Case, out: &mut String) {
     }
 }
 
-pub(super) fn hint(form: &Form, case: &Case) -> &'static str {
+pub fn hint(form: &Form, case: &Case) -> &'static str {
     if case.standing == Standing::NeedsEvexHint {
         "{evex} "
     } else if case.standing == Standing::NeedsVexHint {
@@ -37,20 +43,23 @@ fn tempts_a_swap(form: &Form, case: &Case) -> bool {
     let sources = matches!(case.values[1..3], [Value::Reg(_, 0..8), Value::Reg(_, 8..)]);
     let is_move =
         form.is_reversible || form.operands.first().is_some_and(|it| it.field == Field::Rm);
-    sources && form.encoding.space == Space::Vex && !is_move
+    sources && form.encoding.space == Space::Vex && form.encoding.map == 1 && !is_move
 }
 
-pub(super) fn instruction(form: &Form, case: &Case, out: &mut String) {
+pub fn instruction(form: &Form, case: &Case, out: &mut String) {
     if let Some(prefix) = case.prefix {
         out.extend([prefix.name(), " "]);
     }
-    out.push_str(&form.att);
+    out.extend([if form.keeps_flags { "{nf} " } else { "" }, &form.att]);
     if form.operands.iter().any(|operand| matches!(operand.kind, Kind::Indirect(..))) {
         return;
     }
-    let count = form.operands.len();
-    // Two immediates keep Intel's order.
-    let is_reversed = !matches!(case.values[..2], [Value::Imm(_), Value::Imm(_)]);
+    let mut count = form.operands.len();
+    if let Some(&Value::Reg(Class::Dfv, flags)) = case.values[..count].last() {
+        out.extend([" ", &Class::Dfv.register_name(flags)]);
+        count -= 1;
+    }
+    let is_reversed = !form.keeps_order();
     let mut embedded = match case.embedded {
         Embedded::None => None,
         Embedded::Rounding => Some(ROUNDINGS[usize::from(case.rounding)]),
@@ -98,17 +107,17 @@ fn register(class: Class, number: u8, out: &mut String) -> std::fmt::Result {
 }
 
 fn address(address: &Address, out: &mut String) -> std::fmt::Result {
-    let general = if address.is_32_bit { Class::Gpr32 } else { Class::Gpr64 };
+    let general = Class::general(address.bits).unwrap_or(Class::Gpr64);
     if let Some(segment) = address.segment {
         register(Class::Segment, segment, out)?;
         out.push(':');
     }
-    let has_registers = address.base != AddressBase::None || address.index.is_some();
-    if address.displacement != 0 || !has_registers {
-        write!(out, "{}", address.displacement)?;
+    if !address.has_registers() {
+        let unsigned = if address.bits < 64 { (1 << address.bits) - 1 } else { -1 };
+        return write!(out, "{}", i64::from(address.displacement) & unsigned);
     }
-    if !has_registers {
-        return Ok(());
+    if address.displacement != 0 {
+        write!(out, "{}", address.displacement)?;
     }
     out.push('(');
     match address.base {
@@ -119,7 +128,9 @@ fn address(address: &Address, out: &mut String) -> std::fmt::Result {
     if let Some((class, number)) = address.index {
         out.push(',');
         register(if class.is_general() { general } else { class }, number, out)?;
-        write!(out, ",{}", address.scale)?;
+        if address.bits > 16 {
+            write!(out, ",{}", address.scale)?;
+        }
     }
     out.write_char(')')
 }

@@ -3,9 +3,10 @@
 use core::fmt;
 
 use super::operand::{Reg, RegClass};
+use super::plan::Plan;
 use super::{data, entry, name_at};
-use crate::x86_64::Size;
 use crate::x86_64::encoding::Encoding;
+use crate::x86_64::{Mode, Size};
 
 /// One mnemonic with one list of operands and one encoding: a line of the processor manual.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -31,7 +32,7 @@ pub enum OperandKind {
     Imm(u16, u16),
     /// A branch's distance.
     Rel(u16),
-    /// Memory at a 64-bit address.
+    /// Memory at an address that follows the opcode, and has 64 bits in 64-bit mode.
     Moffs(u16),
     /// The memory that a string instruction reaches through the general register of this number.
     Indirect(u8, u16),
@@ -63,13 +64,15 @@ pub enum Access {
 
 /// Where in the instruction an operand is encoded.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Field {
+#[doc(hidden)]
+pub enum Field {
     Nowhere,
     Reg,
     Rm,
     Vvvv,
     Opcode,
     Is4,
+    Nibble,
     Immediate,
     SecondImmediate,
     RegAndRm,
@@ -86,6 +89,8 @@ pub struct OperandSpec {
     pub is_indirect: bool,
     /// Whether [`Mnemonic::select`](super::Mnemonic::select) supplies it when it is left out.
     pub is_optional: bool,
+    /// How many consecutive registers it stands for. They start at a multiple of that count.
+    pub group: u8,
     pub(super) field: Field,
 }
 
@@ -93,9 +98,9 @@ pub struct OperandSpec {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Space {
-    /// REX or none.
+    /// REX, REX2 or none.
     Legacy,
-    /// VEX.
+    /// VEX, or AMD's XOP, which has its layout.
     Vex,
     /// EVEX.
     Evex,
@@ -168,16 +173,16 @@ pub struct Effects {
 
 /// What is rarely needed, and shared by many forms.
 pub(super) struct Traits {
-    pub space: Space,
+    pub plan: Plan,
     pub size: Option<Size>,
     /// `None` where the bit is ignored.
     pub w: Option<bool>,
-    pub modrm: ModRm,
     pub masking: Masking,
     pub embedded: Embedded,
     /// One bit for each [`Prefix`].
     pub prefixes: u8,
-    pub lead: Option<u8>,
+    /// One bit for each [`Mode`].
+    pub modes: u8,
     pub operand_count: u8,
     pub broadcasts: bool,
     pub ignores_length: bool,
@@ -186,10 +191,19 @@ pub(super) struct Traits {
     pub is_reversible: bool,
     /// Whether this is the form that is meant when the width of memory is left open.
     pub is_default: bool,
+    /// Whether a text that gives no size means it only in the mode that has its size.
+    pub is_native: bool,
+    /// Whether it has REX2, or APX's kind of EVEX.
+    pub is_apx: bool,
+    pub keeps_flags: bool,
+    pub keeps_order: bool,
+    /// Whether it can have `r16` to `r31`.
+    pub reaches_extended: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum ModRm {
+#[doc(hidden)]
+pub enum ModRm {
     Absent,
     Register,
     Digit,
@@ -266,7 +280,7 @@ impl Form {
     /// The kind of its prefix.
     #[inline]
     pub fn space(self) -> Space {
-        self.traits().space
+        self.traits().plan.space
     }
 
     /// How its destination can be masked.
@@ -289,6 +303,34 @@ impl Form {
         self.traits().prefixes >> prefix as u8 & 1 != 0
     }
 
+    /// Whether it exists in `mode`.
+    #[inline]
+    pub fn is_in(self, mode: Mode) -> bool {
+        self.traits().modes >> mode as u8 & 1 != 0
+    }
+
+    /// Whether it is APX's variant that leaves the flags alone, which [`Modifiers::keep_flags`] asks for.
+    ///
+    /// [`Modifiers::keep_flags`]: super::Modifiers::keep_flags
+    pub fn keeps_flags(self) -> bool {
+        self.traits().keeps_flags
+    }
+
+    /// Whether AT&T's syntax has its operands in Intel's order, as with `enter` and `bound`.
+    pub fn keeps_order(self) -> bool {
+        self.traits().keeps_order
+    }
+
+    /// The one size of addresses that it has, as with `jecxz` and `movdir64b`.
+    pub fn address_size(self) -> Option<Size> {
+        self.traits().plan.address_size
+    }
+
+    /// Whether it needs the prefix `66` for its operand size in `mode`.
+    pub(super) fn has_size_prefix(self, mode: Mode) -> bool {
+        self.traits().plan.operand_size == Some(mode.other_operand_size())
+    }
+
     /// Whether it is another spelling of bytes that decode to some other form.
     pub fn is_alias(self) -> bool {
         self.traits().is_alias
@@ -307,9 +349,12 @@ impl Form {
 /// In the notation of the processor manuals, such as `add r/m32, simm8`.
 impl fmt::Display for Form {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(self.name())?;
+        write!(f, "{}{}", if self.keeps_flags() { "{nf} " } else { "" }, self.name())?;
         for (index, operand) in self.operands().iter().enumerate() {
             write!(f, "{}{}", if index == 0 { " " } else { ", " }, operand.kind)?;
+            if operand.group > 1 {
+                write!(f, "+{}", operand.group - 1)?;
+            }
             if index == 0 {
                 f.write_str(["", "{k}", "{k}{z}", "{k}"][self.masking() as usize])?;
             }

@@ -1,10 +1,11 @@
 //! Finds the forms of a mnemonic, and the one among them that an assembler would choose.
 
 use super::form::{Field, Form};
-use super::instruction::{Hint, Instruction, Modifiers, may_take};
+use super::instruction::{Hint, Instruction, MAX_OPERANDS, Modifiers, may_take};
 use super::operand::{Operand, Reg};
 use super::{data, entry, name_at};
 use crate::ErrorKind;
+use crate::x86_64::Mode;
 
 /// A dialect of assembly.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -52,9 +53,14 @@ impl Mnemonic {
         }
     }
 
-    /// Its forms, the preferred ones first.
+    /// Its forms in 64-bit mode, the preferred ones first.
     pub fn forms(self) -> impl Iterator<Item = Form> + Clone {
-        self.candidates().map(|(form, _)| form)
+        self.forms_in(Mode::Bits64)
+    }
+
+    /// Its forms in `mode`, the preferred ones first.
+    pub fn forms_in(self, mode: Mode) -> impl Iterator<Item = Form> + Clone {
+        self.candidates().map(|(form, _)| form).filter(move |form| form.is_in(mode))
     }
 
     #[inline]
@@ -74,10 +80,19 @@ impl Mnemonic {
         operands: &[Operand],
         modifiers: Modifiers,
     ) -> Result<Instruction, ErrorKind> {
-        let mut cause = ErrorKind::NoSuchForm;
+        // A form whose size is not the mode's own is meant only by a name that has no other, so
+        // that `ret` has no prefix in any mode.
+        let is_foreign =
+            |form: Form| form.traits().is_native && form.has_size_prefix(modifiers.mode);
+        let (mut own, mut foreign) = (ErrorKind::NoSuchForm, Err(ErrorKind::NoSuchForm));
         let mut candidates = self.candidates().filter(|&(form, _)| may_take(form, operands));
         while let Some(candidate) = candidates.next() {
             match fit(candidate, operands, modifiers) {
+                Err(ErrorKind::NoSuchForm) => {}
+                Err(ErrorKind::WrongMode) if foreign != Err(ErrorKind::NoSuchForm) => {}
+                outcome @ Err(ErrorKind::WrongMode) => foreign = outcome,
+                outcome if is_foreign(candidate.0) => foreign = foreign.or(outcome),
+                Err(exact) => own = exact,
                 Ok(first) if is_shorter_reversed(&first) => {}
                 Ok(first) if !leaves_width_open(&first, operands) => return Ok(first),
                 Ok(first) => {
@@ -86,11 +101,9 @@ impl Mnemonic {
                     let is_ambiguous = others.any(|it| fit(it, operands, modifiers).is_ok());
                     return if is_ambiguous { Err(ErrorKind::AmbiguousSize) } else { Ok(first) };
                 }
-                Err(ErrorKind::NoSuchForm) => {}
-                Err(exact) => cause = exact,
             }
         }
-        Err(cause)
+        if own == ErrorKind::NoSuchForm { foreign } else { Err(own) }
     }
 }
 
@@ -103,7 +116,7 @@ fn fit(
     if shorthand == NO_SHORTHAND {
         return Instruction::new(form, operands, modifiers);
     }
-    let mut completed = [Operand::Imm(shorthand as i64); 4];
+    let mut completed = [Operand::Imm(shorthand as i64); MAX_OPERANDS];
     let completed = completed.get_mut(..=operands.len()).ok_or(ErrorKind::NoSuchForm)?;
     completed[..operands.len()].copy_from_slice(operands);
     Instruction::new(form, completed, modifiers)

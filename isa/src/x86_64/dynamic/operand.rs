@@ -3,10 +3,12 @@
 use core::fmt;
 
 use crate::ErrorKind;
-use crate::x86_64::memory::{IndexClass, NO_INDEX, traits};
-use crate::x86_64::register::HIGH_BYTE;
+use crate::x86_64::memory::{IndexClass, NO_BASE, NO_INDEX, traits};
+use crate::x86_64::mode::PAIRS_16;
+use crate::x86_64::register::{HIGH_BYTE, NUMBER, general_code};
 use crate::x86_64::{
-    Cr, Dr, Gpr, Gpr8, Gpr16, Gpr32, Gpr64, Kreg, Mem, Mmx, Ptr, Segment, St, Xmm, Ymm, Zmm,
+    Cr, Dfv, Dr, Gpr, Gpr8, Gpr16, Gpr32, Gpr64, Kreg, Mem, Mmx, Ptr, Segment, Size, St, Tmm, Xmm,
+    Ymm, Zmm,
 };
 
 macro_rules! register_classes {
@@ -30,6 +32,7 @@ macro_rules! register_classes {
 
             pub(super) fn count(self) -> u8 {
                 match self {
+                    _ if self.is_general() => 32,
                     $(Self::$class => $class::ALL.len() as u8,)*
                     Self::Rip => 2,
                 }
@@ -54,7 +57,7 @@ macro_rules! register_classes {
 
 register_classes!(
     Gpr8 "r8", Gpr16 "r16", Gpr32 "r32", Gpr64 "r64", St "st", Mmx "mm", Xmm "xmm", Ymm "ymm",
-    Zmm "zmm", Kreg "k", Segment "sreg", Cr "cr", Dr "dr"
+    Zmm "zmm", Kreg "k", Segment "sreg", Cr "cr", Dr "dr", Tmm "tmm", Dfv "dfv"
 );
 
 impl RegClass {
@@ -71,7 +74,7 @@ impl RegClass {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Reg {
     pub(super) class: RegClass,
-    /// Its number, with the mark of a high byte.
+    /// Its number, with the mark of a high byte or of `r16` to `r31`.
     pub(super) code: u8,
 }
 
@@ -83,7 +86,8 @@ impl Reg {
     /// The register of `class` that has this number in the hardware.
     #[inline]
     pub fn new(class: RegClass, number: u8) -> Option<Self> {
-        (number < class.count()).then_some(Self { class, code: number })
+        let code = if class.is_general() { general_code(number) } else { number };
+        (number < class.count()).then_some(Self { class, code })
     }
 
     /// The register called `name`, in either case and without `%`. `st(3)` is `st3` here.
@@ -102,6 +106,7 @@ impl Reg {
             [b'x', b'm', b'm', ref digits @ ..] => (RegClass::Xmm, number(digits)?),
             [b'y', b'm', b'm', ref digits @ ..] => (RegClass::Ymm, number(digits)?),
             [b'z', b'm', b'm', ref digits @ ..] => (RegClass::Zmm, number(digits)?),
+            [b't', b'm', b'm', ref digits @ ..] => (RegClass::Tmm, number(digits)?),
             [b'm', b'm', ref digits @ ..] => (RegClass::Mmx, number(digits)?),
             [b'k', ref digits @ ..] => (RegClass::Kreg, number(digits)?),
             [b's', b't'] => (RegClass::St, 0),
@@ -118,7 +123,7 @@ impl Reg {
         Self::new(class, number)
     }
 
-    /// `r8` to `r15` in any width, from the text after the `r`.
+    /// `r8` to `r31` in any width, from the text after the `r`.
     fn numbered_general(text: &[u8]) -> Option<Self> {
         let (class, digits) = match text.split_last()? {
             (b'b', digits) => (RegClass::Gpr8, digits),
@@ -136,7 +141,7 @@ impl Reg {
 
     /// Its number in the hardware, which is 4 to 7 for `ah` to `bh`.
     pub fn number(self) -> u8 {
-        self.code & !HIGH_BYTE
+        self.code & NUMBER
     }
 
     /// Whether it is `ah`, `ch`, `dh` or `bh`.
@@ -171,6 +176,15 @@ impl fmt::Display for Reg {
             (RegClass::Gpr32, _) => write!(f, "r{number}d"),
             (RegClass::Gpr64, _) => write!(f, "r{number}"),
             (RegClass::St, _) => write!(f, "st({number})"),
+            (RegClass::Dfv, _) => {
+                let flags = [("of", Dfv::OF), ("sf", Dfv::SF), ("zf", Dfv::ZF), ("cf", Dfv::CF)];
+                let set = flags.iter().filter(|(_, flag)| number & flag.0 != 0);
+                f.write_str("{dfv=")?;
+                for (index, (name, _)) in set.enumerate() {
+                    write!(f, "{}{name}", if index == 0 { "" } else { "," })?;
+                }
+                f.write_str("}")
+            }
             (RegClass::Rip, 1) => f.write_str("eip"),
             (RegClass::Rip, _) => f.write_str("rip"),
             (RegClass::Segment, _) => {
@@ -228,7 +242,7 @@ impl From<i64> for Operand {
 pub struct Address {
     /// The segment override.
     pub segment: Option<Reg>,
-    /// A general register of 32 or 64 bits, `rip` or `eip`.
+    /// A general register of 32 or 64 bits, `rip` or `eip`; or `bx`, `bp`, `si` or `di`.
     pub base: Option<Reg>,
     /// A general register of the base's width, or a vector register.
     pub index: Option<Reg>,
@@ -252,6 +266,9 @@ impl TryFrom<Address> for Mem {
         let is_narrow =
             |it: Reg| it.class == RegClass::Gpr32 || (it.class, it.code) == (RegClass::Rip, 1);
         let general_index = index.filter(|index| !index.class.is_vector());
+        if base.or(index).is_some_and(|it| it.class == RegClass::Gpr16) {
+            return address_16(address).and_then(|memory| with_segment(memory, segment));
+        }
         let is_32_bit = base.or(general_index).is_some_and(is_narrow);
         if is_32_bit && let Ok(unsigned) = u32::try_from(displacement) {
             displacement = unsigned.cast_signed().into();
@@ -272,11 +289,7 @@ impl TryFrom<Address> for Mem {
                 _ => return Err(ErrorKind::InvalidAddress),
             };
         }
-        memory = match segment {
-            None => memory,
-            Some(Reg { class: RegClass::Segment, code }) => memory.segment(Segment(code)),
-            Some(_) => return Err(ErrorKind::InvalidAddress),
-        };
+        memory = with_segment(memory, segment)?;
         if memory.has(traits::FAULTY) {
             return Err(memory.fault);
         }
@@ -284,26 +297,51 @@ impl TryFrom<Address> for Mem {
     }
 }
 
+fn with_segment(memory: Mem, segment: Option<Reg>) -> Result<Mem, ErrorKind> {
+    match segment {
+        None => Ok(memory),
+        Some(Reg { class: RegClass::Segment, code }) => Ok(memory.segment(Segment(code))),
+        Some(_) => Err(ErrorKind::InvalidAddress),
+    }
+}
+
+/// An address of 16 bits, whose two registers may stand in either order.
+fn address_16(Address { base, index, scale, displacement, .. }: Address) -> Result<Mem, ErrorKind> {
+    let is_word = [base, index].iter().flatten().all(|it| it.class == RegClass::Gpr16);
+    let [a, b] = [base, index].map(|it| it.map_or(NO_INDEX, |it| it.code));
+    let pair = PAIRS_16.into_iter().find(|&pair| pair == (a, b) || pair == (b, a));
+    let (base, index) = pair.filter(|_| is_word && scale == 1).ok_or(ErrorKind::InvalidAddress)?;
+    if !(-0x8000..0x1_0000).contains(&displacement) {
+        return Err(ErrorKind::DisplacementOutOfRange);
+    }
+    Ok(Mem { index, ..Mem::at(Gpr(base), displacement) }.with_size(Size::Word))
+}
+
 /// A label or symbol in the address is left out.
 impl From<Mem> for Address {
     fn from(memory: Mem) -> Self {
-        let is_32_bit = memory.has(traits::ADDRESS32);
-        let general = if is_32_bit { RegClass::Gpr32 } else { RegClass::Gpr64 };
+        let size = memory.address_size();
+        let class =
+            [RegClass::Gpr8, RegClass::Gpr16, RegClass::Gpr32, RegClass::Gpr64][size as usize];
         let base = match memory.has(traits::RIP) {
-            true => Reg::new(RegClass::Rip, is_32_bit.into()),
-            false => Reg::new(general, memory.base),
+            true => Reg::new(RegClass::Rip, (size == Size::Dword).into()),
+            false => (memory.base != NO_BASE).then_some(Reg { class, code: memory.base }),
         };
         // A decoded SIB byte that names no index leaves the number of `rsp` here.
         let index = match memory.vector_index_class() {
             Some(class) => Reg::new(class, memory.index),
-            None => Reg::new(general, memory.index).filter(|index| index.code != NO_INDEX & 7),
+            None => (memory.index & !HIGH_BYTE != NO_INDEX & 7)
+                .then_some(Reg { class, code: memory.index }),
         };
+        // A narrow address is extended with zeroes.
+        let unsigned = (size != Size::Qword && base.or(index).is_none())
+            .then(|| (1 << (8 * size.bytes())) - 1);
         Self {
             segment: Reg::new(RegClass::Segment, memory.segment.wrapping_sub(1)),
             base,
             index,
             scale: if index.is_some() { 1 << memory.scale_log2 } else { 1 },
-            displacement: memory.displacement.into(),
+            displacement: i64::from(memory.displacement) & unsigned.unwrap_or(-1),
         }
     }
 }
@@ -312,7 +350,7 @@ impl Mem {
     #[inline]
     pub(super) fn vector_index_class(&self) -> Option<RegClass> {
         match self.index_class {
-            IndexClass::General => None,
+            IndexClass::General | IndexClass::Word => None,
             IndexClass::Xmm => Some(RegClass::Xmm),
             IndexClass::Ymm => Some(RegClass::Ymm),
             IndexClass::Zmm => Some(RegClass::Zmm),

@@ -6,10 +6,10 @@ use super::decode::surplus;
 use super::encode::is_rex;
 use super::form::{Field, OperandKind, OperandSpec};
 use super::instruction::Instruction;
-use super::mnemonic::Syntax;
-use super::operand::{Address, Operand, Reg};
+use super::mnemonic::{Mnemonic, Syntax};
+use super::operand::{Address, Operand, Reg, RegClass};
 use crate::x86_64::writer::{ADDRESS_SIZE_PREFIX, OPERAND_SIZE_PREFIX, SEGMENT_PREFIXES};
-use crate::x86_64::{Rounding, Segment};
+use crate::x86_64::{Mode, Rounding, Segment};
 
 /// An instruction ready to be displayed.
 #[derive(Clone, Copy, Debug)]
@@ -41,18 +41,38 @@ impl<'a> Text<'a> {
     /// Needless prefixes are statements of their own, since assemblers refuse most of them
     /// before an instruction.
     fn prefixes(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        let given = self.instruction.spelling.prefixes();
+        let (given, modifiers) = (self.instruction.spelling.prefixes(), self.instruction.modifiers);
         if !given.is_empty()
             && let Ok(needed) = self.instruction.encode_shortest()
         {
             for prefix in surplus(given, needed.prefixes()) {
-                lone_prefix(prefix, f)?;
+                lone_prefix(prefix, modifiers.mode, f)?;
                 f.write_str("; ")?;
             }
         }
-        let Some(prefix) = self.instruction.modifiers.prefix else { return Ok(()) };
+        if self.instruction.operands().iter().any(|it| hides_its_size(it, modifiers.mode)) {
+            lone_prefix(ADDRESS_SIZE_PREFIX, modifiers.mode, f)?;
+            f.write_str(" ")?;
+        }
+        if self.hides_operand_size() {
+            lone_prefix(OPERAND_SIZE_PREFIX, modifiers.mode, f)?;
+            f.write_str(" ")?;
+        }
+        f.write_str(if modifiers.keep_flags { "{nf} " } else { "" })?;
+        let Some(prefix) = modifiers.prefix else { return Ok(()) };
         let names = "lock rep repe repne notrack";
         write!(f, "{} ", names.split(' ').nth(prefix as usize).unwrap_or_default())
+    }
+
+    /// Whether the text would mean the mode's own size, though the instruction has the other.
+    fn hides_operand_size(&self) -> bool {
+        let Instruction { form, modifiers, .. } = *self.instruction;
+        let name = if self.syntax == Syntax::Att { form.att_name() } else { form.name() };
+        let select = |it: Mnemonic| it.select(self.instruction.operands(), modifiers).ok();
+        let meant = || Mnemonic::find(name.as_bytes(), self.syntax).and_then(select);
+        form.traits().is_native
+            && form.has_size_prefix(modifiers.mode)
+            && !meant().is_some_and(|it| it.form.has_size_prefix(modifiers.mode))
     }
 
     fn embedded(&self) -> Option<&'static str> {
@@ -127,7 +147,11 @@ impl<'a> Text<'a> {
         }
         f.write_str("(")?;
         address.base.map_or(Ok(()), |base| write!(f, "%{base}"))?;
-        address.index.map_or(Ok(()), |index| write!(f, ",%{index},{}", address.scale))?;
+        match address.index {
+            Some(index) if index.class == RegClass::Gpr16 => write!(f, ",%{index}")?,
+            Some(index) => write!(f, ",%{index},{}", address.scale)?,
+            None => {}
+        }
         f.write_str(")")
     }
 
@@ -145,14 +169,18 @@ impl Display for Text<'_> {
         let is_att = self.syntax == Syntax::Att;
         self.prefixes(f)?;
         f.write_str(if is_att { form.att_name() } else { form.name() })?;
-        let specs = form.operands();
+        let mut specs = form.operands();
+        // The default flags of `ccmp` stand before the operands in both syntaxes, without a comma.
+        if let Some(Operand::Reg(flags @ Reg { class: RegClass::Dfv, .. })) = operands.last() {
+            write!(f, " {flags}")?;
+            specs = &specs[..specs.len() - 1];
+        }
         if specs.iter().any(|spec| matches!(spec.kind, OperandKind::Indirect(..))) {
             return Ok(());
         }
         let is_vector = |it: &Operand| matches!(it, Operand::Reg(it) if it.class.is_vector());
         let last_vector = operands.iter().rposition(is_vector);
-        // Two immediates have the same order in both syntaxes.
-        let is_reversed = is_att && specs.iter().all(|spec| spec.field != Field::SecondImmediate);
+        let is_reversed = is_att && !form.keeps_order();
         for step in 0..specs.len() {
             let index = if is_reversed { specs.len() - 1 - step } else { step };
             let embedded = self.embedded().filter(|_| last_vector == Some(index));
@@ -183,7 +211,10 @@ pub(in crate::x86_64) fn intel_address(
         plus = " + ";
     }
     if let Some(index) = address.index {
-        write!(f, "{plus}{}*{index}", address.scale)?;
+        match index.class {
+            RegClass::Gpr16 => write!(f, "{plus}{index}")?,
+            _ => write!(f, "{plus}{}*{index}", address.scale)?,
+        }
         plus = " + ";
     }
     match (expression, address.displacement) {
@@ -209,13 +240,22 @@ pub(in crate::x86_64) fn width_name(bits: u16) -> &'static str {
     }
 }
 
-fn lone_prefix(byte: u8, f: &mut Formatter<'_>) -> fmt::Result {
+/// Whether it is an address of another size than the mode's, with no register to show that.
+fn hides_its_size(operand: &Operand, mode: Mode) -> bool {
+    let Operand::Mem(memory, _) = operand else { return false };
+    let Address { base, index, .. } = Address::from(*memory);
+    base.is_none()
+        && index.is_none_or(|it| it.class.is_vector())
+        && memory.address_size() != mode.address_size()
+}
+
+fn lone_prefix(byte: u8, mode: Mode, f: &mut Formatter<'_>) -> fmt::Result {
     if let Some(segment) = SEGMENT_PREFIXES.iter().position(|&it| it == byte) {
         return Reg::from(Segment(segment as u8)).fmt(f);
     }
     match byte {
-        OPERAND_SIZE_PREFIX => f.write_str("data16"),
-        ADDRESS_SIZE_PREFIX => f.write_str("addr32"),
+        OPERAND_SIZE_PREFIX => write!(f, "data{}", 8 * mode.other_operand_size().bytes()),
+        ADDRESS_SIZE_PREFIX => write!(f, "addr{}", 8 * mode.other_address_size().bytes()),
         0xF0 => f.write_str("lock"),
         0xF2 => f.write_str("repne"),
         0x48 => f.write_str("rex64"),

@@ -37,7 +37,7 @@ pub(super) fn check(run: &Run<'_>) -> io::Result<()> {
         let (mut unknown, mut decoded) = (Vec::new(), Vec::new());
         for bytes in candidates(head) {
             let theirs = iced::decode(&bytes);
-            if check_bytes(run.report, &bytes) {
+            if check_bytes(run.report, rcc_isa::x86_64::Mode::Bits64, &bytes) {
                 decoded.push(identify(&theirs));
             } else if !theirs.is_invalid() {
                 unknown.push(bytes);

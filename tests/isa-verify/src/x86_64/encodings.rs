@@ -5,11 +5,17 @@
 use std::error::Error;
 use std::io;
 
-use rcc_encoder_gen::x86_64::check::{Case, Mismatch, Standing, TARGET, Value, label_bytes};
-use rcc_isa::x86_64::dynamic::{Instruction, Mnemonic, Operand, Syntax, decode};
+use rcc_encoder_gen::x86_64::check::{
+    Address, Case, Mismatch, Standing, TARGET, Value, label_bytes, target, text,
+};
+use rcc_encoder_gen::x86_64::{Form, Mode, Space};
+use rcc_isa::x86_64::dynamic::{Instruction, Mnemonic, Operand, Syntax, decode_in};
 
 use super::Run;
-use super::instruction::{is_branch, operands};
+use super::instruction::{interpret, is_branch, operands};
+
+/// What an exchange of the accumulator with itself is read as.
+const NOP: u8 = 0x90;
 
 pub(super) fn check(run: &Run<'_>, cases: &[Case]) -> io::Result<()> {
     let cases: Vec<_> = cases.iter().copied().filter(|case| run.llvm_can_judge(case)).collect();
@@ -26,14 +32,27 @@ pub(super) fn check(run: &Run<'_>, cases: &[Case]) -> io::Result<()> {
 }
 
 impl Run<'_> {
-    /// llvm-mc 19 counts the disp8 of a broadcast in `vgf2p8affineqb` and `vgf2p8affineinvqb` in
-    /// bytes. The manual, the GNU assembler and iced-x86 count in elements.
     pub(super) fn llvm_can_judge(&self, case: &Case) -> bool {
-        let is_short = case.address().is_some_and(|it| (-1024..1024).contains(&it.displacement));
-        let is_wrong =
-            case.broadcasts && is_short && self.row(case).name.starts_with("vgf2p8affine");
-        case.standing != Standing::Shadowed && !is_wrong
+        llvm_can_judge(self.row(case), case)
     }
+}
+
+/// Whether some text gives the case, and it is none of those in which llvm-mc 19 departs from the
+/// manual.
+pub(super) fn llvm_can_judge(row: &Form, case: &Case) -> bool {
+    let (name, is_evex) = (row.name.as_str(), row.encoding.space == Space::Evex);
+    let is_displaced =
+        |it: &Address| it.displacement != 0 && it.displacement.unsigned_abs() <= 128 * 64;
+    // It counts these one-byte displacements in other units than the processor does.
+    let is_miscounted = case.address().is_some_and(|address| {
+        let is_set = name.starts_with("set") && row.encoding.apx_bits == 0;
+        let is_affine = case.broadcasts && name.starts_with("vgf2p8affine");
+        is_evex && is_displaced(address) && (address.bits == 16 || is_set || is_affine)
+    });
+    let is_exchanged = name == "urdmsr"
+        && matches!(case.values[..2], [Value::Reg(_, a), Value::Reg(_, b)] if a != b);
+    let is_unknown = name == "addr32" && case.mode == Mode::Bits16;
+    case.standing != Standing::Shadowed && !is_miscounted && !is_exchanged && !is_unknown
 }
 
 /// Appends the bytes of the case's own form, with the gap between a jump and its label.
@@ -59,6 +78,10 @@ fn check_own_parts(run: &Run<'_>, case: &Case) -> Result<(), Box<dyn Error>> {
         let (form, other) = (label_bytes(row, &expected), label_bytes(row, bytes));
         Err(format!("the form {form}\n{who} {other}").into())
     };
+    let interpreted = interpret(row, case)?;
+    if interpreted != instruction.encode()?.bytes() {
+        return differs("the row ", &interpreted);
+    }
     if run.checker.is_typed(case) {
         run.checker.encode_typed(case, &mut typed)?;
         if typed != expected {
@@ -82,7 +105,8 @@ fn check_own_parts(run: &Run<'_>, case: &Case) -> Result<(), Box<dyn Error>> {
 
 fn check_decoding(instruction: &Instruction) -> Result<(), Box<dyn Error>> {
     let encoded = instruction.encode()?;
-    let (decoded, _) = decode(encoded.bytes()).map_err(|cause| format!("decoding: {cause}"))?;
+    let (decoded, _) = decode_in(instruction.modifiers().mode, encoded.bytes())
+        .map_err(|cause| format!("decoding: {cause}"))?;
     // An immediate may come back with the other sign, which the bytes then vouch for.
     let is_same = |(a, b): (&Operand, &Operand)| a == b || matches!(a, Operand::Imm(_));
     let mut modifiers = decoded.modifiers();
@@ -91,7 +115,7 @@ fn check_decoding(instruction: &Instruction) -> Result<(), Box<dyn Error>> {
         && decoded.operands().iter().zip(instruction.operands()).all(is_same)
         && modifiers == instruction.modifiers()
         && decoded.encode()? == encoded;
-    if is_faithful {
+    if is_faithful || encoded.bytes() == [NOP] {
         Ok(())
     } else {
         Err(format!("it decodes to `{}`", decoded.text(Syntax::Att)).into())
@@ -99,26 +123,38 @@ fn check_decoding(instruction: &Instruction) -> Result<(), Box<dyn Error>> {
 }
 
 /// No text makes llvm-mc choose a shadowed form. So it disassembles the bytes instead, and what
-/// it reads there must assemble to the same as the case's text.
+/// it reads there must assemble to the same as the case's text. The cases are of one mode.
 pub(super) fn check_shadowed(run: &Run<'_>, cases: &[Case]) -> io::Result<()> {
     let is_wanted = |case: &&Case| case.standing == Standing::Shadowed && !run.row(case).is_alias;
-    let cases: Vec<_> = cases.iter().filter(is_wanted).collect();
+    let checked_bytes = |case: &Case| -> Result<_, Box<dyn Error>> {
+        let instruction = run.instruction(case)?;
+        check_decoding(&instruction)?;
+        Ok(instruction.encode()?)
+    };
+    let encode = |case| {
+        let encoded =
+            checked_bytes(case).map_err(|cause| run.fail(case, cause.to_string())).ok()?;
+        // llvm-mc reads a branch's distance, but cannot write it again.
+        (!is_branch(case) && encoded.bytes() != [NOP]).then_some((case, encoded))
+    };
+    let (cases, encodings): (Vec<&Case>, Vec<_>) =
+        cases.iter().filter(is_wanted).filter_map(encode).unzip();
+    let Some(first) = cases.first().copied() else { return Ok(()) };
     let (mut input, mut texts) = (String::new(), Vec::new());
-    for case in &cases {
-        let instruction = run.instruction(case).map_err(io::Error::other)?;
-        check_decoding(&instruction).unwrap_or_else(|cause| run.fail(case, cause.to_string()));
-        let encoded = instruction.encode().map_err(io::Error::other)?;
+    for (case, encoded) in cases.iter().zip(encodings) {
         input.extend(encoded.bytes().iter().map(|byte| format!("{byte:#x} ")));
         // A marker that no shadowed form gives, so that a failure cannot shift the others.
         input.push_str("0x0f 0x0b\n");
-        texts.push(String::new());
+        texts.push(text::directive(case).to_owned());
         run.checker.instruction_text(case, texts.last_mut().expect("just pushed"));
     }
-    let output = run.checker.llvm.run(&[TARGET, "--disassemble"], &input)?;
+    let output = run.checker.llvm.run(&[target(first.mode), "--disassemble"], &input)?;
     let output = String::from_utf8_lossy(&output.stdout);
     let statement = |text: &str| {
         let lines = text.lines().filter_map(|line| line.split('#').next());
-        lines.map(str::trim).filter(|line| !line.starts_with('.')).collect::<Vec<_>>().join(" ")
+        let lines = lines.map(|line| line.trim().trim_start_matches("{evex}"));
+        let words: Vec<_> = lines.filter(|line| !line.starts_with('.')).collect();
+        text::directive(first).to_owned() + &words.join(" ")
     };
     let mut read: Vec<_> = output.split("ud2").map(statement).collect();
     read.resize(cases.len(), String::new());

@@ -16,7 +16,7 @@ mod driver {
 use std::io;
 
 use rcc_encoder_gen::x86_64::check::{Case, Checker, Depth, Mismatch};
-use rcc_encoder_gen::x86_64::{Form, Table};
+use rcc_encoder_gen::x86_64::{Form, Mode, Table};
 use rcc_isa::x86_64::dynamic;
 
 use crate::report::{Options, Report, in_parallel};
@@ -40,14 +40,23 @@ pub fn verify(table: &Table, options: &Options, report: &Report) -> io::Result<(
     report.count("forms", forms.len());
     let (depth, batch) = if options.is_full { (Depth::Full, 24) } else { (Depth::Quick, 1024) };
     in_parallel("x86-64 encodings", &Vec::from_iter(forms.chunks(batch)), |forms| {
-        encodings::check(&run, &run.cases(forms, depth))
+        // The other modes share all but the sizes and the addresses, which the first forms cover.
+        let depth_in = |mode| if mode == Mode::Bits64 { depth } else { Depth::Quick };
+        Mode::ALL
+            .into_iter()
+            .try_for_each(|it| encodings::check(&run, &run.cases(forms, it, depth_in(it))))
     })?;
     in_parallel("x86-64 text and effects", &Vec::from_iter(forms.chunks(1024)), |forms| {
-        let cases = run.cases(forms, Depth::Quick);
-        encodings::check_shadowed(&run, &cases)?;
-        spellings::check_intel(&run, &cases)?;
-        spellings::check_other_names(&run, &cases)?;
-        iced::check(&run, &cases);
+        for mode in Mode::ALL {
+            let cases = run.cases(forms, mode, Depth::Quick);
+            encodings::check_shadowed(&run, &cases)?;
+            spellings::check_intel(&run, &cases)?;
+            spellings::check_other_names(&run, &cases)?;
+            if mode == Mode::Bits64 {
+                let is_known = |it: &Case| !it.has_extended() && !run.row(it).encoding.is_apx;
+                iced::check(&run, &Vec::from_iter(cases.into_iter().filter(is_known)));
+            }
+        }
         Ok(())
     })?;
     if options.filters.is_empty() {
@@ -58,8 +67,8 @@ pub fn verify(table: &Table, options: &Options, report: &Report) -> io::Result<(
 }
 
 impl Run<'_> {
-    fn cases(&self, forms: &[usize], depth: Depth) -> Vec<Case> {
-        forms.iter().flat_map(|&form| self.checker.cases(form, depth)).collect()
+    fn cases(&self, forms: &[usize], mode: Mode, depth: Depth) -> Vec<Case> {
+        forms.iter().flat_map(|&form| self.checker.cases(form, mode, depth)).collect()
     }
 
     fn row(&self, case: &Case) -> &Form {

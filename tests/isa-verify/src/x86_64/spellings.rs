@@ -4,8 +4,8 @@ use std::collections::{BTreeMap, HashMap};
 use std::fmt::Write;
 use std::io;
 
-use rcc_encoder_gen::x86_64::check::{Case, Mismatch, Standing, TARGET, Value};
-use rcc_encoder_gen::x86_64::{Class, Space, spellings};
+use rcc_encoder_gen::x86_64::check::{Case, Mismatch, Standing, TARGET, Value, text};
+use rcc_encoder_gen::x86_64::{Class, Mode, Space, spellings};
 use rcc_isa::ErrorKind;
 use rcc_isa::x86_64::dynamic::{Instruction, Mnemonic, Syntax};
 
@@ -14,7 +14,8 @@ use super::instruction::{is_branch, operands};
 
 /// Instructions for which llvm-mc's Intel syntax has no name, or wants a wrong width of memory.
 /// It also gives those with a segment register a size of its own choosing.
-const NOT_IN_LLVM_INTEL: &str = "pushw pushfw popfw iretw retfw lcall ljmp rstorssp clrssbsy";
+const NOT_IN_LLVM_INTEL: &str =
+    "pushw pushfw popfw iretw retw bound retfw lcall ljmp rstorssp clrssbsy";
 
 /// The printer's Intel text must give the case's bytes, in llvm-mc and in the matcher.
 pub(super) fn check_intel(run: &Run<'_>, cases: &[Case]) -> io::Result<()> {
@@ -22,12 +23,16 @@ pub(super) fn check_intel(run: &Run<'_>, cases: &[Case]) -> io::Result<()> {
         let row = run.row(case);
         let has_segment = row.kinds().iter().any(|kind| kind.class() == Some(Class::Segment));
         let is_unknown = has_segment || NOT_IN_LLVM_INTEL.split(' ').any(|name| name == row.name);
+        // It gives `call` a distance of 32 bits in 16-bit mode too.
+        let is_unknown = is_unknown || is_branch(case) && case.mode == Mode::Bits16;
         let has_label = is_branch(case) && case.values[0] != Value::Symbol;
-        !row.is_alias && !is_unknown && !has_label && run.llvm_can_judge(case)
+        let hides_size =
+            row.encoding.is_native && row.has_size_prefix(case.mode) && case.mode != Mode::Bits64;
+        !row.is_alias && !hides_size && !is_unknown && !has_label && run.llvm_can_judge(case)
     };
     let cases: Vec<_> = cases.iter().copied().filter(is_wanted).collect();
     let write = |case: &Case, out: &mut String| {
-        out.push_str(run.checker.hint(case));
+        out.extend([text::directive(case), run.checker.hint(case)]);
         if let Ok(instruction) = run.instruction(case) {
             let text = instruction.text(Syntax::Intel);
             let _ =

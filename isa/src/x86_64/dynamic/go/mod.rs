@@ -18,7 +18,7 @@ mod text;
 pub use text::Text;
 
 use super::form::{Form, Masking, OperandKind};
-use super::instruction::{Instruction, Modifiers, implied};
+use super::instruction::{Instruction, MAX_OPERANDS, Modifiers, implied};
 use super::operand::{Operand, Reg, RegClass};
 use super::{data, mnemonic};
 use crate::ErrorKind::{self, NoSuchForm};
@@ -63,7 +63,11 @@ pub fn register(name: &[u8]) -> Option<Reg> {
             (RegClass::Gpr16, Reg { code: code @ 0..8, .. }) => Reg::new(RegClass::Gpr64, code),
             (RegClass::Gpr8, Reg { code: 4..8, .. })
             | (RegClass::Gpr64, Reg { code: 0..8, .. }) => None,
-            (RegClass::Gpr16 | RegClass::Gpr32 | RegClass::St | RegClass::Rip, _) => None,
+            (
+                RegClass::Gpr16 | RegClass::Gpr32 | RegClass::St | RegClass::Rip | RegClass::Tmm,
+                _,
+            ) => None,
+            (class, register) if class.is_general() && register.number() > 15 => None,
             (_, register) => Some(register),
         },
     }
@@ -126,9 +130,9 @@ fn fit(
         }
         _ => return Err(NoSuchForm),
     };
-    let mut operands = [Operand::Imm(0); 4];
+    let mut operands = [Operand::Imm(0); MAX_OPERANDS];
     for (operand, spec) in operands.iter_mut().zip(specs) {
-        *operand = implied(spec.kind).unwrap_or(*operand);
+        *operand = implied(spec.kind, modifiers.mode).unwrap_or(*operand);
     }
     for (slot, operand) in slots(packed).zip(sources.iter().copied().chain(last)) {
         match slot {
