@@ -191,9 +191,9 @@ impl Assembler {
         if !self.appendix.is_empty() {
             self.place_appendix();
         }
-        let code = &self.buffer[..core::mem::take(&mut self.len)];
+        let len = core::mem::take(&mut self.len);
         let start = output.len();
-        let outcome = self.links.resolve(code, output);
+        let outcome = self.links.resolve(&self.buffer, len, output);
         self.links.clear();
         outcome.map(|()| self.links.layout()).inspect_err(|_| output.truncate(start))
     }

@@ -5,13 +5,13 @@
 //! looks at a bounded number of neighbours: the result is the shortest, in linear time.
 //!
 //! Most jumps that grow are too far from the outset. A processor cannot predict which those are,
-//! so they are grown, and later filled in, without a branch.
+//! so they are grown, and later copied and filled in, without a branch.
 //!
 //! Code with a mistake is laid out all the same, which tells where the mistake would have stood.
 
 use alloc::collections::BTreeMap;
 use alloc::vec::Vec;
-use core::hint::select_unpredictable;
+use core::hint::{cold_path, select_unpredictable};
 
 use super::encoding::Encoding;
 use super::raw::Name;
@@ -85,6 +85,10 @@ struct Mark {
     stretches: u32,
 }
 
+impl Mark {
+    const UNBOUND: Self = Self { position: UNBOUND, stretches: 0 };
+}
+
 /// A part of the buffer whose final length is not known yet.
 #[derive(Clone, Copy)]
 struct Stretch {
@@ -110,21 +114,25 @@ pub(super) struct Padding {
 impl Padding {
     const NONE: Self = Self { boundary: 1, longest: 0, skew: 0 };
 
-    fn length_at(self, offset: usize) -> usize {
-        let gap = (offset + usize::from(self.skew)).wrapping_neg() & (self.boundary as usize - 1);
-        if gap <= self.longest as usize { gap } else { 0 }
+    fn length_at(self, offset: u32) -> u32 {
+        let gap = offset.wrapping_add(self.skew.into()).wrapping_neg() & (self.boundary - 1);
+        if gap <= self.longest { gap } else { 0 }
     }
 }
 
 #[derive(Clone, Copy)]
 struct Jump {
     name: Name,
-    near: Encoding,
-    target: Label,
+    label: Label,
+    /// Where the label is, once all are bound.
+    target: Mark,
     /// While it is short: to its target from its end.
     distance: i32,
+    /// The opcode of the near form, and what that form adds to the length.
+    near: u16,
+    full_growth: u16,
     /// The bytes that it has gained, which are none while it is short.
-    growth: u8,
+    growth: u16,
 }
 
 impl Jump {
@@ -133,10 +141,25 @@ impl Jump {
         i8::try_from(self.distance).is_err()
     }
 
-    /// What the near form would add.
+    /// Adds `change` to its distance, and says whether that has made it grow.
     #[inline]
-    fn full_growth(&self) -> u8 {
-        (self.near.opcode_len() + self.near.immediate_len()) as u8 - SHORT_JUMP_LEN as u8
+    fn lengthen(&mut self, change: i32) -> bool {
+        self.distance =
+            select_unpredictable(self.growth == 0, self.distance.saturating_add(change), 0);
+        let grows = self.is_too_far();
+        if grows {
+            self.growth = self.full_growth;
+        }
+        grows
+    }
+
+    /// Its bytes, and others after them.
+    #[inline]
+    fn encode(&self, short: u8, distance: u32) -> [u8; 8] {
+        let opcode = select_unpredictable(self.growth == 0, short.into(), self.near);
+        // A near jump that has gained four bytes has two for its opcode.
+        let opcode_bits = 8 << (self.growth / 4);
+        (u64::from(opcode) | u64::from(distance) << opcode_bits).to_le_bytes()
     }
 }
 
@@ -179,7 +202,7 @@ impl Links {
     #[inline]
     pub(super) fn new_labels(&mut self, count: u32) -> Labels {
         let first = self.labels.len();
-        self.labels.resize(first + count as usize, Mark { position: UNBOUND, stretches: 0 });
+        self.labels.resize(first + count as usize, Mark::UNBOUND);
         self.owner.labels(first as u32, count)
     }
 
@@ -193,9 +216,11 @@ impl Links {
     }
 
     #[inline]
-    pub(super) fn jump(&mut self, position: u32, name: Name, near: Encoding, target: Label) {
-        let kind = StretchKind::Jump(Jump { name, near, target, distance: 0, growth: 0 });
-        self.stretches.push(Stretch { position, kind });
+    pub(super) fn jump(&mut self, position: u32, name: Name, near: Encoding, label: Label) {
+        let full_growth = (near.opcode_len() + near.immediate_len()) as u16 - SHORT_JUMP_LEN as u16;
+        let (near, target) = (near.opcode() as u16, Mark::UNBOUND);
+        let jump = Jump { name, label, target, distance: 0, near, full_growth, growth: 0 };
+        self.stretches.push(Stretch { position, kind: StretchKind::Jump(jump) });
     }
 
     pub(super) fn pad(&mut self, position: u32, padding: Padding) {
@@ -229,7 +254,7 @@ impl Links {
         let size = self.fixups.iter().filter(may_be_far).count() * VENEER_LEN;
         self.stretches.iter().fold(Extent { size, alignment: 1 }, |extent, it| match it.kind {
             StretchKind::Jump(jump) => {
-                Extent { size: extent.size + usize::from(jump.full_growth()), ..extent }
+                Extent { size: extent.size + usize::from(jump.full_growth), ..extent }
             }
             StretchKind::Padding(it) => {
                 Extent { alignment: extent.alignment.max(it.boundary), ..extent }
@@ -263,27 +288,32 @@ impl Links {
         Layout { owner: self.finished, offsets: &self.offsets, relocations: &self.relocations }
     }
 
-    /// Appends the final form of `code` to `output`.
-    pub(super) fn resolve(&mut self, code: &[u8], output: &mut Vec<u8>) -> Result<(), Error> {
+    /// Appends the final form of the first `len` bytes of `buffer` to `output`.
+    pub(super) fn resolve(
+        &mut self,
+        buffer: &[u8],
+        len: usize,
+        output: &mut Vec<u8>,
+    ) -> Result<(), Error> {
         let check_length = |length: usize| match i32::try_from(length) {
             Ok(_) => Ok(()),
             Err(_) => Err(Error::new(ErrorKind::CodeTooLarge, 0)),
         };
         self.finished = self.owner;
-        check_length(code.len())?;
+        check_length(len)?;
         self.grow_distant_jumps();
         self.allow_for_growth();
         while let Some(jump) = self.grown.pop() {
             self.push_neighbours(jump as usize);
         }
-        self.copy(code, output);
+        self.sum_shifts(output.len());
+        self.copy(buffer, len, output);
         check_length(output.len())?;
         self.offsets.clear();
         self.offsets.extend(self.labels.iter().map(|&label| match label.position {
             UNBOUND => UNBOUND,
             _ => offset_of(label, &self.shifts),
         }));
-        self.fill_jumps(output);
         self.fill_references(output);
         check_length(output.len())?;
         let Some((kind, Site { start, name })) = self.fault else { return Ok(()) };
@@ -294,119 +324,104 @@ impl Links {
     /// Grows the jumps that are too far even if all others stay short, and sums their growth up
     /// in `shifts`. One that has no target is a mistake, and from here on only two bytes.
     fn grow_distant_jumps(&mut self) {
-        let mut shift = 0;
-        self.shifts.clear();
-        self.shifts.push(shift);
-        for (stretches, Stretch { position, kind }) in (0..).zip(&mut self.stretches) {
+        self.shifts.resize(self.stretches.len() + 1, 0);
+        self.shifts[0] = 0;
+        let (labels, owner, mut shift) = (&self.labels[..], self.owner, 0u32);
+        let stretches = self.stretches.iter_mut().zip(&mut self.shifts[1..]).enumerate();
+        for (index, (Stretch { position, kind }, shift_after)) in stretches {
             if let StretchKind::Jump(jump) = kind {
-                let label = self.labels.get(self.owner.index(jump.target));
-                if let Some(label) = label.filter(|mark| mark.position != UNBOUND) {
-                    jump.distance = label.position.wrapping_sub(*position + SHORT_JUMP_LEN) as i32;
-                    jump.growth = select_unpredictable(jump.is_too_far(), jump.full_growth(), 0);
-                    shift = shift.wrapping_add(jump.growth.into());
-                } else {
-                    let start = Mark { position: *position, stretches };
+                jump.target = labels.get(owner.index(jump.label)).copied().unwrap_or(Mark::UNBOUND);
+                if jump.target.position == UNBOUND {
+                    cold_path();
+                    let start = Mark { position: *position, stretches: index as u32 };
                     let site = Site { start, name: Some(jump.name) };
-                    self.fault.get_or_insert((self.owner.fault(jump.target), site));
+                    self.fault.get_or_insert((owner.fault(jump.label), site));
                     *kind = StretchKind::Padding(Padding::NONE);
+                } else {
+                    jump.distance =
+                        jump.target.position.wrapping_sub(*position + SHORT_JUMP_LEN) as i32;
+                    jump.growth = select_unpredictable(jump.is_too_far(), jump.full_growth, 0);
+                    shift = shift.wrapping_add(jump.growth.into());
                 }
             }
-            self.shifts.push(shift);
+            *shift_after = shift;
         }
     }
 
     /// Lengthens each jump by the growth so far between it and its target.
     fn allow_for_growth(&mut self) {
-        for index in 0..self.stretches.len() {
-            if let StretchKind::Jump(Jump { target, .. }) = self.stretches[index].kind {
-                let at_target = self.shifts[self.labels[target.index as usize].stretches as usize];
-                self.lengthen(index, at_target.wrapping_sub(self.shifts[index + 1]) as i32);
+        let shifts = &self.shifts[..];
+        for (index, (stretch, shift_after)) in
+            self.stretches.iter_mut().zip(&shifts[1..]).enumerate()
+        {
+            if let StretchKind::Jump(jump) = &mut stretch.kind
+                && jump.lengthen(
+                    shifts[jump.target.stretches as usize].wrapping_sub(*shift_after) as i32
+                )
+            {
+                self.grown.push(index as u32);
             }
-        }
-    }
-
-    /// Adds `change` to a jump's distance, and grows a short one if that is too far.
-    #[inline]
-    fn lengthen(&mut self, index: usize, change: i32) {
-        let StretchKind::Jump(jump) = &mut self.stretches[index].kind else { return };
-        jump.distance =
-            select_unpredictable(jump.growth == 0, jump.distance.saturating_add(change), 0);
-        if jump.is_too_far() {
-            jump.growth = jump.full_growth();
-            self.grown.push(index as u32);
         }
     }
 
     /// Lengthens the short jumps across the one that has grown.
     fn push_neighbours(&mut self, grown: usize) {
-        let Stretch { position, kind: StretchKind::Jump(jump) } = self.stretches[grown] else {
+        let Stretch { position, kind: StretchKind::Jump(Jump { growth, .. }) } =
+            self.stretches[grown]
+        else {
             return;
         };
-        let growth = i32::from(jump.growth);
-        for index in (0..grown).rev() {
-            if position - self.stretches[index].position > SHORT_REACH {
-                break;
-            }
-            if self.short_target(index).is_some_and(|target| target > grown) {
-                self.lengthen(index, growth);
-            }
-        }
-        for index in grown + 1..self.stretches.len() {
-            if self.stretches[index].position - position > SHORT_REACH {
-                break;
-            }
-            if self.short_target(index).is_some_and(|target| target <= grown) {
-                self.lengthen(index, -growth);
+        let is_near = |it: &&Stretch| it.position.abs_diff(position) <= SHORT_REACH;
+        let before = self.stretches[..grown].iter().rev().take_while(is_near).count();
+        let after = self.stretches[grown..].iter().take_while(is_near).count();
+        for index in grown - before..grown + after {
+            if let StretchKind::Jump(jump) = &mut self.stretches[index].kind {
+                // 1 if it leads forwards across, and -1 if backwards.
+                let crossing =
+                    i32::from(jump.target.stretches as usize > grown) - i32::from(index >= grown);
+                if jump.lengthen(crossing * i32::from(growth)) {
+                    self.grown.push(index as u32);
+                }
             }
         }
     }
 
-    /// How many stretches lie before the target of a jump that is still short.
-    fn short_target(&self, index: usize) -> Option<usize> {
-        let StretchKind::Jump(Jump { target, growth: 0, .. }) = self.stretches[index].kind else {
-            return None;
-        };
-        Some(self.labels[target.index as usize].stretches as usize)
+    /// Gives every stretch its final length, for code that will start at the offset `start`.
+    fn sum_shifts(&mut self, start: usize) {
+        let mut shift = start as u32;
+        self.shifts[0] = shift;
+        for (stretch, shift_after) in self.stretches.iter().zip(&mut self.shifts[1..]) {
+            shift = shift.wrapping_add(match stretch.kind {
+                StretchKind::Jump(jump) => jump.growth.into(),
+                StretchKind::Padding(padding) => padding
+                    .length_at(stretch.position.wrapping_add(shift))
+                    .wrapping_sub(padding.longest),
+            });
+            *shift_after = shift;
+        }
     }
 
-    /// Copies the code with every stretch at its final length, and records the shifts.
-    fn copy(&mut self, code: &[u8], output: &mut Vec<u8>) {
-        let mut copied = 0;
-        self.shifts.clear();
-        self.shifts.push(output.len() as u32);
-        for stretch in &self.stretches {
+    /// Copies the code with every stretch in its final form.
+    fn copy(&self, buffer: &[u8], len: usize, output: &mut Vec<u8>) {
+        let (shifts, mut copied) = (&self.shifts[..], 0);
+        for (stretch, shift_after) in self.stretches.iter().zip(&shifts[1..]) {
             let position = stretch.position as usize;
-            match stretch.kind {
-                StretchKind::Jump(Jump { growth: 0, .. }) => {}
-                StretchKind::Jump(Jump { near, .. }) => {
-                    output.extend_from_slice(&code[copied..position]);
-                    let end = output.len() + near.opcode_len() + near.immediate_len();
-                    output.extend_from_slice(&u64::from(near.opcode()).to_le_bytes());
-                    output.truncate(end);
+            append::<64>(output, &buffer[copied..], position - copied);
+            match &stretch.kind {
+                StretchKind::Jump(jump) => {
+                    let end = (stretch.position + SHORT_JUMP_LEN).wrapping_add(*shift_after);
+                    let distance = offset_of(jump.target, shifts).wrapping_sub(end);
+                    let length = SHORT_JUMP_LEN as usize + usize::from(jump.growth);
+                    append::<8>(output, &jump.encode(buffer[position], distance), length);
                     copied = position + SHORT_JUMP_LEN as usize;
                 }
                 StretchKind::Padding(padding) => {
-                    output.extend_from_slice(&code[copied..position]);
-                    pad_with_nops(output, padding.length_at(output.len()));
+                    pad_with_nops(output, padding.length_at(output.len() as u32) as usize);
                     copied = position + padding.longest as usize;
                 }
             }
-            self.shifts.push(output.len().wrapping_sub(copied) as u32);
         }
-        output.extend_from_slice(&code[copied..]);
-    }
-
-    fn fill_jumps(&self, output: &mut [u8]) {
-        for (stretch, shift_after) in self.stretches.iter().zip(&self.shifts[1..]) {
-            let StretchKind::Jump(Jump { target, growth, .. }) = stretch.kind else { continue };
-            let end = (stretch.position + SHORT_JUMP_LEN).wrapping_add(*shift_after);
-            let distance = self.offsets[target.index as usize].wrapping_sub(end);
-            // For a short jump all four bytes go to one place, and the lowest comes last.
-            let step = usize::from(growth != 0);
-            for (back, byte) in distance.to_be_bytes().into_iter().enumerate() {
-                output[end as usize - 1 - back * step] = byte;
-            }
-        }
+        output.extend_from_slice(&buffer[copied..len]);
     }
 
     fn fill_references(&mut self, output: &mut Vec<u8>) {
@@ -425,6 +440,18 @@ impl Links {
             }
         }
     }
+}
+
+/// Appends the first `count` of `bytes`. Copying `USUAL` bytes and dropping the excess is quicker
+/// than a copy whose length cannot be foreseen.
+#[inline(always)]
+fn append<const USUAL: usize>(output: &mut Vec<u8>, bytes: &[u8], count: usize) {
+    let end = output.len() + count;
+    match bytes.first_chunk::<USUAL>().filter(|_| count <= USUAL) {
+        Some(chunk) => output.extend_from_slice(chunk),
+        None => output.extend_from_slice(&bytes[..count]),
+    }
+    output.truncate(end);
 }
 
 fn offset_of(mark: Mark, shifts: &[u32]) -> u32 {
