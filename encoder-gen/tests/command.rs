@@ -30,7 +30,7 @@ fn each_mistake_in_a_row_has_its_place() {
         (r#"(name: "a", enc: "FF /8"),"#, "2:19: error: `/8` is not `/r` or `/0` to `/7`"),
         (
             r#"(name: "a", enc: ""),"#,
-            "2:19: error: an encoding is `[prefix] [0F|0F38|0F3A] opcode [ModR/M]`",
+            "2:19: error: an encoding is `[prefix] [map] opcode [ModR/M]`",
         ),
         (r#"(name: "a", args: "r33", enc: "90"),"#, "2:20: error: in `a`, `r33` is not an operand"),
         (
@@ -62,7 +62,7 @@ fn each_mistake_in_a_row_has_its_place() {
         (r#"(name: "bind", enc: "90"),"#, "2:9: error: `bind` is taken: give the row a `method`"),
         (
             r#"(name: "a", enc: "90", vex: "avx"),"#,
-            "2:19: error: a VEX or EVEX encoding is `[66|F2|F3] 0F|0F38|0F3A opcode`",
+            "2:19: error: a VEX or EVEX encoding is `[66|F2|F3] map opcode`",
         ),
     ];
     for (row, message) in cases {

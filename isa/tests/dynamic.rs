@@ -79,14 +79,15 @@ fn an_address_has_registers_of_one_width() {
 #[test]
 fn every_register_is_found_by_its_name() {
     use RegClass::*;
-    let classes = [Gpr8, Gpr16, Gpr32, Gpr64, St, Mmx, Xmm, Ymm, Zmm, Kreg, Segment, Cr, Dr, Rip];
+    let classes =
+        [Gpr8, Gpr16, Gpr32, Gpr64, St, Mmx, Xmm, Ymm, Zmm, Kreg, Segment, Cr, Dr, Tmm, Rip];
     let all =
         classes.into_iter().flat_map(|class| (0..32).filter_map(move |it| Reg::new(class, it)));
     for register in all.chain([AH, CH, DH, BH].map(Reg::from)) {
         let name = register.to_string().replace(['(', ')'], "").to_uppercase();
         assert_eq!(Reg::named(name.as_bytes()), Some(register));
     }
-    for name in ["", "r7", "r16", "xmm32", "xmm01", "k8", "sl", "sph", "axl", "foobar"] {
+    for name in ["", "r7", "r32", "tmm8", "xmm32", "xmm01", "k8", "sl", "sph", "axl", "foobar"] {
         assert_eq!(Reg::named(name.as_bytes()), None, "{name}");
     }
 }
