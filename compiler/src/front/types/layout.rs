@@ -190,6 +190,17 @@ impl Types {
         ty.is_const() || self.as_record(ty).is_some_and(|record| record.has_const_member)
     }
 
+    /// Whether an initializer or an allocation may have made an object larger than its type.
+    pub(crate) fn is_open_ended(&self, ty: Type) -> bool {
+        self.as_record(ty).is_some_and(|record| record.is_open_ended)
+    }
+
+    /// The size of a static object, if its declared type settles that.
+    pub(crate) fn size_of_static(&self, ty: Type) -> Option<u64> {
+        let is_sized = !(self.is_void(ty) || self.is_function(ty) || self.is_open_ended(ty));
+        Some(self.size_of(ty)).filter(|&size| is_sized && size != 0)
+    }
+
     fn place_member(&self, member: &Member, next: u128, packing: Packing) -> Placement {
         let of_type = if member.packed || packing.packed { 1 } else { self.align_of(member.ty) };
         let align = packing.limited(of_type.max(member.align));
@@ -239,17 +250,4 @@ impl Types {
 fn round_up(bit: u128, align: u32) -> u128 {
     let mask = u128::from(align) * 8 - 1;
     (bit + mask) & !mask
-}
-
-impl Types {
-    /// Whether an initializer or an allocation may have made an object larger than its type.
-    pub(crate) fn is_open_ended(&self, ty: Type) -> bool {
-        self.as_record(ty).is_some_and(|record| record.is_open_ended)
-    }
-
-    /// The size of a static object, if its declared type settles that.
-    pub(crate) fn size_of_static(&self, ty: Type) -> Option<u64> {
-        let is_sized = !(self.is_void(ty) || self.is_function(ty) || self.is_open_ended(ty));
-        Some(self.size_of(ty)).filter(|&size| is_sized && size != 0)
-    }
 }
