@@ -22,7 +22,8 @@
 //! ```
 //!
 //! The Cargo features `avx` and `avx512` add the methods for those instructions.
-//! [`x86_64::dynamic`] matches, decodes and prints all of them without either.
+//! [`x86_64::dynamic`] matches, decodes and prints all of them without either. The feature
+//! `executable` adds a module of that name, with memory that finished code runs in.
 
 #![no_std]
 #![cfg_attr(not(feature = "executable"), forbid(unsafe_code))]

@@ -24,6 +24,7 @@ mod registration;
 use alloc::boxed::Box;
 use alloc::collections::BTreeMap;
 use alloc::vec::Vec;
+use core::cmp::Reverse;
 use core::fmt;
 use std::io;
 
@@ -139,7 +140,7 @@ impl Offsets {
 /// What one `commit` made.
 struct Piece {
     /// Comes first, so that the unwinder forgets the code before its pages can serve other code.
-    _frames: Vec<Registration>,
+    frames: Registration,
     pages: Pages,
     offsets: Offsets,
 }
@@ -170,6 +171,16 @@ impl fmt::Debug for ExecutableMemory {
     }
 }
 
+impl Drop for ExecutableMemory {
+    fn drop(&mut self) {
+        let mut pieces: Vec<_> = core::mem::take(&mut self.pieces).into_values().collect();
+        if pieces.iter().any(|piece| !piece.frames.is_empty()) {
+            registration::sort_by_falling_address();
+            pieces.sort_by_key(|piece| Reverse(piece.pages.address()));
+        }
+    }
+}
+
 impl ExecutableMemory {
     /// A memory without code, which has no pages yet.
     pub fn new() -> Self {
@@ -193,8 +204,8 @@ impl ExecutableMemory {
             return Err(crate::Error::new(ErrorKind::InvalidLabel, 0).into());
         }
         pages.fill(&code)?;
-        let _frames = tables.iter().map(|table| Registration::new(table)).collect();
-        self.pieces.insert(offsets.owner, Piece { _frames, pages, offsets });
+        let frames = Registration::new(&tables);
+        self.pieces.insert(offsets.owner, Piece { frames, pages, offsets });
         Ok(base)
     }
 

@@ -150,6 +150,12 @@ fn far_constants_and_addresses_are_reached() {
     cases.check();
 }
 
+#[test]
+fn a_label_beyond_the_long_forms_reach_is_refused() {
+    let error = refusal(|asm| over(asm, 16 * MIB, |asm, to| asm.adr(X0, to)));
+    assert_eq!((error.kind(), error.instruction()), (JumpOutOfRange, Some("adr")));
+}
+
 /// Where the branch at `at` leads if it is taken.
 fn destination(code: &[u8], at: usize) -> usize {
     let line = lines(&code[at..at + 4]).remove(0);

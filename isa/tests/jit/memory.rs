@@ -55,12 +55,12 @@ fn no_page_is_ever_writable_and_executable() {
             caught +=
                 mappings.iter().filter(|it| it.0.contains(&address.0) && it.1 != "r-xp").count();
             seen.extend(mappings.into_iter().map(|it| it.1));
-            if caught == 20 {
+            if caught >= 20 {
                 break;
             }
         }
         is_done.store(true, Relaxed);
-        assert_eq!(caught, 20);
+        assert!(caught >= 20);
     });
     assert!(!seen.iter().any(|it| it.contains("wx")), "{seen:?}");
     assert_eq!(permissions(address).unwrap(), "r-xp");
@@ -155,6 +155,29 @@ fn an_alignment_beyond_a_page_holds_in_memory() {
         let aligned = asm.here();
         memory.commit(&mut asm, &[]).unwrap();
         assert_eq!((memory.address(aligned).unwrap().0 % (1 << 16), asm.size()), (0, 0));
+    }
+}
+
+#[test]
+fn all_that_finish_adds_to_aarch64_code_fits_its_pages() {
+    use aarch64::{Size, regs::X0};
+    let additions: [fn(&mut aarch64::Assembler, u8); 4] = [
+        |asm, index| asm.cbz(Size::X, X0, Address(4 * u64::from(index))),
+        |asm, index| _ = asm.patchable_call(Address(4 * u64::from(index))),
+        |asm, index| _ = asm.constant(&[index], 1),
+        |asm, index| {
+            let constant = asm.constant(&[index], 4);
+            asm.ldr_literal(Size::X, X0, constant);
+        },
+    ];
+    let mut memory = ExecutableMemory::new();
+    for add in additions {
+        let mut asm = aarch64::Assembler::new();
+        (0..=255).for_each(|index| add(&mut asm, index));
+        (0..1 << 18).for_each(|_| asm.word(0));
+        let last = asm.constant(b"last", 1);
+        memory.commit(&mut asm, &[]).unwrap();
+        assert_eq!(unsafe { memory.pointer(last).unwrap().cast::<[u8; 4]>().read() }, *b"last");
     }
 }
 
