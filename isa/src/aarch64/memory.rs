@@ -92,7 +92,7 @@ impl Data {
     /// A register that may change before the access, and that is not `base` if that is still needed.
     fn scratch(self, base: GprOrSp, is_base_needed: bool) -> Option<Gpr> {
         let t = if let Self::General(_, t) = self { Gpr::new(t.0) } else { None };
-        let own = t.filter(|&t| !self.is_store() && !(is_base_needed && base == t.into()));
+        let own = t.filter(|&t| !(self.is_store() || is_base_needed && base == t.into()));
         own.or([X16, X17].into_iter().find(|&it| Some(it) != t && base != it.into()))
     }
 }
