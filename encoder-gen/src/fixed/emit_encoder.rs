@@ -131,7 +131,7 @@ impl Writer<'_> {
         let body = if self.is_written_out() {
             self.written_out(values)
         } else {
-            quote!(self.interpret(_form, &[#(#values),*]);)
+            quote!(let _values = [#(#values),*]; self.interpret(_form, &_values);)
         };
         let (form, cargo) = (self.form(choices), method.cargo.iter());
         // Parameters beyond the limit of clippy are the instruction's own, and its fixed bits may be zero.

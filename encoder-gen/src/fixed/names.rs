@@ -114,6 +114,8 @@ fn read_family(text: &str, widths: &[u32]) -> Option<Vec<(String, u16)>> {
     };
     let prefix = first.trim_end_matches(|c: char| c.is_ascii_digit());
     let suffix = last.trim_start_matches(|c: char| c.is_ascii_digit());
+    // Leading zeros stay.
+    let digits = first.len() - prefix.len();
     let first: u16 = first[prefix.len()..].parse().ok()?;
     let last: u16 = last[..last.len() - suffix.len()].parse().ok()?;
     let (base, step): (u16, u16) = match code.map(|it| it.split_once('*').unwrap_or((it, "1"))) {
@@ -122,7 +124,7 @@ fn read_family(text: &str, widths: &[u32]) -> Option<Vec<(String, u16)>> {
     };
     let member = |number: u16| {
         let code = base.checked_add((number - first).checked_mul(step)?)?;
-        Some((format!("{prefix}{number}{suffix}"), code))
+        Some((format!("{prefix}{number:0digits$}{suffix}"), code))
     };
     (first..=last).map(member).collect()
 }
