@@ -30,8 +30,7 @@ struct Subject {
     llvm_arguments: &'static [&'static str],
     /// The forms that llvm-mc lacks, by mnemonic or by operands. The tests of `rcc-isa` check them.
     unknown_to_llvm: &'static [&'static str],
-    /// Whether the tables promise an instruction, given llvm-mc's text for it.
-    is_promised: fn(&str) -> bool,
+    scope: &'static completeness::Scope,
 }
 
 static SUBJECTS: [Subject; 2] = [
@@ -39,10 +38,11 @@ static SUBJECTS: [Subject; 2] = [
         name: "aarch64",
         set: &rcc_isa::aarch64::INSTRUCTIONS,
         typed: |form, values| typed(|asm| aarch64::drive(asm, form, values)),
-        llvm_arguments: &["-triple=aarch64-linux-gnu", "-mattr=+lse,+crc,+rcpc,+el3"],
+        // Some aliases look for their own feature, which `all` does not stand in for.
+        llvm_arguments: &["-triple=aarch64-linux-gnu", "-mattr=+all,+sve,+xs"],
         // gcc writes a byte as a negative number.
-        unknown_to_llvm: &["<d:V>.{q_b}, #<i:-128..-1>"],
-        is_promised: completeness::is_promised_on_aarch64,
+        unknown_to_llvm: &["<d:V>.{b}, #<i:-128..-1>"],
+        scope: &completeness::AARCH64,
     },
     Subject {
         name: "powerpc",
@@ -59,7 +59,7 @@ static SUBJECTS: [Subject; 2] = [
             "mtfsb1.",
             "<e:-16..-1>, <d:{q_reg}>, <b:{q_reg}>, <m:u2>",
         ],
-        is_promised: completeness::is_promised_on_powerpc,
+        scope: &completeness::POWERPC,
     },
 ];
 
@@ -108,12 +108,25 @@ impl Check<'_> {
     /// What llvm-mc makes of each line. Unless it refuses one, they can go through as one text.
     fn assemble(&self, lines: &[&str]) -> io::Result<Vec<Assembled>> {
         let arguments = self.subject.llvm_arguments;
-        match self.llvm.assemble(arguments, &(lines.join("\n") + "\n"))? {
-            Ok(bytes) if bytes.len() == lines.len() * WIDTH => {
-                Ok(bytes.chunks(WIDTH).map(|word| Ok(word.to_vec())).collect())
-            }
-            _ => self.llvm.assemble_each(arguments, lines),
+        if !lines.iter().any(|line| line.starts_with("movprfx"))
+            && let Ok(bytes) = self.llvm.assemble(arguments, &(lines.join("\n") + "\n"))?
+            && bytes.len() == lines.len() * WIDTH
+        {
+            return Ok(bytes.chunks(WIDTH).map(|word| Ok(word.to_vec())).collect());
         }
+        // It refuses most of what may follow this prefix, but not a breakpoint.
+        let closed = lines.iter().map(|&line| match line.starts_with("movprfx") {
+            true => format!("{line}; brk #0"),
+            false => line.into(),
+        });
+        let closed = Vec::from_iter(closed);
+        let mut outcomes =
+            self.llvm.assemble_each(arguments, &Vec::from_iter(closed.iter().map(|it| &**it)))?;
+        for (outcome, _) in outcomes.iter_mut().zip(lines).filter(|it| it.1.starts_with("movprfx"))
+        {
+            outcome.iter_mut().for_each(|bytes| bytes.truncate(WIDTH));
+        }
+        Ok(outcomes)
     }
 }
 
