@@ -202,3 +202,16 @@ fn a_negated_condition_holds_for_the_other_flags() {
     }
     cases.check();
 }
+
+#[test]
+fn a_restricted_assembler_refuses_other_features() {
+    use rcc_isa::aarch64::{Feature, Order, Width};
+    let (mut asm, mut code) = (Assembler::new(), Vec::new());
+    for (feature, outcome) in [(Feature::Lse, Ok(())), (Feature::Crc, Err(Some("casal")))] {
+        asm.restrict([feature]);
+        asm.clear();
+        asm.cas(Width::Double, Order::AcquireRelease, X0, X1, X2);
+        assert_eq!(asm.finish(&mut code).map_err(|error| error.instruction()), outcome);
+    }
+    assert_eq!(asm.finish(&mut code).unwrap_err().kind(), ErrorKind::MissingFeature);
+}
