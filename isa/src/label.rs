@@ -11,15 +11,38 @@ pub(crate) const UNBOUND: u32 = u32::MAX;
 const PAST_THE_END: u32 = u32::MAX;
 
 /// One piece of code, from an assembler's creation or emptying to its next emptying. The numbers
-/// are counted through the whole process, and repeat after 2³² pieces.
+/// are counted through the whole process, and repeat after some 2³¹ pieces.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct Owner(u32);
 
 impl Default for Owner {
     /// An owner that no label has yet.
     fn default() -> Self {
+        Owners::default().take()
+    }
+}
+
+/// The owners that one assembler has set aside. An atomic addition waits for all earlier stores,
+/// so one that is used again and again takes more at a time.
+#[derive(Debug, Default)]
+pub(crate) struct Owners {
+    next: u32,
+    end: u32,
+    taken: u32,
+}
+
+impl Owners {
+    #[inline]
+    pub(crate) fn take(&mut self) -> Owner {
         static NEXT: AtomicU32 = AtomicU32::new(1);
-        Self(NEXT.fetch_add(1, Ordering::Relaxed))
+        if self.next == self.end {
+            self.taken = (2 * self.taken).clamp(1, 256);
+            self.next = NEXT.fetch_add(self.taken, Ordering::Relaxed);
+            self.end = self.next.wrapping_add(self.taken);
+        }
+        let owner = Owner(self.next);
+        self.next = self.next.wrapping_add(1);
+        owner
     }
 }
 

@@ -368,7 +368,7 @@ fn demand<'a>(candidate: &Candidate, better: impl IntoIterator<Item = &'a Ident>
         return quote!();
     };
     let better = better.into_iter();
-    quote!(if !(#permission #(| #better)*) { return raw::lack_feature(asm, &forms.0); })
+    quote!(if !(#permission #(| #better)*) { return raw::lack_feature(asm, &forms.0); };)
 }
 
 /// The operands of the function whose body is being written.
@@ -405,7 +405,8 @@ impl Call<'_> {
             if candidate.recipe == last.recipe {
                 picks.push((fits, form));
             } else {
-                let (better, write) = (picks.iter().map(|it| &it.0), self.write(candidate, &form));
+                let (better, write) =
+                    (picks.iter().map(|it| &it.0), self.write(candidate, &form, &quote!(true)));
                 statements.push(quote!(if #fits #(& !#better)* { #write return; };));
             }
         }
@@ -419,13 +420,18 @@ impl Call<'_> {
             statements.push(quote! {
                 if !(#(#requirements)&* #(| #better)*) {
                     return raw::refuse(asm, &forms.0, &[#(#all),*], isa::ErrorKind::#kind);
-                }
+                };
             });
         }
         statements.push(demand(last, picks.iter().map(|it| &it.0)));
         let pick =
             |other, (fits, form): &(Ident, TokenStream)| quote!(raw::pick(#fits, #form, #other));
-        let write = self.write(last, &picks.iter().rev().fold(encoding(last), pick));
+        let (form, better) = (encoding(last), picks.iter().map(|it| &it.0));
+        let fits = match self.field(&last.recipe, &[Field::Immediate]) {
+            Some(value) => quote!(#form.accepts(#value) #(| #better)*),
+            None => quote!(true),
+        };
+        let write = self.write(last, &picks.iter().rev().fold(form, pick), &fits);
         quote!(#(#statements)* #write)
     }
 
@@ -475,7 +481,8 @@ impl Call<'_> {
         Some(quote!(#operand.bits()))
     }
 
-    fn write(&self, candidate: &Candidate, form: &TokenStream) -> TokenStream {
+    /// `fits` says whether the form can hold the immediate.
+    fn write(&self, candidate: &Candidate, form: &TokenStream, fits: &TokenStream) -> TokenStream {
         let recipe = &candidate.recipe;
         let is4 = self.field(recipe, &[Field::Is4]);
         let immediate = self.field(recipe, &[Field::Immediate]);
@@ -495,12 +502,13 @@ impl Call<'_> {
                 Space::Evex => (quote!(evex), self.decoration()),
             };
             let fields = quote!(Fields::new(#reg, #vvvv, #rm, #immediate, #decoration));
-            quote!(raw::#writer(asm, &forms.0, form, #fields);)
+            let fits = (recipe.space == Space::Legacy).then_some(fits);
+            quote!(raw::#writer(asm, &forms.0, form, #fields, #fits);)
         } else if recipe.space == Space::Vex {
             quote!(raw::plain_vex(asm, &forms.0, form);)
         } else {
             let register = self.field(recipe, &[Field::Opcode]).unwrap_or(quote!(0));
-            quote!(raw::plain(asm, &forms.0, form, #register, #immediate);)
+            quote!(raw::plain(asm, &forms.0, form, #register, #immediate, #fits);)
         };
         let call = match (recipe.lead, self.field(recipe, &[Field::SecondImmediate])) {
             (Some(byte), _) => quote!(raw::with_lead(asm, #byte, |asm| { #call });),

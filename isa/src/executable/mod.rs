@@ -102,7 +102,7 @@ impl Source for x86_64::Assembler {
         let layout = self.finish(code)?;
         match layout.relocations().first() {
             Some(relocation) => Err(Error::Symbol(relocation.offset)),
-            None => Ok(Offsets { owner: layout.owner, offsets: layout.offsets.into() }),
+            None => Ok(Offsets { owner: layout.owner, offsets: layout.offsets().collect() }),
         }
     }
 }

@@ -4,9 +4,10 @@ use alloc::vec::Vec;
 use core::marker::PhantomData;
 use core::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
+use super::distance::Distances;
 use super::link::{Item, Link, Mark};
 use super::{Features, InstructionSet, Kind, WIDTH};
-use crate::label::{Owner, UNBOUND};
+use crate::label::{Owner, Owners, UNBOUND};
 use crate::{Address, Error, ErrorKind, Label, Labels};
 
 /// An architecture with 32-bit instructions.
@@ -81,12 +82,14 @@ impl From<Address> for Target {
 pub struct Assembler<A> {
     pub(crate) words: Vec<u32>,
     pub(crate) owner: Owner,
+    owners: Owners,
     pub(super) labels: Vec<Mark>,
     pub(crate) links: Vec<Link>,
     /// How far `finish` moved what follows each number of links. Empty if it moved nothing.
     pub(super) shifts: Vec<i64>,
     /// The number of links that must keep their length, as the caller knows what follows them.
     pub(super) pinned: AtomicU32,
+    pub(super) distances: Distances,
     pub(super) error: Option<Error>,
     pub(super) features: Option<Features>,
     pub(crate) base: Option<u64>,
@@ -111,10 +114,12 @@ impl<A: Architecture> Assembler<A> {
         Self {
             words: Vec::new(),
             owner: Owner::default(),
+            owners: Owners::default(),
             labels: Vec::new(),
             links: Vec::new(),
             shifts: Vec::new(),
             pinned: AtomicU32::new(0),
+            distances: Distances::NONE,
             error: None,
             features: None,
             base: None,
@@ -204,7 +209,7 @@ impl<A: Architecture> Assembler<A> {
     /// Adds a word that is already encoded.
     #[inline]
     pub fn word(&mut self, word: u32) {
-        self.words.push(word);
+        push(&mut self.words, word);
     }
 
     /// Appends the code to `out`, in linear time. The labels stay valid until [`clear`](Self::clear).
@@ -224,7 +229,7 @@ impl<A: Architecture> Assembler<A> {
     /// Forgets the code, the labels and any mistake, and keeps the memory.
     pub fn clear(&mut self) {
         self.words.clear();
-        self.owner = Owner::default();
+        self.owner = self.owners.take();
         self.labels.clear();
         self.links.clear();
         self.shifts.clear();
@@ -248,7 +253,8 @@ impl<A: Architecture> Assembler<A> {
     /// Notes that what is emitted next depends on the layout.
     #[inline(always)]
     pub(crate) fn note(&mut self, item: Item) {
-        self.links.push(Link { position: self.size(), item });
+        let link = Link { position: self.size(), item };
+        push(&mut self.links, link);
     }
 
     /// The code for the distance to `target`, from an instruction of form number `form`, as far as
@@ -276,4 +282,16 @@ impl<A: Architecture> Assembler<A> {
             words => (1..words).for_each(|_| self.word(0)),
         }
     }
+}
+
+/// `Vec::push` would keep the item across the call that grows the vector, and jump over that call.
+#[inline(always)]
+fn push<T>(items: &mut Vec<T>, item: T) {
+    #[cold]
+    #[inline(never)]
+    fn grow_and_push<T>(items: &mut Vec<T>, item: T) {
+        items.push(item);
+    }
+
+    if items.len() == items.capacity() { grow_and_push(items, item) } else { items.push(item) }
 }

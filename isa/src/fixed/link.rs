@@ -159,18 +159,22 @@ impl<A: Architecture> Assembler<A> {
     }
 
     #[inline]
-    fn fill(&self, out: &mut [u8], start: usize) -> Result<(), Error> {
+    fn fill(&mut self, out: &mut [u8], start: usize) -> Result<(), Error> {
         for (index, link) in self.links.iter().enumerate() {
-            let here = self.moved_link(index);
-            let room = &mut out[start + here as usize..];
             let outcome = match link.item {
                 Item::Reference { form, target: Target::Label(label) }
                     if self.shifts.is_empty() =>
                 {
-                    self.mark_of(label)
-                        .and_then(|mark| aim::<A>(room, form, i64::from(mark.position) - here))
+                    self.mark_of(label).and_then(|mark| {
+                        let distance = i64::from(mark.position) - i64::from(link.position);
+                        let bits = self.distances.bits(A::instructions(), form, distance)?;
+                        add_bits::<A>(&mut out[start + link.position as usize..], bits);
+                        Ok(())
+                    })
                 }
-                _ => self.fill_any(index, room, start),
+                _ => {
+                    self.fill_any(index, &mut out[start + self.moved_link(index) as usize..], start)
+                }
             };
             outcome.map_err(|kind| self.error_at(index, start, kind))?;
         }
@@ -292,11 +296,14 @@ fn long_form_growth<A: Architecture>(form: u16) -> u8 {
 /// Puts `distance` into the instruction that `room` starts with.
 #[inline]
 fn aim<A: Architecture>(room: &mut [u8], form: u16, distance: i64) -> Result<(), ErrorKind> {
+    A::instructions().label_bits(form, distance).map(|bits| add_bits::<A>(room, bits))
+}
+
+#[inline]
+fn add_bits<A: Architecture>(room: &mut [u8], bits: u32) {
     let set = A::instructions();
-    let bits = set.label_bits(form, distance)?;
     let word = room.first_chunk_mut().expect("a reference is followed by its instruction");
     *word = set.bytes(set.word_of(*word) | bits);
-    Ok(())
 }
 
 /// Writes a long form over its room, which ends with the instruction that it stands for.

@@ -5,6 +5,7 @@
 
 mod assembler;
 mod decode;
+mod distance;
 mod features;
 mod field;
 mod instruction;

@@ -2,6 +2,7 @@
 
 use alloc::vec::Vec;
 
+use super::common::Room;
 use super::encoding::Encoding;
 use super::jit::Appendix;
 use super::layout::{Layout, Links, Padding};
@@ -97,6 +98,7 @@ impl Assembler {
     }
 
     /// Makes `count` labels.
+    #[inline]
     pub fn labels(&mut self, count: u32) -> Labels {
         self.links.new_labels(count)
     }
@@ -195,6 +197,9 @@ impl Assembler {
         let start = output.len();
         let outcome = self.links.resolve(&self.buffer, len, output);
         self.links.clear();
+        if self.mode != Mode::Bits64 {
+            self.buffer.clear();
+        }
         outcome.map(|()| self.links.layout()).inspect_err(|_| output.truncate(start))
     }
 
@@ -224,9 +229,29 @@ impl Assembler {
         }
     }
 
+    /// Where the next instruction goes, unless the buffer must grow first. Outside 64-bit mode it
+    /// is never left that long, so the common case need not ask for the mode.
+    #[inline(always)]
+    pub(super) fn room(&mut self) -> Option<&mut Room> {
+        // The narrowing spares a check for overflow; `finish` refuses code long enough to wrap.
+        let start = self.position() as usize;
+        self.buffer.get_mut(start..start + size_of::<Room>())?.first_chunk_mut()
+    }
+
+    #[inline]
+    pub(super) fn renew_room(&mut self) {
+        if self.mode == Mode::Bits64 {
+            self.make_room(size_of::<Room>());
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn advance(&mut self, count: usize) {
+        self.len += count;
+    }
+
     #[inline(always)]
     fn window(&mut self) -> &mut Window {
-        // The narrowing spares a check for overflow; `finish` refuses code long enough to wrap.
         let start = self.position() as usize;
         let end = start + size_of::<Window>();
         if end > self.buffer.len() {
@@ -243,9 +268,9 @@ impl Assembler {
 
     fn make_room(&mut self, count: usize) {
         // The vector's capacity doubles; zeroing only a step ahead leaves the rest untouched.
-        const STEP: usize = 2048;
         if self.len + count > self.buffer.len() {
-            self.buffer.resize(self.len + count + STEP, 0);
+            let step = if self.mode == Mode::Bits64 { 2048 } else { size_of::<Room>() / 2 };
+            self.buffer.resize(self.len + count + step, 0);
         }
     }
 

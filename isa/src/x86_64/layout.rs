@@ -17,7 +17,7 @@ use super::encoding::Encoding;
 use super::raw::Name;
 use super::reference::{Filler, Reference, VENEER_LEN};
 use super::writer::OPERAND_SIZE_PREFIX;
-use crate::label::{Owner, UNBOUND};
+use crate::label::{Owner, Owners, UNBOUND};
 use crate::pool::Extent;
 use crate::{Error, ErrorKind, Label, Labels, Relocation};
 
@@ -60,7 +60,8 @@ pub fn pad_with_nops(output: &mut Vec<u8>, mut count: usize) {
 #[derive(Clone, Copy, Debug)]
 pub struct Layout<'a> {
     pub(crate) owner: Owner,
-    pub(crate) offsets: &'a [u32],
+    labels: &'a [Mark],
+    shifts: &'a [u32],
     relocations: &'a [Relocation],
 }
 
@@ -68,7 +69,19 @@ impl<'a> Layout<'a> {
     /// The label's offset in the output vector, if it was bound.
     #[inline]
     pub fn offset(&self, label: Label) -> Option<u32> {
-        self.offsets.get(self.owner.index(label)).copied().filter(|&offset| offset != UNBOUND)
+        self.offset_at(self.owner.index(label))
+    }
+
+    #[inline]
+    fn offset_at(&self, index: usize) -> Option<u32> {
+        let mark = self.labels.get(index).filter(|mark| mark.position != UNBOUND)?;
+        Some(offset_of(*mark, self.shifts))
+    }
+
+    /// The offset of every label.
+    #[cfg(all(feature = "executable", unix))]
+    pub(crate) fn offsets(&self) -> impl Iterator<Item = u32> {
+        (0..self.labels.len()).map(|index| self.offset_at(index).unwrap_or(UNBOUND))
     }
 
     /// The references to outside symbols, in order of offset.
@@ -79,7 +92,7 @@ impl<'a> Layout<'a> {
 }
 
 /// A position in the buffer, and how many stretches lie before it.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
 struct Mark {
     position: u32,
     stretches: u32,
@@ -181,8 +194,9 @@ struct Fixup {
 #[derive(Default)]
 pub(super) struct Links {
     owner: Owner,
-    /// The owner of the labels in `offsets`.
-    finished: Owner,
+    owners: Owners,
+    /// The labels of the code that was finished last.
+    finished: (Owner, Vec<Mark>),
     /// The address of the output's first byte.
     pub(super) base: Option<u64>,
     /// The first mistake.
@@ -194,7 +208,6 @@ pub(super) struct Links {
     grown: Vec<u32>,
     /// Output offset minus buffer position, wrapping, after each number of stretches.
     shifts: Vec<u32>,
-    offsets: Vec<u32>,
     relocations: Vec<Relocation>,
 }
 
@@ -276,7 +289,8 @@ impl Links {
     }
 
     pub(super) fn clear(&mut self) {
-        self.owner = Owner::default();
+        self.finished.0 = core::mem::replace(&mut self.owner, self.owners.take());
+        core::mem::swap(&mut self.finished.1, &mut self.labels);
         self.fault = None;
         self.labels.clear();
         self.stretches.clear();
@@ -285,7 +299,8 @@ impl Links {
     }
 
     pub(super) fn layout(&self) -> Layout<'_> {
-        Layout { owner: self.finished, offsets: &self.offsets, relocations: &self.relocations }
+        let (owner, ref labels) = self.finished;
+        Layout { owner, labels, shifts: &self.shifts, relocations: &self.relocations }
     }
 
     /// Appends the final form of the first `len` bytes of `buffer` to `output`.
@@ -299,7 +314,6 @@ impl Links {
             Ok(_) => Ok(()),
             Err(_) => Err(Error::new(ErrorKind::CodeTooLarge, 0)),
         };
-        self.finished = self.owner;
         check_length(len)?;
         self.grow_distant_jumps();
         self.allow_for_growth();
@@ -309,11 +323,6 @@ impl Links {
         self.sum_shifts(output.len());
         self.copy(buffer, len, output);
         check_length(output.len())?;
-        self.offsets.clear();
-        self.offsets.extend(self.labels.iter().map(|&label| match label.position {
-            UNBOUND => UNBOUND,
-            _ => offset_of(label, &self.shifts),
-        }));
         self.fill_references(output);
         check_length(output.len())?;
         let Some((kind, Site { start, name })) = self.fault else { return Ok(()) };
@@ -429,7 +438,12 @@ impl Links {
         if self.fixups.is_empty() {
             return;
         }
-        let layout = Layout { owner: self.owner, offsets: &self.offsets, relocations: &[] };
+        let layout = Layout {
+            owner: self.owner,
+            labels: &self.labels,
+            shifts: &self.shifts,
+            relocations: &[],
+        };
         let mut filler = Filler { output, layout, base: self.base, veneers: BTreeMap::new() };
         for &Fixup { site, field, reference } in &self.fixups {
             let offset = offset_of(Mark { position: field, ..site.start }, &self.shifts);

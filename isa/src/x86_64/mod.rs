@@ -18,6 +18,7 @@
 //! rules: `nf_add` leaves the flags alone, and `add_ndd` has a new destination.
 
 mod assembler;
+mod common;
 mod decoration;
 mod display;
 pub mod dynamic;

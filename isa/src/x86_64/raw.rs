@@ -51,7 +51,7 @@ macro_rules! with_modrm {
     ($(#[$inlining:meta] $name:ident($($argument:expr)?) as $way:ident;)*) => {$(
         #[$inlining]
         pub fn $name<R: RmField>(asm: &mut Assembler, name: Name, form: Encoding, fields: Fields<R>) {
-            if asm.is_unusual(Way::$way, form, &fields) {
+            if asm.is_unusual(Way::$way, &fields) {
                 core::hint::cold_path();
                 return asm.write_unusual(name, Way::$way, form, &fields.with_rm(AnyRm::new(fields.rm)));
             }
@@ -65,7 +65,6 @@ macro_rules! with_modrm {
 }
 
 with_modrm! {
-    #[inline(always)] legacy() as Legacy;
     #[inline] vex(VexLength::Shortest) as Vex;
     #[inline] evex() as Evex;
 }
@@ -77,6 +76,27 @@ impl<R> Fields<R> {
     }
 }
 
+/// A legacy form with ModR/M. The caller has often asked already whether the immediate `fits`.
+#[inline(always)]
+pub fn legacy<R: RmField>(
+    asm: &mut Assembler,
+    name: Name,
+    form: Encoding,
+    fields: Fields<R>,
+    fits: bool,
+) {
+    if !fits || asm.common_legacy(form, &fields).is_none() {
+        let (reg, immediate) = (fields.reg.into(), fields.immediate.unwrap_or(0));
+        match fields.rm.address() {
+            Some(&address) => asm.legacy_with_address(name, form, reg, &address, immediate),
+            None => {
+                asm.legacy_with_register(name, form, reg, fields.rm.register().into(), immediate)
+            }
+        }
+    }
+}
+
+/// One without; `register` is added to its opcode.
 #[inline(always)]
 pub fn plain(
     asm: &mut Assembler,
@@ -84,17 +104,11 @@ pub fn plain(
     form: Encoding,
     register: u8,
     immediate: Option<i64>,
+    fits: bool,
 ) {
-    let fields = Fields::new(0, 0, register, immediate, 0);
-    if asm.is_unusual(Way::Plain, form, &fields) {
-        core::hint::cold_path();
-        return asm.write_unusual(name, Way::Plain, form, &fields.with_rm(AnyRm::new(register)));
+    if !fits || asm.common_plain(form, register, immediate).is_none() {
+        asm.plain_with_register(name, form, register.into(), immediate.unwrap_or(0));
     }
-    asm.write(
-        name,
-        #[inline(always)]
-        |writer| writer.plain(form, register, immediate),
-    );
 }
 
 #[inline]
@@ -153,7 +167,7 @@ pub fn with_second_immediate(
 /// A jump that starts as `short` and becomes `near` when it must.
 #[inline]
 pub fn jump(asm: &mut Assembler, name: Name, short: Encoding, near: Encoding, target: Label) {
-    plain(asm, name, short, 0, Some(0));
+    plain(asm, name, short, 0, Some(0), true);
     asm.link_jump(name, near, target);
 }
 
@@ -183,7 +197,7 @@ pub fn branch_to_address(asm: &mut Assembler, name: Name, form: Encoding, target
 
 fn branch(asm: &mut Assembler, name: Name, form: Encoding, reference: Reference) {
     let start = asm.position();
-    plain(asm, name, form, 0, Some(0));
+    plain(asm, name, form, 0, Some(0), true);
     let field = asm.position().wrapping_sub(form.immediate_len() as u32);
     asm.links.refer(Some(name), start, field, reference);
 }

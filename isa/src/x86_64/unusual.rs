@@ -1,12 +1,12 @@
 //! The typed methods' way for whatever is rare: an address that has a prefix, a label or a symbol,
-//! APX's registers, and 32-bit mode.
+//! APX's registers, `ah` to `bh`, and 32-bit mode.
 
 use super::dynamic::Space;
 use super::encoding::{Encoding, legacy, rules};
 use super::memory::{IndexClass, traits};
 use super::raw::Name;
 use super::register::EXTENDED;
-use super::writer::{ADDRESS_SIZE_PREFIX, Fields, LONGEST, RmField, UPPER_BANK, VexLength, Writer};
+use super::writer::{ADDRESS_SIZE_PREFIX, Fields, LONGEST, RmField, VexLength, Writer};
 use super::{Assembler, Feature, Mem, Mode, mode};
 use crate::ErrorKind;
 
@@ -53,22 +53,67 @@ impl RmField for AnyRm {
     }
 }
 
+/// The ways out of the [`common`](super::common) case. They take everything in whole registers, so
+/// that it costs each caller next to nothing to be ready for them.
 impl Assembler {
+    #[cold]
+    #[inline(never)]
+    pub(super) fn legacy_with_address(
+        &mut self,
+        name: Name,
+        form: Encoding,
+        reg: usize,
+        address: &Mem,
+        immediate: i64,
+    ) {
+        self.write_legacy(name, Way::Legacy, form, reg, AnyRm::Address(*address), immediate);
+    }
+
+    #[cold]
+    #[inline(never)]
+    pub(super) fn legacy_with_register(
+        &mut self,
+        name: Name,
+        form: Encoding,
+        reg: usize,
+        rm: usize,
+        immediate: i64,
+    ) {
+        self.write_legacy(name, Way::Legacy, form, reg, AnyRm::Register(rm as u8), immediate);
+    }
+
+    #[cold]
+    #[inline(never)]
+    pub(super) fn plain_with_register(
+        &mut self,
+        name: Name,
+        form: Encoding,
+        code: usize,
+        immediate: i64,
+    ) {
+        self.write_legacy(name, Way::Plain, form, 0, AnyRm::Register(code as u8), immediate);
+    }
+
     #[inline(always)]
-    pub(super) fn is_unusual(
-        &self,
+    fn write_legacy(
+        &mut self,
+        name: Name,
         way: Way,
         form: Encoding,
-        fields: &Fields<impl RmField>,
-    ) -> bool {
-        let rare = match way {
-            Way::Plain | Way::Legacy => {
-                fields.registers() & UPPER_BANK
-                    | form.legacy_bits() & (legacy::HAS_REX2 | legacy::NOT_IN_64)
-            }
-            Way::Vex => 0,
-            Way::Evex => fields.registers() & EXTENDED,
-        };
+        reg: usize,
+        rm: AnyRm,
+        immediate: i64,
+    ) {
+        self.renew_room();
+        let immediate = (form.immediate_len() != 0).then_some(immediate);
+        self.write_unusual(name, way, form, &Fields::new(reg as u8, 0, rm, immediate, 0));
+    }
+}
+
+impl Assembler {
+    #[inline(always)]
+    pub(super) fn is_unusual(&self, way: Way, fields: &Fields<impl RmField>) -> bool {
+        let rare = if way == Way::Evex { fields.registers() & EXTENDED } else { 0 };
         rare | self.mode as u8 | fields.rm.address().map_or(0, |it| it.traits | it.segment) != 0
     }
 

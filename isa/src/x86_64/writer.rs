@@ -380,7 +380,7 @@ impl<'a> Writer<'a> {
 
 /// The opcode bytes, with the low bits of `register` in the last.
 #[inline(always)]
-fn with_register(form: Encoding, register: u8) -> u32 {
+pub(super) fn with_register(form: Encoding, register: u8) -> u32 {
     let last_byte = 8 * (form.opcode_len() as u32).wrapping_sub(1);
     form.opcode() | u32::from(register & 7).wrapping_shl(last_byte)
 }

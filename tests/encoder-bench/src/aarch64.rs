@@ -28,7 +28,7 @@ pub struct Rcc(Assembler);
 impl Encoder for Rcc {
     fn function(&mut self, steps: &[Step], output: &mut Vec<u8>) {
         let asm = &mut self.0;
-        let labels = [(); LABELS as usize].map(|()| asm.label());
+        let labels = asm.labels(LABELS);
         let x = |number: u8| Gpr::new(number & 15).expect("there are 31");
         let d = |number: u8| Fpr::new(number & 15).expect("there are 32");
         for &Step { kind, a, b, c, value } in steps {
@@ -47,8 +47,8 @@ impl Encoder for Rcc {
                 Kind::Shift => asm.lsl_imm(Size::X, x(a), x(b), i64::from(c)),
                 Kind::LoadFloat => asm.float_access(FloatAccess::LdrD, d(a), x(b), number),
                 Kind::AddFloat => asm.fadd(Precision::Double, d(a), d(b), d(c)),
-                Kind::Branch => asm.b_if(Cond::Ne, labels[value as usize]),
-                Kind::Bind => asm.bind(labels[value as usize]),
+                Kind::Branch => asm.b_if(Cond::Ne, labels.get(value as u32)),
+                Kind::Bind => asm.bind(labels.get(value as u32)),
             }
         }
         asm.finish(output).expect("the mix is valid");
