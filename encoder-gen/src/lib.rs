@@ -24,6 +24,8 @@
 //! | `command`, the default | the program `encoder-gen`, which a build script does without |
 //! | `cross-check` | what the generated comparison with llvm-mc needs |
 
+#[cfg(feature = "command")]
+mod buildable;
 #[doc(hidden)]
 pub mod fixed;
 mod fold;
@@ -41,6 +43,8 @@ use std::{env, fs, io};
 use proc_macro2::TokenStream;
 use quote::quote;
 pub use source::Errors;
+#[doc(hidden)]
+pub use source::Location;
 use source::Sources;
 
 /// A set of tables, read, unfolded and validated.

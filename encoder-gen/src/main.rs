@@ -3,6 +3,7 @@
 use std::error::Error;
 use std::ffi::OsString;
 use std::io::{self, Write};
+use std::path::Path;
 use std::process::ExitCode;
 
 use rcc_encoder_gen::Tables;
@@ -13,7 +14,7 @@ Usage: encoder-gen check [TABLES]...
        encoder-gen list MNEMONIC [TABLES]...
        encoder-gen emit [TABLES]...
 
-  check   report bad rows, duplicates and ambiguous encodings
+  check   report bad rows, duplicates, ambiguous encodings, and names that would not compile
   list    print the forms of a mnemonic, with their encodings, features and rows
   emit    print the typed x86-64 encoder as Rust
 
@@ -49,7 +50,9 @@ fn load(paths: &[OsString]) -> Result<Tables, Box<dyn Error>> {
 }
 
 fn check(paths: &[OsString]) -> Output {
-    Ok(format!("{} forms, no errors\n", load(paths)?.describe().len()))
+    let (tables, first) = (load(paths)?, paths.first().map_or(Path::new("isa"), Path::new));
+    tables.check_buildable(first.parent().filter(|_| !first.is_dir()).unwrap_or(first))?;
+    Ok(format!("{} forms, no errors\n", tables.describe().len()))
 }
 
 fn list(mnemonic: &str, paths: &[OsString]) -> Output {
