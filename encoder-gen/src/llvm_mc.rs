@@ -10,6 +10,10 @@ const OLDEST_VERSION: u32 = 19;
 /// How far past the oldest version to look for a program named `llvm-mc-N`.
 const LATER_VERSIONS: u32 = 12;
 
+/// A directive that follows each line of a batch, so that their bytes can be told apart.
+pub const END_OF_LINE: &str = ".ascii \"<rcc:end-ln>\"";
+const END_BYTES: &[u8] = b"<rcc:end-ln>";
+
 /// An llvm-mc that is recent enough.
 pub struct LlvmMc {
     program: OsString,
@@ -46,7 +50,7 @@ impl LlvmMc {
     pub fn run(&self, arguments: &[&str], input: &str) -> io::Result<Output> {
         let mut command = Command::new(&self.program);
         command.args(arguments).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
-        let mut child = command.spawn()?;
+        let mut child = command.env("LLVM_DISABLE_SYMBOLIZATION", "1").spawn()?;
         child.stdin.take().map_or(Ok(()), |mut stdin| stdin.write_all(input.as_bytes()))?;
         child.wait_with_output()
     }
@@ -57,43 +61,43 @@ impl LlvmMc {
         if !output.status.success() {
             return Ok(Err(String::from_utf8_lossy(&output.stderr).into_owned()));
         }
-        let file = object::File::parse(&*output.stdout).map_err(io::Error::other)?;
-        let text = file.section_by_name(".text").map_or(Ok(&[][..]), |text| text.data());
-        Ok(Ok(text.map_err(io::Error::other)?.to_vec()))
+        text_section(&output.stdout).map(Ok)
     }
 
     /// The outcome for each line on its own, which is slower than for all together.
     pub fn assemble_each(&self, arguments: &[&str], lines: &[&str]) -> io::Result<Vec<Assembled>> {
         let mut outcomes = vec![Ok(Vec::new()); lines.len()];
         loop {
-            // Each line's bytes follow their count, which is four bytes, lowest first.
-            let count = (0..4).map(|byte| format!("((9f-8f)>>{})&255", 8 * byte));
-            let count = count.collect::<Vec<_>>().join(",");
-            let counted = lines.iter().zip(&outcomes).map(|(line, outcome)| match outcome {
-                Ok(_) => format!(".byte {count}; 8: {line}; 9:\n"),
-                Err(_) => ".long 0\n".into(),
+            let kept = lines.iter().zip(&outcomes).map(|(line, outcome)| {
+                format!("{}\n{END_OF_LINE}\n", if outcome.is_ok() { line } else { "" })
             });
-            match self.assemble(arguments, &counted.collect::<String>())? {
-                Ok(bytes) => return split_counted(&bytes, outcomes),
+            match self.assemble(arguments, &kept.collect::<String>())? {
+                Ok(bytes) if split_lines(&bytes).count() == lines.len() => {
+                    let both = outcomes.into_iter().zip(split_lines(&bytes));
+                    return Ok(both.map(|(outcome, bytes)| outcome.and(Ok(bytes))).collect());
+                }
+                Ok(_) => return Err(io::Error::other("llvm-mc's output lacks some lines")),
                 Err(messages) => blame_lines(&messages, &mut outcomes)?,
             }
         }
     }
 }
 
-fn split_counted(mut bytes: &[u8], mut outcomes: Vec<Assembled>) -> io::Result<Vec<Assembled>> {
-    for outcome in &mut outcomes {
-        let parts = bytes
-            .split_first_chunk()
-            .and_then(|(count, rest)| rest.split_at_checked(u32::from_le_bytes(*count) as usize));
-        let (line, rest) =
-            parts.ok_or_else(|| io::Error::other("llvm-mc's output is too short"))?;
-        if let Ok(outcome) = outcome {
-            outcome.extend_from_slice(line);
-        }
-        bytes = rest;
-    }
-    Ok(outcomes)
+/// The contents of `.text` in an ELF object.
+pub fn text_section(object: &[u8]) -> io::Result<Vec<u8>> {
+    let file = object::File::parse(object).map_err(io::Error::other)?;
+    let text = file.section_by_name(".text").map_or(Ok(&[][..]), |text| text.data());
+    Ok(text.map_err(io::Error::other)?.to_vec())
+}
+
+/// The bytes before each [`END_OF_LINE`].
+pub fn split_lines(mut bytes: &[u8]) -> impl Iterator<Item = Vec<u8>> {
+    std::iter::from_fn(move || {
+        let length = bytes.windows(END_BYTES.len()).position(|window| window == END_BYTES)?;
+        let (line, rest) = bytes.split_at(length);
+        bytes = &rest[END_BYTES.len()..];
+        Some(line.to_vec())
+    })
 }
 
 /// Marks the lines that `messages` complain of, and fails if that makes no progress.
@@ -102,7 +106,7 @@ fn blame_lines(messages: &str, outcomes: &mut [Assembled]) -> io::Result<()> {
     for message in messages.lines() {
         let parts = message.strip_prefix("<stdin>:").and_then(|rest| {
             let line: usize = rest.split(':').next()?.parse().ok()?;
-            Some((outcomes.get_mut(line.checked_sub(1)?)?, rest.split_once("error: ")?.1))
+            Some((outcomes.get_mut(line.checked_sub(1)? / 2)?, rest.split_once("error: ")?.1))
         });
         if let Some((outcome @ Ok(_), cause)) = parts {
             *outcome = Err(cause.into());

@@ -29,9 +29,8 @@ pub use self::image::Image;
 pub use self::method::{Method, Parameter};
 pub use self::names::{Name, NameSet};
 pub use self::operand::{Kind, Operand};
-use self::row::ByteOrder;
 pub(crate) use self::row::File;
-pub use self::row::Role;
+pub use self::row::{ByteOrder, Role};
 pub use self::syntax::Token;
 use crate::Description;
 use crate::fold::Fold;
@@ -40,7 +39,7 @@ use crate::source::{Errors, Location, Sources};
 /// The instructions of one architecture.
 pub struct Table {
     pub arch: String,
-    order: ByteOrder,
+    pub order: ByteOrder,
     pub features: Vec<Feature>,
     pub folds: Vec<Fold>,
     pub name_sets: Vec<NameSet>,

@@ -36,7 +36,7 @@ pub(crate) struct File<'a> {
 }
 
 #[derive(Clone, Copy, Debug, Default, Deserialize, PartialEq, Eq)]
-pub(super) enum ByteOrder {
+pub enum ByteOrder {
     #[default]
     Little,
     Big,

@@ -25,8 +25,8 @@ pub(crate) struct Exceptions<'a> {
 }
 
 /// One of Go's operands.
-#[derive(Clone, Copy)]
-pub(super) enum Slot {
+#[derive(Clone, Copy, Debug)]
+pub enum Slot {
     /// The form's own at this index.
     Operand(usize),
     /// The same, but an 8-bit immediate there is written with a sign.
@@ -37,7 +37,7 @@ pub(super) enum Slot {
 
 /// How Go writes one form.
 #[derive(Clone, Default)]
-pub(super) struct Spelling {
+pub struct Spelling {
     /// In lower case. There are none if Go lacks the form.
     pub names: Vec<String>,
     pub slots: Vec<Slot>,
@@ -122,7 +122,7 @@ fn unfold<'a>(
     Ok(())
 }
 
-fn usual_slots(form: &Form) -> Vec<Slot> {
+pub fn usual_slots(form: &Form) -> Vec<Slot> {
     let is_string = form.operands.iter().any(|it| matches!(it.kind, Kind::Indirect(..)));
     (0..if is_string { 0 } else { form.operands.len() }).rev().map(Slot::Operand).collect()
 }

@@ -26,7 +26,8 @@ pub use emit_driver::emit_driver;
 pub use emit_encoder::{Home, emit_encoder};
 pub use encoding::{Embedded, Encoding, Masking, ModRm, Space};
 pub use form::{Form, Prefix, Tier};
-pub use intrinsic::{Intrinsic, emit_intrinsics};
+pub use go::{Slot, usual_slots};
+pub use intrinsic::{CType, Intrinsic, Kin, Lanes, Signature, Unselected, emit_intrinsics};
 pub use mode::{Mode, Modes};
 pub use operand::{Access, Class, Field, Kind, MAX_OPERANDS, Operand};
 pub(crate) use row::File;
@@ -43,7 +44,7 @@ pub struct Table {
     /// Where several forms take the same operands, the earlier one is preferred.
     pub forms: Vec<Form>,
     /// How Go writes each form.
-    go: Vec<go::Spelling>,
+    pub go: Vec<go::Spelling>,
 }
 
 impl Table {

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::fmt::Display;
 use std::io;
 use std::num::NonZero;
+use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::thread;
@@ -20,13 +21,17 @@ pub struct Options {
     pub is_full: bool,
     /// Mnemonics and names of tables; if there are any, only their forms are checked.
     pub filters: Vec<String>,
+    /// The folder of the tables, if not those of the checkout.
+    pub tables: Option<PathBuf>,
+    /// How many mutants to try, instead of checking the tables as they are.
+    pub mutants: Option<usize>,
+    pub seed: u64,
 }
 
 impl Options {
     /// Whether the filters select a form, given its mnemonics and its table's path.
-    pub fn selects(&self, mnemonics: &[&str], table: &std::path::Path) -> bool {
-        let names_table =
-            |filter: &str| std::path::Path::new(filter).file_stem() == table.file_stem();
+    pub fn selects(&self, mnemonics: &[&str], table: &Path) -> bool {
+        let names_table = |filter: &str| Path::new(filter).file_stem() == table.file_stem();
         let mut filters = self.filters.iter();
         self.filters.is_empty()
             || filters.any(|it| mnemonics.contains(&it.as_str()) || names_table(it))

@@ -4,7 +4,7 @@ use crate::x86_64::Class;
 
 /// See `rcc_isa::x86_64::dynamic::intrinsic`, which has these same types.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum CType {
+pub enum CType {
     Void,
     Signed(u16),
     Unsigned(u16),
@@ -17,14 +17,14 @@ pub(super) enum CType {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Lanes {
+pub enum Lanes {
     Integers,
     Singles,
     Doubles,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Cond {
+pub enum Cond {
     A,
     Ae,
     B,

@@ -8,11 +8,12 @@ mod emit;
 mod kin;
 mod variants;
 
+pub use c_type::{CType, Lanes};
 pub use emit::emit_intrinsics;
-pub(super) use kin::Kin;
+pub use kin::Kin;
 
 use super::{Access, Class, Form, Kind, Space};
-use c_type::{CType, Naming};
+use c_type::Naming;
 
 /// The most values that an instruction takes from an intrinsic, apart from masks and immediates.
 const MAX_INPUTS: usize = 3;
@@ -20,8 +21,8 @@ const MAX_INPUTS: usize = 3;
 #[derive(Clone, Debug)]
 pub struct Intrinsic {
     pub name: String,
-    signature: Signature,
-    pub(super) kin: Kin,
+    pub signature: Signature,
+    pub kin: Kin,
 }
 
 impl Intrinsic {
@@ -32,17 +33,17 @@ impl Intrinsic {
 
 /// See `rcc_isa::x86_64::dynamic::intrinsic`, which has these same types.
 #[derive(Clone, Debug, PartialEq, Eq)]
-struct Signature {
-    result: CType,
-    parameters: Vec<CType>,
+pub struct Signature {
+    pub result: CType,
+    pub parameters: Vec<CType>,
     /// The parameter that each input comes from; without one it is zero.
-    inputs: Vec<Option<usize>>,
-    mask: Option<(usize, Unselected)>,
-    immediate: Option<u8>,
+    pub inputs: Vec<Option<usize>>,
+    pub mask: Option<(usize, Unselected)>,
+    pub immediate: Option<u8>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Unselected {
+pub enum Unselected {
     AsTheFormSays,
     FirstInput,
     Zero,

@@ -2,6 +2,7 @@
 
 mod completeness;
 mod forms;
+mod rows;
 
 mod aarch64 {
     include!(concat!(env!("OUT_DIR"), "/aarch64_driver.rs"));
@@ -16,6 +17,7 @@ use rcc_encoder_gen::fixed::Table;
 use rcc_encoder_gen::llvm_mc::{Assembled, LlvmMc};
 use rcc_isa::fixed::{Architecture, Assembler, Instruction, InstructionSet, WIDTH};
 
+pub use self::rows::{Facts, Rows};
 use crate::report::{Options, Report};
 
 /// What the typed encoder makes of a form's operands: `None` if the form has no method.

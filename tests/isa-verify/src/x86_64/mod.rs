@@ -7,6 +7,7 @@ mod decoder;
 mod encodings;
 mod iced;
 mod instruction;
+mod rows;
 mod spellings;
 
 mod driver {
@@ -19,6 +20,7 @@ use rcc_encoder_gen::x86_64::check::{Case, Checker, Depth, Mismatch};
 use rcc_encoder_gen::x86_64::{Form, Mode, Table};
 use rcc_isa::x86_64::dynamic;
 
+pub use self::rows::{Facts, Rows};
 use crate::report::{Options, Report, in_parallel};
 
 /// What every check works with.
@@ -34,7 +36,7 @@ pub fn verify(table: &Table, options: &Options, report: &Report) -> io::Result<(
     let run = Run { checker, report, forms: dynamic::Form::all().collect() };
     let is_selected = |&index: &usize| {
         let form = &table.forms[index];
-        options.selects(&[&form.name, &form.att], &form.at.path)
+        options.selects(&[&form.name, &form.att, "x86_64"], &form.at.path)
     };
     let forms: Vec<_> = (0..table.forms.len()).filter(is_selected).collect();
     report.count("forms", forms.len());
