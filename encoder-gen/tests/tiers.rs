@@ -34,10 +34,11 @@ fn calls(table: &Table, tier: Tier) -> BTreeMap<String, Meaning> {
 #[test]
 fn a_call_means_the_same_in_every_tier_that_has_it() {
     let table = Tables::load(&[concat!(env!("CARGO_MANIFEST_DIR"), "/../isa")]).unwrap().x86_64;
-    let tiers = [Tier::BASE, Tier::AVX, Tier::AVX512, Tier::ALL].map(|tier| calls(&table, tier));
-    for [lower, higher] in tiers.array_windows() {
-        assert!(lower.len() < higher.len());
-        let changed = lower.iter().filter(|&(call, meaning)| higher.get(call) != Some(meaning));
-        assert_eq!(changed.map(|(call, _)| call).collect::<Vec<_>>(), [""; 0]);
+    let all = calls(&table, Tier::ALL);
+    for tier in [Tier::BASE, Tier::AVX, Tier::AVX512, Tier::APX, Tier::APX.with(Tier::AVX)] {
+        let some = calls(&table, tier);
+        assert!((1..all.len()).contains(&some.len()));
+        let changed = some.iter().filter(|&(call, meaning)| all.get(call) != Some(meaning));
+        assert_eq!(changed.map(|(call, _)| call).collect::<Vec<_>>(), [""; 0], "{tier:?}");
     }
 }

@@ -23,6 +23,9 @@ fn random_operands_give_the_same_bytes_both_ways() {
         if index != Gpr::RSP && rng.bool() {
             memory = memory.index(index, 1 << rng.u8(..4));
         }
+        if rng.u8(..8) == 0 {
+            memory = Mem::symbol(Symbol { id: 0, kind: 0 });
+        }
         let xmm = Xmm::ALL[usize::from(a.number())];
         both! {
             mov(a.qword(), memory);

@@ -9,7 +9,8 @@ use core::hint::select_unpredictable;
 
 use super::Assembler;
 use super::encoding::{Encoding, legacy};
-use super::memory::{Mem, NO_INDEX};
+use super::memory::{Mem, NO_INDEX, traits};
+use super::raw::Name;
 use super::writer::{DISP32_ONLY, Fields, REX, RmField, SIB, with_register};
 
 /// So long that no offset of one byte needs a check.
@@ -19,6 +20,7 @@ pub(super) type Room = [u8; 288];
 /// ModR/M, and SIB and displacement where there are any. A REX prefix that is not needed is zero.
 type Bits = u64;
 
+const UNCOMMON: u8 = legacy::HAS_REX2 | legacy::NOT_IN_64;
 const REX_R: u8 = 4;
 const REX_X: u8 = 2;
 const REX_B: u8 = 1;
@@ -169,6 +171,43 @@ impl Assembler {
         self.common(form, with_register(form, code), rex, 2, immediate)
     }
 
+    /// One whose address is only a label or a symbol, and an offset.
+    #[inline(always)]
+    pub(super) fn common_relative(
+        &mut self,
+        name: Name,
+        form: Encoding,
+        fields: &Fields<Mem>,
+    ) -> Option<()> {
+        let Fields { reg, ref rm, immediate, .. } = *fields;
+        let is_relative =
+            rm.traits & !(traits::LABEL | traits::SYMBOL | traits::DISP32) == traits::RIP;
+        if !(is_relative
+            && rm.has_target()
+            && rm.segment == 0
+            && immediate.is_none_or(|it| form.accepts(it)))
+        {
+            return None;
+        }
+        let (start, reg) = (self.position(), register(&TABLES.reg, form.has_byte_reg(), reg)?);
+        self.common(form, form.opcode(), reg | Bits::from(DISP32_ONLY) << MODRM_AT, 7, immediate)?;
+        self.link_field(
+            name,
+            start,
+            self.position().wrapping_sub(4 + form.immediate_len() as u32),
+            rm,
+        );
+        Some(())
+    }
+
+    /// A jump of two bytes, whose distance is filled in later.
+    #[inline(always)]
+    pub(super) fn common_jump(&mut self, form: Encoding) -> Option<()> {
+        self.room().filter(|_| form.is_bare(UNCOMMON | legacy::W))?[0] = form.opcode() as u8;
+        self.advance(2);
+        Some(())
+    }
+
     /// `bits` are `len` bytes long.
     #[inline(always)]
     fn common(
@@ -179,21 +218,23 @@ impl Assembler {
         len: u8,
         immediate: Option<i64>,
     ) -> Option<()> {
-        let room = self.room().filter(|_| !form.is(legacy::HAS_REX2 | legacy::NOT_IN_64))?;
+        let room = self.room()?;
         let bits = bits | Bits::from(form.rex_w() * (REX / 8 + 1));
-        let (rex_at, rex_len) = (form.prefix_len(), (bits >> REX.ilog2() & 1) as usize);
-        if rex_at != 0 {
-            put(room, 0, form.prefixes());
-        }
-        let modrm_at = rex_at + rex_len + form.opcode_len();
-        if form.opcode_len() == 1 {
+        let rex_len = (bits >> REX.ilog2() & 1) as usize;
+        let modrm_at = if form.is_bare(UNCOMMON) {
             let bits = bits | Bits::from(opcode as u8) << 8;
-            put(room, rex_at, (bits >> (8 - 8 * rex_len)).to_le_bytes());
+            put(room, 0, (bits >> (8 - 8 * rex_len)).to_le_bytes());
+            rex_len + 1
+        } else if form.is(UNCOMMON) {
+            return None;
         } else {
-            room[rex_at] = bits as u8;
-            put(room, modrm_at - form.opcode_len(), opcode.to_le_bytes());
-            put(room, modrm_at, (bits >> MODRM_AT).to_le_bytes());
-        }
+            let opcode_at = form.prefix_len() + rex_len;
+            put(room, 0, form.prefixes());
+            room[form.prefix_len()] = bits as u8;
+            put(room, opcode_at, opcode.to_le_bytes());
+            put(room, opcode_at + form.opcode_len(), (bits >> MODRM_AT).to_le_bytes());
+            opcode_at + form.opcode_len()
+        };
         let mut end = modrm_at.wrapping_sub(2).wrapping_add(len.into());
         if let Some(value) = immediate {
             put(room, end, value.to_le_bytes());

@@ -41,6 +41,17 @@ pub(super) mod legacy {
     pub const NOT_IN_64: u8 = 1 << 6;
 }
 
+/// For each number of bytes, half the count of its values and, unless it is 2⁶⁴, all of that.
+const RANGES: &[(u64, u64); 16] = &{
+    let mut ranges = [(1 << 63, 0); 16];
+    let mut bytes = 1;
+    while bytes < 8 {
+        ranges[bytes] = (1 << (8 * bytes - 1), 1 << (8 * bytes));
+        bytes += 1;
+    }
+    ranges
+};
+
 /// The constant part of an encoding; zero where a family has no such member.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[doc(hidden)]
@@ -81,11 +92,10 @@ impl Encoding {
     /// Whether `value`, read as signed or unsigned at the operation's width, fits the field.
     #[inline(always)]
     pub const fn accepts(self, value: i64) -> bool {
-        let unused = 64u32.wrapping_sub(8 * (self.byte(7) >> 4) as u32) % 64;
-        let signed = value << unused >> unused;
-        let unsigned = ((value as u64) << unused >> unused) as i64;
-        let dropped = 64u32.wrapping_sub(8 * self.immediate_len() as u32) % 64;
-        ((value == signed) | (value == unsigned)) & (signed << dropped >> dropped == signed)
+        let (half, _) = RANGES[self.immediate_len()];
+        let (_, modulus) = RANGES[self.byte(7) as usize >> 4];
+        let from_least = (value as u64).wrapping_add(half);
+        (from_least <= half + (half - 1)) | (from_least.wrapping_sub(modulus) < half)
     }
 
     #[inline(always)]
@@ -117,6 +127,12 @@ impl Encoding {
     #[inline(always)]
     pub(super) const fn prefix_len(self) -> usize {
         (self.byte(3) >> 2 & 3) as usize
+    }
+
+    /// Whether a legacy form has one byte of opcode, no prefix, and none of these [`legacy`] bits.
+    #[inline(always)]
+    pub(super) const fn is_bare(self, none_of: u8) -> bool {
+        self.0 & (15 << 24 | (none_of as u64) << 48) == 1 << 24
     }
 
     /// Adds a prefix before the one that the form may have.

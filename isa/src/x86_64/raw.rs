@@ -167,7 +167,9 @@ pub fn with_second_immediate(
 /// A jump that starts as `short` and becomes `near` when it must.
 #[inline]
 pub fn jump(asm: &mut Assembler, name: Name, short: Encoding, near: Encoding, target: Label) {
-    plain(asm, name, short, 0, Some(0), true);
+    if asm.common_jump(short).is_none() {
+        asm.plain_with_register(name, short, 0, 0);
+    }
     asm.link_jump(name, near, target);
 }
 

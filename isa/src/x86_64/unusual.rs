@@ -66,7 +66,10 @@ impl Assembler {
         address: &Mem,
         immediate: i64,
     ) {
-        self.write_legacy(name, Way::Legacy, form, reg, AnyRm::Address(*address), immediate);
+        let fields = Fields::new(reg as u8, 0, *address, if_any(form, immediate), 0);
+        if self.common_relative(name, form, &fields).is_none() {
+            self.write_legacy(name, Way::Legacy, form, reg, AnyRm::Address(*address), immediate);
+        }
     }
 
     #[cold]
@@ -105,9 +108,17 @@ impl Assembler {
         immediate: i64,
     ) {
         self.renew_room();
-        let immediate = (form.immediate_len() != 0).then_some(immediate);
-        self.write_unusual(name, way, form, &Fields::new(reg as u8, 0, rm, immediate, 0));
+        self.write_unusual(
+            name,
+            way,
+            form,
+            &Fields::new(reg as u8, 0, rm, if_any(form, immediate), 0),
+        );
     }
+}
+
+fn if_any(form: Encoding, immediate: i64) -> Option<i64> {
+    (form.immediate_len() != 0).then_some(immediate)
 }
 
 impl Assembler {
@@ -161,7 +172,10 @@ impl Assembler {
         }
         if is_legacy && form.is(legacy::NOT_IN_64) {
             Err(ErrorKind::WrongMode)
-        } else if fields.registers() & EXTENDED != 0 && !self.has_features([Feature::Apxf.name()]) {
+        } else if fields.registers() & EXTENDED != 0
+            && self.is_restricted()
+            && !self.has_features([Feature::Apxf.name()])
+        {
             Err(ErrorKind::MissingFeature)
         } else if has_fixed_address_size
             && fields.rm.address().is_some_and(|it| it.has(traits::ADDRESS32))

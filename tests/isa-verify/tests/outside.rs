@@ -48,7 +48,7 @@ fn another_crate_generates_an_encoder_and_cannot_mistype_operands() {
     create(folder.path());
 
     let (has_passed, output) = cargo(folder.path(), &["test", "--lib"]);
-    assert!(has_passed && output.contains("2 passed") && !output.contains("warning"), "{output}");
+    assert!(has_passed && output.contains("3 passed") && !output.contains("warning"), "{output}");
 
     let (_, output) = cargo(folder.path(), &["build", "--example", "mistyped"]);
     let line_of =

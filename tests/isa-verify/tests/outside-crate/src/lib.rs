@@ -16,6 +16,20 @@ fn its_instructions_mix_with_the_built_in_ones() {
 }
 
 #[test]
+fn they_obey_a_restriction_by_the_names_of_its_features() {
+    use rcc_isa::x86_64::{Assembler, regs::*};
+
+    let refused = |features: &[&str]| {
+        let mut asm = Assembler::new();
+        asm.restrict(features);
+        Encoder(&mut asm).vdpbf16ps(XMM0, XMM1, XMM2);
+        asm.finish(&mut Vec::new()).err().and_then(|error| error.instruction())
+    };
+    assert_eq!(refused(&["avx512bf16", "avx512vl"]), None);
+    assert_eq!(refused(&["avx512bf16", "movdiri"]), Some("vdpbf16ps"));
+}
+
+#[test]
 fn it_agrees_with_llvm_mc() {
     let count = cross_check().unwrap_or_else(|mismatches| panic!("{mismatches}"));
     assert!(count > 10_000);
