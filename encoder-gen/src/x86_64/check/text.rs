@@ -46,11 +46,17 @@ fn tempts_a_swap(form: &Form, case: &Case) -> bool {
     sources && form.encoding.space == Space::Vex && form.encoding.map == 1 && !is_move
 }
 
+/// The suffix for a vector length goes only with plain memory, which does not show it.
+pub fn mnemonic<'a>(form: &'a Form, case: &Case) -> &'a str {
+    let has_length = matches!(form.att.strip_prefix(&form.name), Some("x" | "y" | "z"));
+    if has_length && (case.address().is_none() || case.broadcasts) { &form.name } else { &form.att }
+}
+
 pub fn instruction(form: &Form, case: &Case, out: &mut String) {
     if let Some(prefix) = case.prefix {
         out.extend([prefix.name(), " "]);
     }
-    out.extend([if form.keeps_flags { "{nf} " } else { "" }, &form.att]);
+    out.extend([if form.keeps_flags { "{nf} " } else { "" }, mnemonic(form, case)]);
     if form.operands.iter().any(|operand| matches!(operand.kind, Kind::Indirect(..))) {
         return;
     }

@@ -28,6 +28,16 @@ impl Instruction {
 }
 
 impl<'a> Text<'a> {
+    /// Its mnemonic. AT&T's suffix for a vector length stands only where no operand shows that length.
+    pub fn mnemonic(&self) -> &'static str {
+        let Instruction { form, modifiers, .. } = *self.instruction;
+        let has_length = matches!(form.att_name().strip_prefix(form.name()), Some("x" | "y" | "z"));
+        let has_memory =
+            self.instruction.operands().iter().any(|it| matches!(it, Operand::Mem(..)));
+        let shows_length = has_length && (!has_memory || modifiers.broadcast.is_some());
+        if self.syntax == Syntax::Att && !shows_length { form.att_name() } else { form.name() }
+    }
+
     /// Writes `expression` in place of the displacement of the address.
     pub fn displacement(self, expression: &'a str) -> Self {
         Self { displacement: Some(expression), ..self }
@@ -168,7 +178,7 @@ impl Display for Text<'_> {
         let (form, operands) = (self.instruction.form, self.instruction.operands());
         let is_att = self.syntax == Syntax::Att;
         self.prefixes(f)?;
-        f.write_str(if is_att { form.att_name() } else { form.name() })?;
+        f.write_str(self.mnemonic())?;
         let mut specs = form.operands();
         // The default flags of `ccmp` stand before the operands in both syntaxes, without a comma.
         if let Some(Operand::Reg(flags @ Reg { class: RegClass::Dfv, .. })) = operands.last() {

@@ -30,7 +30,7 @@ const LEADS: [&[u8]; 17] = [
 ];
 
 /// The features of which iced-x86 lacks instructions. The sweep of the opcode space judges those.
-const UNKNOWN_TO_ICED: [&str; 3] = ["apxf", "usermsr", "padlock"];
+const UNKNOWN_TO_ICED: [&str; 3] = ["apxf", "usermsr", "padlock-pmm"];
 
 pub(super) fn check_random_bytes(report: &Report, depth: Depth) {
     let count = if depth == Depth::Full { 2_000_000 } else { 100_000 };

@@ -47,11 +47,16 @@ pub(super) fn llvm_can_judge(row: &Form, case: &Case) -> bool {
     let is_miscounted = case.address().is_some_and(|address| {
         let is_set = name.starts_with("set") && row.encoding.apx_bits == 0;
         let is_affine = case.broadcasts && name.starts_with("vgf2p8affine");
-        is_evex && is_displaced(address) && (address.bits == 16 || is_set || is_affine)
+        let is_prefetch = name.contains("erpf");
+        let is_odd = address.bits == 16 || is_set || is_affine || is_prefetch;
+        is_evex && is_displaced(address) && is_odd
     });
     let is_exchanged = name == "urdmsr"
         && matches!(case.values[..2], [Value::Reg(_, a), Value::Reg(_, b)] if a != b);
-    let is_unknown = name == "addr32" && case.mode == Mode::Bits16;
+    // It takes the number of a model-specific register for one with a sign.
+    let is_high = |it: &Value| matches!(*it, Value::Imm(value) if i32::try_from(value).is_err());
+    let is_unknown = name == "addr32" && case.mode == Mode::Bits16
+        || matches!(name, "urdmsr" | "uwrmsr") && case.values.iter().any(is_high);
     case.standing != Standing::Shadowed && !is_miscounted && !is_exchanged && !is_unknown
 }
 

@@ -123,5 +123,5 @@ fn trial(run: &Run<'_>, name: &str, case: Case) -> Option<(Case, String, Vec<u8>
         _ if is_branch(&case) => return None,
         _ => {}
     }
-    Some((case, line.replacen(&run.row(&case).att, name, 1), bytes))
+    Some((case, line.replacen(text::mnemonic(run.row(&case), &case), name, 1), bytes))
 }
