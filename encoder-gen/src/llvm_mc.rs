@@ -48,9 +48,23 @@ impl LlvmMc {
 
     /// Runs it on `input`, all of which it reads before it writes anything.
     pub fn run(&self, arguments: &[&str], input: &str) -> io::Result<Output> {
+        self.run_with(arguments, input, Stdio::piped())
+    }
+
+    /// The listing of the bytes in `input`, without the warnings about those that are no instruction.
+    pub fn disassemble(&self, arguments: &[&str], input: &str) -> io::Result<String> {
+        let arguments = [arguments, &["--disassemble"]].concat();
+        let output = self.run_with(&arguments, input, Stdio::null())?;
+        if output.status.code().is_none() {
+            return Err(io::Error::other(format!("llvm-mc ended with {}", output.status)));
+        }
+        String::from_utf8(output.stdout).map_err(io::Error::other)
+    }
+
+    fn run_with(&self, arguments: &[&str], input: &str, stderr: Stdio) -> io::Result<Output> {
         let mut command = Command::new(&self.program);
-        command.args(arguments).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
         let mut child = command.env("LLVM_DISABLE_SYMBOLIZATION", "1").spawn()?;
+        command.args(arguments).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(stderr);
         child.stdin.take().map_or(Ok(()), |mut stdin| stdin.write_all(input.as_bytes()))?;
         child.wait_with_output()
     }

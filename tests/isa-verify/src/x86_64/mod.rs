@@ -63,7 +63,7 @@ pub fn verify(table: &Table, options: &Options, report: &Report) -> io::Result<(
     })?;
     if options.filters.is_empty() {
         decoder::check_random_bytes(report, depth);
-        completeness::check(&run)?;
+        completeness::check(&run, depth)?;
     }
     Ok(())
 }
