@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use libtest_mimic::{Failed, Trial};
+use rcc_isa::x86_64::Mode;
 use rcc_isa::x86_64::dynamic::Syntax;
 use rcc_tests::process::Process;
 use rcc_tests::toolchain::{self, Target};
@@ -33,8 +34,8 @@ fn check(library: &str) -> Result<(), Failed> {
     let distinct = BTreeSet::from_iter(pairs);
     let (att, intel): (Vec<_>, Vec<_>) = distinct.into_iter().unzip();
     println!("{library}: {} distinct instructions", att.len());
-    lines::compare(Syntax::Att, &att, &att)?;
-    lines::compare(Syntax::Intel, &intel, &att)
+    lines::compare(Mode::Bits64, Syntax::Att, &att, &att)?;
+    lines::compare(Mode::Bits64, Syntax::Intel, &intel, &att)
 }
 
 /// The instruction on a line of the listing. A branch is made to go to itself.

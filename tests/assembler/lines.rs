@@ -1,6 +1,7 @@
 //! Compares the assemblers on single x86-64 instructions, to name each one that differs.
 
 use libtest_mimic::Failed;
+use rcc_isa::x86_64::Mode;
 use rcc_isa::x86_64::dynamic::Syntax;
 use rcc_tests::toolchain::Target;
 
@@ -8,11 +9,17 @@ use crate::contents;
 use crate::reference::{self, MAX_SHOWN};
 
 /// Fails unless rcc makes of each of `lines` what llvm-mc makes of its twin in AT&T's syntax.
-pub fn compare(syntax: Syntax, lines: &[String], twins: &[String]) -> Result<(), Failed> {
+pub fn compare(
+    mode: Mode,
+    syntax: Syntax,
+    lines: &[String],
+    twins: &[String],
+) -> Result<(), Failed> {
     let header = if syntax == Syntax::Intel { ".intel_syntax noprefix\n" } else { "" };
-    let ours = reference::by_rcc(Target::X86_64, &labelled(header, lines))?;
+    let code = format!(".code{}\n", 8 * mode.address_size().bytes());
+    let ours = reference::by_rcc(Target::X86_64, &labelled(&format!("{code}{header}"), lines))?;
     let theirs =
-        reference::by_llvm(Target::X86_64, &reference::forbid_swaps(&labelled("", twins))?)?;
+        reference::by_llvm(Target::X86_64, &reference::forbid_swaps(&labelled(&code, twins))?)?;
     let (ours, theirs) = (contents::pieces(&ours)?, contents::pieces(&theirs)?);
     if lines.is_empty() || ours.len() != lines.len() || theirs.len() != lines.len() {
         return Err("the objects do not hold one piece for each line".into());

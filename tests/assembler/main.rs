@@ -15,6 +15,7 @@ use std::process::ExitCode;
 use std::{env, fs};
 
 use libtest_mimic::{Arguments, Failed, Trial};
+use rcc_isa::x86_64::Mode;
 use rcc_isa::x86_64::dynamic::Syntax;
 use rcc_tests::process::Process;
 use rcc_tests::toolchain::{self, Target};
@@ -55,9 +56,11 @@ fn main() -> ExitCode {
             compare_compiled(target, command)
         }));
     }
-    for syntax in [Syntax::Att, Syntax::Intel] {
-        trials
-            .push(Trial::test(format!("assembler/forms/{syntax:?}"), move || forms::check(syntax)));
+    for mode in Mode::ALL {
+        for syntax in [Syntax::Att, Syntax::Intel] {
+            let name = format!("assembler/forms/{mode:?}/{syntax:?}");
+            trials.push(Trial::test(name, move || forms::check(mode, syntax)));
+        }
     }
     trials.extend(libraries::trials());
     libtest_mimic::run(&Arguments::from_args(), trials).exit_code()

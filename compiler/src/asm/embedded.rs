@@ -4,7 +4,7 @@
 //! room. If the function is kept, the second time fills that room in the finished object, where the
 //! text sees every symbol and section, and where its mistakes count.
 
-use super::gnu::{self, Embedding, Origin};
+use super::gnu::{self, Embedding};
 use super::{Assembler, Gap};
 use crate::object::{Binding, CfaOp, Definition, DwarfRegister, SectionId, SectionKind, SymbolId};
 use crate::source::Loc;
@@ -121,7 +121,7 @@ impl Assembler {
         state.sections.embedding = Some(embedding);
         program.enter_function();
         let errors = program.error_count();
-        gnu::read(text, Origin::Indirect(loc), program, state);
+        gnu::read_asm(text, loc, program, state);
         let pieces = state.sections.embedding.take().map(|it| it.pieces).unwrap_or_default();
         let has_strayed = pieces.last().is_some_and(|&(_, piece)| piece != program.current());
         if has_strayed && program.error_count() == errors {

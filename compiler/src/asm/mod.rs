@@ -150,7 +150,10 @@ impl Assembler {
         let section = self.program.object.section(b".text", SectionKind::TEXT);
         let stream = self.resumed.unwrap_or_else(|| self.program.subsection(section, 0));
         self.program.select(stream);
-        gnu::read(text, origin, &mut self.program, &mut self.state);
+        match origin {
+            Origin::Indirect(loc) => gnu::read_asm(text, loc, &mut self.program, &mut self.state),
+            _ => gnu::read(text, origin, &mut self.program, &mut self.state),
+        }
         self.resumed = Some(self.program.current());
     }
 

@@ -38,14 +38,16 @@ pub(crate) fn spelling(arch: Arch, kind: RelocationType) -> Option<Spelling> {
 }
 
 fn of_x86_64(kind: RelocationType) -> Option<Spelling> {
-    use x86_64::relocation::{RELAXABLE, RELAXABLE_WITH_REX, SIGNED, SUFFIXES};
+    use x86_64::relocation::{
+        AFTER_EVEX, AFTER_REX2, RELAXABLE, RELAXABLE_WITH_REX, SIGNED, SUFFIXES,
+    };
     let relocation = Machine::of(Arch::X86_64).relocation;
     SUFFIXES.iter().zip(0..).find_map(|(suffix, code)| {
         let modifier = Modifier { code, ..Modifier::NONE };
         let plain =
             [4, 8, 2, 1].into_iter().flat_map(|size| [Field::data(size), Field::distance(size)]);
-        let special =
-            [SIGNED, RELAXABLE, RELAXABLE_WITH_REX].map(|kind| Field { kind, ..Field::data(4) });
+        let special = [SIGNED, RELAXABLE, RELAXABLE_WITH_REX, AFTER_REX2, AFTER_EVEX]
+            .map(|kind| Field { kind, ..Field::data(4) });
         let is_possible = |field: &Field| {
             !matches!(field.kind, RELAXABLE | RELAXABLE_WITH_REX) || suffix.is_relative
         };

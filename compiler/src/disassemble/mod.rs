@@ -9,6 +9,7 @@ mod fixed;
 pub(crate) mod listing;
 mod x86_64;
 
+use rcc_isa::x86_64::Mode;
 pub(crate) use x86_64::go_bytes;
 
 use crate::object::elf::RelocationType;
@@ -33,9 +34,10 @@ trait Decoder {
     fn alignment(&self) -> usize;
 }
 
-fn decoder(arch: Arch) -> Box<dyn Decoder> {
+/// Only an x86 has a `mode`.
+fn decoder(arch: Arch, mode: Mode) -> Box<dyn Decoder> {
     match arch {
-        Arch::X86_64 => Box::new(x86_64::Decoder),
+        Arch::X86_64 => Box::new(x86_64::Decoder(mode)),
         Arch::Aarch64 | Arch::PowerPc => Box::new(fixed::Decoder::new(arch)),
     }
 }

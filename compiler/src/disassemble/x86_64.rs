@@ -1,8 +1,8 @@
 //! Writes x86-64 instructions with names in the place of addresses.
 
-use rcc_isa::x86_64::Mem;
 use rcc_isa::x86_64::dynamic::{self, Address, Encoded, Hint, Instruction, Mnemonic};
-use rcc_isa::x86_64::dynamic::{Operand, Part, RegClass, Space, Syntax, go};
+use rcc_isa::x86_64::dynamic::{Operand, OperandKind, Part, RegClass, Space, Syntax, go};
+use rcc_isa::x86_64::{Mem, Mode};
 
 use super::{Decoded, Fidelity, Link, Names, Notation, Site, hexadecimal};
 use crate::asm::spelling;
@@ -11,8 +11,9 @@ use crate::target::Arch;
 
 /// A near jump within this distance might be made short, if others across it were.
 const ALMOST_SHORT: u64 = 192;
+const FIRST_XOP_MAP: u8 = 8;
 
-pub(super) struct Decoder;
+pub(super) struct Decoder(pub(super) Mode);
 
 /// The expressions for an instruction's two fields that can hold an address.
 #[derive(Default)]
@@ -26,7 +27,7 @@ struct Expressions {
 
 impl super::Decoder for Decoder {
     fn decode(&mut self, site: Site, names: &mut dyn Names) -> Option<Decoded> {
-        let (instruction, encoded) = dynamic::decode(site.bytes).ok()?;
+        let (instruction, encoded) = dynamic::decode_in(self.0, site.bytes).ok()?;
         let expressions = expressions(&instruction, &encoded, site, names)?;
         if site.notation == Notation::Go {
             let text = in_go(&instruction, &encoded, &expressions);
@@ -36,11 +37,7 @@ impl super::Decoder for Decoder {
         let mut text = instruction.text(syntax);
         text = expressions.displacement.as_deref().map_or(text, |it| text.displacement(it));
         text = expressions.immediate.as_deref().map_or(text, |it| text.immediate(it));
-        let name = if syntax == Syntax::Att {
-            instruction.form().att_name()
-        } else {
-            instruction.form().name()
-        };
+        let name = text.mnemonic();
         let text = text.to_string().replacen(&format!("{name} "), &format!("{name}\t"), 1);
         let is_symbolic = expressions.displacement.is_some() || expressions.immediate.is_some();
         // The text has each needless prefix as a statement of its own, which the GNU assembler warns of.
@@ -59,6 +56,7 @@ impl super::Decoder for Decoder {
             }
             (_, Some(Some(Hint::Vex))) => format!("{{vex}} {text}"),
             (_, Some(Some(Hint::Evex))) => format!("{{evex}} {text}"),
+            (_, Some(Some(Hint::Rex2))) => format!("{{rex2}} {text}"),
             _ => text,
         };
         Some(Decoded {
@@ -69,10 +67,14 @@ impl super::Decoder for Decoder {
     }
 
     fn fields(&self, bytes: &[u8]) -> Vec<(String, String)> {
-        let Ok((instruction, encoded)) = dynamic::decode(bytes) else { return Vec::new() };
-        let extension = match instruction.form().space() {
-            Space::Legacy => "REX",
-            Space::Vex => "VEX",
+        let Ok((instruction, encoded)) = dynamic::decode_in(self.0, bytes) else {
+            return Vec::new();
+        };
+        let extension = match (instruction.form().space(), &bytes[encoded.span(Part::Extension)]) {
+            (Space::Legacy, [_, _]) => "REX2",
+            (Space::Legacy, _) => "REX",
+            (Space::Vex, [_, map, _]) if map & 31 >= FIRST_XOP_MAP => "XOP",
+            (Space::Vex, _) => "VEX",
             _ => "EVEX",
         };
         let is_relative = instruction.operands().iter().any(|it| matches!(it, Operand::Rel(_)));
@@ -117,11 +119,16 @@ fn expressions(
             _ => {}
         }
     }
+    // Outside 64-bit mode, an address that follows the opcode is ordinary memory.
+    let mut pairs = instruction.form().operands().iter().zip(instruction.operands());
+    let has_narrow_offset = pairs
+        .any(|(spec, it)| matches!((spec.kind, it), (OperandKind::Moffs(_), Operand::Mem(..))));
     let mut is_near = false;
     for link in site.links(length) {
         let start = (link.address - site.address) as usize;
         let (part, expression, distance) = match encoded.span(Part::Displacement).contains(&start) {
             true => (Part::Displacement, &mut found.displacement, from_rip),
+            false if has_narrow_offset => (Part::Immediate, &mut found.displacement, None),
             false => (Part::Immediate, &mut found.immediate, jump),
         };
         let spelling = spelling(Arch::X86_64, link.kind)?;
@@ -207,7 +214,7 @@ fn hint(instruction: &Instruction, encoded: &Encoded, own_bytes: &[u8]) -> Optio
         (Space::Vex, 3) if is_extended(operands.last()) || is_extended(operands.get(2)) => {
             &[Some(Hint::Vex3)]
         }
-        _ => &[None, Some(Hint::Vex), Some(Hint::Vex3), Some(Hint::Evex)],
+        _ => &[None, Some(Hint::Vex), Some(Hint::Vex3), Some(Hint::Evex), Some(Hint::Rex2)],
     };
     hints.iter().copied().find(|&hint| is_faithful(hint))
 }

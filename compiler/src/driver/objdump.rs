@@ -3,6 +3,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use rcc_isa::x86_64::Mode;
 use regex_lite::Regex;
 
 use super::response_file::Arguments;
@@ -18,6 +19,7 @@ Disassembles the functions of an ELF object, program or shared library.
 
   -s REGEX   show only the functions whose names match
   -M SYNTAX  write x86-64 code in the syntax att, intel or go
+  -M MODE    read it as x86-64, as i386 (32 bits) or as i8086 (16 bits)
   --fields   name the parts of each instruction's encoding
 
 -d and -r are accepted and change nothing.";
@@ -39,7 +41,9 @@ pub(super) fn objdump(mut arguments: Arguments) -> Result<(), Failure> {
             "--fields" => options.fields = true,
             "-d" | "-r" | "-dr" => {}
             _ if text.starts_with("-s") => options.pattern = Some(pattern(&value()?)?),
-            _ if text.starts_with("-M") => options.notation = notation(&value()?)?,
+            _ if text.starts_with("-M") => {
+                value()?.split(',').try_for_each(|name| choose(name, &mut options))?;
+            }
             _ if text.starts_with('-') => {
                 return Err(format!("unrecognized option '{text}'\n{USAGE}").into());
             }
@@ -60,11 +64,21 @@ fn pattern(text: &str) -> Result<Regex, String> {
     Regex::new(text).map_err(|error| format!("'{text}' is no regular expression: {error}"))
 }
 
-fn notation(name: &str) -> Result<Notation, String> {
+/// Applies a word of `-M`.
+fn choose(name: &str, options: &mut Options) -> Result<(), String> {
     match name {
-        "att" => Ok(Notation::Gnu),
-        "intel" => Ok(Notation::Intel),
-        "go" => Ok(Notation::Go),
-        _ => Err(format!("unknown syntax '{name}'; the syntaxes are att, intel and go")),
+        "att" => options.notation = Notation::Gnu,
+        "intel" => options.notation = Notation::Intel,
+        "go" => options.notation = Notation::Go,
+        "x86-64" => options.mode = Mode::Bits64,
+        "i386" => options.mode = Mode::Bits32,
+        "i8086" => options.mode = Mode::Bits16,
+        _ => {
+            return Err(format!(
+                "unknown syntax '{name}'; the syntaxes are att, intel and go, \
+                 and the modes x86-64, i386 and i8086"
+            ));
+        }
     }
+    Ok(())
 }

@@ -109,7 +109,10 @@ const BASELINE: [&str; 5] = ["mmx", "sse", "sse2", "fxsr", "80387"];
 const NEVER_USED: &str = "\
     mmx 3dnow 3dnowa sse4a fma4 xop tbm lwp hle rtm sgx pku shstk waitpkg fsgsbase rdpid mwaitx clzero \
     avx512pf avx512er avx512bf16 avx512fp16 avx5124vnniw avx5124fmaps avx512vp2intersect \
-    amx-tile amx-int8 amx-bf16 avx256-split-unaligned-load avx256-split-unaligned-store";
+    amx-tile amx-int8 amx-bf16 amx-fp16 amx-complex apxf avxifma avxneconvert avxvnniint8 avxvnniint16 \
+    cmpccxadd raoint sha512 sm3 sm4 kl widekl movdiri movdir64b enqcmd uintr usermsr prefetchi prefetchwt1 \
+    cldemote hreset pconfig ptwrite serialize tsxldtrk wbnoinvd \
+    avx256-split-unaligned-load avx256-split-unaligned-store";
 
 /// Each processor's names, the processor that it extends, and what it adds.
 #[rustfmt::skip]

@@ -12,7 +12,7 @@ void mistakes(int value, struct odd odd)
     asm("" : : "I"(32));  // error: operand 0 of this 'asm' is no constant that suits
     asm("" : : "a"(value), "a"(1));  // error: no register is left for operand 1
     asm("" : "=a"(value) : : "eax");  // error: no register is left for operand 0
-    asm("" : : : "r16");  // error: 'r16' is no register
+    asm("" : : : "r32");  // error: 'r32' is no register
     asm("%1" : "=r"(value));  // error: '%1' in the template names no operand
     asm("%[other]" : [name] "=r"(value));  // error: '%[other]' in the template names no operand
     asm("inc %eax" : : : "eax");  // error: write '%%' for a '%'

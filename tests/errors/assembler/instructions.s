@@ -16,7 +16,25 @@
 	mov	(%rax, %eax		// error: expected ')'
 	call	far@NOTHING		// error: unknown relocation suffix 'NOTHING'
 	jmp	3b			// error: no such numbered label precedes
-	.code32				// error: only 64-bit code is supported
+	mov	%ah, %r16b		// error: cannot be used with a REX prefix
+	aesenc	(%r16), %xmm0		// error: r16
+	{nf} adc %eax, %ebx		// error: the instruction has no form with these operands
+	ccmpe	{dfv=pf} %eax, %ebx	// error: expected of, sf, zf or cf
+	tdpbssd	%tmm1, %tmm1, %tmm2	// error: using one register twice
+	monitor	%rbx, %rcx, %rdx	// error: the instruction has no form with these operands
+	vmrun	%ax			// error: ax cannot hold an address in this mode
+	extrq	$a, $b, %xmm0		// error: this immediate must be a number that is known here
+	aaa				// error: mode
+	.code32
+	push	%rax			// error: mode
+	mov	%r8d, %eax		// error: mode
+	mov	here(%rip), %eax	// error: mode
+	mov	0x100000000, %eax	// error: the displacement is out of range
+	.code16
+	mov	(%ax), %bx		// error: these registers cannot form an address
+	mov	0x10000, %bx		// error: the displacement is out of range
+	addr32 mov (%bx), %ax		// error: the prefix gives the address another size
+	.code64
 	.intel_syntax noprefix
 	mov	eax, [rax - rbx]	// error: a register can only be added
 	mov	eax, qword ptr [rax]	// error: the instruction has no form with these operands

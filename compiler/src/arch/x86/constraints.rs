@@ -168,6 +168,9 @@ fn register(name: &str) -> Option<Register> {
         "st" => Some(Register::Stack(0)),
         "flags" | "fpsr" | "fpcr" | "dirflag" | "redzone" => Some(Register::Apart),
         _ if numbered(name, "mm", 8).or(numbered(name, "k", 8)).is_some() => Some(Register::Apart),
+        // Compiled code keeps nothing in tiles, nor in APX's registers.
+        _ if numbered(name, "tmm", 8).is_some() => Some(Register::Apart),
+        _ if numbered(name, "r", 32).is_some_and(|it| it >= 16) => Some(Register::Apart),
         _ if depth.is_some() => depth.map(Register::Stack),
         _ if vector.is_some() => vector.map(|number| Register::Ordinary(PhysReg::float(number))),
         _ => Gpr::ALL.into_iter().find(is_named).map(|reg| Register::Ordinary(phys(reg))),

@@ -51,6 +51,8 @@ impl Origin {
 pub(super) struct State {
     /// Whether an architecture with two syntaxes is in its second one.
     pub(super) is_other_syntax: bool,
+    /// The mode of an x86.
+    pub(super) code: super::x86_64::Code,
     /// The names that stand for registers.
     pub(super) register_aliases: rustc_hash::FxHashMap<Box<[u8]>, Box<[u8]>>,
     pub(super) included: Included,
@@ -90,6 +92,14 @@ pub(super) struct Parser<'t, 'p> {
 /// Adds the statements of `text` to `program`.
 pub(super) fn read(text: &[u8], origin: Origin, program: &mut Program, state: &mut State) {
     Parser::new(text, origin, program, state).statements();
+}
+
+/// Reads the text of the `asm` at `loc`.
+pub(super) fn read_asm(text: &[u8], loc: Loc, program: &mut Program, state: &mut State) {
+    read(text, Origin::Indirect(loc), program, state);
+    if std::mem::take(&mut state.code) != Default::default() {
+        program.report(loc, "an 'asm' must end in .code64, as rcc compiles only that".into());
+    }
 }
 
 impl<'t, 'p> Parser<'t, 'p> {

@@ -237,13 +237,18 @@ impl Parser<'_, '_> {
         let mut byte = self.optional(Self::byte)?;
         let limit = self.optional(Self::constant)?.filter(|&it| it != 0).unwrap_or(u64::MAX);
         let current = self.program.current();
-        // Code that is filled with one-byte `nop`s may as well get long ones.
-        if let Some(filling) = byte
-            && self.program.object[self.program.section_of(current)].kind.has(elf::SHF_EXECINSTR)
-        {
-            let mut nop = Vec::new();
-            (self.program.machine.pad)(&mut nop, 1);
-            byte = byte.filter(|_| filling == 0 || nop != [filling]);
+        if self.program.object[self.program.section_of(current)].kind.has(elf::SHF_EXECINSTR) {
+            let nop = || {
+                let mut nop = Vec::new();
+                (self.program.machine.pad)(&mut nop, 1);
+                nop.pop()
+            };
+            byte = match byte {
+                None if !self.state.code.has_long_nops() => nop(),
+                // Code that is filled with one-byte `nop`s may as well get long ones.
+                Some(1..) if self.state.code.has_long_nops() && byte == nop() => None,
+                byte => byte,
+            };
         }
         self.pad(Padding { boundary, limit, byte })
     }

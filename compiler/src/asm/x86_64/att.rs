@@ -1,7 +1,9 @@
 //! Operands in AT&T's syntax: `%reg`, `$value` and `segment:displacement(base, index, scale)`.
 
-use rcc_isa::x86_64::dynamic::{Address, Mnemonic, Reg, Syntax};
+use rcc_isa::x86_64::Mode;
+use rcc_isa::x86_64::dynamic::{Address, Form, Mnemonic, Reg, Syntax};
 
+use super::request::Wish;
 use super::{Request, aliased, decorations, request};
 use crate::asm::fault::Parsed;
 use crate::asm::gnu::{Cursor, Parser};
@@ -12,15 +14,22 @@ pub(super) fn operands(p: &mut Parser, mnemonic: Mnemonic, request: &mut Request
         operand(p, mnemonic, request)?;
         decorations(p, request)
     })?;
-    request.reverse();
+    let mode = request.modifiers.mode;
+    if mode == Mode::Bits64 || !mnemonic.forms_in(mode).any(Form::keeps_order) {
+        request.reverse();
+    }
     Ok(())
 }
 
-/// The mnemonics that assemblers take for 32-bit ones when nothing else tells their size.
+/// The mnemonic with a suffix that assemblers take `name` for when nothing else tells its size.
 #[inline]
-pub(super) fn default_size(name: &[u8]) -> Option<Mnemonic> {
+pub(super) fn default_size(name: &[u8], request: &Request) -> Option<Mnemonic> {
     let has_default = matches!(name, b"bt" | b"bts" | b"btr" | b"btc" | b"lcall" | b"ljmp");
-    has_default.then(|| Mnemonic::find(&[name, b"l"].concat(), Syntax::Att))?
+    if !has_default || !request.has_no_register() {
+        return None;
+    }
+    let is_word = (request.modifiers.mode == Mode::Bits16) != (request.wish == Wish::OtherSize);
+    Mnemonic::find(&[name, if is_word { b"w" } else { b"l" }].concat(), Syntax::Att)
 }
 
 #[inline]
@@ -48,7 +57,7 @@ fn operand(p: &mut Parser, mnemonic: Mnemonic, request: &mut Request) -> Parsed<
         if request::is_port(&address, mnemonic) && displacement.constant() == Some(0) {
             return address.base.map_or(Ok(()), |port| request.register(port));
         }
-    } else if !is_indirect && address.segment.is_none() && request::is_branch(mnemonic) {
+    } else if !is_indirect && address.segment.is_none() && request.is_branch(mnemonic) {
         return request.target(displacement);
     }
     request.memory(address, displacement, 0)

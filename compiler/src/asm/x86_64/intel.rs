@@ -4,7 +4,7 @@
 use rcc_isa::x86_64::dynamic::{Address, Mnemonic, Reg, RegClass};
 use rcc_isa::x86_64::regs::{ESP, RSP};
 
-use super::{Request, decorations, request};
+use super::{Request, att, decorations};
 use crate::asm::fault::Parsed;
 use crate::asm::gnu::{Parser, Precedence};
 use crate::asm::program::{Expr, Operator};
@@ -35,7 +35,21 @@ struct Sum {
     open_brackets: u32,
 }
 
-pub(super) fn operands(p: &mut Parser, mnemonic: Mnemonic, request: &mut Request) -> Parsed<()> {
+/// `far` after the name of a branch changes the mnemonic.
+pub(super) fn operands(
+    p: &mut Parser,
+    name: &[u8],
+    mnemonic: &mut Mnemonic,
+    request: &mut Request,
+) -> Parsed<()> {
+    let mut ahead = p.text;
+    if ahead.eat_word("far")
+        && (ahead.eat_word("ptr") || ahead.peek() == b'[')
+        && let Some(far) = att::default_size(&[b"l", name].concat().to_ascii_lowercase(), request)
+    {
+        (p.text, *mnemonic) = (ahead, far);
+    }
+    let mnemonic = *mnemonic;
     p.list(|p| {
         if p.text.peek() != b'{' {
             operand(p, mnemonic, request)?;
@@ -57,13 +71,17 @@ fn operand(p: &mut Parser, mnemonic: Mnemonic, request: &mut Request) -> Parsed<
         return request.immediate(p.expression()?);
     }
     let mut ahead = p.text;
-    let is_short = ahead.eat_word("short") && !ahead.at_end() && request::is_branch(mnemonic);
+    let is_short = ahead.eat_word("short") && !ahead.at_end() && request.is_branch(mnemonic);
     if is_short {
         p.text = ahead;
     }
     let sum = sum(p)?;
     let is_bare = !sum.has_brackets && sum.bits == 0 && sum.address == Address::default();
-    if is_short || is_bare && request::is_branch(mnemonic) {
+    if is_bare && p.text.eat(b':') {
+        request.immediate(sum.rest)?;
+        return request.immediate(p.expression()?);
+    }
+    if is_short || is_bare && request.is_branch(mnemonic) {
         return request.target(sum.rest);
     }
     if is_bare && !sum.rest.is_address() {
@@ -72,7 +90,7 @@ fn operand(p: &mut Parser, mnemonic: Mnemonic, request: &mut Request) -> Parsed<
     // Without brackets or a segment, `dword ptr 8` is a number that gives the operation its size.
     let is_number =
         !sum.has_brackets && sum.address == Address::default() && sum.rest.constant().is_some();
-    if is_number && !request::is_branch(mnemonic) {
+    if is_number && !request.is_branch(mnemonic) {
         return request.sized_immediate(sum.rest, sum.bits);
     }
     if sum.is_broadcast {

@@ -1,17 +1,19 @@
-//! x86-64 instructions in AT&T's and Intel's syntax.
+//! x86 instructions in AT&T's and Intel's syntax.
 //!
 //! [`att`] and [`intel`] read operands into a [`Request`], which finds their form in the tables and
-//! emits it. What they share, prefixes and the decorations of AVX-512, is read here.
+//! emits it. The decorations of AVX-512 and APX, which they share, are read here.
 
 mod att;
+mod code;
 mod intel;
 mod open;
+mod prefix;
 pub(super) mod relocation;
 mod request;
+mod respell;
 
-use rcc_isa::x86_64::dynamic::{
-    Hint, Mnemonic, Modifiers, Operand, Part, Prefix, Reg, RegClass, Syntax,
-};
+pub(super) use code::Code;
+use rcc_isa::x86_64::dynamic::{Mnemonic, Modifiers, Operand, Part, Reg, RegClass, Syntax};
 use rcc_isa::x86_64::{Kreg, Rounding, pad_with_nops};
 pub(super) use request::Request;
 
@@ -21,7 +23,6 @@ use super::machine::Machine;
 use super::program::Field;
 use crate::object::DwarfRegister;
 use crate::target::Endian;
-use request::Width;
 
 pub(super) static MACHINE: Machine = Machine {
     has_hash_comments: true,
@@ -41,21 +42,32 @@ pub(super) static MACHINE: Machine = Machine {
 fn instruction(p: &mut Parser, first_word: &[u8]) -> Parsed<()> {
     let syntax = if p.state.is_other_syntax { Syntax::Intel } else { Syntax::Att };
     let (mut request, mut name) = (Request::default(), first_word);
+    request.modifiers.mode = p.state.code.mode;
     loop {
         match name {
-            [] if p.text.peek() == b'{' => hint(p, &mut request)?,
+            [] if p.text.peek() == b'{' => prefix::hint(p, &mut request)?,
             [] => return Err(p.text.expected("an instruction")),
-            _ if p.text.peek().is_ascii_alphabetic() && prefix(p, name, syntax, &mut request)? => {}
+            _ if p.text.peek().is_ascii_alphabetic() && prefix::word(name, &mut request)? => {}
             _ => break,
         }
         name = p.text.word();
     }
-    let mnemonic = Mnemonic::find(name, syntax).ok_or_else(|| unknown(name, syntax))?;
+    let mut mnemonic = match Mnemonic::find(name, syntax) {
+        Some(mnemonic) if name != b"xstore" => mnemonic,
+        found => respell::mnemonic(p, name, syntax, &mut request)
+            .or(found)
+            .ok_or_else(|| unknown(name, syntax))?,
+    };
     if !p.text.at_end() {
+        let flags = if p.text.peek() == b'{' { default_flags(p)? } else { None };
         match syntax {
             Syntax::Att => att::operands(p, mnemonic, &mut request)?,
-            Syntax::Intel => intel::operands(p, mnemonic, &mut request)?,
+            Syntax::Intel => intel::operands(p, name, &mut mnemonic, &mut request)?,
         }
+        flags.map_or(Ok(()), |flags| request.default_flags(flags))?;
+    }
+    if p.state.code.widens(name) && !request.has_sized_operand() {
+        prefix::wide_operands(&mut request)?;
     }
     if request.has_segment_register || matches!(name, b"sldt" | b"sldtq" | b"str" | b"strq") {
         let plain = name.strip_suffix(b"q").unwrap_or(name);
@@ -63,39 +75,13 @@ fn instruction(p: &mut Parser, first_word: &[u8]) -> Parsed<()> {
             return request.emit(narrow, p.program);
         }
     }
-    let sized =
-        att::default_size(name).filter(|_| syntax == Syntax::Att && request.has_no_register());
-    request.emit(sized.unwrap_or(mnemonic), p.program)
-}
-
-/// Handles `name` if it is a prefix of the instruction that follows.
-fn prefix(p: &mut Parser, name: &[u8], syntax: Syntax, request: &mut Request) -> Parsed<bool> {
-    let mut buffer = [0; 8];
-    let Some(lower) = buffer.get_mut(..name.len()) else { return Ok(false) };
-    lower.copy_from_slice(name);
-    lower.make_ascii_lowercase();
-    let checked = match &*lower {
-        b"lock" => Some(Prefix::Lock),
-        b"notrack" => Some(Prefix::Notrack),
-        b"rep" | b"repe" | b"repz" | b"repne" | b"repnz" | b"data16" | b"addr32" | b"rex64"
-        | b"rex.w" | b"bnd" | b"xacquire" | b"xrelease" | b"cs" | b"ds" | b"es" | b"fs" | b"gs"
-        | b"ss" => None,
-        _ => return Ok(false),
-    };
-    match checked {
-        Some(prefix) => request.modifiers.prefix = Some(prefix),
-        None => {
-            // These two are objdump's spellings.
-            let name = match &*lower {
-                b"bnd" => b"repne",
-                b"rex.w" => b"rex64",
-                _ => name,
-            };
-            let alone = Mnemonic::find(name, syntax).ok_or_else(|| unknown(name, syntax))?;
-            Request::default().emit(alone, p.program)?;
-        }
+    if syntax == Syntax::Att {
+        mnemonic = att::default_size(name, &request).unwrap_or(mnemonic);
     }
-    Ok(true)
+    request.emit(mnemonic, p.program).or_else(|fault| {
+        let other = respell::operands(name, mnemonic, syntax, &mut request)?;
+        request.emit(other.ok_or(fault)?, p.program)
+    })
 }
 
 #[cold]
@@ -111,19 +97,24 @@ fn unknown(name: &[u8], syntax: Syntax) -> Fault {
     .into()
 }
 
-/// `{vex}`, `{disp32}` or the like, before the mnemonic.
-fn hint(p: &mut Parser, request: &mut Request) -> Parsed<()> {
-    p.text.expect(b'{')?;
-    let start = p.text;
-    match p.text.word() {
-        b"vex" | b"vex2" => request.modifiers.hint = Some(Hint::Vex),
-        b"vex3" => request.modifiers.hint = Some(Hint::Vex3),
-        b"evex" => request.modifiers.hint = Some(Hint::Evex),
-        b"disp8" => request.width = Width::Narrow,
-        b"disp32" => request.width = Width::Wide,
-        _ => return Err(start.expected("vex, vex3, evex, disp8 or disp32")),
+/// The bits of `{dfv=of,cf}`, if that is next. It precedes the operands without a comma.
+fn default_flags(p: &mut Parser) -> Parsed<Option<u8>> {
+    const FLAGS: [&str; 4] = ["cf", "zf", "sf", "of"];
+    let mut ahead = p.text;
+    if !(ahead.eat(b'{') && ahead.eat_word("dfv")) {
+        return Ok(None);
     }
-    p.text.expect(b'}')
+    p.text = ahead;
+    p.text.expect(b'=')?;
+    let mut flags = 0;
+    while !p.text.eat(b'}') {
+        if flags != 0 {
+            p.text.expect(b',')?;
+        }
+        let bit = FLAGS.iter().position(|name| p.text.eat_word(name));
+        flags |= 1 << bit.ok_or_else(|| p.text.expected("of, sf, zf or cf"))?;
+    }
+    Ok(Some(flags))
 }
 
 /// Any masks, broadcasts and rounding modes in braces.
@@ -188,10 +179,12 @@ fn assigned_register(p: &mut Parser) -> Option<Box<[u8]>> {
 }
 
 fn directive(p: &mut Parser, name: &[u8]) -> Option<Parsed<()>> {
+    if let Some(code) = Code::of_directive(name) {
+        p.state.code = code;
+        return Some(Ok(()));
+    }
     match name {
         b"intel_syntax" | b"att_syntax" => {}
-        b"code64" => return Some(Ok(())),
-        b"code16" | b"code32" => return Some(Err("only 64-bit code is supported".into())),
         b"nops" => return Some(nops(p)),
         // Every instruction of the tables is always known.
         b"arch" => return Some(p.ignore_statement()),
@@ -232,8 +225,10 @@ fn jump_over(distance: usize) -> Option<Vec<u8>> {
 
 fn nops(p: &mut Parser) -> Parsed<()> {
     let mut bytes = Vec::new();
-    pad(&mut bytes, p.constant::<u16>()?.into());
-    p.program.repeat(&bytes, 1)
+    let count = p.constant::<u16>()?;
+    let (length, times) = if p.state.code.has_long_nops() { (count, 1) } else { (1, count) };
+    pad(&mut bytes, length.into());
+    p.program.repeat(&bytes, times.into())
 }
 
 /// psABI 3.6.2.
@@ -242,6 +237,7 @@ fn dwarf_register(name: &[u8]) -> Option<DwarfRegister> {
     let register = Reg::named(name)?;
     let number = u16::from(register.number());
     Some(DwarfRegister(match register.class() {
+        RegClass::Gpr64 if number >= 16 => 130 + (number - 16),
         RegClass::Gpr64 => GENERAL.get(usize::from(number)).copied().unwrap_or(number),
         RegClass::Rip => 16,
         RegClass::Xmm if number < 16 => 17 + number,

@@ -1,11 +1,13 @@
 //! The fields of instructions whose values are left to the layout or the linker.
 
-use rcc_isa::x86_64::Size;
 use rcc_isa::x86_64::dynamic::{
-    Address, Encoded, Instruction, Operand, OperandKind, Part, Reg, RegClass,
+    Address, Encoded, Instruction, Operand, OperandKind, Part, Reg, RegClass, Space,
 };
+use rcc_isa::x86_64::{Mode, Size};
 
-use super::relocation::{self, BRANCH, RELAXABLE, RELAXABLE_WITH_REX, SIGNED};
+use super::relocation::{
+    self, AFTER_EVEX, AFTER_REX2, BRANCH, RELAXABLE, RELAXABLE_WITH_REX, SIGNED, WRAPPING,
+};
 use crate::asm::fault::Parsed;
 use crate::asm::program::{Branch, Expr, Field, Program};
 
@@ -14,10 +16,15 @@ pub(super) fn branch(
     short: Option<&Encoded>,
     long: &Encoded,
     target: Expr,
+    mode: Mode,
     program: &mut Program,
 ) -> Parsed<()> {
     let size = long.span(Part::Immediate).len();
-    let kind = if target.constant().is_some() { Field::PLAIN } else { BRANCH };
+    let kind = match mode {
+        Mode::Bits64 if target.constant().is_none() => BRANCH,
+        Mode::Bits16 | Mode::Bits32 if size > 1 => WRAPPING,
+        _ => Field::PLAIN,
+    };
     let field = Field { kind, ..Field::distance(size as u8) };
     let opcode = &long.bytes()[..long.bytes().len() - size];
     if size > 1
@@ -54,15 +61,21 @@ pub(super) fn displacement(
     match base {
         Some(RegClass::Rip) => {
             field.is_relative = true;
-            if value.addend == 0 && relocation::is_got(value.modifier) && is_relaxable(instruction)
-            {
-                let has_rex = !encoded.span(Part::Extension).is_empty();
-                field.kind = if has_rex { RELAXABLE_WITH_REX } else { RELAXABLE };
-            }
+            let can_relax = value.addend == 0
+                && relocation::is_got(value.modifier)
+                && is_relaxable(instruction);
+            field.kind = match (instruction.form().space(), encoded.span(Part::Extension).len()) {
+                (Space::Legacy, 0) if can_relax => RELAXABLE,
+                (Space::Legacy, 1) if can_relax => RELAXABLE_WITH_REX,
+                (Space::Legacy, 2) if value.modifier.is_thread_local => AFTER_REX2,
+                (Space::Evex, _) if value.modifier.is_thread_local => AFTER_EVEX,
+                _ => field.kind,
+            };
             value = value.plus(-(back as i64));
         }
-        // An address that is cut to 32 bits may use all of them.
+        // An address that is cut to 32 bits or less may use all of them.
         Some(RegClass::Gpr32) => {}
+        _ if instruction.modifiers().mode != Mode::Bits64 => {}
         _ if super::request::wraps_around(instruction.form()) => {}
         _ if field.size == 4 => field.kind = SIGNED,
         _ => {}
@@ -85,28 +98,34 @@ fn is_relaxable(instruction: &Instruction) -> bool {
     }
 }
 
-/// Leaves the immediate of the instruction that was just emitted to get `value`.
-pub(super) fn immediate(
+/// Leaves the unknown immediates of the instruction that was just emitted to get `values`.
+pub(super) fn immediates(
     instruction: &Instruction,
     encoded: &Encoded,
-    value: Expr,
+    values: &mut impl Iterator<Item = Expr>,
     program: &mut Program,
 ) -> Parsed<()> {
-    let start = encoded.span(Part::Immediate).start;
-    let back = encoded.bytes().len() - start;
-    // The GOT's bare name stands for its distance from the instruction.
-    let value = if program.is_offset_table(value) { value.plus(start as i64) } else { value };
-    program.fix(back, immediate_field(instruction)?, value)
-}
-
-fn immediate_field(instruction: &Instruction) -> Parsed<Field> {
-    let mut pairs = instruction.form().operands().iter().zip(instruction.operands());
-    let first = pairs.find(|(spec, _)| matches!(spec.kind, OperandKind::Imm(..)));
-    let Some((OperandKind::Imm(bits, width), Operand::UnknownImm)) =
-        first.map(|it| (it.0.kind, it.1))
-    else {
-        return Err("this immediate must be a number that is known here".into());
-    };
-    let kind = if bits < width { SIGNED } else { Field::PLAIN };
-    Ok(Field { kind, ..Field::data((bits / 8) as u8) })
+    let pairs = instruction.form().operands().iter().zip(instruction.operands());
+    let immediates = pairs.filter_map(|(spec, operand)| match spec.kind {
+        OperandKind::Imm(bits, width) => Some((bits, width, *operand)),
+        _ => None,
+    });
+    let is_far = matches!(instruction.form().name(), "lcall" | "ljmp");
+    for (index, (bits, width, operand)) in immediates.enumerate() {
+        let Some(value) = (operand == Operand::UnknownImm).then(|| values.next()).flatten() else {
+            continue;
+        };
+        let (span, size) = (encoded.span(Part::Immediate), (bits / 8) as u8);
+        // The selector of a far branch is written first, and comes last.
+        let start = match (is_far, index) {
+            (true, 0) => span.end - usize::from(size),
+            (true, _) | (false, 0) if size > 0 => span.start,
+            _ => return Err("this immediate must be a number that is known here".into()),
+        };
+        // The GOT's bare name stands for its distance from the instruction.
+        let value = if program.is_offset_table(value) { value.plus(start as i64) } else { value };
+        let kind = if bits < width { SIGNED } else { Field::PLAIN };
+        program.fix(encoded.bytes().len() - start, Field { kind, ..Field::data(size) }, value)?;
+    }
+    Ok(())
 }

@@ -12,6 +12,12 @@ pub(super) const BRANCH: u8 = 2;
 /// The address of a GOT entry, in an instruction that the linker may rewrite.
 pub(in crate::asm) const RELAXABLE: u8 = 3;
 pub(in crate::asm) const RELAXABLE_WITH_REX: u8 = 4;
+/// The address of a thread-local variable's GOT entry after one of APX's prefixes, which a linker
+/// that rewrites the instruction must know of.
+pub(in crate::asm) const AFTER_REX2: u8 = 5;
+pub(in crate::asm) const AFTER_EVEX: u8 = 6;
+/// The distance of a branch whose instruction pointer is no wider than the field.
+pub(super) const WRAPPING: u8 = 7;
 
 const NONE: RelocationType = elf::R_X86_64_NONE;
 
@@ -84,6 +90,12 @@ pub(super) fn relocation(field: Field, modifier: Modifier) -> Option<RelocationT
             (_, 0) => elf::R_X86_64_TLSDESC_CALL,
             (RELAXABLE, _) => elf::R_X86_64_GOTPCRELX,
             (RELAXABLE_WITH_REX, _) => elf::R_X86_64_REX_GOTPCRELX,
+            (AFTER_REX2 | AFTER_EVEX, _) => match (field.kind, suffix.relocations[0]) {
+                (AFTER_REX2, elf::R_X86_64_GOTTPOFF) => elf::R_X86_64_CODE_4_GOTTPOFF,
+                (AFTER_REX2, elf::R_X86_64_GOTPC32_TLSDESC) => elf::R_X86_64_CODE_4_GOTPC32_TLSDESC,
+                (AFTER_EVEX, elf::R_X86_64_GOTTPOFF) => elf::R_X86_64_CODE_6_GOTTPOFF,
+                _ => NONE,
+            },
             (_, 4) => suffix.relocations[0],
             (_, 8) => suffix.relocations[1],
             _ => NONE,
@@ -111,6 +123,10 @@ pub(super) fn patch(field: Field, modifier: Modifier, value: i64, bytes: &mut [u
     }
     if field.kind == SIGNED && i32::try_from(value).is_err() {
         return Err(format!("the value {value} does not fit in 32 bits with a sign").into());
+    }
+    let modulus = 1i64 << (8 * field.size.min(4));
+    if field.kind == WRAPPING && value.abs_diff(0) < modulus.cast_unsigned() {
+        return Field::data(field.size).write(Endian::Little, value.rem_euclid(modulus), bytes);
     }
     field.write(Endian::Little, value, bytes)
 }

@@ -2,18 +2,20 @@
 
 use rcc_isa::ErrorKind;
 use rcc_isa::x86_64::dynamic::{
-    Address, Encoded, Form, Instruction, Mnemonic, Modifiers, Operand, OperandKind, Reg, RegClass,
+    Address, Encoded, Form, Instruction, MAX_OPERANDS, Mnemonic, Modifiers, Operand, OperandKind,
+    Reg, RegClass,
 };
 use rcc_isa::x86_64::regs::{DS, DX, RBP, RSP, SS};
-use rcc_isa::x86_64::{Mem, Size};
+use rcc_isa::x86_64::{Mem, Mode, Size};
 
-use super::{open, relocation};
+use super::{code, open, prefix, relocation};
 use crate::asm::fault::{Fault, Parsed};
 use crate::asm::program::{Expr, Program};
 
-const MAX_OPERANDS: usize = 4;
+/// A mnemonic that can take a distance has that among so many of its first forms.
+const BRANCH_FORMS: usize = 3;
 /// A distance that needs the long form of a branch.
-const FAR: i64 = 1 << 20;
+const FAR: i64 = 1 << 10;
 
 /// The size that is asked for a displacement or a branch's distance.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
@@ -24,18 +26,33 @@ pub(super) enum Width {
     Wide,
 }
 
+/// What is wanted in the place of the form that would be chosen.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub(super) enum Wish {
+    #[default]
+    None,
+    /// One with the operand size that is not the mode's own, if there is one.
+    OtherSize,
+    /// The one that has its two registers in each other's fields.
+    Reversed,
+}
+
 /// The operands of one instruction, destination first.
 pub(in crate::asm) struct Request {
     operands: [Operand; MAX_OPERANDS],
     count: usize,
     pub(in crate::asm) modifiers: Modifiers,
+    pub(super) prefixes: prefix::Written,
     pub(super) width: Width,
+    pub(super) wish: Wish,
     pub(super) has_segment_register: bool,
     /// Whether the displacement was above 2^31, and has been made negative.
     is_wrapped: bool,
     /// The values that are not known yet.
     displacement: Option<Expr>,
     immediate: Option<Expr>,
+    /// The first immediate, if the second is not known either.
+    selector: Option<Box<Expr>>,
     target: Option<Expr>,
 }
 
@@ -46,20 +63,17 @@ impl Default for Request {
             operands: [Operand::UnknownImm; MAX_OPERANDS],
             count: 0,
             modifiers: Modifiers::default(),
+            prefixes: prefix::Written::default(),
             width: Width::Shortest,
+            wish: Wish::None,
             has_segment_register: false,
             is_wrapped: false,
             displacement: None,
             immediate: None,
+            selector: None,
             target: None,
         }
     }
-}
-
-/// Whether a bare expression is a place to go to, rather than an address or a number.
-pub(super) fn is_branch(mnemonic: Mnemonic) -> bool {
-    let is_distance = |kind| matches!(kind, OperandKind::Rel(_));
-    mnemonic.forms().take(2).any(|form| form.operands().iter().any(|it| is_distance(it.kind)))
 }
 
 /// Whether the address is `(%dx)`, the old way to name the port of `in` and `out`.
@@ -71,6 +85,22 @@ pub(super) fn is_port(address: &Address, mnemonic: Mnemonic) -> bool {
 }
 
 impl Request {
+    /// Whether a bare expression is a place to go to, rather than an address or a number.
+    pub(super) fn is_branch(&self, mnemonic: Mnemonic) -> bool {
+        let is_distance = |kind| matches!(kind, OperandKind::Rel(_));
+        let has_distance = |form: Form| form.operands().iter().any(|it| is_distance(it.kind));
+        mnemonic.forms_in(self.modifiers.mode).take(BRANCH_FORMS).any(has_distance)
+    }
+
+    #[inline]
+    pub(super) fn operands(&self) -> &[Operand] {
+        &self.operands[..self.count]
+    }
+
+    pub(super) fn truncate(&mut self, count: usize) {
+        self.count = self.count.min(count);
+    }
+
     #[inline]
     fn push(&mut self, operand: Operand) -> Parsed<()> {
         *self.operands.get_mut(self.count).ok_or("there are too many operands")? = operand;
@@ -88,11 +118,16 @@ impl Request {
     pub(in crate::asm) fn immediate(&mut self, value: Expr) -> Parsed<()> {
         match value.constant() {
             Some(constant) => self.push(constant.into()),
-            None if self.immediate.replace(value).is_some() => {
-                Err("only one immediate can be left to the linker".into())
+            None => {
+                self.selector = self.immediate.replace(value).map(Box::new);
+                self.push(Operand::UnknownImm)
             }
-            None => self.push(Operand::UnknownImm),
         }
+    }
+
+    /// The flags that `ccmp` and `ctest` set if their condition fails.
+    pub(super) fn default_flags(&mut self, flags: u8) -> Parsed<()> {
+        self.register(Reg::new(RegClass::Dfv, flags).ok_or(ErrorKind::NoSuchForm)?)
     }
 
     /// An immediate that says how many `bits` a memory operand before it has.
@@ -118,17 +153,20 @@ impl Request {
         }
         let constant = displacement.constant();
         address.displacement = constant.unwrap_or(0);
-        if i32::try_from(address.displacement).is_err() {
-            if address.segment.or(address.base).or(address.index).is_none() {
-                return self.push(Operand::Absolute(address.displacement.cast_unsigned()));
-            }
+        let memory = if self.modifiers.mode != Mode::Bits64 || self.prefixes.sizes_address {
+            self.narrow_memory(address)?
+        } else if i32::try_from(address.displacement).is_ok() {
+            Mem::try_from(address)?
+        } else if address.segment.or(address.base).or(address.index).is_none() {
+            return self.push(Operand::Absolute(address.displacement.cast_unsigned()));
+        } else {
             if address.base.or(address.index).is_some_and(|it| it.class() == RegClass::Gpr64)
                 && let Ok(unsigned) = u32::try_from(address.displacement)
             {
                 (address.displacement, self.is_wrapped) = (unsigned.cast_signed().into(), true);
             }
-        }
-        let memory = Mem::try_from(address)?;
+            Mem::try_from(address)?
+        };
         if constant.is_none() {
             self.displacement = Some(displacement);
         }
@@ -140,6 +178,31 @@ impl Request {
             Width::Shortest => memory,
         };
         self.push(Operand::Mem(memory, bits))
+    }
+
+    /// An address of less than 64 bits, by the mode or by a prefix.
+    #[cold]
+    fn narrow_memory(&self, address: Address) -> Parsed<Mem> {
+        let (mode, has_prefix) = (self.modifiers.mode, self.prefixes.sizes_address);
+        let size = if has_prefix { code::other_address_size(mode) } else { mode.address_size() };
+        let register = address.base.or(address.index);
+        match register.map(|it| code::address_size(it.class())) {
+            // In 64-bit mode the prefix leaves the bytes of the address as they are.
+            Some(Some(own)) if has_prefix && own != size && mode != Mode::Bits64 => {
+                Err("the prefix gives the address another size than its registers have".into())
+            }
+            Some(own) if own.is_some() || address.base.is_some() => Ok(Mem::try_from(address)?),
+            _ => Ok(code::narrow_address(address, size)?),
+        }
+    }
+
+    /// Whether a general register or the width of memory tells the instruction's size.
+    pub(super) fn has_sized_operand(&self) -> bool {
+        self.operands().iter().any(|operand| match *operand {
+            Operand::Reg(register) => register.class() != RegClass::Segment,
+            Operand::Mem(_, bits) => bits != 0,
+            _ => false,
+        })
     }
 
     /// Whether memory is the only operand that could tell the instruction's size.
@@ -170,26 +233,63 @@ impl Request {
     #[inline]
     pub(in crate::asm) fn reverse(&mut self) {
         let operands = &mut self.operands[..self.count];
-        if !matches!(operands, [Operand::Imm(_) | Operand::UnknownImm, Operand::Imm(_)]) {
+        if !matches!(
+            operands,
+            [Operand::Imm(_) | Operand::UnknownImm, Operand::Imm(_) | Operand::UnknownImm]
+        ) {
             operands.reverse();
         }
     }
 
     #[inline]
     pub(in crate::asm) fn emit(&self, mnemonic: Mnemonic, program: &mut Program) -> Parsed<()> {
-        let mut selected = mnemonic.select(&self.operands[..self.count], self.modifiers);
+        let mut selected = self.select(mnemonic, self.operands());
         if let Err(cause @ ErrorKind::ImmediateOutOfRange) = selected {
             selected = self.with_complement(mnemonic).ok_or(cause);
         }
-        let instruction = selected.as_ref().map_err(|&cause| mismatch(mnemonic, cause))?;
+        let instruction = selected.as_ref().map_err(|&cause| self.mismatch(mnemonic, cause))?;
         let encoded = instruction.encode()?;
         if self.is_wrapped && !wraps_around(instruction.form()) {
             return Err(ErrorKind::DisplacementOutOfRange.into());
         }
+        self.prefixes.emit(&encoded, program)?;
         if self.target.is_none() && self.displacement.is_none() && self.immediate.is_none() {
             return program.emit(encoded.bytes());
         }
         self.emit_open(mnemonic, instruction, &encoded, program)
+    }
+
+    #[inline]
+    fn select(&self, mnemonic: Mnemonic, operands: &[Operand]) -> Result<Instruction, ErrorKind> {
+        match self.wish {
+            Wish::None => mnemonic.select(operands, self.modifiers),
+            _ => self.select_wished(mnemonic, operands),
+        }
+    }
+
+    #[cold]
+    fn select_wished(
+        &self,
+        mnemonic: Mnemonic,
+        operands: &[Operand],
+    ) -> Result<Instruction, ErrorKind> {
+        let forms = mnemonic.forms_in(self.modifiers.mode);
+        let mut fitting = forms.flat_map(|form| Instruction::new(form, operands, self.modifiers));
+        if self.wish == Wish::OtherSize {
+            let sized = fitting.find(|it| self.prefixes.is_size_of(it));
+            return sized.map_or_else(|| mnemonic.select(operands, self.modifiers), Ok);
+        }
+        let space = fitting.next().map(|first| first.form().space());
+        fitting.find(|it| Some(it.form().space()) == space).ok_or(ErrorKind::NoSuchForm)
+    }
+
+    #[cold]
+    fn mismatch(&self, mnemonic: Mnemonic, cause: ErrorKind) -> Fault {
+        let forms = mnemonic.forms_in(self.modifiers.mode);
+        let forms = forms.filter(|form| form.keeps_flags() == self.modifiers.keep_flags);
+        let mut seen = rustc_hash::FxHashSet::default();
+        let forms = forms.map(|it| it.to_string()).filter(|it| seen.insert(it.clone())).collect();
+        Fault::from(cause).with_forms("its forms, destination first, are:", forms)
     }
 
     /// The instruction if its immediate is the complement of one that fits, as in `andb $~0x80, %al`.
@@ -214,16 +314,17 @@ impl Request {
         program: &mut Program,
     ) -> Parsed<()> {
         if let Some(target) = self.target {
-            let far = mnemonic.select(&[Operand::Rel(FAR)], self.modifiers);
+            let far = self.select(mnemonic, &[Operand::Rel(FAR)]);
             let long = far.and_then(|it| it.encode()).unwrap_or(*encoded);
             let short = Some(encoded).filter(|_| self.width != Width::Wide);
-            return open::branch(short, &long, target, program);
+            return open::branch(short, &long, target, self.modifiers.mode, program);
         }
         program.emit(encoded.bytes())?;
         if let Some(value) = self.displacement {
             open::displacement(instruction, encoded, value, program)?;
         }
-        self.immediate.map_or(Ok(()), |it| open::immediate(instruction, encoded, it, program))
+        let mut values = self.selector.as_deref().into_iter().chain(&self.immediate).copied();
+        open::immediates(instruction, encoded, &mut values, program)
     }
 }
 
@@ -234,17 +335,14 @@ fn drop_default_segment(address: &mut Address) {
         base.class() != RegClass::Rip
             && [RSP, RBP].iter().any(|&it| Reg::from(it).number() == base.number())
     };
-    let default = if address.base.is_some_and(is_on_stack) { SS } else { DS };
+    // The two registers of a 16-bit address may stand in either order.
+    let second_base = address.index.filter(|it| it.class() == RegClass::Gpr16);
+    let default =
+        if address.base.into_iter().chain(second_base).any(is_on_stack) { SS } else { DS };
     address.segment.take_if(|segment| *segment == default.into());
 }
 
 /// Only an address that is cut to 32 bits can take an unsigned displacement of that width.
 pub(super) fn wraps_around(form: Form) -> bool {
     form.name() == "lea" && form.size() != Some(Size::Qword)
-}
-
-#[cold]
-fn mismatch(mnemonic: Mnemonic, cause: ErrorKind) -> Fault {
-    let forms = mnemonic.forms().map(|form| form.to_string()).collect();
-    Fault::from(cause).with_forms("its forms, destination first, are:", forms)
 }

@@ -6,6 +6,7 @@ mod names;
 use std::io::{self, Write};
 use std::ops::Range;
 
+use rcc_isa::x86_64::Mode;
 use regex_lite::Regex;
 
 use super::{Fidelity, Link, Notation, Site, decoder, hexadecimal};
@@ -21,6 +22,8 @@ pub(crate) struct Options {
     /// Which functions to show.
     pub(crate) pattern: Option<Regex>,
     pub(crate) notation: Notation,
+    /// The mode that x86 code runs in, which no file records.
+    pub(crate) mode: Mode,
     /// Whether to name the parts of each instruction.
     pub(crate) fields: bool,
 }
@@ -43,6 +46,10 @@ impl<'a> Dump<'a> {
         let dump = Self { file: Elf::read(bytes)?, options };
         if dump.file.arch != Arch::X86_64 && options.notation != Notation::Gnu {
             return Err("only x86-64 code has a choice of syntax".into());
+        }
+        let has_modes = dump.file.arch == Arch::X86_64 && options.notation != Notation::Go;
+        if options.mode != Mode::Bits64 && !has_modes {
+            return Err("only x86 code in the syntax att or intel has a choice of mode".into());
         }
         match &options.pattern {
             Some(pattern) if dump.stretches().next().is_none() => {
@@ -101,8 +108,10 @@ impl<'a> Dump<'a> {
 
     fn write_stretch(&self, stretch: &Stretch, out: &mut impl Write) -> io::Result<()> {
         let Stretch { code, ref range, .. } = *stretch;
-        let (mut decoder, mut namer) =
-            (decoder(self.file.arch), Namer { file: &self.file, space: code.space });
+        let (mut decoder, mut namer) = (
+            decoder(self.file.arch, self.options.mode),
+            Namer { file: &self.file, space: code.space },
+        );
         let width =
             3 * if self.file.arch == Arch::X86_64 { COLUMN_BYTES } else { decoder.alignment() };
         let mut offset = range.start;

@@ -38,7 +38,7 @@ impl Namer<'_> {
             .filter(|it| it.name.starts_with(".plt") && self.file.arch == Arch::X86_64);
         let mut bytes = stubs.find_map(|it| Some(&it.bytes[it.offset_of(address)?..]))?;
         let (mut decoder, mut address, mut read) =
-            (decoder(self.file.arch), address, Recorder(None));
+            (decoder(self.file.arch, Default::default()), address, Recorder(None));
         for _ in 0..MAX_INSTRUCTIONS {
             let site = Site {
                 bytes,
@@ -110,7 +110,8 @@ pub(super) fn relocation(arch: Arch, kind: RelocationType) -> String {
             R_X86_64_GOTPCREL R_X86_64_GOTPCRELX R_X86_64_REX_GOTPCRELX R_X86_64_GOTPC32
             R_X86_64_GOTPC64 R_X86_64_GOT64 R_X86_64_GOTOFF64 R_X86_64_PLTOFF64 R_X86_64_TLSGD
             R_X86_64_TLSLD R_X86_64_DTPOFF32 R_X86_64_GOTTPOFF R_X86_64_TPOFF32
-            R_X86_64_GOTPC32_TLSDESC R_X86_64_TLSDESC_CALL
+            R_X86_64_GOTPC32_TLSDESC R_X86_64_TLSDESC_CALL R_X86_64_16 R_X86_64_PC16
+            R_X86_64_CODE_4_GOTTPOFF R_X86_64_CODE_6_GOTTPOFF R_X86_64_CODE_4_GOTPC32_TLSDESC
         ),
         Arch::Aarch64 => names!(
             R_AARCH64_ABS64 R_AARCH64_PREL32 R_AARCH64_CALL26 R_AARCH64_JUMP26 R_AARCH64_CONDBR19

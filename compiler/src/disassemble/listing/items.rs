@@ -30,7 +30,7 @@ pub(super) fn of_section(
         id,
         namer,
         fidelity,
-        decoder: decoder(object.target().arch),
+        decoder: decoder(object.target().arch, Default::default()),
         items: Vec::new(),
         marks: Vec::new(),
     };
