@@ -41,6 +41,7 @@ shows '\{rex2\} incl %eax' $CC objdump newer.o
 shows 'tilezero tmm1' $CC objdump -M intel newer.o
 shows 'vpermil2ps xmm4, xmm3, xmm2, xmm1, 3' $CC objdump -M intel newer.o
 shows 'f2 45 0f 38 f8 f4 +urdmsr %r14, %r12' $CC objdump newer.o
+shows 'BYTE .* // movq .*%r16' $CC objdump -M go newer.o
 shows 'REX2 +d5 00' $CC objdump --fields newer.o
 shows 'XOP +8f e8 78' $CC objdump --fields newer.o
 shows 'R_X86_64_CODE_4_GOTTPOFF counter-4' $CC objdump newer.o

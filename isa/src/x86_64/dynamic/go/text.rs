@@ -24,7 +24,7 @@ pub struct Text<'a> {
 
 impl<'a> Text<'a> {
     /// The text of `instruction`, or `None` if Go can write it only as `BYTE`s: it lacks the form,
-    /// 32-bit addresses, a segment beside a register, `notrack` and needless prefixes.
+    /// APX, 32-bit addresses, a segment beside a register, `notrack` and needless prefixes.
     ///
     /// Go has no numbers for a branch's target and for an address relative to `rip`. Unless they
     /// are replaced, they are written `.+7` and `16(IP)`, which are for reading only.
@@ -39,7 +39,8 @@ impl<'a> Text<'a> {
         };
         let needed = instruction.encode_shortest().ok()?;
         let is_plain = surplus(instruction.spelling.prefixes(), needed.prefixes()).next().is_none()
-            && instruction.modifiers.prefix != Some(Prefix::Notrack);
+            && instruction.modifiers.prefix != Some(Prefix::Notrack)
+            && instruction.features().all(|feature| feature != "apxf");
         (text.column(0) != MISSING && is_plain && instruction.operands().iter().all(is_writable))
             .then_some(text)
     }
