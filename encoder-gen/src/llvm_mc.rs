@@ -63,8 +63,8 @@ impl LlvmMc {
 
     fn run_with(&self, arguments: &[&str], input: &str, stderr: Stdio) -> io::Result<Output> {
         let mut command = Command::new(&self.program);
-        let mut child = command.env("LLVM_DISABLE_SYMBOLIZATION", "1").spawn()?;
         command.args(arguments).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(stderr);
+        let mut child = command.env("LLVM_DISABLE_SYMBOLIZATION", "1").spawn()?;
         child.stdin.take().map_or(Ok(()), |mut stdin| stdin.write_all(input.as_bytes()))?;
         child.wait_with_output()
     }
