@@ -37,6 +37,8 @@ pub enum Rule {
     NotZero(Sum),
     NotNegative(Sum),
     MultipleOf(Sum, u8),
+    /// One register lies below a range that starts at another.
+    Positive(Sum),
 }
 
 impl Rule {
@@ -45,6 +47,7 @@ impl Rule {
         let (sum, holds) = match self {
             Self::NotZero(sum) => (sum, sum.constant != 0),
             Self::NotNegative(sum) => (sum, sum.constant >= 0),
+            Self::Positive(sum) => (sum, sum.constant > 0),
             Self::MultipleOf(sum, factor) => (sum, sum.constant % i64::from(*factor) == 0),
         };
         sum.terms.is_empty().then_some(holds)
@@ -125,7 +128,10 @@ impl Operands<'_> {
         let rule = |token: &str| match (token.split_once("!="), token.split_once("<=")) {
             (Some((left, right)), _) => Ok(Rule::NotZero(self.difference(left, right)?)),
             (_, Some((left, right))) => Ok(Rule::NotNegative(self.difference(right, left)?)),
-            _ => self.multiple(token),
+            _ => match token.split_once('<') {
+                Some((left, right)) => Ok(Rule::Positive(self.difference(right, left)?)),
+                None => self.multiple(token),
+            },
         };
         words(text).map(rule).collect()
     }
@@ -135,7 +141,9 @@ impl Operands<'_> {
         let parts = token.strip_suffix("==0").and_then(|rest| rest.split_once('%'));
         match parts.map(|(sum, factor)| (sum, factor.parse())) {
             Some((sum, Ok(factor @ 2..))) => Ok(Rule::MultipleOf(self.sum(sum)?, factor)),
-            _ => Err(format!("`{token}` is neither `sum!=sum`, `sum<=sum` nor `sum%2==0`")),
+            _ => Err(format!(
+                "`{token}` is neither `sum!=sum`, `sum<=sum`, `sum<sum` nor `sum%2==0`"
+            )),
         }
     }
 

@@ -16,7 +16,7 @@ use super::operand::Kind;
 use super::{Form, Table};
 use crate::fold::Fold;
 
-pub(super) fn emit(table: &Table) -> Vec<TokenStream> {
+pub(super) fn emit(table: &Table, is_on: &dyn Fn(&str) -> bool) -> Vec<TokenStream> {
     let mut folds = BTreeSet::<usize>::new();
     for method in &table.methods {
         folds.extend(&method.folds);
@@ -27,7 +27,8 @@ pub(super) fn emit(table: &Table) -> Vec<TokenStream> {
     }
     let coverage = &Coverage::of_all(table);
     let enums = folds.into_iter().map(|fold| fold_enum(&table.folds[fold]));
-    let methods = table.methods.iter().map(|method| Writer { table, coverage, method }.method());
+    let methods = table.methods.iter().filter(|method| method.cargo.as_deref().is_none_or(is_on));
+    let methods = methods.map(|method| Writer { table, coverage, method }.method());
     enums.chain(methods).collect()
 }
 
@@ -133,10 +134,9 @@ impl Writer<'_> {
         } else {
             quote!(let _values = [#(#values),*]; self.interpret(_form, &_values);)
         };
-        let (form, cargo) = (self.form(choices), method.cargo.iter());
+        let form = self.form(choices);
         // Parameters beyond the limit of clippy are the instruction's own, and its fixed bits may be zero.
         quote! {
-            #(#[cfg(feature = #cargo)])*
             impl Assembler {
                 #[doc = #doc]
                 #[inline]
@@ -338,6 +338,7 @@ impl ToTokens for Rule {
         tokens.extend(match self {
             Self::NotZero(sum) => quote!(fixed::Rule::NotZero(#sum)),
             Self::NotNegative(sum) => quote!(fixed::Rule::NotNegative(#sum)),
+            Self::Positive(sum) => quote!(fixed::Rule::Positive(#sum)),
             Self::MultipleOf(sum, factor) => quote!(fixed::Rule::MultipleOf(#sum, #factor)),
         });
     }

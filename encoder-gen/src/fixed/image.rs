@@ -237,7 +237,8 @@ fn rule(rule: &Rule) -> [u32; 3] {
     let (sum, test) = match rule {
         Rule::NotZero(sum) => (sum, 0),
         Rule::NotNegative(sum) => (sum, 1),
-        Rule::MultipleOf(sum, factor) => (sum, u32::from(*factor)),
+        Rule::Positive(sum) => (sum, 2),
+        Rule::MultipleOf(sum, factor) => (sum, u32::from(*factor) << 8 | 3),
     };
     [sum.constant as u32, terms(sum), test]
 }

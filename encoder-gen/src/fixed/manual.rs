@@ -45,10 +45,13 @@ impl Table {
     pub(super) fn manual_page(&self, method: &Method) -> String {
         let first = &self.forms[method.first()];
         let (synopsis, notes) = (self.synopsis(first), self.notes(first));
+        let gate = method.cargo.as_ref().map(|name| format!("Cargo feature: `{name}`.\n\n"));
+        let gate = gate.unwrap_or_default();
         if method.folds.is_empty() {
-            return format!("`{synopsis}`\n\n{notes}");
+            return format!("`{synopsis}`\n\n{gate}{notes}");
         }
-        let mut page = format!("`{synopsis}`, and its kin\n\n| With | Emits | |\n|---|---|---|\n");
+        let mut page =
+            format!("`{synopsis}`, and its kin\n\n{gate}| With | Emits | |\n|---|---|---|\n");
         for (form, members) in method.choices(self).take(MOST_SHOWN) {
             let arguments = method.folds.iter().zip(members).map(|(&fold, member)| {
                 format!("`{}::{}`", self.folds[fold].name, self.folds[fold].members[member].name)

@@ -111,7 +111,12 @@ impl Table {
 
     /// The typed encoder and the data, for the architecture's module in `rcc-isa`.
     pub fn emit(&self) -> Vec<TokenStream> {
-        let mut items = emit_encoder::emit(self);
+        self.emit_for(|_| true)
+    }
+
+    /// The same, less the methods whose Cargo feature is not on.
+    pub fn emit_for(&self, is_on: impl Fn(&str) -> bool) -> Vec<TokenStream> {
+        let mut items = emit_encoder::emit(self, &is_on);
         items.extend(emit_data::emit(self));
         items
     }

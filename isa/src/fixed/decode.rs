@@ -28,7 +28,7 @@ impl InstructionSet {
             node = self.word(node + 1 + child as usize) as usize;
         }
         let numbers = self.records(node + 1, self.word(node) as usize >> 16);
-        let forms = numbers.map(|[number]| self.form(number as usize));
+        let forms = numbers.map(|&[number]| self.form(u32::from_le_bytes(number) as usize));
         let forms = forms.filter(move |form| word & form.mask() == form.bits());
         forms.filter_map(move |form| self.read(form, word))
     }

@@ -1,5 +1,6 @@
 //! How the codes of an instruction's operands become its bits.
 
+use super::set::Word;
 use crate::ErrorKind;
 
 /// `constant + sign * code + sign * code`, over the codes of two operands. A sign may be zero.
@@ -7,9 +8,8 @@ use crate::ErrorKind;
 pub(crate) struct Sum(pub i32, pub [(i8, u8); 2]);
 
 impl Sum {
-    fn from_words(constant: u32, terms: u32) -> Self {
-        let [first_sign, first, second_sign, second] = terms.to_le_bytes();
-        Self(constant as i32, [(first_sign as i8, first), (second_sign as i8, second)])
+    fn from_words(constant: Word, [first_sign, first, second_sign, second]: Word) -> Self {
+        Self(i32::from_le_bytes(constant), [(first_sign as i8, first), (second_sign as i8, second)])
     }
 
     #[inline(always)]
@@ -36,8 +36,7 @@ pub(crate) struct Field {
 }
 
 impl Field {
-    pub(super) fn from_words([constant, terms, place]: [u32; 3]) -> Self {
-        let [low, width, position, _] = place.to_le_bytes();
+    pub(super) fn from_words(&[constant, terms, [low, width, position, _]]: &[Word; 3]) -> Self {
         Self { sum: Sum::from_words(constant, terms), low, width, position }
     }
 
@@ -73,15 +72,17 @@ pub(crate) enum Rule {
     NotZero(Sum),
     NotNegative(Sum),
     MultipleOf(Sum, u8),
+    Positive(Sum),
 }
 
 impl Rule {
-    pub(super) fn from_words([constant, terms, test]: [u32; 3]) -> Self {
+    pub(super) fn from_words(&[constant, terms, [test, factor, ..]]: &[Word; 3]) -> Self {
         let sum = Sum::from_words(constant, terms);
         match test {
             0 => Self::NotZero(sum),
             1 => Self::NotNegative(sum),
-            factor => Self::MultipleOf(sum, factor as u8),
+            2 => Self::Positive(sum),
+            _ => Self::MultipleOf(sum, factor),
         }
     }
 
@@ -89,6 +90,7 @@ impl Rule {
     pub(crate) fn check(self, codes: &[i64]) -> Result<(), ErrorKind> {
         match self {
             Self::NotZero(sum) if sum.of(codes) == 0 => Err(ErrorKind::RepeatedRegister),
+            Self::Positive(sum) if sum.of(codes) <= 0 => Err(ErrorKind::RepeatedRegister),
             Self::NotNegative(sum) if sum.of(codes) < 0 => Err(ErrorKind::ImmediateOutOfRange),
             Self::MultipleOf(sum, factor) if sum.of(codes) % i64::from(factor) != 0 => {
                 Err(ErrorKind::NoSuchForm)

@@ -32,22 +32,13 @@ pub struct OpenField {
 }
 
 impl Instruction {
+    #[inline]
     pub(super) fn new(
         set: &'static InstructionSet,
         form: Form,
         values: [i64; MAX_OPERANDS],
     ) -> Result<Self, ErrorKind> {
-        let mut codes = [0; MAX_OPERANDS];
-        for ((code, kind), value) in codes.iter_mut().zip(set.kinds(form)).zip(values) {
-            *code = set.code_of(kind, value).ok_or(match kind {
-                Kind::Name { .. } => ErrorKind::NoSuchForm,
-                Kind::Relative { .. } => ErrorKind::JumpOutOfRange,
-                _ => ErrorKind::ImmediateOutOfRange,
-            })?;
-        }
-        set.rules(form).try_for_each(|rule| rule.check(&codes))?;
-        let word = set.fields(form).fold(form.bits(), |word, it| word | it.place(&codes));
-        Ok(Self { set, form, values, word })
+        Ok(Self { set, form, values, word: set.encode(form, &values)? })
     }
 
     pub(super) fn word(&self) -> u32 {

@@ -1,6 +1,7 @@
 //! The kinds of operands. Each turns an operand's value into a *code* for its bit fields, and back.
 
-use super::set::Run;
+use super::set::{Run, Word};
+use crate::ErrorKind;
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Kind {
@@ -32,11 +33,15 @@ impl Kind {
     pub(super) const WORDS: usize = 3;
 
     #[inline(always)]
-    pub(super) fn from_words([head, first, second]: [u32; Self::WORDS]) -> Self {
-        let [tag, bits, shift, flag] = head.to_le_bytes();
+    pub(super) fn from_words(
+        &[[tag, bits, shift, flag], first, second]: &[Word; Self::WORDS],
+    ) -> Self {
+        let (first, second) = (u32::from_le_bytes(first), u32::from_le_bytes(second));
         let (min, max, flag) = (first as i32, second as i32, flag != 0);
+        if tag == 0 {
+            return Self::Name { names: first, accepts_number: flag };
+        }
         match tag {
-            0 => Self::Name { names: first, accepts_number: flag },
             1 => Self::Number { min, max, shift },
             2 => Self::Relative { bits, shift },
             3 => Self::Bitmask { bits, is_inverted: flag },
@@ -47,6 +52,16 @@ impl Kind {
             8 => Self::Multiple { min, max, factor: bits },
             9 => Self::BroadBitmask { bits },
             _ => Self::Among { values: Run(first), is_float: flag },
+        }
+    }
+
+    /// What is wrong with a value that has no code.
+    #[cold]
+    pub(super) fn fault(self) -> ErrorKind {
+        match self {
+            Self::Name { .. } => ErrorKind::NoSuchForm,
+            Self::Relative { .. } => ErrorKind::JumpOutOfRange,
+            _ => ErrorKind::ImmediateOutOfRange,
         }
     }
 

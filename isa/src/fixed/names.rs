@@ -1,11 +1,11 @@
 //! Sets of names, such as the registers of one kind or an architecture's mnemonics.
 
-use super::set::Run;
+use super::set::{Run, Word};
 
 /// Entries in the order of their codes, and a hash table over their spellings.
 #[derive(Clone, Copy)]
 pub(super) struct Names {
-    words: &'static [[u8; 4]],
+    words: &'static [Word],
     text: &'static str,
 }
 
@@ -30,7 +30,7 @@ impl Name {
 impl Names {
     const HEADER_WORDS: usize = 4;
 
-    pub(super) fn new(words: &'static [[u8; 4]], text: &'static str) -> Self {
+    pub(super) fn new(words: &'static [Word], text: &'static str) -> Self {
         Self { words, text }
     }
 
@@ -67,13 +67,15 @@ impl Names {
     }
 
     /// The name with this spelling, in either case.
+    #[inline]
     pub(super) fn find(self, spelling: &[u8]) -> Option<Name> {
         let (table, mask) = (Self::HEADER_WORDS + 2 * self.count(), self.slots() - 1);
         let mut slot = hash(spelling);
         loop {
             let name = self.get(self.word(table + (slot & mask)).checked_sub(1)?);
-            let known = &self.text.as_bytes()[name.spelling.start()..][..name.spelling.length()];
-            let is_same = |(known, byte): (&u8, &u8)| *known == byte.to_ascii_lowercase();
+            let known = &self.text.as_bytes()[name.spelling.range()];
+            let is_same =
+                |(known, byte): (&u8, &u8)| known == byte || *known == byte.to_ascii_lowercase();
             if known.len() == spelling.len() && known.iter().zip(spelling).all(is_same) {
                 return Some(name);
             }
@@ -82,6 +84,7 @@ impl Names {
     }
 
     /// The first spelling of `code`.
+    #[inline(never)]
     pub(super) fn with_code(self, code: i64) -> Option<Name> {
         let entries = self.words[Self::HEADER_WORDS..][..2 * self.count()].as_chunks().0;
         let is_before =
@@ -90,6 +93,7 @@ impl Names {
         (index < entries.len()).then(|| self.get(index)).filter(|name| name.code() == code)
     }
 
+    #[inline(always)]
     pub(super) fn has_code(self, code: i64) -> bool {
         (code as u64) < self.first_gap() as u64 || self.with_code(code).is_some()
     }

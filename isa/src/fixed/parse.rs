@@ -6,6 +6,7 @@
 
 use core::fmt;
 
+use super::instruction::MAX_OPERANDS;
 use super::set::{Form, Header};
 use super::split::Pieces;
 use super::{Instruction, InstructionSet};
@@ -45,13 +46,20 @@ impl InstructionSet {
     }
 
     /// The numbers of a mnemonic's forms, each after the outlines that it may have.
-    fn candidates(&self, mnemonic: &[u8]) -> impl Iterator<Item = (u64, usize)> + Clone + use<> {
+    #[inline(always)]
+    fn candidates(
+        &self,
+        mnemonic: &[u8],
+    ) -> impl ExactSizeIterator<Item = (u64, usize)> + Clone + use<> {
         let found = self.names(self.header(Header::Mnemonics) as u32).find(mnemonic);
         let (start, count) = found.map_or((0, 0), |name| {
             (name.meaning as usize + 1, self.word(name.meaning as usize) as usize)
         });
         let records = self.records(start, count);
-        records.map(|[low, high, form]| (u64::from(high) << 32 | u64::from(low), form as usize))
+        records.map(|record: &[_; 3]| {
+            let [low, high, form] = record.map(u32::from_le_bytes);
+            (u64::from(high) << 32 | u64::from(low), form as usize)
+        })
     }
 
     fn parse_with<'a>(
@@ -60,25 +68,37 @@ impl InstructionSet {
         text: &'a [u8],
         evaluate: &mut dyn FnMut(&'a [u8]) -> Option<i64>,
     ) -> Parsed<'a> {
-        let (candidates, outline) = (self.candidates(mnemonic), outline(text));
-        let mut pieces = Pieces::default();
+        let (candidates, mut pieces) = (self.candidates(mnemonic), Pieces::default());
+        let is_only = candidates.len() == 1;
+        let outline = if is_only { 0 } else { outline(text) };
         for (_, form) in candidates.clone().filter(|(outlines, _)| outline & !outlines == 0) {
             let form = self.form(form);
-            if self.split(form, text, &mut pieces)
-                && !pieces.is_doubtful
-                && let parsed @ Ok(_) = self.resolve(form, &pieces, evaluate)
-            {
-                return parsed;
+            if self.split(form, text, &mut pieces) && (is_only || !pieces.is_doubtful) {
+                let parsed = self.resolve(form, &mut pieces, evaluate);
+                if is_only || parsed.is_ok() {
+                    return parsed;
+                }
             }
         }
-        // What one form reads as a register is no symbol to another.
-        let forms = candidates.map(|(_, form)| self.form(form));
+        self.parse_by_rank(mnemonic, text, evaluate)
+    }
+
+    /// What one form reads as a register is no symbol to another.
+    #[inline(never)]
+    fn parse_by_rank<'a>(
+        &'static self,
+        mnemonic: &[u8],
+        text: &'a [u8],
+        evaluate: &mut dyn FnMut(&'a [u8]) -> Option<i64>,
+    ) -> Parsed<'a> {
+        let mut pieces = Pieces::default();
+        let forms = self.candidates(mnemonic).map(|(_, form)| self.form(form));
         let rank = |form| self.split(form, text, &mut pieces).then_some(pieces.rank);
         let best = forms.clone().filter_map(rank).max();
         let mut error = ErrorKind::NoSuchForm;
         for form in forms {
             if self.split(form, text, &mut pieces) && Some(pieces.rank) == best {
-                match self.resolve(form, &pieces, evaluate) {
+                match self.resolve(form, &mut pieces, evaluate) {
                     Err(ErrorKind::NoSuchForm) => {}
                     Err(closer) => error = closer,
                     parsed => return parsed,
@@ -88,21 +108,22 @@ impl InstructionSet {
         Err(error)
     }
 
+    #[inline(always)]
     fn resolve<'a>(
         &'static self,
         form: Form,
-        pieces: &Pieces<'a>,
+        pieces: &mut Pieces<'a>,
         evaluate: &mut dyn FnMut(&'a [u8]) -> Option<i64>,
     ) -> Parsed<'a> {
         if pieces.constant.is_some_and(|(text, value)| evaluate(text) != Some(value)) {
             return Err(ErrorKind::NoSuchForm);
         }
-        let (mut values, mut open) = (pieces.values, None);
-        for (operand, &text) in pieces.expressions[..form.operands().length()].iter().enumerate() {
-            if text.is_empty() {
-                continue;
-            }
-            values[operand] = match evaluate(text) {
+        let mut open = None;
+        while pieces.unknown != 0 {
+            let operand = pieces.unknown.trailing_zeros() as usize % MAX_OPERANDS;
+            pieces.unknown &= pieces.unknown - 1;
+            let text = pieces.expressions[operand];
+            pieces.values[operand] = match evaluate(text) {
                 Some(value) => value,
                 None if form.open() == Some(operand) => {
                     open = Some(text);
@@ -111,30 +132,26 @@ impl InstructionSet {
                 None => return Err(ErrorKind::NoSuchForm),
             };
         }
-        Ok((Instruction::new(self, form, values)?, open))
+        Ok((Instruction::new(self, form, pieces.values)?, open))
     }
 }
 
 /// Sixteen bits for the start of each of the first three operands, and sixteen for the number of
 /// commas, with one bit set in each. The generator gives a form all the bits that fit it.
 fn outline(text: &[u8]) -> u64 {
-    let (mut outline, mut commas, mut depth, mut is_start) = (0, 0_u32, 0_usize, true);
-    for &byte in text {
-        if is_start && !byte.is_ascii_whitespace() {
-            let class = match byte | 0x20 {
-                letter @ b'a'..=b'z' => 1 + letter % 14,
-                b'{' => 15,
-                _ => 0,
-            };
-            outline |= 1_u64.unbounded_shl(16 * (commas + 1) + u32::from(class));
-            is_start = false;
+    let (mut outline, mut commas, mut rest) = (0, 0_u32, text.trim_ascii_start());
+    while let Some(&initial) = rest.first() {
+        let class = match initial | 0x20 {
+            letter @ b'a'..=b'z' => 1 + letter % 14,
+            b'{' => 15,
+            _ => 0,
+        };
+        outline |= 1_u64.unbounded_shl(16 * (commas + 1) + u32::from(class));
+        if initial == b'{' {
+            rest = &rest[rest.iter().position(|&byte| byte == b'}').unwrap_or(0)..];
         }
-        match byte {
-            b',' if depth == 0 => (commas, is_start) = ((commas + 1).min(15), true),
-            b'{' => depth += 1,
-            b'}' => depth = depth.saturating_sub(1),
-            _ => {}
-        }
+        let Some(comma) = rest.iter().position(|&byte| byte == b',') else { break };
+        (commas, rest) = ((commas + 1).min(15), rest[comma + 1..].trim_ascii_start());
     }
     outline | 1 << commas
 }

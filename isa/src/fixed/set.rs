@@ -4,12 +4,16 @@
 //! and one string. They hold offsets and no pointers, so a program pays nothing for them when it
 //! starts, and rustc reads them as two literals.
 
-use core::fmt;
+use core::ops::Range;
+use core::{fmt, slice};
 
 use super::instruction::MAX_OPERANDS;
 use super::names::Names;
 use super::{Features, Field, Instruction, Kind, Rule, WIDTH};
 use crate::ErrorKind;
+
+/// 32 bits, the lowest byte first.
+pub(super) type Word = [u8; 4];
 
 /// The first words of the data.
 #[derive(Clone, Copy)]
@@ -33,11 +37,15 @@ impl Run {
     pub(super) fn length(self) -> usize {
         (self.0 & 0xff) as usize
     }
+
+    pub(super) fn range(self) -> Range<usize> {
+        self.start()..self.start() + self.length()
+    }
 }
 
 /// One spelling of one instruction.
 #[derive(Clone, Copy)]
-pub(super) struct Form(&'static [[u8; 4]; Form::WORDS]);
+pub(super) struct Form(&'static [Word; Form::WORDS]);
 
 impl Form {
     const WORDS: usize = 8;
@@ -94,7 +102,7 @@ impl Form {
 #[derive(PartialEq, Eq)]
 pub struct InstructionSet {
     is_big_endian: bool,
-    words: &'static [[u8; 4]],
+    words: &'static [Word],
     text: &'static str,
 }
 
@@ -152,7 +160,7 @@ impl InstructionSet {
     /// Set 0 is empty, and set `n + 1` has feature `n` and all that it implies.
     pub(crate) fn features(&self, set: u16) -> Features {
         let start = self.header(Header::Needs) + usize::from(set) * Features::WORDS;
-        Features(self.record(start))
+        Features(self.record(start).map(u32::from_le_bytes))
     }
 
     /// Writes the first spelling of `code` among the names that start at word `names`.
@@ -172,21 +180,46 @@ impl InstructionSet {
         if self.is_big_endian { u32::from_be_bytes(bytes) } else { u32::from_le_bytes(bytes) }
     }
 
+    pub(super) fn encode(
+        &self,
+        form: Form,
+        values: &[i64; MAX_OPERANDS],
+    ) -> Result<u32, ErrorKind> {
+        let mut codes = *values;
+        for (code, kind) in codes.iter_mut().zip(self.kinds(form)) {
+            *code = self.code_of(kind, *code).ok_or_else(|| kind.fault())?;
+        }
+        if form.rules().length() > 0 {
+            self.rules(form).try_for_each(|rule| rule.check(&codes))?;
+        }
+        let mut word = form.bits();
+        for field in self.fields(form) {
+            word |= field.place(&codes);
+        }
+        Ok(word)
+    }
+
     /// The code that an operand's fields are made from, if the operand can have this value.
-    pub(super) fn code_of(&self, kind: Kind, value: i64) -> Option<i64> {
+    #[inline(always)]
+    fn code_of(&self, kind: Kind, value: i64) -> Option<i64> {
         match kind {
             Kind::Name { names, .. } => self.names(names).has_code(value).then_some(value),
-            Kind::Among { values, .. } => {
-                (0..values.length() as i64).find(|&code| self.value_of(kind, code) == value)
-            }
-            _ => kind.encode(value),
+            Kind::Number { .. } | Kind::Relative { .. } => kind.encode(value),
+            _ => self.rare_code_of(kind, value),
         }
+    }
+
+    #[inline(never)]
+    fn rare_code_of(&self, kind: Kind, value: i64) -> Option<i64> {
+        let Kind::Among { values, .. } = kind else { return kind.encode(value) };
+        (0..values.length() as i64).find(|&code| self.value_of(kind, code) == value)
     }
 
     /// A value that may have `code`: the caller encodes it to make sure.
     pub(super) fn value_of(&self, kind: Kind, code: i64) -> i64 {
         let Kind::Among { values, .. } = kind else { return kind.decode(code) };
-        let [low, high] = self.record(values.start() + 2 * (code as usize % values.length()));
+        let start = values.start() + 2 * (code as usize % values.length());
+        let [low, high] = self.record(start).map(u32::from_le_bytes);
         i64::from(high) << 32 | i64::from(low)
     }
 
@@ -202,6 +235,7 @@ impl InstructionSet {
         Names::new(&self.words[start as usize..], self.text)
     }
 
+    #[inline(always)]
     pub(super) fn kind(&self, form: Form, operand: usize) -> Kind {
         Kind::from_words(self.record(form.operands().start() + Kind::WORDS * operand))
     }
@@ -214,12 +248,16 @@ impl InstructionSet {
         self.run(form.fields()).map(Field::from_words)
     }
 
-    pub(super) fn rules(&self, form: Form) -> impl Iterator<Item = Rule> + use<> {
+    fn rules(&self, form: Form) -> impl Iterator<Item = Rule> + use<> {
         self.run(form.rules()).map(Rule::from_words)
     }
 
     pub(super) fn text(&self, run: Run) -> &'static str {
-        &self.text[run.start()..][..run.length()]
+        &self.text[run.range()]
+    }
+
+    pub(super) fn text_bytes(&self, run: Run) -> &'static [u8] {
+        &self.text.as_bytes()[run.range()]
     }
 
     pub(super) fn word(&self, index: usize) -> u32 {
@@ -227,22 +265,23 @@ impl InstructionSet {
     }
 
     /// `count` records of `N` words each.
+    #[inline(always)]
     pub(super) fn records<const N: usize>(
         &self,
         start: usize,
         count: usize,
-    ) -> impl Iterator<Item = [u32; N]> + Clone + use<N> {
-        let records = &self.words[start..][..count * N];
-        records.as_chunks().0.iter().map(|record: &[_; N]| record.map(u32::from_le_bytes))
+    ) -> slice::Iter<'static, [Word; N]> {
+        self.words[start..start + count * N].as_chunks().0.iter()
     }
 
-    fn run<const N: usize>(&self, run: Run) -> impl Iterator<Item = [u32; N]> + Clone + use<N> {
+    #[inline(always)]
+    fn run<const N: usize>(&self, run: Run) -> slice::Iter<'static, [Word; N]> {
         self.records(run.start(), run.length())
     }
 
-    fn record<const N: usize>(&self, start: usize) -> [u32; N] {
-        let words = &self.words[start..start + N];
-        core::array::from_fn(|index| u32::from_le_bytes(words[index]))
+    #[inline(always)]
+    fn record<const N: usize>(&self, start: usize) -> &'static [Word; N] {
+        &self.words[start..start + N].as_chunks().0[0]
     }
 }
 

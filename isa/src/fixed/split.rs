@@ -10,7 +10,8 @@ use super::{InstructionSet, Kind};
 #[derive(Default)]
 pub(super) struct Pieces<'a> {
     pub values: [i64; MAX_OPERANDS],
-    /// Empty where the value is known.
+    /// A bit for each operand that has an expression instead.
+    pub unknown: u32,
     pub expressions: [&'a [u8]; MAX_OPERANDS],
     /// An expression that must come out as a number of the form's own.
     pub constant: Option<(&'a [u8], i64)>,
@@ -36,20 +37,29 @@ impl InstructionSet {
         text: &'a [u8],
         pieces: &mut Pieces<'a>,
     ) -> bool {
-        (pieces.constant, pieces.rank, pieces.is_doubtful) = (None, 0, false);
+        (pieces.unknown, pieces.constant, pieces.rank, pieces.is_doubtful) = (0, None, 0, false);
         Splitter { set: self, form, text, pieces }.all().is_some()
     }
 }
 
 impl<'a> Splitter<'a, '_> {
+    #[inline(always)]
     fn all(&mut self) -> Option<()> {
-        let mut syntax = Syntax(self.set.text(self.form.syntax()).as_bytes());
-        while let Some(token) = syntax.next() {
+        let mut syntax = Syntax(self.set.text_bytes(self.form.syntax()));
+        loop {
+            // Nearly all of a syntax is operands with commas between them.
+            while let Some(operand) = syntax.next_operand() {
+                self.operand(operand, syntax.0.first().copied())?;
+                if syntax.next_comma() {
+                    self.eat(b',')?;
+                }
+            }
+            let Some(token) = syntax.next() else { break };
             match token {
                 Token::Byte(b' ') => {}
                 Token::Byte(b'#') => _ = self.eat(b'#'),
                 Token::Byte(byte) => self.eat(byte)?,
-                Token::Operand(operand) => self.operand(operand, syntax.0.first().copied())?,
+                Token::Operand(_) => unreachable!("the loop above takes operands"),
                 Token::Digits(operand) => {
                     let value = self.digits()?;
                     self.record(operand, value);
@@ -78,11 +88,12 @@ impl<'a> Splitter<'a, '_> {
     }
 
     fn record(&mut self, operand: usize, value: i64) {
-        (self.pieces.values[operand], self.pieces.expressions[operand]) = (value, &[]);
+        self.pieces.values[operand] = value;
         self.pieces.rank += 1;
     }
 
     /// `follower` is what the form has next.
+    #[inline(always)]
     fn operand(&mut self, operand: usize, follower: Option<u8>) -> Option<()> {
         self.text = self.text.trim_ascii_start();
         let kind = self.set.kind(self.form, operand);
@@ -99,6 +110,7 @@ impl<'a> Splitter<'a, '_> {
             self.record(operand, float(expression)?.to_bits() as i64);
         } else {
             self.pieces.expressions[operand] = expression;
+            self.pieces.unknown |= 1 << operand;
             self.pieces.rank -= 1;
             self.doubt(expression);
         }
@@ -109,6 +121,7 @@ impl<'a> Splitter<'a, '_> {
         self.pieces.is_doubtful |= expression[0].is_ascii_alphabetic() || expression[0] == b'%';
     }
 
+    #[inline(always)]
     fn expression(&mut self, follower: Option<u8>) -> Option<&'a [u8]> {
         let expression;
         (expression, self.text) = self.text.split_at(expression_length(self.text, follower));
@@ -117,6 +130,7 @@ impl<'a> Splitter<'a, '_> {
     }
 
     /// A register's number, if it is all of its operand. A leading zero would make it octal.
+    #[inline(always)]
     fn whole_number(&mut self) -> Option<i64> {
         let (value, rest) = match *self.text {
             [tens @ b'1'..=b'9', ones @ b'0'..=b'9', ref rest @ ..] => {
@@ -156,14 +170,16 @@ impl<'a> Splitter<'a, '_> {
         Some(self.set.names(names))
     }
 
+    #[inline(never)]
     fn repeat(&mut self, operand: usize, step: u8, kind: usize) -> Option<()> {
         let (names, first) = (self.names_of(kind)?, self.pieces.values[operand]);
-        let is_known = self.pieces.expressions[operand].is_empty();
+        let is_known = self.pieces.unknown >> operand & 1 == 0;
         self.pieces.rank += 1;
         (self.member(names, b"")? == names.after(first, step) && is_known).then_some(())
     }
 
     /// `{v1.4s, v2.4s, v3.4s}` or `{v1.4s-v3.4s}`. One register needs no braces.
+    #[inline(never)]
     fn list(&mut self, operand: usize, count: u8, suffix: &[u8]) -> Option<()> {
         let names = self.names_of(operand)?;
         let has_braces = self.eat(b'{').is_some();
@@ -234,6 +250,7 @@ fn expression_length(text: &[u8], follower: Option<u8>) -> usize {
     let (mut depth, mut last_group) = (0_usize, None);
     let end = text.iter().enumerate().position(|(index, byte)| {
         match byte {
+            b'-'..=b'Z' => {}
             b',' | b']' | b')' if depth == 0 => return true,
             b'(' => {
                 last_group = if depth == 0 { Some(index) } else { last_group };

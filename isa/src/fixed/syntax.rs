@@ -37,6 +37,22 @@ pub(super) enum Token {
 #[derive(Clone, Copy)]
 pub(super) struct Syntax(pub &'static [u8]);
 
+impl Syntax {
+    /// Takes the next token if it is an operand.
+    #[inline(always)]
+    pub(super) fn next_operand(&mut self) -> Option<usize> {
+        let [OPERAND, operand, rest @ ..] = self.0 else { return None };
+        self.0 = rest;
+        Some((*operand).into())
+    }
+
+    /// Takes a comma and its space, if they are next.
+    #[inline(always)]
+    pub(super) fn next_comma(&mut self) -> bool {
+        self.0.strip_prefix(b", ").inspect(|&rest| self.0 = rest).is_some()
+    }
+}
+
 impl Iterator for Syntax {
     type Item = Token;
 

@@ -6,6 +6,7 @@ use crate::{ErrorKind, Integer};
 /// In the place of a form that a method's arguments ask for and the architecture lacks.
 const NO_FORM: u16 = u16::MAX;
 
+#[allow(dead_code, reason = "the Cargo features decide which methods there are")]
 impl<A: Architecture> Assembler<A> {
     #[cold]
     fn refuse_form(&mut self, kind: ErrorKind, form: u16) {
