@@ -107,13 +107,14 @@ fn is_bitmask(bits: u64) -> bool {
 fn register(name: &str) -> Option<Register> {
     let find = |prefixes: &[&str], count| prefixes.iter().find_map(|it| numbered(name, it, count));
     let reg = match name {
+        _ if name == "ffr" || numbered(name, "p", 16).is_some() => return Some(Register::Apart),
         "fp" => FRAME_POINTER,
         "lr" => LINK,
         "sp" => STACK_POINTER,
         "ip0" => PhysReg::general(16),
         "ip1" => PhysReg::general(17),
         _ => (find(&["x", "w", "r", ""], 31).map(PhysReg::general)).or(find(
-            &["v", "q", "d", "s", "h", "b"],
+            &["z", "v", "q", "d", "s", "h", "b"],
             32,
         )
         .map(PhysReg::float))?,
@@ -127,6 +128,7 @@ fn register_name(reg: PhysReg, modifier: Option<char>) -> Option<String> {
         (true, _) if reg == STACK_POINTER => return Some("sp".into()),
         (true, None) => 'x',
         (false, None) => 'v',
+        (false, Some('Z')) => 'z',
         (true, Some(width @ ('w' | 'x')))
         | (false, Some(width @ ('b' | 'h' | 's' | 'd' | 'q'))) => width,
         _ => return None,

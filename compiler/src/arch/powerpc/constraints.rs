@@ -69,6 +69,8 @@ fn register(name: &str) -> Option<Register> {
         "lr" | "ctr" | "xer" | "ca" | "cr0" | "cr1" | "cr5" | "cr6" | "cr7" => {
             return Some(Register::Apart);
         }
+        // The code generator keeps nothing in vector registers, but a caller may from `v20` on.
+        _ if name == "vscr" || numbered(name, "v", 20).is_some() => return Some(Register::Apart),
         "sp" => DIALECT.stack_pointer,
         _ => (numbered(name, "r", 32).or(numbered(name, "", 32)).map(PhysReg::general))
             .or(numbered(name, "f", 32).or(numbered(name, "fr", 32)).map(PhysReg::float))?,

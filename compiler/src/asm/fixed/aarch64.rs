@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use rcc_isa::aarch64::INSTRUCTIONS;
 use rcc_isa::fixed::{Instruction, WIDTH};
 
-use super::{MARK, Operator, absolute, numbered, relative};
+use super::{MARK, Operator, absolute, extensions, numbered, relative};
 use crate::asm::fault::{Parsed, quoted};
 use crate::asm::gnu::{Parser, is_word_byte};
 use crate::asm::machine::Machine;
@@ -105,7 +105,7 @@ fn operator(modifier: Modifier) -> &'static Operator {
 }
 
 fn instruction(p: &mut Parser, mnemonic: &[u8]) -> Parsed<()> {
-    if p.text.eat_word(".req") {
+    if p.text.peek() == b'.' && p.text.eat_word(".req") {
         let name = p.text.name()?;
         let register = replace_aliases(p, name);
         let known = p.state.register_aliases.entry(mnemonic.into()).or_insert((*register).into());
@@ -128,11 +128,15 @@ fn instruction(p: &mut Parser, mnemonic: &[u8]) -> Parsed<()> {
     if let Some(shift) = implied_shift(&operands) {
         operands.to_mut().extend(format!(", lsl #{shift}").bytes());
     }
-    let read = if mnemonic.eq_ignore_ascii_case(b"adrp") { page } else { expression };
+    let read = if mnemonic.eq_ignore_ascii_case(b"adrp") { page } else { operand };
     match super::emit(p, &INSTRUCTIONS, (mnemonic, &operands), read)? {
         Some((instruction, value)) => p.program.fix(WIDTH, field(&instruction), value),
         None => Ok(()),
     }
+}
+
+fn operand(p: &mut Parser, text: &[u8]) -> Parsed<Expr> {
+    super::value(p, text, expression)
 }
 
 /// `[:operator:]expression`
@@ -148,8 +152,8 @@ fn expression(p: &mut Parser) -> Parsed<Expr> {
 }
 
 /// The operand of `adrp`. A number is an address, whose distance only the linker knows.
-fn page(p: &mut Parser) -> Parsed<Expr> {
-    let value = expression(p)?;
+fn page(p: &mut Parser, text: &[u8]) -> Parsed<Expr> {
+    let value = operand(p, text)?;
     Ok(value.constant().map_or(value, |address| p.program.absolute(address)))
 }
 
@@ -190,9 +194,9 @@ fn replace_aliases<'t>(p: &Parser, operands: Cow<'t, [u8]>) -> Cow<'t, [u8]> {
 
 /// The two sides of `ldr register, =value`.
 fn literal_load<'t>(mnemonic: &[u8], operands: &'t [u8]) -> Option<(&'t [u8], &'t [u8])> {
+    let operands = Some(operands).filter(|_| mnemonic.eq_ignore_ascii_case(b"ldr"))?;
     let (register, rest) = operands.split_at(memchr::memchr(b',', operands)? + 1);
-    let value = rest.trim_ascii_start().strip_prefix(b"=")?;
-    mnemonic.eq_ignore_ascii_case(b"ldr").then_some((register, value))
+    Some((register, rest.trim_ascii_start().strip_prefix(b"=")?))
 }
 
 /// `register` has its comma.
@@ -204,7 +208,7 @@ fn load_from_pool(p: &mut Parser, register: &[u8], value: &[u8]) -> Parsed<()> {
     };
     let value = p.fragment(value, |p| p.expression())?;
     let literal = p.program.literal(size, value);
-    super::emit(p, &INSTRUCTIONS, (b"ldr", &[register, b"0"].concat()), expression)?;
+    super::emit(p, &INSTRUCTIONS, (b"ldr", &[register, b"0"].concat()), operand)?;
     p.program.fix(WIDTH, LITERAL, literal)
 }
 
@@ -221,8 +225,9 @@ fn directive(p: &mut Parser, name: &[u8]) -> Option<Parsed<()>> {
             p.expression().and_then(|it| p.program.fix(0, MARK, it.with_modifier(modifier)))
         }
         b"ltorg" | b"pool" => p.emit_pools(),
-        // Every instruction of the tables is always known.
-        b"arch" | b"arch_extension" | b"cpu" => p.ignore_statement(),
+        b"arch" => extensions::arch(p),
+        b"arch_extension" => extensions::arch_extension(p),
+        b"cpu" => extensions::cpu(p),
         _ => return None,
     })
 }

@@ -5,6 +5,7 @@
 //! `:lo12:` or `@ha`.
 
 pub(super) mod aarch64;
+mod extensions;
 pub(super) mod powerpc;
 
 use rcc_isa::ErrorKind;
@@ -73,28 +74,75 @@ const fn relative(kind: u8) -> Field {
 /// No field: the relocation tells the linker what the next instruction is for.
 const MARK: Field = Field::data(0);
 
-/// Finds the form for `operands`, whose expressions `read` parses, and emits it. Returns it with
-/// the expression for its open field, if that is not known yet.
+/// Gives the value of an operand's text.
+type Reader = fn(&mut Parser, &[u8]) -> Parsed<Expr>;
+
+/// Finds the form for `operands` and emits it. Returns it with the expression for its open field,
+/// if that is not known yet.
 fn emit(
     p: &mut Parser,
     set: &'static InstructionSet,
     (mnemonic, operands): (&[u8], &[u8]),
-    read: fn(&mut Parser) -> Parsed<Expr>,
+    read: Reader,
 ) -> Parsed<Option<(Instruction, Expr)>> {
-    let parsed = set.parse(mnemonic, operands, |text| p.fragment(text, read).ok()?.constant());
-    let (instruction, open) = parsed.map_err(|cause| mismatch(set, mnemonic, cause))?;
-    let open = open.map(|text| p.fragment(text, read)).transpose()?;
+    let mut unknown = None;
+    let parsed = set.parse(mnemonic, operands, |text| {
+        let value = read(p, text).ok()?;
+        if value.constant().is_none() {
+            unknown = Some((text, value));
+        }
+        value.constant()
+    });
+    let (instruction, open) = parsed.map_err(|cause| mismatch(set, (mnemonic, operands), cause))?;
+    let open = match (open, unknown) {
+        (None, _) => None,
+        (Some(text), Some((known, value))) if text == known => Some(value),
+        (Some(text), _) => Some(read(p, text)?),
+    };
     p.program.require_alignment(WIDTH as u64);
     p.program.emit(&instruction.bytes())?;
+    if let Some(allowed) = p.state.features {
+        extensions::admit(allowed, &instruction)?;
+    }
     Ok(open.map(|value| (instruction, value)))
 }
 
+/// The value of `text`. Nearly all are short decimal numbers, which need no parser.
+#[inline]
+fn value(p: &mut Parser, text: &[u8], expression: fn(&mut Parser) -> Parsed<Expr>) -> Parsed<Expr> {
+    const MOST_DIGITS: usize = 18;
+    let add =
+        |sum: i64, byte: &u8| byte.is_ascii_digit().then(|| 10 * sum + i64::from(byte - b'0'));
+    let decimal = |digits: &[u8]| match digits {
+        [b'0'] | [b'1'..=b'9', ..] if digits.len() <= MOST_DIGITS => digits.iter().try_fold(0, add),
+        _ => None,
+    };
+    let number = match text {
+        [b'-', digits @ ..] => decimal(digits).map(|number| -number),
+        _ => decimal(text),
+    };
+    number.map_or_else(|| p.fragment(text, expression), |number| Ok(number.into()))
+}
+
 #[cold]
-fn mismatch(set: &'static InstructionSet, mnemonic: &[u8], cause: ErrorKind) -> Fault {
-    let forms: Vec<_> = set.patterns(mnemonic).map(|form| form.to_string()).collect();
+fn mismatch(
+    set: &'static InstructionSet,
+    (mnemonic, operands): (&[u8], &[u8]),
+    cause: ErrorKind,
+) -> Fault {
+    /// A longer list is cut down to the forms whose first operand starts as the text's does.
+    const MANY: usize = 24;
+    let mut forms: Vec<_> = set.patterns(mnemonic).map(|form| form.to_string()).collect();
+    let initial =
+        |text: &[u8]| text.iter().find(|byte| !b" {[".contains(byte)).map(u8::to_ascii_lowercase);
+    let is_alike = |form: &String| initial(&form.as_bytes()[mnemonic.len()..]) == initial(operands);
     match mnemonic {
         [] => "expected an instruction".into(),
         _ if forms.is_empty() => format!("unknown instruction {}", quoted(mnemonic)).into(),
+        _ if forms.len() > MANY && forms.iter().any(is_alike) => {
+            forms.retain(is_alike);
+            Fault::from(cause).with_forms("the forms that begin like it are:", forms)
+        }
         _ => Fault::from(cause).with_forms("its forms are:", forms),
     }
 }

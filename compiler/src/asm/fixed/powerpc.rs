@@ -1,5 +1,7 @@
 //! PowerPC's suffixes, directives and relocations (Power Architecture 32-bit ABI Supplement, 4.13).
 
+use std::borrow::Cow;
+
 use rcc_isa::fixed::{Instruction, WIDTH};
 use rcc_isa::powerpc::INSTRUCTIONS;
 
@@ -113,17 +115,17 @@ fn patch(field: Field, modifier: Modifier, value: i64, bytes: &mut [u8]) -> Pars
 }
 
 fn instruction(p: &mut Parser, word: &[u8]) -> Parsed<()> {
-    let mut mnemonic = word.to_vec();
+    let mut mnemonic = Cow::from(word);
     if let prediction @ (b'+' | b'-') = p.text.peek()
         && p.text.is_within_word()
     {
-        mnemonic.push(prediction);
+        mnemonic.to_mut().push(prediction);
         p.text.advance(1);
     }
-    let mut operands = p.operands().into_owned();
+    let mut operands = p.operands();
     let mark = take_mark(&mut operands).map(|text| p.fragment(&text, expression)).transpose()?;
-    spell_out_mask(p, &mnemonic, &mut operands)?;
-    let open = super::emit(p, &INSTRUCTIONS, (&mnemonic, &operands), expression)?;
+    let read = |p: &mut Parser, text: &[u8]| super::value(p, text, expression);
+    let open = super::emit(p, &INSTRUCTIONS, (&mnemonic, &operands), read)?;
     mark.map_or(Ok(()), |mark| mark_previous(p.program, mark))?;
     let Some((instruction, value)) = open else { return Ok(()) };
     let field = field(&instruction);
@@ -133,7 +135,8 @@ fn instruction(p: &mut Parser, word: &[u8]) -> Parsed<()> {
 /// Any expression, or a bit of the condition register in the form `4*cr7+eq`.
 fn expression(p: &mut Parser) -> Parsed<Expr> {
     let mut ahead = p.text;
-    if ahead.word() == b"4"
+    if ahead.peek() == b'4'
+        && ahead.word() == b"4"
         && ahead.eat(b'*')
         && let Some(field) = numbered(ahead.word(), "cr")
         && ahead.eat(b'+')
@@ -147,36 +150,20 @@ fn expression(p: &mut Parser) -> Parsed<Expr> {
 
 /// Removes what marks a step in reaching a thread-local: the `(x@tlsgd)` after a call's target,
 /// or the operand `x@tls`, which stands for the thread pointer.
-fn take_mark(operands: &mut Vec<u8>) -> Option<Vec<u8>> {
+fn take_mark(operands: &mut Cow<[u8]>) -> Option<Vec<u8>> {
     const THREAD_POINTER: &[u8] = b"2";
+    if !operands.contains(&b'@') {
+        return None;
+    }
     if operands.ends_with(b"@tls") {
         let start = memchr::memrchr(b',', operands)? + 1;
-        return Some(operands.splice(start.., THREAD_POINTER.iter().copied()).collect());
+        return Some(operands.to_mut().splice(start.., THREAD_POINTER.iter().copied()).collect());
     }
     let close = memchr::memchr(b')', operands)?;
     let open = memchr::memrchr(b'(', &operands[..close])?;
     let inner = &operands[open + 1..close];
     let is_mark = (inner.ends_with(b"@tlsgd") || inner.ends_with(b"@tlsld")) && open > 0;
-    is_mark.then(|| operands.drain(open..=close).collect())
-}
-
-/// A rotation may have a mask in place of the numbers of its first and last bits.
-fn spell_out_mask(p: &mut Parser, mnemonic: &[u8], operands: &mut Vec<u8>) -> Parsed<()> {
-    let is_rotation = [b"rlwin", b"rlwim", b"rlwnm"].iter().any(|it| mnemonic.starts_with(*it));
-    let mut commas = memchr::memchr_iter(b',', operands).skip(2);
-    let (true, Some(last), None) = (is_rotation, commas.next(), commas.next()) else {
-        return Ok(());
-    };
-    let mask = p.fragment(&operands[last + 1..], |p| p.constant::<i64>())? as u32;
-    // Bit 0 is the highest, and a run may wrap around.
-    let (starts, ends) = (mask & !mask.rotate_right(1), mask & !mask.rotate_left(1));
-    let (first, last_bit) = match mask {
-        u32::MAX => (0, 31),
-        _ if starts.is_power_of_two() => (starts.leading_zeros(), ends.leading_zeros()),
-        _ => return Err("the mask must be one run of ones".into()),
-    };
-    operands.splice(last.., format!(",{first},{last_bit}").into_bytes());
-    Ok(())
+    is_mark.then(|| operands.to_mut().drain(open..=close).collect())
 }
 
 fn field(instruction: &Instruction) -> Field {
@@ -204,6 +191,6 @@ fn dwarf_register(name: &[u8]) -> Option<DwarfRegister> {
     Some(DwarfRegister(match name {
         b"lr" => 65,
         b"ctr" => 66,
-        _ => after(0, "r").or(after(32, "f")).or(after(68, "cr"))?,
+        _ => after(0, "r").or(after(32, "f")).or(after(68, "cr")).or(after(77, "v"))?,
     }))
 }

@@ -231,13 +231,20 @@ impl<'t> Cursor<'t> {
 
     /// Moves to the end of the statement, past strings and comments.
     pub(in crate::asm) fn skip_statement(&mut self) {
+        const IS_PLAIN: u64 =
+            !(1 << b'\n' | 1 << b'"' | 1 << b'#' | 1 << b'\'' | 1 << b'/' | 1 << b';');
         while !self.at_end() {
             match (self.peek(), self.peek_at(1)) {
                 (b'"', _) => drop(self.string()),
                 (b'\'', _) => drop(self.character_constant()),
                 (b'/', b'*') if self.skip_block_comment() => {}
                 (b'/', b'*') => self.position = self.text.len(),
-                _ => self.position += 1,
+                _ => {
+                    // Of the bytes that may start or end something, none is above a semicolon.
+                    let is_plain = |byte: u8| byte > b';' || IS_PLAIN >> byte & 1 == 1;
+                    let later = self.rest()[1..].iter().take_while(|&&byte| is_plain(byte));
+                    self.position += 1 + later.count();
+                }
             }
         }
     }

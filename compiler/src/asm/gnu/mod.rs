@@ -55,6 +55,8 @@ pub(super) struct State {
     pub(super) code: super::x86_64::Code,
     /// The names that stand for registers.
     pub(super) register_aliases: rustc_hash::FxHashMap<Box<[u8]>, Box<[u8]>>,
+    /// What the processor has, once a directive has said so.
+    pub(super) features: Option<rcc_isa::fixed::Features>,
     pub(super) included: Included,
     pub(super) sections: sections::Sections,
     numbered: symbols::NumberedLabels,
@@ -97,6 +99,8 @@ pub(super) fn read(text: &[u8], origin: Origin, program: &mut Program, state: &m
 /// Reads the text of the `asm` at `loc`.
 pub(super) fn read_asm(text: &[u8], loc: Loc, program: &mut Program, state: &mut State) {
     read(text, Origin::Indirect(loc), program, state);
+    // What one statement says of the processor does not bind another.
+    state.features = None;
     if std::mem::take(&mut state.code) != Default::default() {
         program.report(loc, "an 'asm' must end in .code64, as rcc compiles only that".into());
     }
