@@ -72,6 +72,7 @@ impl<A: Architecture> Assembler<A> {
         }
     }
 
+    #[cold]
     #[inline(never)]
     fn admit_restricted(&mut self, form: u16) {
         let set = A::instructions();

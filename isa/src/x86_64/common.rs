@@ -33,9 +33,10 @@ struct Tables {
     reg: [[Bits; 16]; 2],
     rm: [[Bits; 16]; 2],
     index: [Bits; 16],
-    /// By [`step`].
+    /// By the biased displacement; the last is for all that are greater.
     displacement: [Displacement; 257],
-    /// By whether there is an index, and a kind of displacement plus the base's number.
+    /// By whether there is an index, and a kind of displacement plus the base's number. The bias
+    /// is taken off again here.
     base: [[Bits; 48]; 2],
     /// What moves the displacement to its place.
     factor: [[u64; 48]; 2],
@@ -53,12 +54,8 @@ enum Displacement {
 
 const TABLES: &Tables = &Tables::new();
 
-/// Orders the short displacements, and puts all others after them.
-#[inline(always)]
-const fn step(displacement: i32) -> usize {
-    let step = (displacement as u32).wrapping_add(128);
-    (if step < 256 { step } else { 256 }) as usize
-}
+/// Added to a displacement, it makes the short ones the numbers below 256.
+const BIAS: u64 = 128;
 
 impl Tables {
     const fn new() -> Self {
@@ -71,8 +68,8 @@ impl Tables {
             factor: [[0; 48]; 2],
             len: [[0; 48]; 2],
         };
-        tables.displacement[step(0)] = Displacement::Zero;
-        tables.displacement[step(i32::MAX)] = Displacement::Long;
+        tables.displacement[BIAS as usize] = Displacement::Zero;
+        tables.displacement[256] = Displacement::Long;
         let mut entry = 0;
         while entry < 48 {
             tables.add_base(entry, false);
@@ -93,10 +90,10 @@ impl Tables {
             (_, true) => [SIB, SIB << 3 | base],
             _ => [base, 0],
         };
-        self.base[has_index as usize][entry] =
-            u32::from_le_bytes([rex, 0, mode << 6 | rm, sib]) as Bits;
-        self.factor[has_index as usize][entry] =
-            if has_sib { 1 << (SIB_AT + 8) } else { 1 << SIB_AT };
+        let bits = u32::from_le_bytes([rex, 0, mode << 6 | rm, sib]) as Bits;
+        let factor = if has_sib { 1 << (SIB_AT + 8) } else { 1 << SIB_AT };
+        self.base[has_index as usize][entry] = bits.wrapping_sub(BIAS * factor);
+        self.factor[has_index as usize][entry] = factor;
         self.len[has_index as usize][entry] = 3 + has_sib as u8 + mode * mode;
     }
 }
@@ -122,17 +119,16 @@ fn register(tables: &[[Bits; 16]; 2], is_byte: bool, code: u8) -> Option<Bits> {
 #[inline(always)]
 fn address(address: &Mem) -> Option<(Bits, u8)> {
     let has_index = address.index != NO_INDEX;
-    let index = select_unpredictable(has_index, address.index, 0);
-    if address.traits | address.segment != 0 || address.base | index >= 16 {
+    let index = TABLES.index.get(usize::from(select_unpredictable(has_index, address.index, 0)))?;
+    if address.traits | address.segment != 0 || address.base >= 16 {
         return None;
     }
-    let entry =
-        TABLES.displacement[step(address.displacement)] as usize + usize::from(address.base % 16);
-    let kind = usize::from(has_index);
-    let scaled =
-        TABLES.index[usize::from(index % 16)] | Bits::from(address.scale_log2) << (SIB_AT + 6);
-    let displacement = u64::from(address.displacement as u32) * TABLES.factor[kind][entry];
-    Some((TABLES.base[kind][entry] | scaled | displacement, TABLES.len[kind][entry]))
+    let biased = (i64::from(address.displacement) as u64).wrapping_add(BIAS);
+    let entry = TABLES.displacement[biased.min(256) as usize] as usize + usize::from(address.base);
+    let (kind, scale) = (usize::from(has_index), Bits::from(address.scale_log2) << (SIB_AT + 6));
+    let bits =
+        biased.wrapping_mul(TABLES.factor[kind][entry]).wrapping_add(TABLES.base[kind][entry]);
+    Some((bits | index | scale, TABLES.len[kind][entry]))
 }
 
 #[inline(always)]
