@@ -38,6 +38,10 @@ pub(super) const AARCH64: &[Exception] = &[
     // The rest of SME.
     Mnemonics("addspl addsvl rdsvl smstart smstop"),
     REPEATED_REGISTER,
+    // Printed as `mov`, which llvm-mc keeps for the masks that `movz` and `movn` cannot make.
+    Case("orr of a constant into sp", |it| {
+        it.text.starts_with("orr\tsp, xzr, #") || it.text.starts_with("orr\twsp, wzr, #")
+    }),
     // The architecture has it only for the operations that take a virtual or intermediate address.
     Case("tlbip without an address", |it| {
         let is_one =

@@ -13,7 +13,8 @@ use std::fmt::Write;
 use std::io;
 use std::sync::Mutex;
 
-use rcc_isa::fixed::WIDTH;
+use rcc_isa::ErrorKind;
+use rcc_isa::fixed::{Instruction, WIDTH};
 
 use self::exceptions::{Exception, Finding};
 use self::regions::{Batch, Region};
@@ -81,24 +82,23 @@ impl Check<'_> {
     }
 
     fn sweep(&self, words: &[u32], needed: &Needed) -> io::Result<()> {
-        let texts = self.disassemble(words)?;
+        let (scope, texts) = (self.subject.scope, self.disassemble(words)?);
         self.report.count("swept words", words.len());
         let (mut doubtful, mut own_needed) = (Vec::new(), HashSet::new());
         for (&word, text) in words.iter().zip(&texts) {
             let Some(text) = text else {
                 if let Some(ours) = self.subject.set.decode(self.bytes(word)) {
                     let text = ours.to_string();
-                    match self.subject.scope.exception(&Finding { word, text: &text, error: None })
-                    {
+                    match scope.exception(&Finding { word, text: &text, error: None }) {
                         Some(part) => _ = own_needed.insert(part),
                         None => self.object(&text, format!("only we read {ours:?}")),
                     }
                 }
                 continue;
             };
-            let error = self.subject.parse(text).err();
-            let exception = self.subject.scope.exception(&Finding { word, text, error });
-            match (self.compare_with(text, &self.bytes(word), word), exception) {
+            let parsed = self.subject.parse(text);
+            let exception = scope.exception(&Finding { word, text, error: parsed.err() });
+            match (self.compare_with(parsed, text, &self.bytes(word), word), exception) {
                 (Ok(()), None) => {}
                 (Ok(()), Some(part)) => {
                     self.object(text, format!("`{text}` is known, in spite of `{part}`"));
@@ -116,16 +116,24 @@ impl Check<'_> {
     fn reassemble(&self, doubtful: &[(u32, &str)]) -> io::Result<()> {
         let lines = Vec::from_iter(doubtful.iter().map(|it| it.1));
         for (&(word, text), bytes) in doubtful.iter().zip(self.assemble(&lines)?) {
-            if let Ok(Err(complaint)) = bytes.map(|bytes| self.compare_with(text, &bytes, word)) {
+            let Ok(bytes) = bytes else { continue };
+            if let Err(complaint) = self.compare_with(self.subject.parse(text), text, &bytes, word)
+            {
                 self.object(text, format!("{word:#010x}, `{text}`: {complaint}"));
             }
         }
         Ok(())
     }
 
-    /// Whether `text`, which llvm-mc gives for `word`, leads to `bytes`, and those lead back.
-    fn compare_with(&self, text: &str, bytes: &[u8], word: u32) -> Result<(), String> {
-        let ours = self.subject.parse(text).map_err(|error| error.to_string())?;
+    /// Whether llvm-mc's `text` for `word` has been `parsed` to `bytes`, and those are decoded.
+    fn compare_with(
+        &self,
+        parsed: Result<Instruction, ErrorKind>,
+        text: &str,
+        bytes: &[u8],
+        word: u32,
+    ) -> Result<(), String> {
+        let ours = parsed.map_err(|error| error.to_string())?;
         if ours.bytes() != bytes {
             return Err(format!("it is {bytes:02x?}, not {ours:?}"));
         }

@@ -19,7 +19,8 @@ pub(super) const AARCH64: &[Region] = &[
     Region("1101010100 x 0x xxx xxxx xxxx xxx 11111", 1),
     Region("1101010100 x 0x xxx xxxx xxxx xxx rrrr0", 1),
     Region("1101010100 x 1x xxx xxxx xxxx xxx rrrrr", 1),
-    Region("1101010101 x xx xxx xxxx xxxx xxx E", 32),
+    Region("1101010101 x xx xxx xxxx xxxx xxx rrrr0", 16),
+    Region("1101010101 x 01 xxx xxxx xxxx xxx 11111", 4),
     // Exceptions, and branches to a register.
     Region("11010100 xxx rrrrrrrrrrrrrrrr xxxxx", 1),
     Region("1101011 xxxx E xxxxxx E E", 4),
@@ -27,14 +28,21 @@ pub(super) const AARCH64: &[Region] = &[
     Region("x1x 11010110 E xxxxxx E E", 1),
     Region("x1x 11010110 00001 xxxxxx E E", 1),
     Region("xxx 11010000 E xxxxxx rrrrr xxxxx", 4),
+    // Integers' aliases, which have the zero register, the stack pointer or no shift.
+    Region("xxx 0101x xxx rrrrr xxx 00x E E", 4),
+    Region("xxx 11010100 E xxxxxx E E", 8),
+    Region("xxx 100010 x 000000000000 E E", 1),
+    Region("x01 100100 x xxxxxx xxxxxx 11111 E", 16),
     // Scalar floats: comparisons and constants.
-    Region("00011110 xx1 E xxxxxx E xxrrr", 1),
+    Region("00011110 xx1 E xxxxxx E xxxxx", 4),
     // Prefetches and atomic operations, which have aliases for some registers.
     Region("xx 111000 xx1 rrrrr xxxxxx rrrrr E", 1),
     // SVE: predicates, which leave bits of a register's field free, and forms with one register.
     Region("00100101 xxxxxxxx xxxxxx E E", 16),
     Region("00100101 xxxxxxxx xxxxxx 00000 xxrrr", 4),
     Region("0xx00101 xxxxxxxx xxxxxx 00000 0rrrr", 4),
+    // SVE's counts of all lanes.
+    Region("00000100 xxxx 0000 xxxxxx 11111 rrrrr", 1),
 ];
 
 pub(super) const POWERPC: &[Region] = &[
@@ -47,7 +55,12 @@ pub(super) const POWERPC: &[Region] = &[
     // Those that have an opcode in the place of rA, and the special registers.
     Region("000100 rrrrr xxxxx rrrrr xxxxxxxxxxx", 4),
     Region("111111 rrrrr xxxxx E xxxxxxxxxxx", 16),
-    Region("011111 rrrrr xxxxx xxxxx 01x1x100110", 1),
+    Region("011111 rrrrr xxxxx xxxxx 01xxxx00110", 4),
+    // Conditions, hints and levels in the place of a register.
+    Region("010000 xxxxx xxxxx rrrrrrrrrrrrrr xx", 1),
+    Region("010011 xxxxx xxxxx 00000 x000010000x", 1),
+    Region("011111 xxxxx rrrrr rrrrr xxxxxxxxxxx", 4),
+    Region("010001 00000 00000 0000 xxxxxxx xxxxx", 1),
 ];
 
 /// The words of a region whose numbers start at `first`: each takes one from a run of `stride`.
