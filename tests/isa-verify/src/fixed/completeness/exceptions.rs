@@ -53,7 +53,7 @@ pub(super) const AARCH64: &[Exception] = &[
 pub(super) const POWERPC: &[Exception] = &[
     // VSX and the matrix unit.
     Mnemonics(
-        "xs* xv* xx* dmm* dms* dmx* lxs* lxv* stxs* stxv* mffpr* mtfpr* mfvsr* mtvsrd mtvsrdd \
+        "xs* xv* xx* dmmr dmsetdmrz dmx* lxs* lxv* stxs* stxv* mffpr* mtfpr* mfvsr* mtvsrd mtvsrdd \
          mtvsrwa mtvsrws mtvsrwz",
     ),
     // 64 bits.

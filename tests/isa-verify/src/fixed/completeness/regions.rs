@@ -54,6 +54,8 @@ pub(super) const POWERPC: &[Region] = &[
     Region("111x11 E E E xxxxxxxxxxx", 16),
     // Those that have an opcode in the place of rA, and the special registers.
     Region("000100 rrrrr xxxxx rrrrr xxxxxxxxxxx", 4),
+    Region("011111 rrr00 xxxxx rrr00 xxxxxxxxxxx", 4),
+    Region("011111 E xxxxx 00000 xxxxxxxxxx0", 8),
     Region("111111 rrrrr xxxxx E xxxxxxxxxxx", 16),
     Region("011111 rrrrr xxxxx xxxxx 01xxxx00110", 4),
     // Conditions, hints and levels in the place of a register.
