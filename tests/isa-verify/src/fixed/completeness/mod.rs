@@ -45,7 +45,6 @@ pub(super) static POWERPC: Scope = Scope {
 
 impl Scope {
     /// Whether an exception covers the instruction with these bytes and this text of llvm-mc's.
-    #[allow(dead_code)]
     pub(super) fn leaves_out(&self, bytes: [u8; WIDTH], text: &str) -> bool {
         // To reorder twice is to leave in order.
         let word = u32::from_le_bytes((self.bytes)(u32::from_le_bytes(bytes)));
