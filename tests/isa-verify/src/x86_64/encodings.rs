@@ -60,6 +60,18 @@ pub(super) fn llvm_can_judge(row: &Form, case: &Case) -> bool {
     case.standing != Standing::Shadowed && !is_miscounted && !is_exchanged && !is_unknown
 }
 
+/// llvm-mc's disassembler overlooks a mandatory prefix in 16-bit mode and before REX2, and EVEX's `W`
+/// outside 64-bit mode.
+fn is_misread(row: &Form, case: &Case) -> bool {
+    let encoding = &row.encoding;
+    match encoding.space {
+        Space::Legacy => {
+            encoding.mandatory.is_some() && (case.mode == Mode::Bits16 || case.has_extended())
+        }
+        _ => encoding.w == Some(true) && case.mode != Mode::Bits64,
+    }
+}
+
 /// Appends the bytes of the case's own form, with the gap between a jump and its label.
 fn padded(run: &Run<'_>, case: &Case, out: &mut Vec<u8>) -> Result<(), rcc_isa::ErrorKind> {
     let encoded = run.instruction(case)?.encode()?;
@@ -140,7 +152,8 @@ pub(super) fn check_shadowed(run: &Run<'_>, cases: &[Case]) -> io::Result<()> {
         let encoded =
             checked_bytes(case).map_err(|cause| run.fail(case, cause.to_string())).ok()?;
         // llvm-mc reads a branch's distance, but cannot write it again.
-        (!is_branch(case) && encoded.bytes() != [NOP]).then_some((case, encoded))
+        let is_judged = !is_branch(case) && !is_misread(run.row(case), case);
+        (is_judged && encoded.bytes() != [NOP]).then_some((case, encoded))
     };
     let (cases, encodings): (Vec<&Case>, Vec<_>) =
         cases.iter().filter(is_wanted).filter_map(encode).unzip();

@@ -23,6 +23,8 @@ pub(super) fn check_intel(run: &Run<'_>, cases: &[Case]) -> io::Result<()> {
         let row = run.row(case);
         let has_segment = row.kinds().iter().any(|kind| kind.class() == Some(Class::Segment));
         let is_unknown = has_segment || NOT_IN_LLVM_INTEL.split(' ').any(|name| name == row.name);
+        // It wants the mask of a gather's or scatter's prefetch before the address.
+        let is_unknown = is_unknown || row.name.contains("erpf");
         // It gives `call` a distance of 32 bits in 16-bit mode too.
         let is_unknown = is_unknown || is_branch(case) && case.mode == Mode::Bits16;
         let has_label = is_branch(case) && case.values[0] != Value::Symbol;
