@@ -6,9 +6,8 @@ use rcc_encoder_gen::Tables;
 use rcc_encoder_gen::x86_64::api::{Api, Body, Recipe};
 use rcc_encoder_gen::x86_64::{Table, Tier};
 
-/// All that decides what a call does: which immediates take any type, and the forms that are
-/// tried, each with its word and features for every variant.
-type Meaning = (Vec<bool>, Vec<(Recipe, Vec<(u64, Vec<usize>)>)>);
+/// The forms that a call tries, each with its word and features for every variant.
+type Meaning = Vec<(Recipe, Vec<(u64, Vec<usize>)>)>;
 
 fn calls(table: &Table, tier: Tier) -> BTreeMap<String, Meaning> {
     let api = Api::new(table, tier);
@@ -22,10 +21,9 @@ fn calls(table: &Table, tier: Tier) -> BTreeMap<String, Meaning> {
                 let slots = slots.map(|slot| (slot.word, api.needs[slot.needs].clone()));
                 (candidate.recipe.clone(), slots.collect())
             });
-            let integers = (0..shape.arity).map(|it| shape.takes_any_integer(signature, it));
             let call =
                 format!("{:?} {} {:?} {signature:?}", method.receiver, method.name, method.folds);
-            calls.insert(call, (integers.collect(), forms.collect()));
+            calls.insert(call, forms.collect());
         }
     }
     calls

@@ -476,8 +476,7 @@ fn plan(
             }
         }
     }
-    let all: Vec<_> = columns.keys().copied().collect();
-    let inferred = offered.iter().flat_map(|it| inferred_immediates(it, &all)).collect();
+    let inferred = offered.iter().flat_map(|it| inferred_immediates(it, &offered)).collect();
     let mut slots: Vec<Vec<Slot>> = Vec::new();
     let mut signatures = BTreeMap::new();
     for (signature, columns) in columns.into_iter().filter(|it| offered.contains(it.0)) {
@@ -497,7 +496,10 @@ fn plan(
 }
 
 /// The immediates of `signature` that the operands before them leave no alternative to.
-fn inferred_immediates(signature: &Signature, all: &[&Signature]) -> Vec<(Signature, usize)> {
+fn inferred_immediates(
+    signature: &Signature,
+    all: &BTreeSet<&Signature>,
+) -> Vec<(Signature, usize)> {
     let Signature { types, is_masked } = signature;
     let is_inferred = |&position: &usize| {
         let mut alike = all.iter().filter(|other| {

@@ -168,7 +168,11 @@ pub fn with_second_immediate(
 #[inline]
 pub fn jump(asm: &mut Assembler, name: Name, short: Encoding, near: Encoding, target: Label) {
     if asm.common_jump(short).is_none() {
+        let start = asm.position();
         asm.plain_with_register(name, short, 0, 0);
+        if asm.position() == start {
+            return;
+        }
     }
     asm.link_jump(name, near, target);
 }
