@@ -15,7 +15,7 @@ fn main() {
     asm.add(Gpr::RAX, Gpr::RBX); // error: no width, outside `sized`
     asm.movzx(EAX, memory); // error: 8 or 16 bits
     asm.lea(RAX, RBX); // error: a register has no address
-    asm.push(EAX); // error: no 32-bit push
+    asm.push(AL); // error: no 8-bit push
     asm.addps(YMM0, YMM1); // error: too wide for SSE
     asm.addps(XMM0.mask(K1), XMM1); // error: SSE has no masks
     asm.movs(Precision::Single, XMM0, memory.dword()); // error: the precision gives the width
