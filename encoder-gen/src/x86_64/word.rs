@@ -69,7 +69,7 @@ impl Form {
             encoding.opcode,
             encoding.map | ((encoding.length / 256) as u8) << 4,
             encoding.pp()
-                | u8::from(has_default_flags) * 0x78
+                | if has_default_flags { 0x78 } else { 0 }
                 | u8::from(encoding.w == Some(true)) << 7,
             1,
             (self.disp8_unit().ilog2() | (encoding.element_bits() / 8).ilog2() << 4) as u8,

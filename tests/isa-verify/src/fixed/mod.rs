@@ -4,15 +4,9 @@ mod completeness;
 mod forms;
 mod rows;
 
-mod aarch64 {
-    include!(concat!(env!("OUT_DIR"), "/aarch64_driver.rs"));
-}
-mod powerpc {
-    include!(concat!(env!("OUT_DIR"), "/powerpc_driver.rs"));
-}
-
 use std::io;
 
+use isa_drivers::{aarch64, powerpc};
 use rcc_encoder_gen::fixed::Table;
 use rcc_encoder_gen::llvm_mc::{Assembled, LlvmMc};
 use rcc_isa::fixed::{Architecture, Assembler, Instruction, InstructionSet, WIDTH};

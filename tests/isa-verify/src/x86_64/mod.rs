@@ -1,18 +1,12 @@
 //! The checks of the x86-64 tables.
 
 mod completeness;
-#[cfg(test)]
-mod corrupted;
 mod decoder;
 mod encodings;
 mod iced;
 mod instruction;
 mod rows;
 mod spellings;
-
-mod driver {
-    include!(concat!(env!("OUT_DIR"), "/x86_64_driver.rs"));
-}
 
 use std::io;
 
@@ -32,7 +26,7 @@ struct Run<'a> {
 }
 
 pub fn verify(table: &Table, options: &Options, report: &Report) -> io::Result<()> {
-    let checker = Checker::new(table, driver::drive)?;
+    let checker = Checker::new(table, isa_drivers::x86_64::drive)?;
     let run = Run { checker, report, forms: dynamic::Form::all().collect() };
     let is_selected = |&index: &usize| {
         let form = &table.forms[index];
