@@ -40,6 +40,7 @@ pub trait Architecture {
 
 /// Where a branch goes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Target {
     /// To a place in this code.
     Label(Label),
