@@ -16,6 +16,16 @@ pub(crate) enum Reach {
 }
 
 impl Reach {
+    /// The instructions of a veneer, which its slot follows.
+    fn veneer(self) -> &'static [u8] {
+        match self {
+            Self::Rel32 => &crate::x86_64::VENEER,
+            // `ldr x16, .+8` and `br x16`
+            #[cfg(feature = "aarch64")]
+            Self::Imm26 => &[0x50, 0x00, 0x00, 0x58, 0x00, 0x02, 0x1f, 0xd6],
+        }
+    }
+
     /// What becomes of `word` for a target at `distance` from the branch's end.
     fn aim(self, word: u32, distance: i64) -> Option<u32> {
         let (mask, code) = match self {
@@ -48,12 +58,13 @@ impl PatchPoint {
         self.end
     }
 
-    /// Aims the branch at `target`, however far away. `code` is the vector that `finish` filled, or
-    /// a copy that runs at `base`, and `offset` tells where a label lies in it.
+    /// Aims the branch at `target`, however far away. `code` runs at `base`, and `offset` tells where
+    /// a label lies in it. x86-64's offsets count from the start of the vector that `finish` filled,
+    /// and AArch64's from the start of what it appended, so give that much of the vector.
     ///
     /// # Errors
     ///
-    /// [`ErrorKind::InvalidLabel`] if the point does not lie in `code`, which is then unchanged.
+    /// [`ErrorKind::InvalidLabel`] if no patch point lies there in `code`, which is then unchanged.
     pub fn retarget(
         &self,
         code: &mut [u8],
@@ -61,18 +72,44 @@ impl PatchPoint {
         offset: impl Fn(Label) -> Option<u32>,
         target: Address,
     ) -> Result<(), ErrorKind> {
-        let mut patch = || {
-            let (end, veneer) = (offset(self.end)?, offset(self.veneer)?);
-            let (text, rest) = code.split_at_mut_checked(offset(self.slot)? as usize)?;
-            let (field, slot) =
-                (text.get_mut(..end as usize)?.last_chunk_mut()?, rest.first_chunk_mut()?);
-            let aim = |distance| self.reach.aim(u32::from_le_bytes(*field), distance);
-            let direct = target.0.wrapping_sub(base.0).wrapping_sub(end.into()) as i64;
-            let word = aim(direct).or_else(|| aim(i64::from(veneer) - i64::from(end)))?;
-            *slot = target.0.to_le_bytes();
-            *field = word.to_le_bytes();
-            Some(())
-        };
-        patch().ok_or(ErrorKind::InvalidLabel)
+        let patch = self.patch(code, base, offset, target).ok_or(ErrorKind::InvalidLabel)?;
+        for (at, bytes) in patch.writes() {
+            code[at..][..bytes.len()].copy_from_slice(bytes);
+        }
+        Ok(())
+    }
+
+    pub(crate) fn patch(
+        &self,
+        code: &[u8],
+        base: Address,
+        offset: impl Fn(Label) -> Option<u32>,
+        target: Address,
+    ) -> Option<Patch> {
+        let (end, veneer, slot) = (offset(self.end)?, offset(self.veneer)?, offset(self.slot)?);
+        let (text, _) = code.get(..slot as usize + size_of::<u64>())?.split_last_chunk::<8>()?;
+        if text.get(veneer as usize..)? != self.reach.veneer() {
+            return None;
+        }
+        let (before, field) = text.get(..end as usize)?.split_last_chunk()?;
+        let aim = |distance| self.reach.aim(u32::from_le_bytes(*field), distance);
+        let direct = aim(target.0.wrapping_sub(base.0).wrapping_sub(end.into()) as i64);
+        let word = direct.or_else(|| aim(i64::from(veneer) - i64::from(end)))?;
+        let slot = direct.is_none().then_some((text.len(), target.0.to_le_bytes()));
+        Some(Patch { slot, field: (before.len(), word.to_le_bytes()) })
+    }
+}
+
+/// The bytes that give a patch point a new target, and their offsets.
+pub(crate) struct Patch {
+    slot: Option<(usize, [u8; 8])>,
+    field: (usize, [u8; 4]),
+}
+
+impl Patch {
+    /// The slot comes first, so that the branch never leads through an empty one.
+    pub(crate) fn writes(&self) -> impl Iterator<Item = (usize, &[u8])> {
+        let slot = self.slot.iter().map(|(at, bytes)| (*at, &bytes[..]));
+        slot.chain([(self.field.0, &self.field.1[..])])
     }
 }

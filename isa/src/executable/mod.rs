@@ -86,8 +86,10 @@ pub trait Commit: Source {}
 trait Source {
     fn room(&self) -> Extent;
 
-    /// Finishes the code for `base`, and empties the assembler whatever the outcome.
-    fn drain(&mut self, base: u64, code: &mut Vec<u8>) -> Result<Offsets, Error>;
+    fn base(&mut self) -> &mut Option<u64>;
+
+    /// Finishes the code, and empties the assembler whatever the outcome.
+    fn drain(&mut self, code: &mut Vec<u8>) -> Result<Offsets, Error>;
 }
 
 impl Commit for x86_64::Assembler {}
@@ -97,8 +99,11 @@ impl Source for x86_64::Assembler {
         self.extent()
     }
 
-    fn drain(&mut self, base: u64, code: &mut Vec<u8>) -> Result<Offsets, Error> {
-        self.set_base(base);
+    fn base(&mut self) -> &mut Option<u64> {
+        self.base_mut()
+    }
+
+    fn drain(&mut self, code: &mut Vec<u8>) -> Result<Offsets, Error> {
         let layout = self.finish(code)?;
         match layout.relocations().first() {
             Some(relocation) => Err(Error::Symbol(relocation.offset)),
@@ -116,8 +121,11 @@ impl Source for crate::aarch64::Assembler {
         self.extent()
     }
 
-    fn drain(&mut self, base: u64, code: &mut Vec<u8>) -> Result<Offsets, Error> {
-        self.set_base(base);
+    fn base(&mut self) -> &mut Option<u64> {
+        &mut self.base
+    }
+
+    fn drain(&mut self, code: &mut Vec<u8>) -> Result<Offsets, Error> {
         let outcome = self.finish(code);
         let offsets = Offsets { owner: self.owner, offsets: self.offsets().collect() };
         self.clear();
@@ -156,7 +164,7 @@ struct Piece {
 ///   their frames are described truly if anything unwinds through them.
 /// - No thread runs a piece, or returns to it, after it is freed.
 /// - No other thread runs a piece, or reads its data, during a [`retarget`](Self::retarget) or
-///   [`write`](Self::write) of that piece, as its pages are not executable then. A piece may be
+///   [`write`](Self::write) of that piece, as some of its pages are not executable then. A piece may be
 ///   changed by a function that it calls.
 ///
 /// Other threads may run any other piece at any time, also during a [`commit`](Self::commit).
@@ -188,7 +196,7 @@ impl ExecutableMemory {
     }
 
     /// Finishes the code of `asm` into pages of its own, makes them executable, tells the unwinder
-    /// of `frames`, and gives the code's address. It sets the assembler's base and empties it.
+    /// of `frames`, and gives the code's address. It empties the assembler, whose own base plays no part.
     ///
     /// # Errors
     ///
@@ -197,7 +205,11 @@ impl ExecutableMemory {
         let (room, mut code) = (asm.room(), Vec::new());
         let mut pages = Pages::new(room.size, room.alignment as usize)?;
         let base = pages.address();
-        let offsets = asm.drain(base.0, &mut code)?;
+        // Code that a later `finish` puts elsewhere must not be linked for these pages.
+        let own_base = asm.base().replace(base.0);
+        let offsets = asm.drain(&mut code);
+        *asm.base() = own_base;
+        let offsets = offsets?;
         let tables = unwind_tables(frames, base, &offsets)?;
         // The owners' numbers have gone round, and the earlier piece must not be freed for it.
         if self.pieces.contains_key(&offsets.owner) {
@@ -236,12 +248,10 @@ impl ExecutableMemory {
     /// [`Error::UnknownLabel`], or the system's refusal, after which the piece may not be run.
     pub fn retarget(&mut self, point: PatchPoint, target: Address) -> Result<(), Error> {
         let Piece { pages, offsets, .. } = self.piece(point.end)?;
-        let (base, offset) = (pages.address(), |label| offsets.get(label));
-        let place = |label| offset(label).map(|it| it as usize).ok_or(Error::UnknownLabel);
-        let (end, slot) = (place(point.end)?, place(point.slot)?);
-        let changed = [end - size_of::<u32>()..end, slot..slot + size_of::<u64>()];
-        let outcome = pages.change(&changed, |code| point.retarget(code, base, offset, target))?;
-        outcome.or(Err(Error::UnknownLabel))
+        let base = pages.address();
+        let patch = point.patch(pages.code(), base, |label| offsets.get(label), target);
+        let patch = patch.ok_or(Error::UnknownLabel)?;
+        Ok(patch.writes().try_for_each(|(at, bytes)| pages.write(at, bytes))?)
     }
 
     /// Overwrites committed instructions or data, from `label` on.
@@ -252,13 +262,10 @@ impl ExecutableMemory {
     pub fn write(&mut self, label: Label, bytes: &[u8]) -> Result<(), Error> {
         let Piece { pages, offsets, .. } = self.piece(label)?;
         let start = offsets.get(label).ok_or(Error::UnknownLabel)? as usize;
-        let range = start..start + bytes.len();
-        if range.end > pages.len() {
+        if start + bytes.len() > pages.len() {
             return Err(Error::OutOfBounds);
         }
-        Ok(pages.change(core::slice::from_ref(&range), |code| {
-            code[range.clone()].copy_from_slice(bytes)
-        })?)
+        Ok(pages.write(start, bytes)?)
     }
 
     /// Gives the pages of the piece that `label` belongs to back to the system.

@@ -38,46 +38,50 @@ impl Pages {
         self.code.len()
     }
 
+    pub(super) fn code(&mut self) -> &[u8] {
+        // SAFETY: `code` lies within the allocation, which is always readable.
+        unsafe { core::slice::from_raw_parts(self.at(0), self.len()) }
+    }
+
     /// Writes the code into new pages, and makes them executable.
     pub(super) fn fill(&mut self, code: &[u8]) -> io::Result<()> {
         assert!(code.len() <= self.len(), "an assembler's extent is an upper bound");
         self.code.end = self.code.start + code.len();
-        // SAFETY: new pages are writable.
-        unsafe { self.bytes() }.copy_from_slice(code);
-        self.publish(core::slice::from_ref(&(0..code.len())))
+        let (start, length) = (self.allocation.as_ptr::<u8>(), self.allocation.len());
+        // SAFETY: new pages are writable and this value's alone, and the code fits.
+        unsafe {
+            self.at(0).copy_from_nonoverlapping(code.as_ptr(), code.len());
+            region::protect(start, length, Protection::READ_EXECUTE)?;
+        }
+        self.publish(0, code.len())
     }
 
-    /// Lets `edit` change the code within the ranges `changed`.
-    pub(super) fn change<T>(
-        &mut self,
-        changed: &[Range<usize>],
-        edit: impl FnOnce(&mut [u8]) -> T,
-    ) -> io::Result<T> {
-        self.protect(Protection::READ_WRITE)?;
-        // SAFETY: the pages have just been made writable.
-        let outcome = edit(unsafe { self.bytes() });
-        self.publish(changed).map(|()| outcome)
+    /// Overwrites a part of the code. Only its pages change their protection, which takes time for each.
+    pub(super) fn write(&mut self, offset: usize, bytes: &[u8]) -> io::Result<()> {
+        assert!(offset + bytes.len() <= self.len(), "the caller has checked the range");
+        if bytes.is_empty() {
+            return Ok(());
+        }
+        let start = self.at(offset);
+        // SAFETY: the pages are this value's alone, and whoever runs them has promised not to meanwhile.
+        unsafe {
+            region::protect(start, bytes.len(), Protection::READ_WRITE)?;
+            start.copy_from(bytes.as_ptr(), bytes.len());
+            region::protect(start, bytes.len(), Protection::READ_EXECUTE)?;
+        }
+        self.publish(offset, bytes.len())
     }
 
-    /// # Safety
-    ///
-    /// The pages are writable.
-    unsafe fn bytes(&mut self) -> &mut [u8] {
-        let start = self.allocation.as_mut_ptr::<u8>().wrapping_add(self.code.start);
-        // SAFETY: `code` lies within the allocation, to which no other reference exists.
-        unsafe { core::slice::from_raw_parts_mut(start, self.code.len()) }
+    fn at(&mut self, offset: usize) -> *mut u8 {
+        self.allocation.as_mut_ptr::<u8>().wrapping_add(self.code.start + offset)
     }
 
-    /// Makes the pages executable, and every processor see what has changed.
-    fn publish(&mut self, changed: &[Range<usize>]) -> io::Result<()> {
-        self.protect(Protection::READ_EXECUTE)?;
-        let code = self.allocation.as_ptr::<u8>().wrapping_add(self.code.start);
-        for range in changed {
-            let (start, end) = (code.wrapping_add(range.start), code.wrapping_add(range.end));
-            // SAFETY: the range is readable, and clearing a cache changes no byte.
-            if !unsafe { clear_cache::clear_cache(start, end) } {
-                return Err(io::Error::last_os_error());
-            }
+    /// Makes every processor see the bytes that have changed.
+    fn publish(&mut self, offset: usize, count: usize) -> io::Result<()> {
+        let (start, end) = (self.at(offset).cast_const(), self.at(offset + count).cast_const());
+        // SAFETY: the range is readable, and clearing a cache changes no byte.
+        if !unsafe { clear_cache::clear_cache(start, end) } {
+            return Err(io::Error::last_os_error());
         }
         // Clearing the caches leaves what other cores have already fetched.
         #[cfg(all(target_arch = "aarch64", target_os = "linux"))]
@@ -87,11 +91,5 @@ impl Pages {
             membarrier(MembarrierCommand::PrivateExpeditedSyncCore)?;
         }
         Ok(())
-    }
-
-    fn protect(&mut self, protection: Protection) -> io::Result<()> {
-        let (start, length) = (self.allocation.as_ptr::<u8>(), self.allocation.len());
-        // SAFETY: the pages are this value's alone. Whoever runs them has promised not to meanwhile.
-        Ok(unsafe { region::protect(start, length, protection) }?)
     }
 }

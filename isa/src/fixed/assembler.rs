@@ -149,7 +149,7 @@ impl<A: Architecture> Assembler<A> {
     #[inline]
     pub fn position(&self) -> u32 {
         self.pin();
-        self.size()
+        self.size().wrapping_add(self.shifts.last().map_or(0, |&shift| shift as u32))
     }
 
     /// The number of bytes so far, before any branch is lengthened.

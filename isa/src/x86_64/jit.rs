@@ -131,6 +131,11 @@ impl Assembler {
         }
     }
 
+    #[cfg(all(feature = "executable", unix))]
+    pub(crate) fn base_mut(&mut self) -> &mut Option<u64> {
+        &mut self.links.base
+    }
+
     /// The most that `finish` can append.
     #[cfg_attr(not(all(feature = "executable", unix)), expect(dead_code))]
     pub(crate) fn extent(&self) -> Extent {

@@ -48,6 +48,7 @@ pub use jit::{Destination, Near, Short};
 pub use layout::{FILLER, Layout, pad_with_nops};
 pub use memory::{Absolute, Mem, Ptr, RegMem, Rm, Vsib, XmmMem};
 pub use mode::Mode;
+pub(crate) use reference::VENEER;
 pub use register::{
     Cr, Dfv, Dr, Gpr, Gpr8, Gpr16, Gpr32, Gpr64, Kreg, Mmx, Segment, Size, St, Tmm, Xmm, Ymm, Zmm,
 };

@@ -7,7 +7,7 @@ use super::Layout;
 use crate::{Address, ErrorKind, Label, Symbol};
 
 /// `jmp [rip]`: with the eight bytes after it, a jump that reaches anywhere and changes nothing.
-pub(super) const VENEER: [u8; 6] = [0xFF, 0x25, 0, 0, 0, 0];
+pub(crate) const VENEER: [u8; 6] = [0xFF, 0x25, 0, 0, 0, 0];
 pub(super) const VENEER_LEN: usize = VENEER.len() + size_of::<u64>();
 
 /// What a field stands for. It has 32 bits unless said otherwise, and addends count from its start.

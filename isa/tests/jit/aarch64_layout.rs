@@ -355,3 +355,27 @@ fn a_patch_point_can_be_aimed_near_or_far() {
         image.run(&[], &[jumps[0].0, jumps[1].0, caller, remainder].map(|it| (it, [0; 2])));
     assert_eq!(Vec::from_iter(results.iter().map(|it| it[0])), [11, 22, 23, 3.0_f64.to_bits()]);
 }
+
+#[test]
+fn a_patch_with_offsets_from_another_start_changes_nothing() {
+    let (mut asm, mut code) = (Assembler::new(), vec![0; 8]);
+    asm.set_base(0);
+    let point = asm.patchable_jump(Address(0x100));
+    asm.finish(&mut code).unwrap();
+    let (before, offset) = (code.clone(), |label| asm.offset(label));
+    assert_eq!(point.retarget(&mut code, Address(0), offset, Address(0x208)), Err(InvalidLabel));
+    assert_eq!(code, before);
+    point.retarget(&mut code[8..], Address(8), offset, Address(0x208)).unwrap();
+    assert_eq!(code[8..12], 0x1400_0080_u32.to_le_bytes());
+}
+
+#[test]
+fn the_position_after_finish_allows_for_long_forms() {
+    let (mut asm, mut code) = (Assembler::new(), Vec::new());
+    let end = asm.label();
+    asm.tbz(X0, 0, end);
+    asm.bytes(&[0; 1 << 15]);
+    asm.bind(end);
+    asm.finish(&mut code).unwrap();
+    assert_eq!((asm.position(), code.len()), (32776, 32776));
+}

@@ -193,3 +193,39 @@ fn faulty_code_is_not_committed() {
     assert!(matches!(memory.commit(&mut asm, &[]), Err(Error::Symbol(1))));
     assert_eq!(format!("{memory:?}"), "[]");
 }
+
+#[test]
+fn a_commit_leaves_the_assembler_its_own_base() {
+    let (mut memory, mut asm, mut code) = (ExecutableMemory::new(), Assembler::new(), Vec::new());
+    asm.ret();
+    let function = memory.commit(&mut asm, &[]).unwrap();
+    asm.call(function);
+    asm.finish(&mut code).unwrap();
+    assert_eq!(
+        code,
+        [&[0xE8, 0, 0, 0, 0, 0xFF, 0x25, 0, 0, 0, 0][..], &function.0.to_le_bytes()].concat()
+    );
+
+    let (mut asm, mut code) = (aarch64::Assembler::new(), Vec::new());
+    asm.set_base(0x1000);
+    asm.ret();
+    memory.commit(&mut asm, &[]).unwrap();
+    let here = asm.here();
+    asm.label_address(here);
+    asm.finish(&mut code).unwrap();
+    assert_eq!(code, 0x1000_u64.to_le_bytes());
+}
+
+#[test]
+fn a_write_may_cross_a_page_or_be_empty() {
+    let mut memory = ExecutableMemory::new();
+    let (entry, load) = commit(&mut memory, |asm| {
+        asm.bytes(&[0x90; (1 << 16) - 3]);
+        let load = asm.here();
+        asm.mov(EAX, 1);
+        load
+    });
+    memory.write(load, &[0xB8, 2, 0, 0, 3]).unwrap();
+    memory.write(load, &[]).unwrap();
+    assert_eq!(function(&memory, entry)(), 0x0300_0002);
+}
