@@ -3,7 +3,7 @@
 //! A row that mentions `{column}` stands for one row for each member of the fold that has that
 //! column. This is plain substitution of text, and knows no architecture.
 
-use serde::Deserialize;
+use serde_derive::Deserialize;
 
 use crate::schema::Pairs;
 use crate::source::{Blame, Fault};

@@ -4,8 +4,8 @@ use std::fmt;
 use std::marker::PhantomData;
 
 use ron::extensions::Extensions;
-use serde::Deserialize;
-use serde::de::{Deserializer, MapAccess, Visitor};
+use serde::de::{Deserialize, Deserializer, MapAccess, Visitor};
+use serde_derive::Deserialize;
 
 use crate::source::{Errors, Location, Sources};
 use crate::x86_64;

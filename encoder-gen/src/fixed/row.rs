@@ -1,6 +1,6 @@
 //! A fixed-width table as it is written.
 
-use serde::Deserialize;
+use serde_derive::Deserialize;
 
 use crate::fold::FoldRow;
 use crate::schema::{Pairs, Version};

@@ -8,7 +8,7 @@
 //! A method is always planned from all its forms. A tier only decides which lists of types it
 //! takes, so a call that compiles means the same in every tier.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 
 use super::Table;
 use super::encoding::{Embedded, Masking, ModRm, Space};
@@ -144,7 +144,7 @@ pub struct Shape {
     pub signatures: BTreeMap<Signature, Body>,
     /// The immediates, by signature and position, in whose place nothing else can stand. Rust
     /// infers their type, as in `x.into()`, which it could not if they took every integer.
-    pub inferred: BTreeSet<(Signature, usize)>,
+    pub inferred: Vec<(Signature, usize)>,
 }
 
 impl Shape {
@@ -234,7 +234,7 @@ impl Api {
 type IsOffered<'a> = &'a dyn Fn(&Form) -> bool;
 
 /// The index of `item`, which is added if it is new.
-fn intern<T: Clone + PartialEq>(known: &mut Vec<T>, item: &T) -> usize {
+pub(super) fn intern<T: Clone + PartialEq>(known: &mut Vec<T>, item: &T) -> usize {
     known.iter().position(|other| other == item).unwrap_or_else(|| {
         known.push(item.clone());
         known.len() - 1
@@ -301,9 +301,9 @@ fn gather(table: &Table, is_offered: IsOffered<'_>) -> Vec<Method> {
     let offered = table.forms.iter().filter(|form| is_offered(form)).flat_map(homes);
     let offered: HashSet<_> = offered.map(|(_, name, _)| name).collect();
     let mut methods = BTreeMap::new();
-    let mut forms: Vec<_> = table.forms.iter().enumerate().collect();
-    forms.sort_by_key(|(_, form)| form.is_alias);
-    for (index, form) in forms {
+    let (aliases, forms): (Vec<_>, _) =
+        table.forms.iter().enumerate().partition(|it| it.1.is_alias);
+    for (index, form) in forms.into_iter().chain(aliases) {
         for (receiver, name, members) in homes(form).into_iter().filter(|it| offered.contains(it.1))
         {
             let choose = |variant, &(fold, member): &(usize, usize)| {
@@ -456,7 +456,7 @@ fn plan(
     let members: usize = method.folds.iter().map(|&fold| table.folds[fold].members.len()).product();
     let variants: Vec<_> = (0..members * sizes).map(|it| choices(table, method, it)).collect();
     let mut columns: BTreeMap<&Signature, BTreeMap<_, Vec<Slot>>> = BTreeMap::new();
-    let mut offered = BTreeSet::new();
+    let mut offered = Vec::new();
     for (variant, choices) in variants.iter().enumerate() {
         // A type that only some members take, such as `Ptr<32>` with a precision, is left out.
         let peers = variants.iter().skip(variant % sizes).step_by(sizes);
@@ -472,14 +472,17 @@ fn plan(
                     if sizes > 1 { form.sized_word(entry.prefix) } else { form.word(entry.prefix) };
                 column.or_insert_with(|| vec![Slot::default(); variants.len()])[variant] =
                     Slot { word, needs: intern(needs, &form.needs) };
-                offered.extend(is_offered(form).then_some(signature));
+                offered.extend(
+                    (is_offered(form) && !offered.contains(&signature)).then_some(signature),
+                );
             }
         }
     }
-    let inferred = offered.iter().flat_map(|it| inferred_immediates(it, &offered)).collect();
+    columns.retain(|signature, _| offered.contains(signature));
+    let inferred = columns.keys().flat_map(|it| inferred_immediates(it, &offered)).collect();
     let mut slots: Vec<Vec<Slot>> = Vec::new();
     let mut signatures = BTreeMap::new();
-    for (signature, columns) in columns.into_iter().filter(|it| offered.contains(it.0)) {
+    for (signature, columns) in columns {
         let candidates = columns.into_iter().map(|((_, recipe), column)| Candidate {
             recipe,
             slot: intern(&mut slots, &column),
@@ -496,10 +499,7 @@ fn plan(
 }
 
 /// The immediates of `signature` that the operands before them leave no alternative to.
-fn inferred_immediates(
-    signature: &Signature,
-    all: &BTreeSet<&Signature>,
-) -> Vec<(Signature, usize)> {
+fn inferred_immediates(signature: &Signature, all: &[&Signature]) -> Vec<(Signature, usize)> {
     let Signature { types, is_masked } = signature;
     let is_inferred = |&position: &usize| {
         let mut alike = all.iter().filter(|other| {

@@ -1,12 +1,12 @@
 //! Writes the typed encoder that [`Api`] plans, as Rust.
 
-use std::collections::BTreeSet;
-
 use proc_macro2::{Ident, Literal, TokenStream};
 use quote::{format_ident, quote};
 
 use super::Table;
-use super::api::{Api, Base, Body, Candidate, Method, Receiver, Recipe, Role, Shape, Signature};
+use super::api::{
+    Api, Base, Body, Candidate, Method, Receiver, Recipe, Role, Shape, Signature, intern,
+};
 use super::emit_features::emit_features;
 use super::encoding::Space;
 use super::form::Tier;
@@ -26,8 +26,9 @@ pub enum Home {
 pub fn emit_encoder(table: &Table, tier: Tier, home: Home) -> Vec<TokenStream> {
     let api = Api::new(table, tier);
     let mut items = vec![preamble(home), emit_features(table, &api, home)];
-    let folds: BTreeSet<_> = api.methods.iter().flat_map(|method| &method.folds).collect();
-    items.extend(folds.into_iter().map(|&fold| enumeration(&table.folds[fold])));
+    let is_used = |fold: &usize| api.methods.iter().any(|method| method.folds.contains(fold));
+    items
+        .extend((0..table.folds.len()).filter(is_used).map(|fold| enumeration(&table.folds[fold])));
     items.extend(api.methods.iter().map(|it| method(table, it, &api.shapes[it.shape], home)));
     let traits = api.shapes.iter().map(|(name, shape)| shape_trait(name, shape));
     let integers = ["8", "16", "32", "64", "128", "size"].into_iter();
@@ -190,9 +191,9 @@ fn nested_table(rows: &[TokenStream], extents: &[usize]) -> TokenStream {
 fn documentation(table: &Table, method: &Method) -> Vec<String> {
     let forms = method.entries.iter().map(|entry| (entry.prefix, &table.forms[entry.form]));
     if method.receiver == Receiver::SizedAssembler || !method.folds.is_empty() {
-        let names: BTreeSet<_> = forms.map(|(_, form)| format!("`{}`", form.name)).collect();
-        let names = names.into_iter().collect::<Vec<_>>().join(", ");
-        return vec![format!(" One of the forms of {names}, chosen at run time.")];
+        let mut names = Vec::new();
+        forms.for_each(|(_, form)| _ = intern(&mut names, &form.name.as_str()));
+        return vec![format!(" One of the forms of `{}`, chosen at run time.", names.join("`, `"))];
     }
     let lines = forms.map(|(prefix, form)| {
         let prefix = prefix.map_or(String::new(), |prefix| format!("{} ", prefix.name()));

@@ -1,7 +1,5 @@
 //! Writes what an encoder knows of CPU features: their names, and the test that its methods make.
 
-use std::collections::BTreeMap;
-
 use proc_macro2::{Literal, TokenStream};
 use quote::{format_ident, quote};
 
@@ -45,11 +43,13 @@ fn variant_name(feature: &str) -> String {
 }
 
 fn enumeration(table: &Table) -> TokenStream {
-    let features: BTreeMap<_, _> = table.features.iter().map(|(name, doc)| (name, doc)).collect();
+    let mut features = table.features.clone();
+    features.sort_unstable();
+    features.dedup_by(|later, first| later.0 == first.0);
     let variants: Vec<_> =
-        features.keys().map(|it| format_ident!("{}", variant_name(it))).collect();
+        features.iter().map(|it| format_ident!("{}", variant_name(&it.0))).collect();
     let docs = features.iter().map(|(name, doc)| format!(" `{name}`: {doc}."));
-    let names = features.keys().map(|it| it.as_str()).collect::<Vec<_>>().join(" ");
+    let names = features.iter().map(|it| it.0.as_str()).collect::<Vec<_>>().join(" ");
     quote! {
         /// A CPU feature, for [`Assembler::restrict`](isa::Assembler::restrict).
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

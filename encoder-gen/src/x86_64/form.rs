@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 use std::fmt;
 
-use serde::Deserialize;
+use serde_derive::Deserialize;
 
 use super::effects::{Flags, Implicit};
 use super::encoding::{Embedded, Encoding, Masking, Space};

@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use serde::Deserialize;
+use serde_derive::Deserialize;
 
 use super::effects::list;
 use super::{File, Form, Kind, Mode, Table};
