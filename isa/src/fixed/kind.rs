@@ -88,8 +88,10 @@ impl Kind {
                 (rest == 0 && i64::from(min) <= code && code <= i64::from(max)).then_some(code)
             }
             Self::Number { shift, .. } | Self::Relative { shift, .. } => {
-                let (code, (min, max)) = (value >> shift, self.codes());
-                (code << shift == value && min <= code && code <= max).then_some(code)
+                // Bits below the unit come out on top, so one comparison finds them too.
+                let (min, max) = self.codes();
+                let step = (value.wrapping_sub(min << shift) as u64).rotate_right(shift.into());
+                (step <= (max - min) as u64).then(|| min + step as i64)
             }
             Self::Bitmask { bits, is_inverted } => {
                 encode_bitmask(truncate(value, bits)? ^ inversion(is_inverted, bits), bits)
