@@ -6,7 +6,7 @@ use rcc_encoder_gen::x86_64::check::Depth;
 use rcc_isa::x86_64::Mode;
 use rcc_isa::x86_64::dynamic::{Part, Syntax, decode_in};
 
-use crate::report::Report;
+use super::Run;
 
 /// Bytes that lead to the longer encodings, which uniform ones would seldom reach.
 const LEADS: [&[u8]; 17] = [
@@ -29,10 +29,7 @@ const LEADS: [&[u8]; 17] = [
     &[0xD5],
 ];
 
-/// The features of which iced-x86 lacks instructions. The sweep of the opcode space judges those.
-const UNKNOWN_TO_ICED: [&str; 3] = ["apxf", "usermsr", "padlock-pmm"];
-
-pub(super) fn check_random_bytes(report: &Report, depth: Depth) {
+pub(super) fn check_random_bytes(run: &Run<'_>, depth: Depth) {
     let count = if depth == Depth::Full { 2_000_000 } else { 100_000 };
     let mut rng = Rng::with_seed(0);
     let mut decoded = 0;
@@ -40,27 +37,30 @@ pub(super) fn check_random_bytes(report: &Report, depth: Depth) {
         let leads = (0..rng.usize(..4)).flat_map(|_| LEADS[rng.usize(..LEADS.len())]);
         let mut bytes: Vec<u8> = leads.copied().collect();
         bytes.extend((0..rng.usize(..16)).map(|_| rng.u8(..)));
-        decoded += usize::from(check_bytes(report, *mode, &bytes));
+        decoded += usize::from(check_bytes(run, *mode, &bytes));
     }
-    report.count("random instructions", decoded);
+    run.report.count("random instructions", decoded);
 }
 
 /// Whether `bytes` decode. If so, they must encode to themselves and be as long as iced-x86 says.
-pub(super) fn check_bytes(report: &Report, mode: Mode, bytes: &[u8]) -> bool {
+pub(super) fn check_bytes(run: &Run<'_>, mode: Mode, bytes: &[u8]) -> bool {
     let Ok((instruction, encoded)) = decode_in(mode, bytes) else { return false };
     let theirs =
         Decoder::new(8 * u32::from(mode.address_size().bytes()), bytes, DecoderOptions::NONE)
             .decode();
-    let is_unknown = instruction.features().any(|it| UNKNOWN_TO_ICED.contains(&it));
+    let is_unknown = || {
+        instruction.features().any(|it| it == "apxf")
+            || run.facts.has_twin(&instruction.form().to_string())
+    };
     let is_sound = instruction.encode() == Ok(encoded)
         && bytes.starts_with(encoded.bytes())
-        && (is_unknown
-            || !theirs.is_invalid() && theirs.len() == encoded.span(Part::Immediate).end);
+        && (!theirs.is_invalid() && theirs.len() == encoded.span(Part::Immediate).end
+            || is_unknown());
     let [att, intel] = [Syntax::Att, Syntax::Intel].map(|it| instruction.text(it).to_string());
     if !is_sound {
         let place = format!("decoder in {mode:?}: {}", instruction.form());
         let (ours, code) = (encoded.bytes(), theirs.code());
-        report.fail(
+        run.report.fail(
             &place,
             format!("{place}: {ours:02x?} is `{att}` or `{intel}`, and {code:?} to iced-x86"),
         );

@@ -20,14 +20,15 @@ use crate::report::{Options, Report, in_parallel};
 /// What every check works with.
 struct Run<'a> {
     checker: Checker<'a>,
+    facts: &'a Facts,
     report: &'a Report,
     /// The run-time counterpart of each form in the tables.
     forms: Vec<dynamic::Form>,
 }
 
-pub fn verify(table: &Table, options: &Options, report: &Report) -> io::Result<()> {
+pub fn verify(table: &Table, facts: &Facts, options: &Options, report: &Report) -> io::Result<()> {
     let checker = Checker::new(table, isa_drivers::x86_64::drive)?;
-    let run = Run { checker, report, forms: dynamic::Form::all().collect() };
+    let run = Run { checker, facts, report, forms: dynamic::Form::all().collect() };
     let is_selected = |&index: &usize| {
         let form = &table.forms[index];
         options.selects(&[&form.name, &form.att, "x86_64"], &form.at.path)
@@ -56,7 +57,7 @@ pub fn verify(table: &Table, options: &Options, report: &Report) -> io::Result<(
         Ok(())
     })?;
     if options.filters.is_empty() {
-        decoder::check_random_bytes(report, depth);
+        decoder::check_random_bytes(&run, depth);
         completeness::check(&run, depth)?;
     }
     Ok(())

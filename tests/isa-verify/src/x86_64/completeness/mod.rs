@@ -104,7 +104,7 @@ impl Sweep<'_> {
         let readings = reading::read(llvm, mode, candidates.iter().map(|it| it.bytes()))?;
         report.count("opcodes swept", candidates.len());
         for candidate in candidates {
-            check_bytes(report, mode, &candidate.bytes());
+            check_bytes(self.run, mode, &candidate.bytes());
         }
         let mut seen = HashSet::new();
         let instructions = readings.iter().flatten().filter(|it| !it.mnemonic().is_empty());

@@ -42,6 +42,13 @@ pub struct Facts {
     gaps: Gaps,
 }
 
+impl Facts {
+    /// Whether iced-x86 is known to lack the form that `encoder-gen list` writes as `form`.
+    pub(super) fn has_twin(&self, form: &str) -> bool {
+        self.twins.iter().any(|(pattern, _)| pattern.is_match(form))
+    }
+}
+
 pub struct Rows<'t> {
     table: &'t Table,
     facts: &'t Facts,
