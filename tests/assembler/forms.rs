@@ -32,6 +32,7 @@ pub fn check(mode: Mode, syntax: Syntax) -> Result<(), Failed> {
             _ => "",
         };
         samples.retain(|it| mode == Mode::Bits64 || !starts_with_size_prefix(it));
+        samples.retain(|it| syntax == Syntax::Att || !reads_as_far(it));
         lines.extend(samples.iter().map(|it| format!("{hint}{}", it.text(syntax))));
         twins.extend(samples.iter().map(|it| format!("{hint}{}", it.text(Syntax::Att))));
     }
@@ -49,6 +50,13 @@ fn can_be_judged(form: Form) -> bool {
 fn starts_with_size_prefix(instruction: &Instruction) -> bool {
     let text = instruction.text(Syntax::Att).to_string();
     ["data", "addr"].iter().any(|it| text.starts_with(it))
+}
+
+/// In 16-bit code, GNU as and rcc take `jmp dword ptr [bx]` for a far jump.
+fn reads_as_far(instruction: &Instruction) -> bool {
+    instruction.modifiers().mode == Mode::Bits16
+        && matches!(instruction.form().name(), "jmp" | "call")
+        && matches!(instruction.operands(), [Operand::Mem(_, 32)])
 }
 
 /// Whether llvm-mc 19 counts a one-byte displacement in other units than the manual does.

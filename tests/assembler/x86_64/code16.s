@@ -101,6 +101,9 @@ start:
 	mov	byte ptr es:[di], 1
 	mov	si, offset message
 	jmp	0xffff:0
+	jmp	dword ptr [bx]
+	call	dword ptr [bx]
+	call	word ptr [bx]
 	.att_syntax
 
 # gcc's code for 32 bits: the stack keeps that width.

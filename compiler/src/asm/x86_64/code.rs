@@ -33,6 +33,11 @@ impl Code {
         self.mode != Mode::Bits16
     }
 
+    /// Whether a branch through 32 bits of memory takes them for a segment and an offset.
+    pub(super) fn has_far_dwords(self) -> bool {
+        self.mode == Mode::Bits16 && !self.has_wide_stack
+    }
+
     #[inline]
     pub(super) fn widens(self, mnemonic: &[u8]) -> bool {
         self.has_wide_stack

@@ -1,9 +1,10 @@
 //! Operands in Intel's syntax. An address is a sum of registers and expressions, any part of which
 //! may be in brackets: `dword ptr [rax + 4*rcx + 8]`, `table[0+rax*8]`, `8[rsp]`.
 
-use rcc_isa::x86_64::dynamic::{Address, Mnemonic, Reg, RegClass};
+use rcc_isa::x86_64::dynamic::{Address, Mnemonic, Operand, Reg, RegClass};
 use rcc_isa::x86_64::regs::{ESP, RSP};
 
+use super::request::Wish;
 use super::{Request, att, decorations};
 use crate::asm::fault::Parsed;
 use crate::asm::gnu::{Parser, Precedence};
@@ -35,27 +36,35 @@ struct Sum {
     open_brackets: u32,
 }
 
-/// `far` after the name of a branch changes the mnemonic.
+/// The operand of a branch may make it a far one, and so change the mnemonic.
 pub(super) fn operands(
     p: &mut Parser,
     name: &[u8],
     mnemonic: &mut Mnemonic,
     request: &mut Request,
 ) -> Parsed<()> {
+    let far =
+        |request: &Request| att::default_size(&[b"l", name].concat().to_ascii_lowercase(), request);
     let mut ahead = p.text;
     if ahead.eat_word("far")
         && (ahead.eat_word("ptr") || ahead.peek() == b'[')
-        && let Some(far) = att::default_size(&[b"l", name].concat().to_ascii_lowercase(), request)
+        && let Some(far) = far(request)
     {
         (p.text, *mnemonic) = (ahead, far);
     }
-    let mnemonic = *mnemonic;
     p.list(|p| {
         if p.text.peek() != b'{' {
-            operand(p, mnemonic, request)?;
+            operand(p, *mnemonic, request)?;
         }
         decorations(p, request)
-    })
+    })?;
+    if p.state.code.has_far_dwords()
+        && request.wish == Wish::None
+        && matches!(request.operands(), [Operand::Mem(_, 32)])
+    {
+        *mnemonic = far(request).unwrap_or(*mnemonic);
+    }
+    Ok(())
 }
 
 fn operand(p: &mut Parser, mnemonic: Mnemonic, request: &mut Request) -> Parsed<()> {
