@@ -98,7 +98,7 @@ fn repeats_register(reading: &Reading) -> bool {
 
 fn is_refused_move(reading: &Reading) -> bool {
     let number = |stem| reading.text.split_once(stem)?.1.split(',').next()?.parse::<u8>().ok();
-    matches!(number("%cr"), Some(1 | 5..8 | 9..))
+    matches!(number("%cr"), Some(1 | 5..=7 | 9..))
         || matches!(number("%dr"), Some(8..))
         || reading.mnemonic().starts_with("mov") && reading.text.ends_with(" %cs")
 }
