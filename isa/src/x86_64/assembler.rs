@@ -229,13 +229,14 @@ impl Assembler {
         }
     }
 
-    /// Where the next instruction goes, unless the buffer must grow first. Outside 64-bit mode it
-    /// is never left that long, so the common case need not ask for the mode.
+    /// Where the next instruction goes, and the length to add its own to, unless the buffer must
+    /// grow first. Outside 64-bit mode it always must, so the common case need not ask for the mode.
     #[inline(always)]
-    pub(super) fn room(&mut self) -> Option<&mut Room> {
+    pub(super) fn room(&mut self) -> Option<(&mut Room, &mut usize)> {
         // The narrowing spares a check for overflow; `finish` refuses code long enough to wrap.
         let start = self.position() as usize;
-        self.buffer.get_mut(start..start + size_of::<Room>())?.first_chunk_mut()
+        let room = self.buffer.get_mut(start..start + size_of::<Room>())?.first_chunk_mut()?;
+        Some((room, &mut self.len))
     }
 
     #[inline]
@@ -243,11 +244,6 @@ impl Assembler {
         if self.mode == Mode::Bits64 {
             self.make_room(size_of::<Room>());
         }
-    }
-
-    #[inline(always)]
-    pub(super) fn advance(&mut self, count: usize) {
-        self.len += count;
     }
 
     #[inline(always)]

@@ -199,8 +199,8 @@ impl Assembler {
     /// A jump of two bytes, whose distance is filled in later.
     #[inline(always)]
     pub(super) fn common_jump(&mut self, form: Encoding) -> Option<()> {
-        self.room().filter(|_| form.is_bare(UNCOMMON | legacy::W))?[0] = form.opcode() as u8;
-        self.advance(2);
+        let (room, position) = self.room().filter(|_| form.is_bare(UNCOMMON | legacy::W))?;
+        (*position, room[0]) = (*position + 2, form.opcode() as u8);
         Some(())
     }
 
@@ -214,29 +214,34 @@ impl Assembler {
         len: u8,
         immediate: Option<i64>,
     ) -> Option<()> {
-        let room = self.room()?;
-        let bits = bits | Bits::from(form.rex_w() * (REX / 8 + 1));
-        let rex_len = (bits >> REX.ilog2() & 1) as usize;
-        let modrm_at = if form.is_bare(UNCOMMON) {
-            let bits = bits | Bits::from(opcode as u8) << 8;
+        let is_bare = form.is_bare(UNCOMMON);
+        let (room, position) = self.room().filter(|_| is_bare || !form.is(UNCOMMON))?;
+        let w = Bits::from(form.rex_w() * (REX / 8 + 1));
+        let rex_len = ((bits | w) >> REX.ilog2() & 1) as usize;
+        let mut take = |modrm_at: usize| {
+            let end = modrm_at.wrapping_sub(2).wrapping_add(len.into());
+            *position += end + immediate.map_or(0, |_| form.immediate_len());
+            end
+        };
+        // The position moves first. Inlined copies then end differently, so the optimiser seldom
+        // makes one jump into another to share its end.
+        let end = if is_bare {
+            let end = take(rex_len + 1);
+            let bits = bits | w | Bits::from(opcode as u8) << 8;
             put(room, 0, (bits >> (8 - 8 * rex_len)).to_le_bytes());
-            rex_len + 1
-        } else if form.is(UNCOMMON) {
-            return None;
+            end
         } else {
             let opcode_at = form.prefix_len() + rex_len;
+            let end = take(opcode_at + form.opcode_len());
             put(room, 0, form.prefixes());
-            room[form.prefix_len()] = bits as u8;
+            room[form.prefix_len()] = (bits | w) as u8;
             put(room, opcode_at, opcode.to_le_bytes());
             put(room, opcode_at + form.opcode_len(), (bits >> MODRM_AT).to_le_bytes());
-            opcode_at + form.opcode_len()
+            end
         };
-        let mut end = modrm_at.wrapping_sub(2).wrapping_add(len.into());
         if let Some(value) = immediate {
             put(room, end, value.to_le_bytes());
-            end += form.immediate_len();
         }
-        self.advance(end);
         Some(())
     }
 }
