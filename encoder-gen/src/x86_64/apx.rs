@@ -97,6 +97,8 @@ fn with_new_destination(plain: &Form) -> Option<Form> {
     let destination = Operand { kind, access: Access::Write, field: Field::Vvvv, ..*first };
     let mut form = renamed(plain, |name| format!("{name}_ndd"));
     form.operands[0].access = Access::Read;
+    // Without its `cl`, the text would be the older form's with a slip in the count.
+    form.operands.iter_mut().for_each(|it| it.is_optional &= matches!(it.kind, Kind::Const(_)));
     form.operands.insert(0, destination);
     form.encoding.apx_bits |= NEW_DESTINATION;
     Some(form)

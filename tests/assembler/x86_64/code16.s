@@ -121,6 +121,7 @@ start:
 	jmp	*(%bx)
 	leave
 	ret
+	retf
 	ret	$4
 	retw
 	lcall	$1, $2

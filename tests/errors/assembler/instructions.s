@@ -30,11 +30,14 @@
 	mov	%r8d, %eax		// error: mode
 	mov	here(%rip), %eax	// error: mode
 	mov	0x100000000, %eax	// error: the displacement is out of range
+	jmpl	here			// error: write '*' to jump through memory
 	.code16
+	jmpw	here			// error: write '*' to jump through memory
 	mov	(%ax), %bx		// error: these registers cannot form an address
 	mov	0x10000, %bx		// error: the displacement is out of range
 	addr32 mov (%bx), %ax		// error: the prefix gives the address another size
 	.code64
+	shld	%rcx, %rax, %rbx	// error: the instruction has no form with these operands
 	.intel_syntax noprefix
 	mov	eax, [rax - rbx]	// error: a register can only be added
 	mov	eax, qword ptr [rax]	// error: the instruction has no form with these operands

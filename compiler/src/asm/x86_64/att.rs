@@ -57,8 +57,14 @@ fn operand(p: &mut Parser, mnemonic: Mnemonic, request: &mut Request) -> Parsed<
         if request::is_port(&address, mnemonic) && displacement.constant() == Some(0) {
             return address.base.map_or(Ok(()), |port| request.register(port));
         }
-    } else if !is_indirect && address.segment.is_none() && request.is_branch(mnemonic) {
-        return request.target(displacement);
+    } else if !is_indirect && address.segment.is_none() {
+        if request.is_branch(mnemonic) {
+            return request.target(displacement);
+        } else if request.is_indirect_branch(mnemonic) {
+            return Err(
+                "write '*' to jump through memory, or no suffix to jump to this place".into()
+            );
+        }
     }
     request.memory(address, displacement, 0)
 }

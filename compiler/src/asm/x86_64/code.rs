@@ -5,9 +5,9 @@ use rcc_isa::x86_64::dynamic::{Address, RegClass};
 use rcc_isa::x86_64::{Mem, Mode, Size};
 
 /// The instructions whose size `.code16gcc` makes 32 bits, unless an operand gives another.
-const STACK_USERS: [&str; 12] = [
-    "call", "ret", "lcall", "lret", "push", "pop", "pushf", "popf", "pusha", "popa", "enter",
-    "leave",
+const STACK_USERS: [&str; 13] = [
+    "call", "ret", "lcall", "lret", "retf", "push", "pop", "pushf", "popf", "pusha", "popa",
+    "enter", "leave",
 ];
 
 #[derive(Clone, Copy, Default, PartialEq, Eq)]

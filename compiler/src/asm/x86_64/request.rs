@@ -92,6 +92,13 @@ impl Request {
         mnemonic.forms_in(self.modifiers.mode).take(BRANCH_FORMS).any(has_distance)
     }
 
+    /// Whether it is a near branch through a register or memory, such as `jmpl`.
+    pub(super) fn is_indirect_branch(&self, mnemonic: Mnemonic) -> bool {
+        let first =
+            mnemonic.forms_in(self.modifiers.mode).next().and_then(|it| it.operands().first());
+        first.is_some_and(|it| it.is_indirect && matches!(it.kind, OperandKind::RegMem(..)))
+    }
+
     #[inline]
     pub(super) fn operands(&self) -> &[Operand] {
         &self.operands[..self.count]
