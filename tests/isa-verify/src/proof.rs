@@ -12,7 +12,7 @@ use crate::oracle::{Oracles, Task};
 use crate::report::{Options, Report, in_parallel};
 use crate::{fixed, x86_64};
 
-const FORMS_PER_BATCH: usize = 1024;
+const FORMS_PER_BATCH: usize = 2048;
 /// A run that is not full takes one form in this many.
 const QUICK_STEP: usize = 12;
 
@@ -32,6 +32,16 @@ pub trait Proof: Sync {
     fn behaviour(&self, form: usize) -> String;
 
     fn checks_of_form<'a>(&'a self, form: usize, oracles: &'a Oracles) -> Vec<Check<'a>>;
+
+    /// The fixed bits of a form that is one word, and their mask.
+    fn pattern(&self, _form: usize) -> Option<(u32, u32)> {
+        None
+    }
+
+    /// Whether the sweep of the opcode space holds, of which this takes the words with these patterns.
+    fn sweep_within(&self, _patterns: &[(u32, u32)]) -> io::Result<bool> {
+        Ok(true)
+    }
 
     /// The checks that nothing is missing.
     fn checks_of_whole<'a>(&'a self, oracles: &'a Oracles) -> Vec<Check<'a>>;

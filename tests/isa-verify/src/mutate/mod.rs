@@ -36,7 +36,7 @@ pub fn run(folder: &Path, facts: &Facts, wanted: usize, options: &Options) -> io
         return Err(io::Error::other("no architecture or table has such a name"));
     }
     let (originals, report) = (proof::all(&tables, facts)?, Report::default());
-    let bench = Bench { files: &files, originals: &originals, facts, report: &Report::default() };
+    let bench = Bench::new(&files, &originals, facts);
     let (mut rng, mut seen) = (Rng::with_seed(options.seed), HashSet::new());
     let mut tried = Vec::new();
     let counts = |(_, fate): &&(Mutant, Fate)| matches!(fate, Fate::Caught(_) | Fate::Survived);
@@ -47,7 +47,7 @@ pub fn run(folder: &Path, facts: &Facts, wanted: usize, options: &Options) -> io
             new.ok_or_else(|| io::Error::other("the tables do not have that many mutants"))
         };
         // More than are missing, since some will not count; the surplus is dropped.
-        let mutants = (0..missing + missing.min(MUTANTS_PER_BATCH)).map(|_| draw());
+        let mutants = (0..2 * missing + 8).map(|_| draw());
         let mutants = mutants.collect::<io::Result<Vec<_>>>()?;
         let mut left = missing;
         let fates = try_in_batches(&bench, &mutants)?;

@@ -13,6 +13,7 @@ use super::syntax::{self, Entry, Node, Span};
 const FIXED: [&str; 3] = ["schema", "arch", "doc"];
 /// Half the time, words are borrowed from one of this many places on either side.
 const NEARBY: usize = 4;
+const WORDS_SHOWN: usize = 16;
 
 /// The text of one table.
 pub(super) struct File {
@@ -51,6 +52,20 @@ impl File {
         rows.map(|row| row.span.clone()).find(|row| row.contains(&offset))
     }
 
+    /// The table with `row` for its rows, and without exceptions for Go.
+    pub(super) fn outline(&self, row: &str) -> String {
+        let mut text = self.text.clone();
+        let entries = self.root.entries.iter().flatten().rev();
+        for entry in entries {
+            match self.name_of(entry) {
+                Some("go") => text.replace_range(entry.span.clone(), ""),
+                Some("rows") => text.replace_range(entry.value.span.clone(), &format!("[{}]", row)),
+                _ => {}
+            }
+        }
+        text
+    }
+
     pub(super) fn line_at(&self, offset: usize) -> usize {
         1 + self.text[..offset].matches('\n').count()
     }
@@ -76,7 +91,12 @@ impl Mutant {
     pub(super) fn describe(&self, files: &[File]) -> impl fmt::Display {
         let file = &files[self.file];
         let [old, new] = [&file.text[self.span.clone()], &self.replacement]
-            .map(|text| Vec::from_iter(text.split_whitespace()).join(" "));
+            .map(|text| Vec::from_iter(text.split_whitespace()));
+        // Of a long list, only the words from the first change on.
+        let same = old.iter().zip(&new).take_while(|(a, b)| a == b).count();
+        let start = if old.len() > WORDS_SHOWN { same } else { 0 };
+        let [old, new] =
+            [old, new].map(|it| it[start..it.len().min(start + WORDS_SHOWN)].join(" "));
         let (path, line) = (file.path.display(), file.line_at(self.span.start));
         format!("{path}:{line}: {}: `{old}` becomes `{new}`", self.field)
     }

@@ -4,8 +4,10 @@
 //! check of an ordinary run fails on it, and holds for the same rows without the mutation.
 
 use std::collections::{BTreeSet, HashSet};
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::ops::RangeInclusive;
-use std::path::{Path, PathBuf};
+use std::path::Path;
+use std::sync::OnceLock;
 use std::{fs, io};
 
 use rcc_encoder_gen::Tables;
@@ -31,11 +33,15 @@ pub(super) enum Fate {
 
 /// The unmutated tables, against which mutants are tried.
 pub(super) struct Bench<'a> {
-    pub files: &'a [File],
-    pub originals: &'a [Box<dyn Proof + 'a>],
-    pub facts: &'a Facts,
-    pub report: &'a Report,
+    files: &'a [File],
+    originals: &'a [Box<dyn Proof + 'a>],
+    facts: &'a Facts,
+    /// Those of all forms of each original.
+    behaviours: Vec<OnceLock<Behaviours>>,
 }
+
+/// Forms, each with a hash of what the tables say of it.
+type Behaviours = Vec<(usize, u64)>;
 
 /// Tables with or without a mutation, and the forms in which they differ from their counterpart.
 struct Side<'a> {
@@ -50,6 +56,21 @@ enum Reach {
     FirstForms,
     /// The changed forms, those with their mnemonics or of their rows, and the tables as a whole.
     Relatives,
+}
+
+impl<'a> Bench<'a> {
+    pub(super) fn new(
+        files: &'a [File],
+        originals: &'a [Box<dyn Proof + 'a>],
+        facts: &'a Facts,
+    ) -> Self {
+        Self {
+            files,
+            originals,
+            facts,
+            behaviours: originals.iter().map(|_| OnceLock::new()).collect(),
+        }
+    }
 }
 
 impl Bench<'_> {
@@ -81,6 +102,19 @@ impl Bench<'_> {
                 }
             }
             open.retain(|(index, _)| fates[*index] == Fate::Survived);
+            if reach == Reach::FirstForms {
+                for (index, [original, mutated]) in &open {
+                    let forms = original.forms(reach).into_iter();
+                    let patterns =
+                        Vec::from_iter(forms.filter_map(|it| original.proof.pattern(it)));
+                    if !mutated.proof.sweep_within(&patterns)?
+                        && original.proof.sweep_within(&patterns)?
+                    {
+                        fates[*index] = Fate::Caught(["sweep"].into());
+                    }
+                }
+                open.retain(|(index, _)| fates[*index] == Fate::Survived);
+            }
         }
         for (index, _) in open {
             let folder = self.files[mutants[index].file].path.parent().unwrap_or(Path::new(""));
@@ -94,26 +128,45 @@ impl Bench<'_> {
     /// The tables of the mutant's architecture, unless they are refused.
     fn load(&self, mutant: &Mutant) -> io::Result<Option<Tables>> {
         let (folder, own) = (tempfile::tempdir()?, &self.files[mutant.file]);
-        let copy = folder.path().join(own.path.file_name().unwrap_or_default());
-        fs::write(&copy, mutant.text(self.files))?;
-        let files = self.files.iter().filter(|file| file.arch == own.arch);
-        let paths: Vec<&PathBuf> =
-            files.map(|file| if file.path == own.path { &copy } else { &file.path }).collect();
-        Ok(Tables::load(&paths).ok())
+        let files = || self.files.iter().filter(|file| file.arch == own.arch);
+        let copy = |file: &File| folder.path().join(file.path.file_name().unwrap_or_default());
+        let text = mutant.text(self.files);
+        // Most mutants are refused, and a row on its own shows that much sooner.
+        if let Some(row) = own.row_at(mutant.span.start) {
+            files().try_for_each(|file| fs::write(copy(file), file.outline("")))?;
+            let loads = |row: &str| {
+                fs::write(copy(own), own.outline(row)).map(|()| Tables::load(&[&folder]).is_ok())
+            };
+            let end = row.end + text.len() - own.text.len();
+            if !loads(&text[row.start..end])? && loads(&own.text[row])? {
+                return Ok(None);
+            }
+        }
+        fs::write(copy(own), text)?;
+        let paths =
+            files().map(|file| if file.path == own.path { copy(own) } else { file.path.clone() });
+        Ok(Tables::load(&Vec::from_iter(paths)).ok())
     }
 
     /// The original side and the mutated one.
     fn compare<'a>(&'a self, mutant: &Mutant, mutated: &'a dyn Proof) -> [Side<'a>; 2] {
         let file = &self.files[mutant.file];
-        let original = self.originals.iter().find(|it| it.arch() == file.arch);
-        let original = original.expect("each table has an architecture").as_ref();
+        let at = self.originals.iter().position(|it| it.arch() == file.arch);
+        let at = at.expect("each table has an architecture");
+        let original = self.originals[at].as_ref();
         let lines = |text: &str| text.matches('\n').count();
         let (removed, added) = (lines(&file.text[mutant.span.clone()]), lines(&mutant.replacement));
         let row = file.row_at(mutant.span.start);
         let row = row.map(|row| (file.line_at(row.start), file.line_at(row.end)));
         let sides = [(original, removed), (mutated, added)].map(|(proof, own)| {
             let lines = row.map(|(first, last)| first..=last + own - removed);
-            behaviours(proof, &file.path, lines)
+            let is_whole_original = row.is_none() && std::ptr::addr_eq(proof, original);
+            match is_whole_original {
+                true => {
+                    self.behaviours[at].get_or_init(|| behaviours(proof, &file.path, None)).clone()
+                }
+                false => behaviours(proof, &file.path, lines),
+            }
         });
         let changed = [0, 1].map(|side| {
             let others: HashSet<_> = sides[1 - side].iter().map(|(_, it)| it).collect();
@@ -160,7 +213,9 @@ impl Bench<'_> {
             }
             failed.push(BTreeSet::new());
         }
-        for ((side, name), verdict) in owners.into_iter().zip(oracles.run(tasks, self.report)?) {
+        for ((side, name), verdict) in
+            owners.into_iter().zip(oracles.run(tasks, &Report::default())?)
+        {
             failed[side].extend(verdict.is_err().then_some(name));
         }
         Ok(failed)
@@ -184,14 +239,11 @@ fn row_of(proof: &dyn Proof, form: usize) -> (Option<&std::ffi::OsStr>, usize) {
 }
 
 /// What the tables say of the forms in these lines of a table, or else of all forms.
-fn behaviours(
-    proof: &dyn Proof,
-    table: &Path,
-    lines: Option<RangeInclusive<usize>>,
-) -> Vec<(usize, String)> {
+fn behaviours(proof: &dyn Proof, table: &Path, lines: Option<RangeInclusive<usize>>) -> Behaviours {
     let is_within = |&form: &usize| {
         let (name, line) = row_of(proof, form);
         lines.as_ref().is_none_or(|lines| lines.contains(&line) && name == table.file_name())
     };
-    (0..proof.form_count()).filter(is_within).map(|form| (form, proof.behaviour(form))).collect()
+    let hash = |form| BuildHasherDefault::<DefaultHasher>::new().hash_one(proof.behaviour(form));
+    (0..proof.form_count()).filter(is_within).map(|form| (form, hash(form))).collect()
 }

@@ -7,7 +7,7 @@ use super::{Answer, blamed_lines, failure, output_of};
 
 /// It finds mistakes in stages, and lists no code while there are any; so those lines are left out
 /// of the next run.
-pub(super) fn assemble(lines: &[&str]) -> io::Result<Vec<Answer>> {
+pub(super) fn assemble(lines: &[&str], read: fn(&str) -> Vec<u8>) -> io::Result<Vec<Answer>> {
     let folder = tempfile::tempdir()?;
     let mut answers: Vec<Answer> = vec![Ok(Vec::new()); lines.len()];
     loop {
@@ -23,7 +23,7 @@ pub(super) fn assemble(lines: &[&str]) -> io::Result<Vec<Answer>> {
         let listing = [&output.stdout[..], b"\n", &output.stderr].concat();
         let listing = String::from_utf8_lossy(&listing);
         if output.status.success() {
-            read_listing(&listing, &mut answers);
+            read_listing(&listing, read, &mut answers);
             return Ok(answers);
         }
         let mut has_progressed = false;
@@ -40,19 +40,30 @@ pub(super) fn assemble(lines: &[&str]) -> io::Result<Vec<Answer>> {
     }
 }
 
-/// A function's name starts a line, and its bytes follow as `\t0x0000 48 01 c3   H..`.
-fn read_listing(listing: &str, answers: &mut [Answer]) {
+/// A function's name starts a line, and what follows is indented.
+fn read_listing(listing: &str, read: fn(&str) -> Vec<u8>, answers: &mut [Answer]) {
     let mut function = None;
     for line in listing.lines() {
-        if let Some(dump) = line.strip_prefix("\t0x") {
-            let bytes = dump.split("  ").next().unwrap_or("").split(' ').skip(1);
-            let bytes = bytes.take_while(|byte| byte.len() == 2);
-            if let Some(Ok(code)) = function.and_then(|index: usize| answers.get_mut(index)) {
-                code.extend(bytes.filter_map(|byte| u8::from_str_radix(byte, 16).ok()));
+        if let Some(line) = line.strip_prefix("\t0x") {
+            if let Some(Ok(answer)) = function.and_then(|index: usize| answers.get_mut(index)) {
+                answer.extend(read(line));
             }
         } else if !line.starts_with('\t') {
             function =
                 line.split_once(" STEXT").and_then(|it| it.0.strip_prefix('f')?.parse().ok());
         }
     }
+}
+
+/// Reads `0000 48 01 c3   H..`.
+pub(super) fn bytes(line: &str) -> Vec<u8> {
+    let bytes = line.split("  ").next().unwrap_or("").split(' ').skip(1);
+    let bytes = bytes.take_while(|byte| byte.len() == 2);
+    bytes.filter_map(|byte| u8::from_str_radix(byte, 16).ok()).collect()
+}
+
+/// Reads `0000 00000 (lines.s:1)\tADDQ\tAX, BX`, unless that is a directive.
+pub(super) fn mnemonic(line: &str) -> Vec<u8> {
+    let name = line.split_once(")\t").and_then(|(_, rest)| rest.split('\t').next());
+    name.filter(|name| !matches!(*name, "TEXT" | "FUNCDATA" | "PCDATA")).unwrap_or("").into()
 }

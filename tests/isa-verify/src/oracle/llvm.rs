@@ -11,13 +11,13 @@ use super::{Answer, blamed_lines, failure};
 /// An `enter` that no question has, and a part of its text in any mode and either syntax.
 const SEPARATOR: (&str, &str) = ("[0xc8 0x5a 0x65 0x5a]\n", "25946, ");
 
-fn program() -> io::Result<&'static LlvmMc> {
+pub fn llvm_mc() -> io::Result<&'static LlvmMc> {
     static FOUND: LazyLock<io::Result<LlvmMc>> = LazyLock::new(LlvmMc::find);
     FOUND.as_ref().map_err(|error| io::Error::other(error.to_string()))
 }
 
 pub(super) fn assemble(arguments: &[String], lines: &[&str]) -> io::Result<Vec<Answer>> {
-    program()?.assemble_each(&Vec::from_iter(arguments.iter().map(String::as_str)), lines)
+    llvm_mc()?.assemble_each(&Vec::from_iter(arguments.iter().map(String::as_str)), lines)
 }
 
 /// On x86 the bytes of a question may be read as several instructions, which `; ` then joins.
@@ -27,7 +27,7 @@ pub(super) fn disassemble(arguments: &[String], questions: &[&str]) -> io::Resul
     // Brackets make it give a line up at its first failure.
     let input: String = questions.iter().map(|bytes| format!("[{bytes}]\n{separator}")).collect();
     let arguments: Vec<_> = arguments.iter().map(String::as_str).chain(["--disassemble"]).collect();
-    let output = program()?.run(&arguments, &input)?;
+    let output = llvm_mc()?.run(&arguments, &input)?;
     if output.status.code().is_none() {
         return Err(failure("llvm-mc", &output));
     }

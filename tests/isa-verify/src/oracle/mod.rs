@@ -18,6 +18,7 @@ use std::rc::Rc;
 use std::task::{Context, Poll, Waker};
 
 pub use gcc::{Prototype, declarations, own_definitions};
+pub use llvm::llvm_mc;
 
 use crate::report::Report;
 
@@ -34,6 +35,8 @@ pub enum Tool {
     GnuDisassembler(&'static str, &'static [&'static str]),
     /// Go's assembler: from a line to its bytes.
     GoAssembler,
+    /// The same: from a line to the mnemonic in its listing.
+    GoPrinter,
     /// gcc: from a function called `PROBE` to its instructions, one to a line.
     Compiler,
 }
@@ -60,7 +63,8 @@ impl Tool {
             Self::LlvmDisassembler(arguments) => llvm::disassemble(arguments, questions),
             Self::GnuAssembler(target, arguments) => gnu::assemble(target, arguments, questions),
             Self::GnuDisassembler(target, options) => gnu::disassemble(target, options, questions),
-            Self::GoAssembler => go::assemble(questions),
+            Self::GoAssembler => go::assemble(questions, go::bytes),
+            Self::GoPrinter => go::assemble(questions, go::mnemonic),
             Self::Compiler => gcc::compile(questions),
         }
     }
@@ -69,7 +73,7 @@ impl Tool {
         match self {
             Self::LlvmAssembler(_) | Self::LlvmDisassembler(_) => "answers of llvm-mc",
             Self::GnuAssembler(..) | Self::GnuDisassembler(..) => "of GNU binutils",
-            Self::GoAssembler => "of Go",
+            Self::GoAssembler | Self::GoPrinter => "of Go",
             Self::Compiler => "of gcc",
         }
     }

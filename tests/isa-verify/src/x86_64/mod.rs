@@ -3,7 +3,6 @@
 mod completeness;
 mod decoder;
 mod encodings;
-mod iced;
 mod instruction;
 mod rows;
 mod spellings;
@@ -43,16 +42,12 @@ pub fn verify(table: &Table, facts: &Facts, options: &Options, report: &Report) 
             .into_iter()
             .try_for_each(|it| encodings::check(&run, &run.cases(forms, it, depth_in(it))))
     })?;
-    in_parallel("x86-64 text and effects", &Vec::from_iter(forms.chunks(1024)), |forms| {
+    in_parallel("x86-64 text", &Vec::from_iter(forms.chunks(1024)), |forms| {
         for mode in Mode::ALL {
             let cases = run.cases(forms, mode, Depth::Quick);
             encodings::check_shadowed(&run, &cases)?;
             spellings::check_intel(&run, &cases)?;
             spellings::check_other_names(&run, &cases)?;
-            if mode == Mode::Bits64 {
-                let is_known = |it: &Case| !it.has_extended() && !run.row(it).encoding.is_apx;
-                iced::check(&run, &Vec::from_iter(cases.into_iter().filter(is_known)));
-            }
         }
         Ok(())
     })?;

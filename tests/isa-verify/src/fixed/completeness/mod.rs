@@ -4,6 +4,7 @@
 //! unless an exception says why. The words owe nothing to the tables, so a missing row hides nothing.
 
 mod exceptions;
+mod part;
 mod regions;
 #[cfg(test)]
 mod tests;

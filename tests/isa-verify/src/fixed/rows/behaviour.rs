@@ -3,7 +3,7 @@
 //! Left out is what only the documentation shows: the names of operands and of kinds, and the order
 //! of rules and of spellings that are not printed.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 
 use rcc_encoder_gen::fixed::{Form, Kind, Method, NameSet, Parameter, Role};
@@ -38,13 +38,12 @@ impl Rows<'_> {
     }
 
     fn hash(&self, set: &NameSet) -> u64 {
-        let mut codes = BTreeSet::new();
+        let mut printed = BTreeMap::new();
         let names = set.names.iter().map(|name| {
-            (name.code, codes.insert(name.code), &name.spelling, self.feature_names(&name.needs))
+            let first = *printed.entry(name.code).or_insert(&name.spelling);
+            (name.code, first, &name.spelling, self.feature_names(&name.needs))
         });
-        let mut names = Vec::from_iter(names);
-        names.sort();
-        names.dedup_by(|a, b| (a.0, a.2) == (b.0, b.2));
+        let names = BTreeSet::from_iter(names);
         BuildHasherDefault::<DefaultHasher>::new().hash_one((names, set.accepts_number))
     }
 

@@ -7,6 +7,7 @@ mod behaviour;
 mod naming;
 mod needs;
 mod reading;
+mod role;
 mod samples;
 mod texts;
 
@@ -22,8 +23,9 @@ use serde::Deserialize;
 use super::{SUBJECTS, Subject, interpret};
 use crate::facts::{Gaps, Pattern};
 use crate::names::Glossary;
-use crate::oracle::{Answer, Oracles, Tool};
+use crate::oracle::{Answer, Oracles, Tool, llvm_mc};
 use crate::proof::{Check, Proof};
+use crate::report::{Options, Report};
 
 /// `facts/ARCH.ron`, where each field is explained.
 #[derive(Deserialize)]
@@ -32,6 +34,8 @@ pub struct Facts {
     glossary: Glossary,
     types: BTreeMap<String, Pattern>,
     letters: BTreeMap<String, Pattern>,
+    enums: crate::facts::Words,
+    cargo: BTreeMap<String, Pattern>,
     rewrites: Vec<(Pattern, Vec<String>)>,
     kindred: Vec<crate::facts::Words>,
     relocations: Vec<String>,
@@ -80,10 +84,13 @@ pub struct Rows<'t> {
     facts: &'t Facts,
     /// For each form, the methods that lead to it, each with the members that it must be given.
     calls: Vec<Vec<(usize, Vec<usize>)>>,
+    /// The forms whose role is `Instruction`.
+    instructions: Vec<usize>,
     /// For each set of names, the first form that has it, with which all of them are tried.
     first_users: Vec<Option<usize>>,
     /// For each set of names, a hash of all that it says.
     set_hashes: OnceLock<Vec<u64>>,
+    witnesses: OnceLock<Vec<needs::Witness>>,
 }
 
 /// One form under examination.
@@ -111,6 +118,9 @@ impl<'t> Rows<'t> {
         for (index, form) in forms {
             name_sets(form).for_each(|(_, set)| _ = first_users[set].get_or_insert(index));
         }
+        let instructions = 0..table.forms.len();
+        let instructions =
+            instructions.filter(|&it| table.forms[it].role == Role::Instruction).collect();
         let (set, tools) = (interpret(table), Tools::of(subject));
         let subject = Subject { set, ..*subject };
         Ok(Self {
@@ -120,8 +130,10 @@ impl<'t> Rows<'t> {
             tools,
             facts,
             calls,
+            instructions,
             first_users,
             set_hashes: OnceLock::new(),
+            witnesses: OnceLock::new(),
         })
     }
 }
@@ -162,8 +174,20 @@ impl Proof for Rows<'_> {
             ("operand names", Box::pin(case.check_operand_names())),
             ("relocations", Box::pin(case.check_relocations())),
             ("features", Box::pin(case.check_features())),
+            ("role", Box::pin(async move { case.check_role() })),
             ("names", Box::pin(async move { case.check_names() })),
         ]
+    }
+
+    fn pattern(&self, form: usize) -> Option<(u32, u32)> {
+        Some((self.table.forms[form].bits, self.table.forms[form].mask))
+    }
+
+    fn sweep_within(&self, patterns: &[(u32, u32)]) -> io::Result<bool> {
+        let (Self { subject, table, .. }, report) = (self, &Report::default());
+        let (llvm, options) = (llvm_mc()?, &Options::default());
+        super::Check { subject, table, llvm, options, report }.sweep_within(patterns)?;
+        Ok(!report.has_failed())
     }
 
     fn checks_of_whole<'a>(&'a self, _: &'a Oracles) -> Vec<Check<'a>> {

@@ -2,7 +2,7 @@
 //!
 //! They are compared with the form's text, which the other checks have the oracles vouch for.
 
-use rcc_encoder_gen::fixed::{Method, NameSet, Parameter, Role};
+use rcc_encoder_gen::fixed::{Method, NameSet, Parameter};
 
 use super::{Case, name_sets};
 use crate::names::Member;
@@ -14,7 +14,16 @@ impl Case<'_> {
         let (table, facts, calls) =
             (self.rows.table, self.rows.facts, &self.rows.calls[self.index]);
         let text = self.sample()?.text();
-        if calls.is_empty() && self.form.role == Role::Instruction {
+        // The variants of a row without their optional operands need no method.
+        let is_variant = || {
+            let mut later = (self.index..table.forms.len())
+                .take_while(|&it| table.forms[it].at == self.form.at);
+            later.any(|it| {
+                table.forms[it].operands.len() > self.form.operands.len()
+                    && !self.rows.calls[it].is_empty()
+            })
+        };
+        if calls.is_empty() && !self.form.is_input_only() && !is_variant() {
             facts.gaps.object("no method", format!("`{text}`"))?;
         }
         for (method, members) in calls {
@@ -30,6 +39,21 @@ impl Case<'_> {
             }
             facts.glossary.check_method(&words, &Vec::from_iter(members), &text)?;
             self.check_choices(method)?;
+            for name in method.folds.iter().map(|&fold| &table.folds[fold].name) {
+                require!(
+                    facts.enums.has(name),
+                    "`{}` takes `{name}`, which is not among the facts' `enums`",
+                    method.name
+                );
+            }
+            let table_name = self.form.at.path.file_name().unwrap_or_default().to_string_lossy();
+            let expected = facts.cargo.iter().find(|it| it.1.is_match(&table_name)).map(|it| it.0);
+            require!(
+                method.cargo.as_ref() == expected,
+                "`{}` is behind {:?}, not {expected:?}",
+                method.name,
+                method.cargo
+            );
             name_sets(self.form).try_for_each(|(_, set)| self.check_type(&table.name_sets[set]))?;
         }
         Ok(())

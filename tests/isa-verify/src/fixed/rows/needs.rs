@@ -2,13 +2,18 @@
 
 use std::collections::BTreeSet;
 
-use rcc_encoder_gen::fixed::Role;
-
 use super::{Case, name_sets};
 use crate::oracle::{Tool, Verdict};
 
 /// The features that llvm-mc has unless it is told otherwise.
 const USUAL: [&str; 2] = ["fp-armv8", "neon"];
+
+/// A text that needs one feature and no other.
+pub(super) struct Witness {
+    feature: usize,
+    form: usize,
+    text: String,
+}
 
 impl Case<'_> {
     pub(super) async fn check_features(self) -> Verdict {
@@ -61,7 +66,9 @@ impl Case<'_> {
         }
         // To llvm-mc, not every extension implies the unit that it extends.
         let is_usual = |feature: &&usize| USUAL.contains(&name(**feature).as_str());
-        let has_extension = !needs.iter().all(|it| is_usual(&it));
+        let has_unit = |(_, set): (usize, usize)| table.name_sets[set].ty.as_deref() == Some("Fpr");
+        let has_extension =
+            !needs.iter().all(|it| is_usual(&it)) && name_sets(self.form).any(has_unit);
         for &feature in needs.iter().filter(|it| !(has_extension && is_usual(it))) {
             let mut fewer = table.implied_by(needs);
             fewer.retain(|&other| !table.implied_by(&[other]).contains(&feature));
@@ -74,45 +81,59 @@ impl Case<'_> {
         if complaints.is_empty() { Ok(()) } else { Err(complaints.join("; ")) }
     }
 
-    /// The first form that needs just one feature answers for what that implies: with it, the first
-    /// form of each other feature must assemble if, and only if, that is implied.
+    /// The form that witnesses a feature answers for what that implies: with it, the witness of each
+    /// other feature must assemble if, and only if, that is implied.
     async fn check_implied(self) -> Verdict {
         let table = self.rows.table;
-        let first_of = |feature: usize| {
-            let mut forms = table.forms.iter();
-            forms.position(|form| form.needs == [feature] && form.role == Role::Instruction)
-        };
-        let [own] = self.form.needs[..] else { return Ok(()) };
-        if first_of(own) != Some(self.index) {
-            return Ok(());
-        }
-        let witnesses = (0..table.features.len()).filter_map(|feature| {
-            let index = first_of(feature)?;
-            let (text, needs) =
-                Case { index, form: &table.forms[index], ..self }.text_and_needs().ok()?;
-            (needs == [feature]).then_some((feature, text))
-        });
-        let (features, texts): (Vec<_>, Vec<_>) = witnesses.unzip();
-        let answers = self.assemble(&self.assembler_with(&[own]), &texts).await;
-        let implied = table.implied_by(&[own]);
-        for (feature, answer) in features.into_iter().zip(answers) {
-            if answer.is_ok() != implied.contains(&feature) {
-                let [own, other] = [own, feature].map(|it| &table.features[it].name);
-                let verb = if answer.is_ok() { "implies" } else { "does not imply" };
-                self.rows
-                    .facts
-                    .gaps
-                    .object("implied", format!("to llvm-mc {own} {verb} {other}"))?;
+        let witnesses = self.rows.witnesses.get_or_init(|| self.witnesses());
+        let texts = Vec::from_iter(witnesses.iter().map(|it| it.text.clone()));
+        for own in witnesses.iter().filter(|it| it.form == self.index).map(|it| it.feature) {
+            let answers = self.assemble(&self.assembler_with(&[own]), &texts).await;
+            let implied = table.implied_by(&[own]);
+            for (Witness { feature, .. }, answer) in witnesses.iter().zip(answers) {
+                if answer.is_ok() != implied.contains(feature) {
+                    let [own, other] = [own, *feature].map(|it| &table.features[it].name);
+                    let verb = if answer.is_ok() { "implies" } else { "does not imply" };
+                    self.rows
+                        .facts
+                        .gaps
+                        .object("implied", format!("to llvm-mc {own} {verb} {other}"))?;
+                }
             }
         }
         Ok(())
     }
 
+    /// For each feature, the first form or else the first name that needs it alone.
+    fn witnesses(self) -> Vec<Witness> {
+        let table = self.rows.table;
+        let case = |index| Case { index, form: &table.forms[index], ..self };
+        let of_form = |feature: usize| {
+            let form =
+                *self.rows.instructions.iter().find(|&&it| table.forms[it].needs == [feature])?;
+            let (text, needs) = case(form).text_and_needs().ok()?;
+            (needs == [feature]).then_some(Witness { feature, form, text })
+        };
+        let of_name = |feature: usize| {
+            table.name_sets.iter().enumerate().find_map(|(index, set)| {
+                let name = set.names.iter().find(|name| name.needs == [feature])?;
+                let form =
+                    self.rows.first_users[index].filter(|&it| table.forms[it].needs.is_empty())?;
+                let (operand, _) = name_sets(&table.forms[form]).find(|it| it.1 == index)?;
+                let text = case(form).spelled(operand, name.code, &name.spelling).ok()??;
+                Some(Witness { feature, form, text })
+            })
+        };
+        (0..table.features.len()).filter_map(|it| of_form(it).or_else(|| of_name(it))).collect()
+    }
+
     fn assembler_with(self, needs: &[usize]) -> Tool {
         let features = &self.rows.table.features;
         let names = BTreeSet::from_iter(needs.iter().map(|&it| features[it].name.as_str()));
-        let usual =
-            USUAL.iter().chain(&["ete"]).filter(|name| features.iter().any(|it| it.name == **name));
+        let usual = USUAL
+            .iter()
+            .chain(&["ete", "trbe"])
+            .filter(|name| features.iter().any(|it| it.name == **name));
         let changes =
             usual.map(|it| format!("-{it}")).chain(names.iter().map(|it| format!("+{it}")));
         let attributes = format!("-mattr={}", Vec::from_iter(changes).join(","));

@@ -11,17 +11,7 @@ type Word = [u8; WIDTH];
 
 impl Case<'_> {
     pub(super) async fn check_printing(self) -> Verdict {
-        let mut samples = self.varied()?;
-        let first = samples[0].clone();
-        for (operand, set) in name_sets(self.form) {
-            if self.rows.first_users[set] == Some(self.index) {
-                samples.extend(self.rows.table.name_sets[set].names.iter().filter_map(|name| {
-                    let mut values = first.values.clone();
-                    values[operand] = name.code.into();
-                    self.sample_of(values)
-                }));
-            }
-        }
+        let samples = self.with_every_name()?;
         let words = Vec::from_iter(samples.iter().map(|it| it.instruction.bytes()));
         self.compare_printing(&words).await
     }

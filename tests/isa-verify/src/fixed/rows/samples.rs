@@ -2,7 +2,7 @@
 
 use rcc_isa::fixed::Instruction;
 
-use super::Case;
+use super::{Case, name_sets};
 use crate::proof::seeded_by;
 
 /// How often to draw operands before concluding that none are valid.
@@ -61,6 +61,22 @@ impl Case<'_> {
                 self.sample_of(values)
             })
         })
+    }
+
+    /// The varied ones, and one for each name that this form is the first to use.
+    pub(super) fn with_every_name(self) -> Result<Vec<Sample>, String> {
+        let mut samples = self.varied()?;
+        let first = samples[0].clone();
+        for (operand, set) in name_sets(self.form) {
+            if self.rows.first_users[set] == Some(self.index) {
+                samples.extend(self.rows.table.name_sets[set].names.iter().filter_map(|name| {
+                    let mut values = first.values.clone();
+                    values[operand] = name.code.into();
+                    self.sample_of(values)
+                }));
+            }
+        }
+        Ok(samples)
     }
 
     /// Random ones, and the first of them with each operand at its ends.

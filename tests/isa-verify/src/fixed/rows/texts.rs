@@ -16,12 +16,14 @@ const UNKNOWN_TO_GNU: [&str; 4] =
 
 impl Case<'_> {
     pub(super) async fn check_bytes(self) -> Verdict {
-        let samples = self.varied()?;
+        let samples = self.with_every_name()?;
+        let has_method = !self.rows.calls[self.index].is_empty();
         let texts = Vec::from_iter(samples.iter().map(Sample::text));
         for (sample, text) in samples.iter().zip(&texts) {
             let (own, matched) = (sample.instruction.bytes().to_vec(), self.matched(text));
-            // An earlier form may take the text of one that is only read.
-            let is_right = matched == Ok(own) || matched.is_ok() && self.form.is_input_only();
+            // An earlier form may take the text of one that is only read, and that no method writes.
+            let is_right =
+                matched == Ok(own) || matched.is_ok() && self.form.is_input_only() && !has_method;
             require!(is_right, "`{text}` is {:?}, but matches {matched:02x?}", sample.instruction);
         }
         if self.form.is_input_only() {
@@ -60,7 +62,7 @@ impl Case<'_> {
 
     /// Every spelling of the names that this form is the first to use, and each code as a number.
     pub(super) async fn check_operand_names(self) -> Verdict {
-        let mut texts = Vec::new();
+        let (mut texts, mut synonyms) = (Vec::new(), Vec::new());
         for (operand, index) in name_sets(self.form) {
             let set = &self.rows.table.name_sets[index];
             if self.rows.first_users[index] != Some(self.index) {
@@ -71,10 +73,22 @@ impl Case<'_> {
                     continue;
                 };
                 require!(self.matched(&text).is_ok(), "the matcher refuses `{text}`");
-                texts.extend(self.rewritten(&text).chain([text.clone()]));
+                synonyms.extend(self.rewritten(&text).map(|other| (other, self.matched(&text))));
+                texts.push(text);
             }
             let code = set.names[set.names.len() / 2].code;
-            texts.extend(self.spelled(operand, code, &code.to_string())?);
+            for number in [code, code + 1, 0] {
+                texts.extend(self.spelled(operand, code, &number.to_string())?);
+            }
+        }
+        texts.extend(synonyms.iter().map(|it| it.0.clone()));
+        // Some names only GNU as knows.
+        synonyms.retain(|(text, _)| self.matched(text).is_err());
+        let (refused, meant): (Vec<_>, Vec<_>) = synonyms.into_iter().unzip();
+        let answers = self.assemble(&self.rows.tools.gnu_assembler, &refused).await;
+        for (text, _) in refused.iter().zip(answers.iter().zip(&meant)).filter(|(_, (a, b))| a == b)
+        {
+            self.rows.facts.gaps.object("too strict", format!("`{text}` is taken by GNU as"))?;
         }
         self.judge(texts).await
     }

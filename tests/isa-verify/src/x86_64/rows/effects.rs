@@ -97,7 +97,9 @@ impl Subject<'_> {
         let Some(twin) = twin else {
             return self.object("unknown", "iced-x86 cannot read it, and the facts have no twin");
         };
-        let (accesses, names) = twin.split_once(':').unwrap_or(("", &twin));
+        let [accesses, names, rules] = [0, 1, 2].map(|at| twin.split(':').nth(at).unwrap_or(""));
+        let ours = [form.encoding.shuns_rsp, form.encoding.is_distinct];
+        self.compare("norsp, distinct", ours, ["norsp", "distinct"].map(|it| rules.contains(it)))?;
         let (mut expected, mut implicit, mut features) =
             (Flags::default(), Implicit::default(), Vec::new());
         for name in names.split_whitespace() {

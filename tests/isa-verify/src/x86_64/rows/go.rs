@@ -13,9 +13,7 @@ impl Subject<'_> {
     pub(super) async fn check_go(self) -> Verdict {
         let (form, spelling) = (self.form, &self.rows.table.go[self.index]);
         let is_missing = spelling.names.is_empty();
-        // An alias is never printed, so it may keep a name that Go does not have.
-        let is_as_by_rule = spelling.names == [form.att.as_str()];
-        if !form.modes.has(Mode::Bits64) || form.is_alias && is_as_by_rule {
+        if !form.modes.has(Mode::Bits64) {
             return Ok(());
         }
         let (names, slots) = match is_missing {
@@ -31,11 +29,18 @@ impl Subject<'_> {
         let mut is_always_right = true;
         for (((_, case), line), answer) in trials.iter().zip(&lines).zip(&answers) {
             let ours = bytes_of(form, case)?;
-            let is_right =
-                answer.as_ref().is_ok_and(|it| *it == ours || !is_missing && is_same(&ours, it));
+            let is_right = answer.as_ref().is_ok_and(|it| {
+                *it == ours || !is_missing && !form.encoding.is_late && is_same(&ours, it)
+            });
             is_always_right &= is_right;
             if !is_right && !is_missing {
                 self.object("Go", format_args!("`{line}` is {answer:02x?}"))?;
+            }
+        }
+        if names.len() > 1 {
+            let printed = self.oracles.read(&Tool::GoPrinter, &lines[..1]).await.remove(0);
+            if !printed.is_empty() && !printed.eq_ignore_ascii_case(&names[0]) {
+                self.object("Go's name", format_args!("Go prints `{}` as `{printed}`", lines[0]))?;
             }
         }
         match is_missing {

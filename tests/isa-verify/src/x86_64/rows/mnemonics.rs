@@ -1,9 +1,9 @@
 //! The names of a form: its mnemonics in both syntaxes, its other spellings, and its methods.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 
 use rcc_encoder_gen::x86_64::check::{Case, Standing, Value, text};
-use rcc_encoder_gen::x86_64::{Form, Kind, Space, spellings};
+use rcc_encoder_gen::x86_64::{Form, Kind, Mode, Space, spellings};
 
 use super::plain::{bytes_of, line};
 use super::{Rows, Subject, assembler, disassembler};
@@ -26,6 +26,7 @@ impl Subject<'_> {
             .and_then(|it| self.plain_cases(it).pop())
             .unwrap_or(case);
         self.check_other_spellings(&case).await?;
+        self.check_siblings_spellings(&case).await?;
         self.check_native().await
     }
 
@@ -126,6 +127,34 @@ impl Subject<'_> {
         Ok(())
     }
 
+    /// Another name that a namesake has is this form's too, if llvm-mc gives it the same bytes.
+    async fn check_siblings_spellings(self, case: &Case) -> Verdict {
+        let form = self.form;
+        let names =
+            self.rows.named(&form.name).filter(|it| it.name == form.name).flat_map(|it| &it.also);
+        let is_lacking = |name: &&String| {
+            !self.rows.named(name).any(|it| {
+                it.kinds() == form.kinds()
+                    && it.modes.has(case.mode)
+                    && it.size == form.size
+                    && it.encoding.operand_size == form.encoding.operand_size
+            })
+        };
+        let names = BTreeSet::from_iter(names.filter(is_lacking));
+        if names.is_empty() {
+            return Ok(());
+        }
+        let renamed =
+            names.into_iter().map(|it| line(&Form { att: it.clone(), ..form.clone() }, case));
+        let lines = Vec::from_iter([line(form, case)].into_iter().chain(renamed));
+        let answers = self.oracles.ask(&assembler(case.mode, false), &lines).await;
+        let mut same =
+            lines.iter().zip(&answers).skip(1).filter(|it| it.1.is_ok() && *it.1 == answers[0]);
+        same.try_for_each(|(line, _)| {
+            self.object("no spelling", format_args!("llvm-mc takes `{line}`"))
+        })
+    }
+
     /// Where nothing in a text gives the operand size, llvm-mc must choose the form that the tables
     /// call native in that mode.
     async fn check_native(self) -> Verdict {
@@ -157,10 +186,15 @@ impl Subject<'_> {
     pub(super) fn check_names(self) -> Verdict {
         let (form, glossary) = (self.form, &self.rows.facts.glossary);
         if form.method.is_empty() {
-            let is_reached = |it: &Form| !it.method.is_empty() && it.kinds() == form.kinds();
+            let is_reached = |it: &Form| {
+                !it.method.is_empty() && it.kinds() == form.kinds() && it.modes.has(self.mode())
+            };
             let is_excused = form.is_alias || self.rows.named(&form.name).any(is_reached);
             return if is_excused { Ok(()) } else { self.object("no method", "it is no alias") };
         }
+        let is_for_text =
+            !form.modes.has(Mode::Bits64) && self.object("no method", "it is no alias").is_ok();
+        require!(!is_for_text, "`{form}` has a method, though the facts say that it has none");
         let mut operands = String::new();
         text::instruction(form, &self.plain_cases(self.mode())[0], &mut operands);
         let operands = operands.split_once(&form.att).map_or("", |it| it.1);
@@ -201,8 +235,11 @@ impl Rows<'_> {
         let missing = self.facts.mnemonics.iter().filter(|name| !att.contains_key(*name));
         let missing_in_go =
             self.facts.go_mnemonics.iter().filter(|it| !go.contains(&it.to_lowercase()));
-        let missing = Vec::from_iter(missing.chain(missing_in_go));
-        require!(missing.is_empty(), "the promised mnemonics {missing:?} are missing");
+        let intrinsics = self.table.forms.iter().flat_map(|form| &form.intrinsics);
+        let intrinsics = HashSet::<_>::from_iter(intrinsics.map(|it| &it.name));
+        let missing_intrinsics = self.facts.intrinsics.iter().filter(|it| !intrinsics.contains(it));
+        let missing = Vec::from_iter(missing.chain(missing_in_go).chain(missing_intrinsics));
+        require!(missing.is_empty(), "the promised names {missing:?} are missing");
         Ok(())
     }
 }

@@ -33,6 +33,7 @@ pub struct Facts {
     glossary: Glossary,
     mnemonics: Words,
     go_mnemonics: Words,
+    intrinsics: Words,
     baseline: Words,
     renamed: BTreeMap<String, String>,
     implied: BTreeMap<String, String>,

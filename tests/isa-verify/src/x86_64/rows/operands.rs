@@ -51,9 +51,7 @@ impl<'a> Offer<'a> {
     fn of(form: &'a Form, case: &Case) -> Option<Self> {
         let operands = form.operands.iter().zip(case.values).map(|(operand, value)| {
             match (value, operand.kind) {
-                (Value::Reg(class, number), _) if class != Class::Dfv => {
-                    Some(Operand::Reg(class, number))
-                }
+                (Value::Reg(class, number), _) => Some(Operand::Reg(class, number)),
                 (Value::Mem(_), Kind::Mem(bits) | Kind::RegMem(_, bits)) => {
                     Some(Operand::Mem(bits))
                 }
@@ -157,10 +155,7 @@ impl<'a> Offer<'a> {
             }
             (_, Operand::Imm(_)) => matches!(own, Kind::Imm(..) | Kind::Rel(_)),
         };
-        let required = form
-            .operands
-            .iter()
-            .filter(|it| !it.is_optional && it.kind.class() != Some(Class::Dfv));
+        let required = form.operands.iter().filter(|it| !it.is_optional);
         let lists = [form.kinds(), required.map(|it| it.kind).collect()];
         form.modes.has(self.mode)
             && form.keeps_flags == self.keeps_flags
@@ -180,7 +175,11 @@ impl fmt::Display for Offer<'_> {
         } else {
             ""
         };
-        let operands = self.operands.iter().map(|operand| match *operand {
+        let (flags, operands) = match self.operands.split_last() {
+            Some((Operand::Reg(Class::Dfv, _), others)) => ("{dfv=cf} ", others),
+            _ => ("", &self.operands[..]),
+        };
+        let operands = operands.iter().map(|operand| match *operand {
             Operand::Reg(Class::St, number) => format!("st({number})"),
             Operand::Reg(class, number) => class.register_name(number),
             Operand::Imm(value) => value.to_string(),
@@ -194,6 +193,6 @@ impl fmt::Display for Offer<'_> {
                 format!("{}[{}bx]", width.unwrap_or_default(), ["r", "e", ""][self.mode as usize])
             }
         });
-        write!(f, "{hint}{} {}", self.name, Vec::from_iter(operands).join(", "))
+        write!(f, "{hint}{} {flags}{}", self.name, Vec::from_iter(operands).join(", "))
     }
 }
