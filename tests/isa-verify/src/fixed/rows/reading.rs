@@ -107,7 +107,7 @@ fn outline(text: &str) -> String {
         text.split_once('{').and_then(|(before, rest)| Some((before, rest.split_once('}')?)));
     if let Some((before, (list, after))) = list {
         let mut registers = list.split([',', '-']);
-        let (first, last) = (registers.next().unwrap_or(""), registers.last().unwrap_or(""));
+        let (first, last) = (registers.next().unwrap_or(""), registers.next_back().unwrap_or(""));
         return outline(&format!("{before}({first},{last}){after}"));
     }
     let is_in_word = |byte: u8| byte.is_ascii_alphanumeric() || b"._+-".contains(&byte);
