@@ -6,7 +6,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 
-use rcc_encoder_gen::fixed::{Form, Kind, Method, NameSet, Parameter, Role};
+use rcc_encoder_gen::fixed::{Form, Kind, Method, NameSet, Parameter, Role, Rule};
 
 use super::Rows;
 
@@ -14,7 +14,7 @@ impl Rows<'_> {
     pub(super) fn describe(&self, index: usize) -> String {
         let form @ Form { mnemonic, syntax, bits, fields, role, .. } = &self.table.forms[index];
         let role = if *role == Role::Alias { &Role::Instruction } else { role };
-        let rules = BTreeSet::from_iter(form.rules.iter().map(|rule| format!("{rule:?}")));
+        let rules = BTreeSet::from_iter(form.rules.iter().map(describe_rule));
         let hashes = self
             .set_hashes
             .get_or_init(|| self.table.name_sets.iter().map(|set| self.hash(set)).collect());
@@ -61,4 +61,16 @@ impl Rows<'_> {
         let (members, parameters) = (Vec::from_iter(members), Vec::from_iter(parameters));
         format!("{:?}", (&method.name, members, parameters, &method.cargo))
     }
+}
+
+/// `a!=b` and `b!=a` are one rule.
+fn describe_rule(rule: &Rule) -> String {
+    let Rule::NotZero(sum) = rule else { return format!("{rule:?}") };
+    let signed = |sign: i64| {
+        let terms = BTreeSet::from_iter(
+            sum.terms.iter().map(|&(factor, operand)| (operand, sign * i64::from(factor))),
+        );
+        format!("{:?}", (terms, sign * sum.constant))
+    };
+    signed(1).min(signed(-1))
 }

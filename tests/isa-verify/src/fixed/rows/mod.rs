@@ -36,6 +36,7 @@ pub struct Facts {
     letters: BTreeMap<String, Pattern>,
     enums: crate::facts::Words,
     cargo: BTreeMap<String, Pattern>,
+    shaped: crate::facts::Words,
     rewrites: Vec<(Pattern, Vec<String>)>,
     kindred: Vec<crate::facts::Words>,
     relocations: Vec<String>,

@@ -34,8 +34,13 @@ impl Case<'_> {
                 Member { fold: &fold.name, name: &member.name, cells: &member.values }
             });
             let mut words = Vec::from_iter(method.name.split('_').filter(|word| !word.is_empty()));
-            if let Some(at) = words.iter().skip(1).position(|word| self.is_shape(word)) {
-                words.remove(at + 1);
+            let is_shaped = facts.shaped.iter().any(|it| method.cargo.as_ref() == Some(it));
+            match words.iter().skip(1).position(|word| self.is_shape(word)) {
+                Some(at) => _ = words.remove(at + 1),
+                None if is_shaped && self.form.operand_count() > 0 => {
+                    facts.gaps.object("no shape", format!("`{}` gives `{text}`", method.name))?;
+                }
+                None => {}
             }
             facts.glossary.check_method(&words, &Vec::from_iter(members), &text)?;
             self.check_choices(method)?;

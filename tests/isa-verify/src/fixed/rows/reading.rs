@@ -3,6 +3,7 @@
 use rcc_encoder_gen::fixed::Role;
 use rcc_isa::fixed::WIDTH;
 
+use super::samples::Sample;
 use super::texts::runs;
 use super::{Case, name_sets};
 use crate::oracle::{Tool, Verdict, hex};
@@ -13,7 +14,26 @@ impl Case<'_> {
     pub(super) async fn check_printing(self) -> Verdict {
         let samples = self.with_every_name()?;
         let words = Vec::from_iter(samples.iter().map(|it| it.instruction.bytes()));
-        self.compare_printing(&words).await
+        self.compare_printing(&words).await?;
+        if self.form.role != Role::Input {
+            return Ok(());
+        }
+        // A row that llvm-mc prints is an alias, unless another row prints the same.
+        let questions = Vec::from_iter(words.iter().map(|word| hex(word)));
+        let texts = self.read(&self.rows.tools.disassembler, &questions).await;
+        let is_wanted = |(sample, llvm): (&Sample, &String)| {
+            let ours =
+                self.rows.set.decode(sample.instruction.bytes()).map(|it| outline(&it.to_string()));
+            outline(&sample.text()) == outline(llvm) && ours != Some(outline(llvm))
+        };
+        if samples.iter().zip(&texts).all(is_wanted) {
+            return self
+                .rows
+                .facts
+                .gaps
+                .object("role", format!("`{}` is what llvm-mc prints", samples[0].text()));
+        }
+        Ok(())
     }
 
     /// The words one bit away from an instruction of the form, and all values of a field whose names

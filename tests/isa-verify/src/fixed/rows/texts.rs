@@ -57,7 +57,25 @@ impl Case<'_> {
             }
         }
         texts.extend(self.rewritten(&text).chain(self.with_kindred_words(&text)));
-        self.judge(texts.into_iter().collect()).await
+        let texts = Vec::from_iter(texts);
+        self.check_predictability(&texts).await?;
+        self.judge(texts).await
+    }
+
+    /// llvm-mc takes some accesses whose registers overlap, of which GNU as warns.
+    async fn check_predictability(self, texts: &[String]) -> Verdict {
+        let is_taken = |text: &&String| text.contains(" [") && self.matched(text).is_ok();
+        let taken = Vec::from_iter(texts.iter().filter(is_taken).cloned());
+        let answers = self.assemble(&self.rows.tools.gnu_assembler, &taken).await;
+        for (text, answer) in taken.iter().zip(answers) {
+            if answer.is_err_and(|message| message.contains("unpredictable")) {
+                self.rows
+                    .facts
+                    .gaps
+                    .object("too lax", format!("`{text}` is unpredictable to GNU as"))?;
+            }
+        }
+        Ok(())
     }
 
     /// Every spelling of the names that this form is the first to use, and each code as a number.
@@ -79,6 +97,7 @@ impl Case<'_> {
             let code = set.names[set.names.len() / 2].code;
             for number in [code, code + 1, 0] {
                 texts.extend(self.spelled(operand, code, &number.to_string())?);
+                texts.extend(self.spelled(operand, code, &format!("{number:#x}"))?);
             }
         }
         texts.extend(synonyms.iter().map(|it| it.0.clone()));

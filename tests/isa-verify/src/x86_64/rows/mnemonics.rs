@@ -3,7 +3,7 @@
 use std::collections::{BTreeSet, HashSet};
 
 use rcc_encoder_gen::x86_64::check::{Case, Standing, Value, text};
-use rcc_encoder_gen::x86_64::{Form, Kind, Mode, Space, spellings};
+use rcc_encoder_gen::x86_64::{Form, Kind, Space, spellings};
 
 use super::plain::{bytes_of, line};
 use super::{Rows, Subject, assembler, disassembler};
@@ -130,10 +130,10 @@ impl Subject<'_> {
     /// Another name that a namesake has is this form's too, if llvm-mc gives it the same bytes.
     async fn check_siblings_spellings(self, case: &Case) -> Verdict {
         let form = self.form;
-        let names =
-            self.rows.named(&form.name).filter(|it| it.name == form.name).flat_map(|it| &it.also);
+        let namesakes = || self.rows.named(&form.name).filter(|it| it.name == form.name);
+        let names = namesakes().flat_map(|it| it.also.iter().chain([&it.att]));
         let is_lacking = |name: &&String| {
-            !self.rows.named(name).any(|it| {
+            !self.rows.named(name).chain(namesakes().filter(|it| it.att == **name)).any(|it| {
                 it.kinds() == form.kinds()
                     && it.modes.has(case.mode)
                     && it.size == form.size
@@ -183,18 +183,42 @@ impl Subject<'_> {
         Ok(())
     }
 
+    /// A form has a method unless the facts or APX's rule say that it is only for text, and is in
+    /// a family if the other forms of its method are.
+    fn check_presence_of_methods(self) -> Verdict {
+        let form = self.form;
+        let namesakes = || self.rows.named(&form.name).filter(|it| it.name == form.name);
+        let is_longer_twin = form.encoding.is_apx
+            && !form.keeps_flags
+            && namesakes().any(|it| {
+                it.line == form.line
+                    && it.kinds() == form.kinds()
+                    && it.encoding.takes_rex2()
+                    && !it.encoding.is_apx
+            });
+        let is_listed =
+            self.rows.facts.text_only.is_match(&format!("{form} {} {}", form.att, form.encoding));
+        require!(
+            form.method.is_empty() == (is_listed || is_longer_twin),
+            "`{form}` has {} method, which the facts' `text_only` denies",
+            if form.method.is_empty() { "no" } else { "a" }
+        );
+        let is_kin = |it: &&Form| it.method == form.method && it.members == form.members;
+        let family = namesakes().filter(is_kin).find_map(|it| it.family.as_ref());
+        match family.filter(|&it| !form.method.is_empty() && form.family.as_ref() != Some(it)) {
+            Some(family) => {
+                self.object("no family", format_args!("its namesakes are in `{family}`"))
+            }
+            None => Ok(()),
+        }
+    }
+
     pub(super) fn check_names(self) -> Verdict {
         let (form, glossary) = (self.form, &self.rows.facts.glossary);
+        self.check_presence_of_methods()?;
         if form.method.is_empty() {
-            let is_reached = |it: &Form| {
-                !it.method.is_empty() && it.kinds() == form.kinds() && it.modes.has(self.mode())
-            };
-            let is_excused = form.is_alias || self.rows.named(&form.name).any(is_reached);
-            return if is_excused { Ok(()) } else { self.object("no method", "it is no alias") };
+            return Ok(());
         }
-        let is_for_text =
-            !form.modes.has(Mode::Bits64) && self.object("no method", "it is no alias").is_ok();
-        require!(!is_for_text, "`{form}` has a method, though the facts say that it has none");
         let mut operands = String::new();
         text::instruction(form, &self.plain_cases(self.mode())[0], &mut operands);
         let operands = operands.split_once(&form.att).map_or("", |it| it.1);

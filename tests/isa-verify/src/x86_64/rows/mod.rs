@@ -32,6 +32,7 @@ use crate::proof::{Check, Proof};
 pub struct Facts {
     glossary: Glossary,
     mnemonics: Words,
+    text_only: Pattern,
     go_mnemonics: Words,
     intrinsics: Words,
     baseline: Words,

@@ -78,7 +78,12 @@ impl<'a> Offer<'a> {
         for (at, (operand, own)) in self.operands.iter().zip(&form.operands).enumerate() {
             let others = match *operand {
                 Operand::Reg(class, number) => {
-                    vec![Operand::Mem(class.bits()), Operand::Reg(class, number ^ 1)]
+                    let wider =
+                        (class == Class::Gpr32).then_some(Operand::Reg(Class::Gpr64, number));
+                    [Operand::Mem(class.bits()), Operand::Reg(class, number ^ 1)]
+                        .into_iter()
+                        .chain(wider)
+                        .collect()
                 }
                 Operand::Mem(bits) => GENERAL
                     .iter()
