@@ -116,3 +116,13 @@ fn a_check_that_fails_without_the_mutation_catches_nothing() {
     let row = r#"(name: "lahf", enc: "9F", needs: "sahf", flags: "r:szapc", uses: "w:rax"),"#;
     assert_eq!(fate(X86, row, &row.replace("enc:", "modes: [64], enc:")), Fate::Survived);
 }
+
+#[test]
+fn a_run_goes_on_until_enough_mutants_count() {
+    let folder = tempfile::tempdir().unwrap();
+    fs::write(folder.path().join("table.ron"), POWERPC).unwrap();
+    let report =
+        super::run(folder.path(), &Facts::load().unwrap(), 6, &Default::default()).unwrap();
+    assert_eq!(report.counted("caught") + report.counted("survived"), 6, "{report}");
+    assert!(report.counted("caught") > 0, "{report}");
+}
