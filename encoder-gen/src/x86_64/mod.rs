@@ -5,6 +5,7 @@ mod apx;
 #[cfg(feature = "cross-check")]
 pub mod check;
 mod effects;
+mod emit_body;
 mod emit_data;
 mod emit_driver;
 mod emit_encoder;
@@ -15,6 +16,7 @@ mod go;
 mod intrinsic;
 mod mode;
 mod operand;
+mod overload;
 mod row;
 mod unfold;
 mod validate;
