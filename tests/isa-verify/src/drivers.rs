@@ -1,6 +1,6 @@
 //! Calls each of `rcc-isa`'s typed methods by number, for `isa-verify`.
 //!
-//! This compiles every method for every list of operand types. As a crate of its own it is built
+//! This compiles every method for every list of operand types. As a library it is built
 //! once, and not for both that program and its tests.
 
 /// The fingerprint of the tables that the methods come from.
